@@ -1,0 +1,3 @@
+from memlog.cli.app import main
+
+main()

@@ -1,0 +1,26 @@
+"""Edits as unified hunks, whatever form the agent gave them in."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+
+from memlog.source_code import enclosing_definition
+
+_MAX_LINES_TO_MATCH = 2000  # difflib is quadratic
+
+
+def hunk(lines: Iterable[str], original: Sequence[str] = (), first_change: int = 0) -> str:
+    """`first_change` counts from 0 in `original`, which tells what definition the hunk is in."""
+    scope = enclosing_definition(original, first_change)
+    return "\n".join((f"@@ {scope}".rstrip(), *lines))
+
+
+def replacement(old: str, new: str) -> str:
+    before, after = old.splitlines(), new.splitlines()
+    if len(before) + len(after) > _MAX_LINES_TO_MATCH:
+        return hunk([*(f"-{line}" for line in before), *(f"+{line}" for line in after)])
+    lines = list(difflib.unified_diff(before, after, lineterm=""))[2:]
+    return "\n".join("@@" if line.startswith("@@") else line for line in lines)
+
+
+def creation(content: str) -> str:
+    return hunk(f"+{line}" for line in content.splitlines())

@@ -1,0 +1,113 @@
+"""The one way into the log."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+import msgspec
+from msgspec.structs import replace
+
+from memlog.capture.consent import Consent
+from memlog.capture.redaction import Redactor
+from memlog.capture.screening import screen
+from memlog.database import IN_LIST, as_list
+from memlog.events import Event, SessionExcluded, SessionStarted
+from memlog.home import Home
+from memlog.log.rows import Row, to_event, to_place, to_row
+from memlog.log.store import LOCK_TIMEOUT, EventLog
+from memlog.settings import Settings, load_settings
+
+
+class Gate:
+    """Each method appends durably, all or nothing, and returns how many events were new."""
+
+    def __init__(self, log: EventLog, settings: Settings) -> None:
+        self.log = log
+        self.settings = settings
+        self.redactor = Redactor(settings.redact_patterns)
+
+    def record(self, *events: Event) -> int:
+        """What was asked for in so many words, such as a memory. No pause keeps it out."""
+        return self.log.append([self._screened(event) for event in events])
+
+    def capture(self, events: Iterable[Event], *, live: bool = False) -> int:
+        """An agent's activity, as far as the user lets it be recorded.
+
+        What is left out leaves a mark with no content, so that it stays out when a transcript
+        offers it again under other settings. An excluded project gets one only when seen `live`.
+        """
+        events = list(events)
+        known = self.log.known(event.key for event in events)
+        consent = Consent(self.log, self.settings)
+        rows = []
+        for event in events:
+            if event.key in known or consent.excludes_session(event.session):
+                continue
+            known.add(event.key)
+            if isinstance(event.body, SessionExcluded) or consent.excludes_place(event.place):
+                if live:
+                    consent.exclude_session(event.session)
+                    rows.append(to_row(replace(event, body=SessionExcluded(), place=None)))
+            elif consent.withholds(event):
+                rows.append(to_row(event).blank())
+            else:
+                rows.append(self._screened(event))
+        return self.log.append(self._with_starts(rows))
+
+    def receive(self, rows: Iterable[Row]) -> int:
+        """Rows from another log, which keep their origin, and their form if nothing is secret."""
+        consent = Consent(self.log, self.settings)
+        return self.log.append(
+            [
+                self._rescreened(row)
+                for row in rows
+                if not consent.excludes_place(to_place(row.place) if row.place else None)
+            ]
+        )
+
+    def start_sessions(self, first_rows: Iterable[Row]) -> int:
+        """Give a start to each of these sessions that lacks one, as a part of an export may."""
+        rows = list(first_rows)
+        return self.log.append([row for row in self._with_starts(rows) if row not in rows])
+
+    def _screened(self, event: Event) -> Row:
+        return to_row(replace(event, body=screen(event.body, self.redactor)))
+
+    def _rescreened(self, row: Row) -> Row:
+        if row.payload is None:
+            return row
+        try:
+            event = to_event(row)
+        except msgspec.DecodeError:
+            event = None
+        if event is None:
+            payload = self.redactor.value(msgspec.json.decode(row.payload))
+            return row._replace(payload=msgspec.json.encode(payload).decode())
+        screened = self._screened(event)
+        return row if screened == to_row(event) else screened
+
+    def _with_starts(self, rows: list[Row]) -> list[Row]:
+        """Every session needs a start, because its summary takes that event's id."""
+        sql = f"SELECT session FROM events WHERE session {IN_LIST} AND type = ? AND payload NOTNULL"
+        sessions = as_list({row.session for row in rows})
+        started = {"", *(found for (found,) in self.log.query(sql, sessions, SessionStarted.tag()))}
+        complete = []
+        for row in rows:
+            if row.session not in started and row.payload and row.type != SessionExcluded.tag():
+                started.add(row.session)
+                if row.type != SessionStarted.tag():
+                    complete.append(_start_before(row))
+            complete.append(row)
+        return complete
+
+
+def _start_before(row: Row) -> Row:
+    start = Event(key=f"{row.key}/start", at=row.at, agent=row.agent, body=SessionStarted())
+    return to_row(start)._replace(session=row.session, place=row.place, origin=row.origin)
+
+
+@contextmanager
+def open_gate(home: Home, lock_timeout: float = LOCK_TIMEOUT) -> Iterator[Gate]:
+    """Broken settings shut the gate, since they may hold exclusions."""
+    settings = load_settings(home)
+    with EventLog(home.create(), lock_timeout) as log:
+        yield Gate(log, settings)

@@ -1,0 +1,94 @@
+"""From the spool to the log. A file is deleted only once its events are committed."""
+
+import logging
+import time
+from pathlib import Path
+
+from memlog.capture import hook, jsonl, spool
+from memlog.capture.agents import READERS
+from memlog.capture.gate import Gate
+from memlog.capture.healing import Sighting, note_sightings
+from memlog.capture.spool import Delivery
+from memlog.capture.trimming import trim
+from memlog.events import Event, SessionExcluded, ToolCalled
+
+logger = logging.getLogger(__name__)
+
+_BATCH_FILES = 200
+_BATCH_BYTES = 16 << 20
+_SET_ASIDE_BYTES = 1 << 20
+
+
+def drain_spool(gate: Gate, deadline: float = float("inf")) -> int:
+    """Ingest what is waiting now, or as much as fits before `deadline` on the monotonic clock."""
+    home, added = gate.log.home, 0
+    if not spool.waiting(home):
+        return 0
+    with home.lock("ingest", min(max(deadline - time.monotonic(), 0), 60)):
+        waiting = spool.waiting(home)[::-1]
+        while waiting:
+            batch: list[Path] = []
+            size = 0
+            while waiting and len(batch) < _BATCH_FILES and size < _BATCH_BYTES:
+                batch.append(waiting.pop())
+                size += batch[-1].stat().st_size
+            added += _ingest(gate, batch)
+            if time.monotonic() > deadline:
+                break
+    return added
+
+
+def _ingest(gate: Gate, paths: list[Path]) -> int:
+    events: list[Event] = []
+    sightings: list[Sighting] = []
+    for path in paths:
+        try:
+            read, transcript = read_delivery(spool.read(path))
+        except OSError:
+            raise
+        except Exception as error:  # whatever a payload holds, it costs only itself
+            _set_aside(gate, path, error)
+            continue
+        events += read
+        if transcript:
+            sightings += [
+                Sighting(
+                    transcript,
+                    e.agent,
+                    e.place.path if e.place else "",
+                    not isinstance(e.body, ToolCalled),
+                )
+                for e in read
+            ]
+    added = gate.capture(events, live=True)
+    note_sightings(gate.log.home, sightings)
+    for path in paths:
+        path.unlink(missing_ok=True)
+    return added
+
+
+def read_delivery(delivery: Delivery) -> tuple[list[Event], str]:
+    """Its events, not yet redacted, and the path of its session's transcript. Raises ValueError."""
+    if delivery.event == hook.DISABLED:
+        session = delivery.payload.decode(errors="replace")
+        marker = Event(
+            key=delivery.key,
+            at=delivery.at,
+            agent=delivery.agent,
+            session=session,
+            body=SessionExcluded(),
+        )
+        return [marker] if session else [], ""
+    if delivery.agent not in READERS:
+        raise ValueError(f"this memlog has no reader for {delivery.agent}")
+    payload = jsonl.parse_object(delivery.payload)
+    events = READERS[delivery.agent].read_hook(delivery, payload)
+    return events, jsonl.text_in(payload, "transcript_path")
+
+
+def _set_aside(gate: Gate, path: Path, error: Exception) -> None:
+    with path.open("rb") as file:
+        content = file.read(_SET_ASIDE_BYTES).replace(b"\0", b" ").decode(errors="replace")
+    reason = gate.redactor.text(f"{type(error).__name__}: {error}")
+    logger.warning("Set aside the payload %s (%s)", path.name, type(error).__name__)
+    spool.set_aside(gate.log.home, path.name, reason, trim(gate.redactor.text(content), 64_000))

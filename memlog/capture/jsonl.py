@@ -1,0 +1,78 @@
+"""JSON as agents write it: perhaps with a byte order mark, a torn line or half a character."""
+
+import codecs
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from memlog.text import one_line
+
+Json = dict[str, Any]
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass
+class Tally:
+    """What reading a source came to."""
+
+    files: int = 0
+    events: int = 0
+    new: int = 0
+    ignored: int = 0  # bookkeeping, and types of record that we don't know
+    unreadable: int = 0
+    errors: list[str] = field(default_factory=list)  # the first few causes
+
+    def reject(self, where: object, cause: object) -> None:
+        self.unreadable += 1
+        if len(self.errors) < 5:
+            self.errors.append(one_line(f"{where}: {cause}", 400))
+
+
+def parse_object(data: bytes) -> Json:
+    """Raises ValueError."""
+    try:
+        try:
+            value = msgspec.json.decode(data.removeprefix(codecs.BOM_UTF8))
+        except ValueError:
+            # JavaScript cuts strings inside a surrogate pair, which only the standard parser takes.
+            lenient = json.loads(data.decode("utf-8-sig", "replace"))
+            value = json.loads(_SURROGATE.sub("\ufffd", json.dumps(lenient, ensure_ascii=False)))
+    except RecursionError:
+        raise ValueError("nested too deeply") from None
+    if not isinstance(value, dict):
+        raise ValueError("not a JSON object")
+    return value
+
+
+def lines(path: Path, offset: int = 0) -> Iterator[tuple[int, bytes]]:
+    """Each line that isn't blank, with the offset at which it starts."""
+    with path.open("rb") as file:
+        file.seek(offset)
+        for line in file:
+            if content := line.removeprefix(codecs.BOM_UTF8).strip():
+                yield offset, content
+            offset += len(line)
+
+
+def text_in(record: Any, *path: str) -> str:
+    """The string at `path`, or "" where the record has another shape."""
+    for name in path:
+        record = record.get(name) if isinstance(record, dict) else None
+    return record if isinstance(record, str) else ""
+
+
+def objects_in(value: Any) -> list[Json]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def text_of(content: Any) -> str:
+    """A string, or the text parts of a list of content blocks."""
+    if isinstance(content, str):
+        return content
+    return "\n".join(text for block in objects_in(content) if (text := text_in(block, "text")))

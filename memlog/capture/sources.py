@@ -1,0 +1,117 @@
+"""Importing files: each is told by its content, and given to the reader for it."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+from memlog.capture import jsonl
+from memlog.capture.agents import READERS
+from memlog.capture.gate import Gate
+from memlog.capture.jsonl import Json, Tally
+from memlog.capture.reader import Cursor
+from memlog.errors import MemlogError
+from memlog.events import Event
+from memlog.log import export
+from memlog.log.rows import Row
+
+T = TypeVar("T")
+
+_BATCH = 500
+_RECORDS_TO_SNIFF = 20
+
+
+def find_files(paths: Sequence[Path]) -> list[Path]:
+    """The files among `paths`, and the transcripts in the folders.
+
+    Oldest first, so that history which a fork copied goes to the session that made it.
+    """
+    found: list[Path] = []
+    for path in paths:
+        if not path.exists():
+            raise MemlogError(f"{path} does not exist. Name a transcript, an export or a folder.")
+        inside = (
+            [*path.rglob("*.jsonl"), *path.rglob("session-*.json")] if path.is_dir() else [path]
+        )
+        found += sorted((file for file in inside if not file.is_dir()), key=_beginning)
+    return list(dict.fromkeys(found))
+
+
+def import_file(gate: Gate, path: Path, tally: Tally) -> None:
+    try:
+        if importer := _importer(path):
+            tally.files += 1
+            importer(gate, path, tally)
+        elif any(jsonl.lines(path)):
+            tally.reject(path, "not a transcript, an export or a database that memlog knows")
+    except OSError as error:
+        tally.reject(path, error.strerror)
+
+
+def capture_in_batches(
+    gate: Gate, events: Iterable[Event], tally: Tally, deadline: float = float("inf")
+) -> bool:
+    """Returns whether all were captured before `deadline` on the monotonic clock."""
+    for batch in _batches(events):
+        tally.events += len(batch)
+        tally.new += gate.capture(batch)
+        if time.monotonic() > deadline:
+            return False
+    return True
+
+
+def _importer(path: Path) -> Callable[[Gate, Path, Tally], object] | None:
+    if any(export.is_header(line) for _, line in islice(jsonl.lines(path), 1)):
+        return _import_export
+    for record in _first_records(path):
+        for reader in READERS.values():
+            if reader.recognises(record):
+                read = reader.read_transcript
+                return lambda gate, path, tally: capture_in_batches(
+                    gate, read(path, Cursor(), tally), tally
+                )
+    return None
+
+
+def _import_export(gate: Gate, path: Path, tally: Tally) -> None:
+    first_of_session: dict[str, Row] = {}
+    for batch in _batches(_exported_rows(path, tally)):
+        tally.events += len(batch)
+        tally.new += gate.receive(batch)
+        for row in batch:
+            if row.payload:
+                first_of_session.setdefault(row.session, row._replace(payload="{}"))
+    stored = gate.log.known(row.key for row in first_of_session.values())
+    gate.start_sessions(row for row in first_of_session.values() if row.key in stored)
+
+
+def _exported_rows(path: Path, tally: Tally) -> Iterator[Row]:
+    for offset, line in jsonl.lines(path):
+        try:
+            yield export.from_line(line)
+        except (ValueError, RecursionError) as error:
+            if not export.is_header(line):
+                tally.reject(f"{path}, byte {offset}", error)
+
+
+def _first_records(path: Path) -> Iterator[Json]:
+    for _, line in islice(jsonl.lines(path), _RECORDS_TO_SNIFF):
+        try:
+            yield jsonl.parse_object(line)
+        except ValueError:
+            continue
+
+
+def _beginning(path: Path) -> tuple[str, Path]:
+    try:
+        times = (jsonl.text_in(record, "timestamp") for record in _first_records(path))
+        return next(filter(None, times), ""), path
+    except OSError:
+        return "", path
+
+
+def _batches(items: Iterable[T]) -> Iterator[list[T]]:
+    iterator = iter(items)
+    while batch := list(islice(iterator, _BATCH)):
+        yield batch

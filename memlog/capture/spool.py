@@ -1,0 +1,78 @@
+"""What hooks have handed over and the log doesn't hold yet."""
+
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from memlog.capture.hook import SPOOL_FORMAT
+from memlog.home import Home, write_atomically
+
+MAX_PAYLOAD = 100 << 20
+SET_ASIDE_SECONDS = 7 * 24 * 3600
+DRAFT_SECONDS = 60  # a draft this old was left by a hook that was killed
+
+
+class Delivery(NamedTuple):
+    """One run of the hook."""
+
+    id: str  # begins with the time
+    agent: str
+    event: str
+    project_dir: str
+    entrypoint: str
+    payload: bytes
+
+    @classmethod
+    def parse(cls, data: bytes) -> "Delivery":
+        """Raises ValueError."""
+        marker, *fields = data.split(b"\0", len(cls._fields))
+        if marker != SPOOL_FORMAT or len(fields) != len(cls._fields):
+            raise ValueError("not a spool file")
+        return cls._make((*(field.decode(errors="replace") for field in fields[:-1]), fields[-1]))
+
+    @property
+    def at(self) -> int:
+        return int(self.id.partition("-")[0])
+
+    @property
+    def key(self) -> str:
+        """For what the agent gives no id. The log knows a hook's copy of a message by this form."""
+        return f"{self.agent}:hook-{self.id}"
+
+
+def waiting(home: Home) -> list[Path]:
+    """Oldest first."""
+    try:
+        return [home.spool / name for name in sorted(os.listdir(home.spool)) if name[0] != "."]
+    except FileNotFoundError:
+        return []
+
+
+def read(path: Path) -> Delivery:
+    """Raises ValueError."""
+    if path.stat().st_size > MAX_PAYLOAD:
+        raise ValueError(f"larger than the limit of {MAX_PAYLOAD >> 20} MB")
+    return Delivery.parse(path.read_bytes())
+
+
+def set_aside(home: Home, name: str, reason: str, redacted: str) -> None:
+    home.set_aside.mkdir(mode=0o700, exist_ok=True)
+    write_atomically(
+        home.set_aside / f"{name}.txt", f"{reason}\n\n{redacted}".encode(errors="replace")
+    )
+
+
+def set_aside_files(home: Home) -> list[Path]:
+    return sorted(home.set_aside.glob("*.txt"))
+
+
+def tidy(home: Home, draft_seconds: float = DRAFT_SECONDS) -> None:
+    """Delete abandoned drafts, and what has been set aside for long enough."""
+    lifetimes = dict.fromkeys(home.spool.glob(".*"), draft_seconds)
+    lifetimes |= dict.fromkeys(set_aside_files(home), SET_ASIDE_SECONDS)
+    for path, seconds in lifetimes.items():
+        with suppress(FileNotFoundError):
+            if time.time() - path.stat().st_mtime > seconds:
+                path.unlink()

@@ -1,0 +1,1 @@
+"""The event store: the only truth, and the only thing to back up."""

@@ -1,0 +1,68 @@
+"""The log as JSON Lines: a header, then one line for each row, whether or not we can read it."""
+
+from collections.abc import Iterable, Iterator
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Raw, Struct
+
+from memlog.errors import MemlogError
+from memlog.log.container import FORMAT
+from memlog.log.rows import Row, to_place
+
+_NULL = Raw(b"null")
+_YEAR_9999 = 253_402_300_799_000_000
+
+
+class Header(Struct):
+    memlog_export: int
+
+
+class Line(Struct):
+    seq: Annotated[int, Meta(ge=0, le=2**53)]
+    key: Annotated[str, Meta(min_length=1)]
+    type: str
+    version: Annotated[int, Meta(ge=1, le=2**31)]
+    at: Annotated[int, Meta(ge=0, le=_YEAR_9999)]
+    agent: str
+    origin: str
+    session: str = ""
+    turn: str = ""
+    place: Raw = _NULL
+    payload: Raw = _NULL
+
+
+def export_lines(rows: Iterable[Row]) -> Iterator[bytes]:
+    yield msgspec.json.encode(Header(FORMAT)) + b"\n"
+    for row in rows:
+        yield to_line(row) + b"\n"
+
+
+def to_line(row: Row) -> bytes:
+    place, payload = (Raw(text.encode()) if text else _NULL for text in (row.place, row.payload))
+    return msgspec.json.encode(Line(*row[:-2], place, payload))
+
+
+def from_line(line: bytes) -> Row:
+    """Raises ValueError."""
+    parsed = msgspec.json.decode(line, type=Line)
+    place, payload = (_compact(raw) for raw in (parsed.place, parsed.payload))
+    if place:
+        to_place(place)
+    return Row._make((*msgspec.structs.astuple(parsed)[:-2], place, payload))
+
+
+def is_header(line: bytes) -> bool:
+    try:
+        header = msgspec.json.decode(line, type=Header)
+    except ValueError:
+        return False
+    if header.memlog_export > FORMAT:
+        raise MemlogError("This export was written by a newer memlog. Upgrade memlog.")
+    return True
+
+
+def _compact(raw: Raw) -> str | None:
+    """As the log stores JSON, even if a tool such as jq has rewritten the export."""
+    value = msgspec.json.decode(raw)
+    return None if value is None else msgspec.json.encode(value).decode()

@@ -1,0 +1,166 @@
+"""Reading and appending."""
+
+import logging
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import msgspec
+
+from memlog import database
+from memlog.database import IN_LIST, as_list
+from memlog.errors import MemlogError
+from memlog.events import Body, Event
+from memlog.home import Home
+from memlog.log.container import LogDamaged, open_container, origin_of
+from memlog.log.rows import Row, bodies, to_event
+from memlog.log.tombstones import TOMBSTONE_TYPES, Tombstones
+
+logger = logging.getLogger(__name__)
+
+LOCK_TIMEOUT = 20.0
+_INSERT = f"INSERT OR IGNORE INTO events VALUES ({', '.join('?' * len(Row._fields))})"
+
+
+class Position(NamedTuple):
+    """The key tells a restored log from the one that had this `seq` before."""
+
+    seq: int = 0
+    key: str = ""
+
+
+class EventLog:
+    def __init__(self, home: Home, lock_timeout: float = LOCK_TIMEOUT) -> None:
+        self.home = home
+        self._lock_timeout = lock_timeout
+        with self._explained():
+            self._db = open_container(home)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._db.close()
+
+    @cached_property
+    def origin(self) -> str:
+        return origin_of(self.home)
+
+    def head(self) -> Position:
+        last = self.query("SELECT seq, key FROM events ORDER BY seq DESC LIMIT 1")
+        return Position(*last[0]) if last else Position()
+
+    def holds(self, position: Position) -> bool:
+        found = self.query("SELECT 1 FROM events WHERE seq = ? AND key = ?", *position)
+        return bool(found) or position == Position()
+
+    def count(self, after: int = 0) -> int:
+        if after:
+            return int(self.query("SELECT count(*) FROM events WHERE seq > ?", after)[0][0])
+        return int(self.query("SELECT count(*) FROM events")[0][0])
+
+    def rows(self, where: str = "true", *values: object, limit: int = -1) -> Iterator[Row]:
+        """In the order of arrival."""
+        sql = f"SELECT * FROM events WHERE {where} ORDER BY seq LIMIT {limit:d}"
+        with self._explained():
+            yield from map(Row._make, self._db.execute(sql, values))
+
+    def events(self, where: str = "true", *values: object) -> Iterator[Event]:
+        """The rows that hold something that this version can read."""
+        for row in self.rows(where, *values):
+            try:
+                if event := to_event(row):
+                    yield event
+            except msgspec.DecodeError as error:
+                logger.warning("Event #%d can't be read: %s", row.seq, error)
+
+    def of_type(self, *kinds: type[Body], session: str | None = None) -> Iterator[Event]:
+        tags = as_list(body.tag() for kind in kinds for body in bodies(kind))
+        if session is None:
+            return self.events(f"type {IN_LIST}", tags)
+        return self.events(f"session = ? AND type {IN_LIST}", session, tags)
+
+    def with_keys(self, keys: Iterable[str]) -> Iterator[Event]:
+        return self.events(f"key {IN_LIST}", as_list(keys))
+
+    def with_seqs(self, seqs: Iterable[int]) -> Iterator[Event]:
+        return self.events(f"seq {IN_LIST}", as_list(seqs))
+
+    def known(self, keys: Iterable[str]) -> set[str]:
+        return {
+            key
+            for (key,) in self.query(f"SELECT key FROM events WHERE key {IN_LIST}", as_list(keys))
+        }
+
+    def query(self, sql: str, *values: object) -> list[Any]:
+        with self._explained():
+            return self._db.execute(sql, values).fetchall()
+
+    def append(self, rows: Sequence[Row]) -> int:
+        """Store rows durably, all or none, and count the new ones. Only the gate calls this.
+
+        A row keeps its `seq` if the log hasn't passed it, so that an export keeps its ids.
+        """
+        if not rows:
+            return 0
+        origin, added = self.origin, 0
+        with self._writing():
+            purged = Tombstones.purged(self.of_type(*TOMBSTONE_TYPES))
+            last = self.head().seq
+            for row in rows:
+                if purged.erases(row) or self._follows_blank(row):
+                    row = row.blank()
+                row = row._replace(seq=max(row.seq, last + 1), origin=row.origin or origin)
+                if self._db.execute(_INSERT, row).rowcount:
+                    last, added = row.seq, added + 1
+        return added
+
+    def _follows_blank(self, row: Row) -> bool:
+        """Whether this is the transcript's copy of a message whose hook copy is blank."""
+        if not row.turn or row.payload is None or '"via":"transcript"' not in row.payload:
+            return False
+        sql = """SELECT 1 FROM events INDEXED BY blank_events
+                 WHERE session = ? AND turn = ? AND type = ?
+                 AND payload IS NULL AND instr(key, ':hook-')"""
+        return bool(self.query(sql, row.session, row.turn, row.type))
+
+    def blank(self, keys: Iterable[str]) -> int:
+        """The only edit. The bytes stay in the file until `scrub`."""
+        sql = f"""UPDATE events SET payload = NULL, place = NULL
+                  WHERE key {IN_LIST} AND payload NOTNULL"""
+        with self._writing():
+            return self._db.execute(sql, (as_list(keys),)).rowcount
+
+    def scrub(self) -> None:
+        with self.home.lock("log", self._lock_timeout), self._explained():
+            database.scrub(self._db)
+
+    def copy_to(self, path: Path) -> None:
+        """A consistent copy in one file, taken while others go on writing."""
+        with closing(database.connect(path, create=True)) as copy, self._explained():
+            self._db.backup(copy)
+            copy.execute("PRAGMA journal_mode = DELETE")
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        with self.home.lock("log", self._lock_timeout), self._explained():
+            self._db.execute("PRAGMA journal_mode = WAL")  # a restored backup isn't yet
+            self._db.execute("PRAGMA synchronous = FULL")
+            with database.transaction(self._db):
+                yield
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        """So that nobody takes a failure of the log for damage to a projection."""
+        try:
+            yield
+        except sqlite3.Error as error:
+            if database.is_damage(error):
+                raise LogDamaged(self.home, error) from error
+            raise MemlogError(
+                f"Can't use {self.home.events}: {error}. Check the disk's free space, the "
+                "file's permissions, and that no other program keeps it locked."
+            ) from error

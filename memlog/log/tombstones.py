@@ -1,0 +1,81 @@
+"""What the tombstones in a log name. `hiding` follows that to all that must go with it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Self
+
+import msgspec
+
+from memlog.events import Event, Forgotten, Purged, Restored
+from memlog.log.rows import Row, bodies
+
+TOMBSTONE_TYPES = (Forgotten, Restored, Purged)
+BOOKKEEPING = frozenset(body.tag() for body in bodies() if not body.holds_text)
+
+
+class _Inputs(msgspec.Struct):
+    inputs: tuple[str, ...] = ()
+
+
+@dataclass
+class Tombstones:
+    keys: set[str] = field(default_factory=set)
+    sessions: set[str] = field(default_factory=set)
+    spans: list[tuple[int, int]] = field(default_factory=list)
+
+    @classmethod
+    def in_force(cls, events: Iterable[Event]) -> Self:
+        """All but the restored ones. A purge can't be restored, whichever arrives first."""
+        events = list(events)
+        restored = _named_by(Restored, events) - _named_by(Purged, events)
+        return cls._of(event for event in events if event.key not in restored)
+
+    @classmethod
+    def purged(cls, events: Iterable[Event]) -> Self:
+        events = list(events)
+        final = _named_by(Purged, events)
+        return cls._of(e for e in events if e.key in final or isinstance(e.body, Purged))
+
+    @classmethod
+    def _of(cls, events: Iterable[Event]) -> Self:
+        self = cls()
+        for event in events:
+            self.add(event.body)
+        return self
+
+    def add(self, body: object) -> None:
+        if isinstance(body, Forgotten | Purged):
+            self.keys.update(body.keys)
+        if isinstance(body, Forgotten):
+            self.sessions.update(body.sessions)
+            self.spans.extend([body.between] if body.between else [])
+
+    def __bool__(self) -> bool:
+        return bool(self.keys or self.sessions or self.spans)
+
+    def covers(self, row: Row) -> bool:
+        return (
+            row.key in self.keys
+            or row.session in self.sessions
+            or (row.type not in BOOKKEEPING and any(a <= row.at <= b for a, b in self.spans))
+        )
+
+    def erases(self, row: Row) -> bool:
+        """Whether a row that arrives now is covered, or drew on something that is."""
+        return bool(self) and (self.covers(row) or not self.keys.isdisjoint(inputs_of(row)))
+
+
+def inputs_of(row: Row) -> tuple[str, ...]:
+    """Reads any type of event, since one from a newer memlog may be derived too."""
+    if row.payload is None or '"inputs":' not in row.payload:
+        return ()
+    try:
+        return msgspec.json.decode(row.payload, type=_Inputs).inputs
+    except msgspec.DecodeError:
+        return ()
+
+
+def _named_by(kind: type[Restored | Purged], events: list[Event]) -> set[str]:
+    return {
+        key for event in events if isinstance(event.body, kind) for key in event.body.tombstones
+    }

@@ -1,0 +1,30 @@
+"""What is wrong right now, so that no failure in the background stays silent.
+
+Whoever meets a failure reports it under a topic, and clears the topic on the next success.
+`status` and `doctor` list them all.
+"""
+
+from contextlib import suppress
+
+from memlog.home import Home, write_atomically
+from memlog.text import one_line
+
+CAPTURE = "capture"  # the one topic that the user is told of at each session's start
+
+
+def report(home: Home, topic: str, message: str) -> None:
+    with suppress(OSError):  # a full disk must not hide the error being reported
+        write_atomically(home.run / f"{topic}.problem", one_line(message, 500).encode())
+
+
+def clear(home: Home, topic: str) -> None:
+    with suppress(OSError):
+        (home.run / f"{topic}.problem").unlink()
+
+
+def current(home: Home) -> dict[str, str]:
+    found = {}
+    for path in sorted(home.run.glob("*.problem")):
+        with suppress(OSError):
+            found[path.stem] = path.read_text("utf-8", "replace")
+    return found

@@ -1,37 +1,111 @@
 """Removing secrets and `<private>` text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
-_PRIVATE = re.compile(r"<private>.*?(?:</private>|\Z)", re.IGNORECASE | re.DOTALL)
-_SECRETS = {
-    "private-key": r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?s:.*?)(?:-----END [A-Z ]*PRIVATE KEY-----|\Z)",
-    "api-key": r"\bsk-[\w-]{20,}",
-    "github-token": r"\bgh[pousr]_\w{30,}",
-    "aws-key": r"\bAKIA[0-9A-Z]{16}\b",
-    "jwt": r"\beyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]+",
-}
+from memlog.capture.key_blocks import key_blocks
+from memlog.capture.markers import ANY_MARKER, Span, mark, marker
+from memlog.capture.named_secrets import named_secrets
+from memlog.capture.private_text import without_private
+from memlog.capture.secret_shapes import secrets_in_settings, vendor_tokens
+from memlog.capture.secret_values import JUDGED, Promise, keeps_promise, promise_of
+
+_MAX_DEPTH = 32
+_MAX_PASSES = 8
+_VALUE_KEYS = ("value", "Value")
+_HEADERS = ("authorization", "proxy-authorization", "cookie", "set-cookie")
 
 
 class Redactor:
+    """Redacting twice changes nothing. No pattern is compiled until some text needs it."""
+
     def __init__(self, extra_patterns: Sequence[str] = ()) -> None:
-        patterns = [*_SECRETS.items(), *(("custom", pattern) for pattern in extra_patterns)]
-        self._patterns = [(kind, re.compile(pattern)) for kind, pattern in patterns]
+        self._extra_patterns = extra_patterns
 
     def text(self, text: str) -> str:
-        """Redacting twice changes nothing."""
-        text = _PRIVATE.sub("", text)
-        for kind, pattern in self._patterns:
-            text = pattern.sub(f"[redacted:{kind}]", text)
-        return text
+        text = text.replace("\0", "\ufffd")
+        # Taking something out gives its neighbours a new context, so look again.
+        for _ in range(_MAX_PASSES):
+            redacted = self._once(text)
+            if redacted == text:
+                return text
+            text = redacted
+        return marker("text")
 
     def value(self, value: Any) -> Any:
         """Any JSON value, with every string in it redacted."""
+        return self._value(value, "", 0)
+
+    def _value(self, value: Any, name: str, depth: int) -> Any:
         if isinstance(value, str):
-            return self.text(value)
+            return self._named(name, value)
+        if isinstance(value, dict | list | tuple) and depth >= _MAX_DEPTH:
+            return marker("too-deep")
         if isinstance(value, dict):
-            return {self.text(name): self.value(item) for name, item in value.items()}
+            label = _label(value) or name
+            return {
+                self._key(key): self._value(item, label if key in _VALUE_KEYS else key, depth + 1)
+                for key, item in zip(map(str, value), value.values(), strict=True)
+            }
         if isinstance(value, list | tuple):
-            return [self.value(item) for item in value]
+            return [self._value(item, name, depth + 1) for item in value]
+        if type(value) is int and value > 999 and _promise(name) == ("password", True):
+            return marker("password")
         return value
+
+    def _named(self, name: str, text: str) -> str:
+        if name.lower() in _HEADERS:
+            text = _BUILT_IN.text(f"{name}: {text}").removeprefix(f"{name}: ")
+        text = self.text(text)
+        promise = _promise(name)
+        return marker(promise.kind) if promise and keeps_promise(promise, text) else text
+
+    def _key(self, key: str) -> str:
+        """Readers look for fields by name, so a plain word is safe from the user's patterns."""
+        return key if re.fullmatch(r"[a-z]{1,15}(?:_[a-z]{1,15})?", key) else self.text(key)
+
+    def _once(self, text: str) -> str:
+        as_ascii = text.encode("ascii", "replace")  # a byte for each character, so offsets agree
+        lowered = as_ascii.lower().decode()
+        spans: list[Span] = []
+        if "private" in lowered:
+            if (public := without_private(text)) != text:
+                return public
+            spans += key_blocks(text)
+        spans += vendor_tokens(text, as_ascii)
+        spans += secrets_in_settings(text, lowered)
+        spans += named_secrets(text, lowered)
+        for pattern in self._custom:
+            spans += _between_markers(pattern, text)
+        return mark(text, spans) if spans else text
+
+    @cached_property
+    def _custom(self) -> list[re.Pattern[str]]:
+        patterns = map(re.compile, self._extra_patterns)
+        return [pattern for pattern in patterns if not pattern.match("")]
+
+
+_BUILT_IN = Redactor()
+
+
+def _promise(name: str) -> Promise | None:
+    return promise_of(name[-JUDGED:]) if name else None
+
+
+def _label(pair: dict[Any, Any]) -> str:
+    """The name in `{"name": "API_KEY", "value": …}`."""
+    labels = (pair.get(key) for key in ("name", "key", "Name", "Key"))
+    return next((label for label in labels if isinstance(label, str)), "")
+
+
+def _between_markers(pattern: re.Pattern[str], text: str) -> Iterator[Span]:
+    start = 0
+    markers = [found.span() for found in re.finditer(ANY_MARKER, text)]
+    for end, next_start in (*markers, (len(text), len(text))):
+        for found in pattern.finditer(text, start, end):
+            # A marker must not pass for the end of the text, where `$` matches.
+            if found[0] and (found.end() < end or pattern.match(text, found.start(), next_start)):
+                yield Span(*found.span(), "custom")
+        start = next_start

@@ -1,7 +1,8 @@
 """Pure functions from events to notes and summaries: no model, git, file or clock."""
 
-from memlog.projections.rules.calls import Reading, read_call
+from memlog.projections.rules.calls import read_call
 from memlog.projections.rules.prompts import read_request
+from memlog.projections.rules.reading import Reading, settles
 from memlog.projections.rules.replies import Closing, read_reply
 from memlog.projections.rules.steps import finishes, same_step
 from memlog.projections.rules.turns import WINDOW, Step, types_in_turn
@@ -16,5 +17,6 @@ __all__ = [
     "read_reply",
     "read_request",
     "same_step",
+    "settles",
     "types_in_turn",
 ]

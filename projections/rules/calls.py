@@ -1,23 +1,122 @@
 """One tool call as a note."""
 
-from typing import NamedTuple
+import re
+import shlex
 
-from memlog.events import Note, Place, ToolCalled
+from memlog.events import Place, Todo, ToolCalled
+from memlog.projections.rules import planning
+from memlog.projections.rules.commands import read_command
+from memlog.projections.rules.edits import read_edits
+from memlog.projections.rules.looks import read_files, read_search
+from memlog.projections.rules.paths import relative, shown, without_root
+from memlog.projections.rules.prose import gist
+from memlog.projections.rules.reading import HOUSEKEEPING, LOOK, RESULT, Reading, note
 from memlog.text import one_line
 
-
-class Reading(NamedTuple):
-    """What the rules make of a call on its own."""
-
-    note: Note
-    # 0 housekeeping, 1 a look around, 2 a change or a result, 3 a commit or a decision
-    weight: int = 1
-    # What a command verified, such as "tests"; equal for two runs that verify the same thing.
-    check: str = ""
-    passed: bool = True
-    # A failed command's error, without what varies between two occurrences; "" if it is vague.
-    error: str = ""
+_SUBJECTS = ("title", "summary", "skill", "query", "name", "id", "operation", "description", "url")
+_WRITES = re.compile(r"(?:create|update|delete|add|save|post|write|merge|remove)(?![a-z])")
+_TITLE_IN_JSON = re.compile(r'"title": ?"([^"\n]{3,200})"')
+_SEARCH_RESULT = re.compile(r"^(.{3,200}) https?://\S+$", re.MULTILINE)
+_SCHEME = re.compile(r"\Ahttps?://(?:www\.)?")
 
 
 def read_call(call: ToolCalled, place: Place | None) -> Reading:
-    return Reading(Note(title=one_line(call.tool), type="discovery"))
+    if call.outcome == "declined" or (call.outcome == "failed" and call.action != "run"):
+        return _unsuccessful(call, place)
+    size = call.size or len(call.output)
+    match call.action:
+        case "run":
+            script, description = _script(call), _text(call, "description")
+            succeeded = call.outcome == "ok"
+            return read_command(
+                script, description, call.output, size, place, exited_well=succeeded
+            )
+        case "read":
+            path = relative(_text(call, "file_path"), place)
+            offset = call.input.get("offset")
+            part = f"From line {offset}" if isinstance(offset, int) and offset > 1 else ""
+            return read_files([path] if path else [], call.output, size, part)
+        case "edit" if call.edits:
+            return read_edits(call.edits, size, place)
+        case "search":
+            where = relative(_text(call, "path"), place)
+            pattern = without_root(_text(call, "pattern"), place)
+            return read_search(pattern, where, call.output, place)
+        case "web":
+            return _web(call)
+        case "todos":
+            return planning.read_todos(call.todos)
+        case "task":
+            return planning.read_task((*call.todos, Todo())[0], _text(call, "description"))
+        case "plan":
+            return planning.read_approved_plan(_text(call, "plan"))
+        case "ask" if isinstance(answers := call.input.get("answers"), dict) and answers:
+            return planning.read_answers(answers)
+        case "ask":
+            return Reading(note("Asked the user a question"), HOUSEKEEPING)
+        case "delegate":
+            title = f"Delegated: {_text(call, 'description', 'prompt') or 'a task'}"
+            return Reading(note(title, gist(call.output[:1500]) or gist(_text(call, "prompt"))))
+    return _other(call)
+
+
+def _text(call: ToolCalled, *names: str) -> str:
+    """The first of these inputs that is text."""
+    for name in names:
+        if (value := call.input.get(name)) and isinstance(value, str):
+            return value
+    return ""
+
+
+def _script(call: ToolCalled) -> str:
+    command = call.input.get("command")
+    return shlex.join(map(str, command)) if isinstance(command, list) else _text(call, "command")
+
+
+def _web(call: ToolCalled) -> Reading:
+    if url := _text(call, "url"):
+        title = f"Fetched {_SCHEME.sub('', url)}"
+        return Reading(note(title, gist(call.output[:1500]), [url] if len(title) > 100 else []))
+    results = [one_line(title, 70) for title in _SEARCH_RESULT.findall(call.output[:800])[:3]]
+    return Reading(note(f"Searched the web for {_text(call, 'query')}", "", results))
+
+
+def _other(call: ToolCalled) -> Reading:
+    """Tools of MCP servers reach the world outside; an agent's other tools manage the agent."""
+    server, _, tool = call.tool.removeprefix("mcp__").rpartition("__")
+    subject = _text(call, *_SUBJECTS)
+    title = _tool_name(call) + (f": {subject}" if subject else "")
+    found = _TITLE_IN_JSON.search(call.output, 0, 1000)
+    is_prose = server and call.output[:1] not in "[{"
+    narrative = found[1] if found else gist(call.output[:600]) if is_prose else ""
+    if server and _WRITES.match(tool):
+        return Reading(note(title, narrative, type="change", concepts=("what-changed",)), RESULT)
+    return Reading(note(title, narrative), LOOK if server else HOUSEKEEPING)
+
+
+def _tool_name(call: ToolCalled) -> str:
+    server, _, tool = call.tool.removeprefix("mcp__").rpartition("__")
+    return f"Used {tool or 'a tool'}" + (f" ({server.rpartition('_')[2]})" if server else "")
+
+
+def _unsuccessful(call: ToolCalled, place: Place | None) -> Reading:
+    path = call.edits[0].path if call.edits else _text(call, "file_path")
+    file = shown(relative(path, place)) or "a file"
+    attempt = {
+        "run": f"run {without_root(_script(call), place)}",
+        "read": f"read {file}",
+        "edit": f"edit {file}",
+        "search": f"search for {_text(call, 'pattern')}",
+        "web": f"look up {_text(call, 'url', 'query')}",
+        "ask": "ask the user a question",
+        "delegate": f"delegate: {_text(call, 'description')}",
+    }.get(call.action, f"use{_tool_name(call).removeprefix('Used')}")
+    if call.outcome == "failed":
+        reason = one_line(without_root(call.output, place).strip().partition("\n")[0], 120)
+        return Reading(note(f"Could not {attempt}", reason), HOUSEKEEPING, passed=False)
+    title = f"Stopped from trying to {attempt}"
+    if call.action == "plan":
+        title = f"Plan not approved: {planning.plan_subject(_text(call, 'plan'))}".rstrip(": ")
+    said = call.output.partition("the user said:")[2].strip()
+    summary = note(title, f"The user said: {said}" if said else "")
+    return Reading(summary, LOOK if said else HOUSEKEEPING, passed=False)

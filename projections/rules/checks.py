@@ -1,0 +1,159 @@
+"""Commands that verify something: tests, linters, type checkers, builds and formatters."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from memlog.projections.rules.failures import DIAGNOSTIC, error_in, signature, stated_error
+from memlog.projections.rules.reading import LOOK, RESULT, Reading, fitting, listed, note
+from memlog.projections.rules.runners import TestRun, go_complaint, read_test_run
+from memlog.projections.rules.shell import Command
+from memlog.text import counted, one_line
+
+_TOOLS = {
+    tool: kind
+    for kind, tools in {
+        "tests": "pytest py.test unittest jest vitest mocha rspec phpunit tox nox ctest gotestsum"
+        " bats",
+        "lint": "ruff flake8 pylint eslint golangci-lint shellcheck rubocop biome staticcheck"
+        " stylelint actionlint pre-commit",
+        "types": "mypy pyright basedpyright ty tsc vue-tsc",
+        "build": "gcc g++ clang rustc javac cmake ninja webpack xcodebuild",
+        "format": "black isort prettier gofmt gofumpt goimports rustfmt",
+    }.items()
+    for tool in tools.split()
+}
+_TASK_RUNNERS = frozenset(
+    "make mise just task npm pnpm yarn bun deno go cargo dotnet mvn mvnw gradle gradlew rake mix"
+    " swift next vite playwright docker zig flutter rails manage.py".split()
+)
+_TASKS = (
+    ("tests", re.compile(r"(?:^|[:_-])(?:tests?|nextest|e2e|spec|pytest|vitest|jest)(?:$|[:_.-])")),
+    ("types", re.compile(r"^(?:type-?check|check[:-]types|types|tsc|mypy)\b")),
+    ("lint", re.compile(r"^(?:lint|vet|clippy|eslint|check)\b")),
+    ("build", re.compile(r"^(?:build|compile)\b")),
+    ("format", re.compile(r"^(?:fmt|format)\b")),
+)
+_LABELS = {
+    "tests": "tests",
+    "lint": "lint",
+    "types": "the type check",
+    "build": "the build",
+    "format": "the formatter",
+}
+_PROBLEMS = re.compile(
+    r"\n(?:Found |✖ )?([1-9]\d{0,8}) (?:errors?|issues?|problems?|diagnostics?)\b"
+)
+_TASK_FAILED = re.compile(
+    r"\[([\w:-]{1,40})\] ERROR task failed|\*\*\* \[(?:\S{1,80} )?(\S{1,40})\]"
+)
+_NO_TESTS = TestRun("", [], failed=False)
+
+
+@lru_cache(maxsize=1024)
+def kind_of(command: Command) -> str:
+    """One of tests, lint, types, build and format, or "" for a command that verifies nothing."""
+    if "--version" in command.arguments or "--help" in command.arguments:
+        return ""
+    program, operands = command.program, command.operands
+    if (
+        program in ("python", "python3", "bash", "sh")
+        and operands
+        and "-c" not in command.arguments
+    ):
+        program, operands = operands[0].rpartition("/")[2], operands[1:]
+    if program in _TOOLS:
+        return "format" if operands[:1] in (["format"], ["fmt"]) else _TOOLS[program]
+    if program not in _TASK_RUNNERS:
+        is_script = program.endswith(".sh") or "--test" in command.arguments
+        return _kind_of_task(program if program != "node" else "test") if is_script else ""
+    if program == "make" and not operands:
+        return "build"
+    where = command.option("-C", "--filter", "--prefix", "-w", "--workspace", "-f")
+    tasks = [word for word in operands if word != where and (word != "run" or program == "go")]
+    if tasks[:1] == ["check"] and program == "cargo":
+        return "build"
+    return (_TOOLS.get(tasks[0]) or _kind_of_task(tasks[0])) if tasks else ""
+
+
+def read_checks(commands: Sequence[Command], output: str, *, exited_well: bool) -> Reading:
+    """The output decides, since a failure that is piped through `tail` still exits with 0."""
+    present = [kind_of(command) for command in commands]
+    kinds = [kind for kind in _LABELS if kind in present]
+    if len(kinds) > 1 and "format" in kinds:
+        kinds.remove("format")
+    run = read_test_run(output) if "tests" in kinds else _NO_TESTS
+    ran = "Command: " + one_line("; ".join(command.text for command in commands), 110)
+    if run.failed:
+        return _failed_tests(run, output, ran)
+    suspect = kinds != ["tests"] or not run.counts
+    problems = _problems(output) if suspect else 0
+    if exited_well and not problems and not _TASK_FAILED.search(output[-300:]):
+        if run.counts or not stated_error(output):
+            return _passed(kinds, run, ran)
+    return _failed(_culprit(kinds, output, run), problems, output, ran)
+
+
+def _kind_of_task(task: str) -> str:
+    return next((kind for kind, pattern in _TASKS if pattern.search(task)), "")
+
+
+def _problems(output: str) -> int:
+    text = "\n" + output
+    if " fixed, 0 remaining" in text:
+        return 0
+    stated = _PROBLEMS.search(text)
+    if stated and "(0 errors" not in text:
+        return int(stated[1])
+    return len(DIAGNOSTIC.findall(text))
+
+
+def _culprit(kinds: list[str], output: str, run: TestRun) -> str:
+    named = _TASK_FAILED.search(output)
+    if named and (kind := _kind_of_task(named[1] or named[2])) in kinds:
+        return kind
+    return kinds[0] if len(kinds) == 1 or (kinds[0] != "tests" and not run.counts) else kinds[1]
+
+
+def _passed(kinds: list[str], run: TestRun, ran: str) -> Reading:
+    labels = " and ".join(_LABELS[kind] for kind in kinds)
+    if kinds == ["format"]:
+        return Reading(note("Ran the formatter", ran), LOOK, "format")
+    if "tests" in kinds:
+        result = run.counts or "no failures shown"
+    else:
+        result = "succeeded" if kinds == ["build"] else "clean"
+    weight = RESULT if "tests" in kinds else LOOK
+    return Reading(note(f"Ran {labels}: {result}", ran), weight, " && ".join(kinds))
+
+
+def _failed_tests(run: TestRun, output: str, ran: str) -> Reading:
+    title = f"Ran tests: {run.counts or 'failed'}"
+    named = fitting(run.failing, 88 - len(title))
+    error = one_line(go_complaint(output), 200) or (
+        error_in(output) if not run.failing else stated_error(output)
+    )
+    if run.failing:
+        title += f" ({', '.join(run.failing[:named])}{', …' * (named < len(run.failing))})"
+    elif error:
+        title = f"Tests failed: {error}"
+    others = run.failing[named if len(title) <= 100 else 0 :]
+    facts = [f"Also failing: {listed(others, 300)}" if others else "", ran]
+    known_by = signature(error)
+    if run.failing and known_by and not re.match(r"[\w.]+(?<!Assertion)Error\b|panic", error):
+        known_by = f"{run.failing[0]}: {known_by}"  # "got 1, want 2" alone could be any test
+    summary = note(title, one_line(error, 140), facts, concepts=("gotcha",))
+    return Reading(summary, RESULT, "tests", passed=False, error=known_by)
+
+
+def _failed(kind: str, problems: int, output: str, ran: str) -> Reading:
+    error = error_in(output)
+    findings = DIAGNOSTIC.findall("\n" + output)
+    verdict = f"found {counted(problems, 'problem')}" if problems else "failed"
+    if kind in ("tests", "build"):
+        verdict = "failed"
+    gist = error.partition(" ")[2] if DIAGNOSTIC.match("\n" + error) else error
+    title = f"{_LABELS[kind].capitalize()} {verdict}" + (f": {gist}" if gist else "")
+    facts = [*(one_line(finding, 140) for finding in findings[1:3]), ran]
+    summary = note(title, error, facts, concepts=("gotcha",))
+    return Reading(summary, RESULT, kind, passed=False, error=signature(error))

@@ -1,0 +1,160 @@
+"""An edit as a note: what it defined, removed or changed, and where."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from memlog.events import Edit, Place
+from memlog.projections.rules.paths import relative, shown
+from memlog.projections.rules.reading import RESULT, TITLE_LENGTH, Reading, listed, note, was_cut
+from memlog.source_code import Definition, defined_on, definitions, is_markdown
+from memlog.text import counted, one_line
+
+_COMMENT = re.compile(r"\s*(?://+|#+ |/\*+|\* |\*/|-- |\"\"\"|<!--)\s*(.*)")
+_IMPORT = re.compile(
+    r"\s*(?:import\b|from \S+ import |use \S+;|#include|(?:\w+ )?\"[\w./-]+\"$|\)$"
+    r"|const \w+ = require\()"
+)
+_REASON = re.compile(
+    r"\b(?:because|so that|otherwise|to avoid|to prevent|must|cannot|instead of)\b"
+)
+_TEST = re.compile(r"test_|Test[A-Z_]")
+
+
+class _Change(NamedTuple):
+    title: str
+    type: str
+    narrative: str
+    facts: list[str]
+    explained: bool
+
+
+def read_edits(edits: Sequence[Edit], size: int, place: Place | None) -> Reading:
+    paths = [relative(edit.path, place) for edit in edits]
+    room = min(max(size // 36 - 230, 100), 600)
+    changes = [_change(edit, path, room) for edit, path in zip(edits[:8], paths, strict=False)]
+    main = next((change for change in changes if change.type == "feature"), changes[0])
+    title, facts = main.title, main.facts
+    if len(edits) > 1:
+        title = f"{one_line(title, 78)}, and {counted(len(edits) - 1, 'other file')}"
+        facts = [change.title for change in changes]
+    concepts = ("what-changed", "why-it-exists") if main.explained else ("what-changed",)
+    summary = note(title, main.narrative, facts, type=main.type, concepts=concepts, modified=paths)
+    return Reading(summary, RESULT)
+
+
+def _change(edit: Edit, path: str, room: int) -> _Change:
+    file = shown(path) or "a file"
+    if edit.change == "deleted":
+        return _Change(f"Deleted {file}", "change", "", [], explained=False)
+    added, removed, scopes = _sides(edit.diff)
+    after = _defined(added, path)
+    before = _defined(removed, path)
+    new = [each for name, each in after.items() if name not in before]
+    gone = [each for name, each in before.items() if name not in after]
+    touched = list(dict.fromkeys([*(name for name in after if name in before), *scopes]))
+    prose = is_markdown(path)
+    comment = "" if prose else _new_comment(added, removed)
+    space = TITLE_LENGTH - len(file) - 22
+    kind = "change"
+    if edit.change == "created" or (
+        edit.diff.startswith("@@\n+") and len(added) > 40 > len(removed)
+    ):
+        names = listed([each.name for each in new], space)
+        title = f"{'Created' if edit.change == 'created' else 'Wrote'} {file}"
+        title += f" ({names})" if names else ""
+        kind = "feature" if new and not prose else "change"
+    elif len(new) == len(gone) == 1 and abs(len(added) - len(removed)) <= 1 and len(added) <= 4:
+        title = f"Renamed {gone[0].name} to {new[0].name} in {file}"
+        kind = "change" if prose else "refactor"
+    elif new:
+        title = f"Added {_named(new, space)} to {file}"
+        kind = "change" if prose else "refactor" if gone else "feature"
+    elif gone:
+        title = f"Removed {_named(gone, space)} from {file}"
+        kind = "change" if prose else "refactor"
+    else:
+        title = _modification([] if prose else added + removed, touched, file, space)
+    groups = (("Added", [each.name for each in new]), ("Removed", [each.name for each in gone]))
+    facts = [
+        f"{verb} {listed(unsaid, room)}"
+        for verb, names_in_group in (*groups, ("Changed", [] if new and not removed else touched))
+        if (unsaid := [name for name in names_in_group if name not in title])
+    ]
+    if not was_cut(edit.diff):
+        facts.append(f"+{len(added)} −{len(removed)} lines")
+    narrative = comment or ("" if new or gone else _difference(added, removed))
+    return _Change(title, kind, narrative, facts, bool(_REASON.search(comment)))
+
+
+def _sides(diff: str) -> tuple[list[str], list[str], list[str]]:
+    """The added lines, the removed lines, and the definitions that they are in."""
+    added, removed, scopes = [], [], []
+    scope = ""
+    for line in diff.split("\n"):
+        mark = line[:1]
+        if mark == "+":
+            added.append(line[1:])
+        elif mark == "-":
+            removed.append(line[1:])
+        else:
+            if mark == "@":
+                scope = line.rpartition("@@")[2]
+            elif line[1:2].isalpha():
+                scope = line[1:]  # context that starts at the margin opens something new
+            continue
+        if scope:
+            scopes.append(defined_on(scope))
+            scope = ""
+    return added, removed, list(filter(None, scopes))
+
+
+def _defined(lines: list[str], path: str) -> dict[str, Definition]:
+    found = definitions("\n".join(lines), path) if lines else []
+    return {each.name: each for each in sorted(found, key=lambda each: each.nested)}
+
+
+def _named(found: list[Definition], room: int) -> str:
+    if len(found) > 1:
+        return listed([each.name for each in found], room)
+    kind, name, _ = found[0]
+    return f"{'test' if kind == 'function' and _TEST.match(name) else kind} {name}"
+
+
+def _modification(lines: list[str], touched: list[str], file: str, room: int) -> str:
+    where = f"{listed(touched, room)} in {file}" if touched else file
+    if any(line.strip() for line in lines):
+        if all(_IMPORT.match(line) for line in lines if line.strip()):
+            return f"Changed the imports of {file}"
+        if all(_COMMENT.match(line) for line in lines if line.strip()):
+            return f"Changed comments in {where}"
+    return f"Changed {where}"
+
+
+def _new_comment(added: list[str], removed: list[str]) -> str:
+    """The first comment that the edit brought, which often says why it was made."""
+    old = set(removed)
+    words: list[str] = []
+    for line in added[:60]:
+        if (comment := _COMMENT.match(line)) and line not in old:
+            words += comment[1].removesuffix('"""').removesuffix("*/").split()
+        elif len(words) >= 4:
+            break
+        else:
+            words = []
+    return one_line(" ".join(words), 130) if len(words) >= 4 else ""
+
+
+def _difference(added: list[str], removed: list[str]) -> str:
+    before = dict.fromkeys(line.strip() for line in removed)
+    after = dict.fromkeys(line.strip() for line in added)
+    old = next((line for line in before if len(line) > 3 and line not in after), "")
+    new = next((line for line in after if len(line) > 3 and line not in before), "")
+    if not (old and new):
+        return f"{'Added' if new else 'Removed'}: {one_line(new or old, 100)}" if new or old else ""
+    same = next(
+        (at for at, pair in enumerate(zip(old, new, strict=False)) if len(set(pair)) > 1), 0
+    )
+    start = old.rfind(" ", 0, same - 15) + 1 if same > 40 else 0
+    lead = "…" if start else ""
+    return f"{lead}{one_line(old[start:], 70)} → {lead}{one_line(new[start:], 80)}"

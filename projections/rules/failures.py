@@ -1,0 +1,74 @@
+"""The error in a command's output, and the signature by which it is known again."""
+
+import re
+
+from memlog.text import one_line
+
+# A compiler's or linter's finding: file:line:column, or TypeScript's file(line,column).
+DIAGNOSTIC = re.compile(
+    r"\n((?:[A-Z]:)?[\w./\\@-]{1,200}+(?::\d+:\d+:? |:\d+: (?=error)|\(\d+,\d+\): )"
+    r"(?!note|warning)[^\n]+)"
+)
+_EXCEPTION = re.compile(
+    r"\n(?:E +|[ \t]*+(?:Uncaught )?)"
+    r"((?=[\w.]{1,80}+(?:: | \[))[\w.]*(?:[a-zA-Z]Error|Exception|DoesNotExist)\b[^\n]+)"
+)
+_IN_ORDER_OF_TRUST = (
+    re.compile(r"\n(?:E +(?=assert )|(?=panic: )|thread '[^\n]* panicked at [^\n]*\n)([^\n]+)"),
+    DIAGNOSTIC,
+    re.compile(r"\n[ \t]*+((?i:error|fatal)(?:\[[\w-]+\]| TS\d+)?: [^\n]+|CONFLICT [^\n]+)"),
+    re.compile(r"\n[ \t]*+(?:\d+:\d+ +error +|npm (?:ERR!|error) (?!code))([^\n]+)"),
+)
+_COMPLAINT = re.compile(
+    r"\b(?:error|failed|cannot|can't|could not|couldn't|unable to|not found|no such|denied|refused"
+    r"|invalid|unknown|timed out|not permitted|no matches found|already exists|would reformat)\b"
+)
+_VAGUE = re.compile(
+    r"(?:\[[^\]]*\]|make(?:\[\d+\])?:|[\W\d]++|(?:error|errors|fatal|fail|failed|failure|task|tests?"
+    r"|exit|exited|exitcode|status|code|with|command|process|completed|job|found|build|elifecycle"
+    r"|assertionerror|assert|false|true|none|non|zero|unknown|an|occurred)\b)*+",
+    re.IGNORECASE,
+)
+_VARYING = (
+    (
+        re.compile(r"(?:/private)?(?:/tmp|/var/folders|[A-Z]:\\\S{0,80}\\Temp)[/\\][^\s'\":]*"),
+        "TMP",
+    ),
+    (re.compile(r"\d{4}[-/]\d\d[-/]\d\d[T ][\d:.]+(?:Z|[+-][\d:]+)?"), "TIME"),
+    (re.compile(r"\b0x[\da-fA-F]+|\b(?=[a-f]{0,12}\d)[\da-f]{7,}(?:-[\da-f]{4,})*\b"), "ID"),
+    (re.compile(r"(?<=[A-Za-z)])(?::\d+)+|\(\d+,\d+\)|,? (?:(?:at|on) )?(?:line|column) \d+"), ""),
+    (re.compile(r"\b\d+(?:\.\d+)? ?(?:[mµn]?s|seconds?)\b"), "DURATION"),
+    (re.compile(r"\b(pid|PID|goroutine) \d+"), r"\1"),
+)
+
+
+def error_in(output: str) -> str:
+    """The line that best says what went wrong, or ""."""
+    return stated_error(output) or _complaint(output)
+
+
+def stated_error(output: str) -> str:
+    """An error in a form that programs use for nothing else."""
+    text = "\n" + output
+    if ("Error" in text or "Exception" in text) and (raised := _EXCEPTION.findall(text)):
+        # Python prints a chain of exceptions with the one that escaped last.
+        return one_line(raised[-1 if "Traceback (most" in text else 0], 200)
+    for pattern in _IN_ORDER_OF_TRUST:
+        for found in pattern.finditer(text):
+            if not _VAGUE.fullmatch(line := one_line(found[1], 200)):
+                return line
+    return ""
+
+
+def signature(error: str) -> str:
+    """The same for two occurrences of one error; "" if many errors would share it."""
+    for pattern, replacement in _VARYING:
+        error = pattern.sub(replacement, error)
+    return "" if len(error.split()) < 2 or _VAGUE.fullmatch(error) else error.strip()
+
+
+def _complaint(output: str) -> str:
+    for line in reversed(output[-2000:].splitlines()):
+        if _COMPLAINT.search(line.lower()) and not _VAGUE.fullmatch(line):
+            return one_line(line, 200)
+    return ""

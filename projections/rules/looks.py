@@ -1,0 +1,100 @@
+"""Reading and searching files, by a tool or by a shell command."""
+
+import re
+from collections.abc import Sequence
+
+from memlog.events import Place
+from memlog.projections.rules.paths import file_name, relative, shown
+from memlog.projections.rules.reading import TITLE_LENGTH, Reading, fitting, listed, note, was_cut
+from memlog.projections.rules.shell import Command
+from memlog.source_code import definitions, is_markdown
+from memlog.text import counted, one_line
+
+READERS = frozenset({"cat", "head", "tail", "sed", "nl", "bat", "less", "more", "Get-Content"})
+SEARCHERS = frozenset({"grep", "egrep", "rg", "ag", "ack", "Select-String"})
+LISTERS = frozenset({"ls", "find", "fd", "tree", "dir", "Get-ChildItem"})
+
+_OPENING_COMMENT = re.compile(
+    r"(?:#![^\n]*\n)?\s*(?:\"\"\"|/\*\*?|//[/!]?|#|--)[\s*]*(?!Copyright|SPDX|go:|-\*-)"
+    r"([A-Z][^\n\"]{15,})"
+)
+_HIT = re.compile(r"\n((?:[A-Z]:)?[^\s:]{1,300}+)(?::|$)", re.MULTILINE)
+_FILE = re.compile(r"[^*?$=]*(?:\.[A-Za-z]\w{0,9}|file)")
+_CONTEXT_LINE = re.compile(r"\.\w+-\d*-?")
+_NUMBERED = re.compile(r"\n(?:\S{1,300}?:)?\d+:[ \t]*([^\n]+)")
+_NOTHING = ("No matches found", "No files found")
+_SEARCH_OPTIONS = frozenset(
+    "-A -B -C -m -g -t -T -e -f --glob --type --include --exclude --max-count --context".split()
+)
+
+
+def read_files(paths: Sequence[str], content: str, size: int, part: str = "") -> Reading:
+    """The note names the main symbols, and the more of them the longer the file was."""
+    title = f"Read {listed([shown(path) for path in paths], 70) or 'a file'}"
+    path = paths[0] if paths else ""
+    found = definitions(content, path)
+    found.sort(key=lambda each: (each.name[:1] == "_", each.nested))
+    names = list(dict.fromkeys([each.name for each in found]))
+    facts = []
+    if names:
+        room = TITLE_LENGTH - len(title) - 4
+        count = min(fitting(names, room), 4) if len(names[0]) < room else 0
+        title += f" ({', '.join(names[:count])})" if count else ""
+        if rest := names[count:]:
+            verb = "Sections:" if is_markdown(path) else "Also defines" if count else "Defines"
+            facts.append(f"{verb} {listed(rest, min(max(size // 42 - 170, 120), 900))}")
+    purpose = None if part or is_markdown(path) else _OPENING_COMMENT.match(content, 0, 400)
+    if purpose:
+        part = one_line(purpose[1], 80)
+    elif not part and content and not was_cut(content):
+        part = counted(content.count("\n") + 1, "line")
+    concepts = ("how-it-works",) if names else ()
+    return Reading(note(title, part, facts, concepts=concepts, read=paths))
+
+
+def read_search(pattern: str, where: str, output: str, place: Place | None) -> Reading:
+    """`where` is relative to the project already."""
+    scope = f" in {shown(where)}" if where not in ("", ".") else ""
+    sought = one_line(pattern.replace("\\|", "|").replace("\\(", "(").replace("\\.", "."), 50)
+    asked = f"Searched for {sought}" if sought else "Listed files"
+    if not output.strip() or output.startswith(_NOTHING):
+        return Reading(note(f"{asked}: nothing found", f"Looked{scope}" if scope else ""))
+    text = "\n" + output[:4000]
+    files = [relative(hit, place) for hit in dict.fromkeys(_HIT.findall(text)) if _is_file(hit)]
+    hits = _NUMBERED.search(text)
+    first = f"First match: {one_line(hits[1], 90)}" if hits else ""
+    if not files:
+        read = [where] if _is_file(where) else []
+        return Reading(note(f"{asked}{scope}", first, read=read))
+    if len(files) == 1:
+        return Reading(note(f"{asked}: found in {shown(files[0])}", first, read=files))
+    names = list(dict.fromkeys(map(file_name, files)))
+    count = counted(len(files), "file") + (" or more" if len(output) > 4000 else "")
+    title = f"{asked}: {count}" if sought else f"{asked}{scope}"
+    return Reading(note(title, f"Found {listed(names, 120)}", [first], read=files if hits else ()))
+
+
+def files_read_by(command: Command, place: Place | None) -> list[str]:
+    operands = command.operands[command.program == "sed" :]
+    names = [word for word in operands if not word.isdigit() and not set(word) & set("*$?+")]
+    return [relative(name, place, command.folder) for name in names]
+
+
+def search_by(command: Command, place: Place | None) -> tuple[str, str]:
+    """What a searching or listing command sought, and where."""
+    arguments = command.arguments
+    operands = [
+        word
+        for before, word in zip(("", *arguments), arguments, strict=False)
+        if not word.startswith("-") and before not in _SEARCH_OPTIONS
+    ]
+    if command.program in LISTERS or "--files" in arguments:
+        pattern = command.option("-name", "-iname", "-path", "-g")
+    else:
+        operands = operands[command.program == "git" :]
+        pattern = command.option("-e") or (operands.pop(0) if operands else "")
+    return pattern, relative(operands[0] if operands else ".", place, command.folder)
+
+
+def _is_file(text: str) -> bool:
+    return bool(_FILE.fullmatch(text)) and not _CONTEXT_LINE.search(text) and not text[0].isdigit()

@@ -1,0 +1,52 @@
+"""File paths as a project knows them, from any system."""
+
+import posixpath
+import re
+from functools import lru_cache
+
+from memlog.events import Place
+
+_DRIVE = re.compile(r"[A-Za-z]:[\\/]|\\\\\w")
+_WORKTREE = re.compile(r"\A\.claude/worktrees/[^/]+(?:/|\Z)")
+_LONGEST_SHOWN = 52
+
+
+@lru_cache(maxsize=4096)
+def relative(path: str, place: Place | None, folder: str = "") -> str:
+    """From the project's root, or absolute if outside. `folder` is where a command had moved."""
+    if not path:
+        return ""
+    start, root = (place.path or place.root, place.root or place.path) if place else ("", "")
+    on_windows = bool(_DRIVE.match(root) or _DRIVE.match(path))
+    for base in (folder, start):
+        if base and not (path.startswith(("/", "~", "$")) or _DRIVE.match(path)):
+            path = path if path.startswith(f"{start}/") and start else f"{base}/{path}"
+    if on_windows:
+        path, root = path.replace("\\", "/"), root.replace("\\", "/")
+    path = posixpath.normpath(path)
+    main_tree = root.partition("/.claude/worktrees/")[0]
+    for top in (root, main_tree) if root else ():
+        prefix = top.rstrip("/") + "/"
+        head = f"{path}/"[: len(prefix)]
+        if head == prefix or (on_windows and head.lower() == prefix.lower()):
+            path = path[len(prefix) :]
+            break
+    return _WORKTREE.sub("", path) or "."
+
+
+def without_root(text: str, place: Place | None) -> str:
+    """Text in which the project's absolute paths have become relative."""
+    root = (place.root or place.path) if place else ""
+    return text.replace(f"{root}/", "").replace(f"{root}\\", "") if len(root) > 1 else text
+
+
+def shown(path: str) -> str:
+    """Short enough for a title."""
+    if len(path) <= _LONGEST_SHOWN:
+        return path
+    slash = path.find("/", -_LONGEST_SHOWN + 1)
+    return f"…{path[slash:]}" if slash > 0 else file_name(path)
+
+
+def file_name(path: str) -> str:
+    return path.rpartition("/")[2]

@@ -1,0 +1,86 @@
+"""What the rules make of one call, and the limits that every note keeps to."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from memlog.events import Note
+from memlog.text import one_line
+
+HOUSEKEEPING, LOOK, RESULT, MILESTONE = range(4)
+TITLE_LENGTH = 100
+_LINE_LENGTH = 240
+_MOST_FILES = 50
+
+
+class Reading(NamedTuple):
+    """What the rules make of a call on its own."""
+
+    note: Note
+    # 0 housekeeping, 1 a look around, 2 a change or a result, 3 a commit or a decision
+    weight: int = LOOK
+    # What a command verified, such as "tests"; equal for two runs that verify the same thing.
+    # One that verified several things joins them with " && ": see `settles`.
+    check: str = ""
+    passed: bool = True
+    # A failed command's error, without what varies between two occurrences; "" if it is vague.
+    error: str = ""
+
+
+def settles(passed_check: str, failed_check: str) -> bool:
+    """Whether a pass of the one check shows that a failure of the other is over."""
+    verified = passed_check.split(" && ")
+    return bool(failed_check) and all(part in verified for part in failed_check.split(" && "))
+
+
+def note(
+    title: str,
+    narrative: str = "",
+    facts: Iterable[str] = (),
+    *,
+    type: str = "discovery",
+    concepts: tuple[str, ...] = (),
+    read: Sequence[str] = (),
+    modified: Sequence[str] = (),
+) -> Note:
+    """A note of printable single lines, none of which only repeats the title."""
+    title = _line(title, TITLE_LENGTH)
+    narrative = _line(narrative, _LINE_LENGTH)
+    lines = dict.fromkeys([_line(fact, 4 * _LINE_LENGTH) for fact in facts])
+    return Note(
+        title=title,
+        type=type,
+        narrative="" if narrative in title else narrative,
+        facts=tuple([line for line in lines if line not in title and line not in narrative]),
+        concepts=concepts,
+        files_read=_distinct(read),
+        files_modified=_distinct(modified),
+    )
+
+
+def listed(names: Sequence[str], room: int) -> str:
+    """As many names as fit (one at least), then how many more there are."""
+    shown = fitting(names, room)
+    more = f" and {len(names) - shown} more" if shown < len(names) else ""
+    return ", ".join(names[:shown]) + more
+
+
+def fitting(names: Sequence[str], room: int) -> int:
+    for count, name in enumerate(names):
+        room -= len(name) + 2
+        if room < 0:
+            return max(count, 1)
+    return len(names)
+
+
+def was_cut(text: str) -> bool:
+    """Whether capture trimmed the text, so that counting its lines would mislead."""
+    return " characters cut …]\n" in text
+
+
+def _line(text: str, limit: int) -> str:
+    is_fit = len(text) <= limit and text.isprintable() and "  " not in text
+    return text.strip() if is_fit else one_line(text, limit)
+
+
+def _distinct(paths: Sequence[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, paths)))[:_MOST_FILES] if paths else ()

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 # Ours, and those that cutting leaves.
-ANY_MARKER = r"\[redacted:[a-z-]{1,30}\]|\[… \d{1,12} [a-z ]{1,30} …\]"
+ANY_MARKER = r"\[redacted:[a-z-]{1,30}\]|\[… (?:\d{1,12} [a-z]{1,12}|end of the) cut …\]"
 
 
 class Span(NamedTuple):

@@ -53,14 +53,15 @@ def _secret_after(found: re.Match[str], text: str) -> Span | None:
     if found["prose"] and name.lower() == "key":
         name = "ANY_KEY"  # "the Stripe key is …"
     promise = promise_of(name)
-    if not promise:
+    if not promise or (name == "PASS" and found["sign"] == ":"):  # a test runner's verdict
         return None
 
     start, quote = found.end(), found["quote"]
     ending = _compiled(rf"(?<!\\){re.escape(quote)}|\n" if quote else _BARE_END)
     end = ending.search(text, start, start + JUDGED)
     value = text[start : end.start() if end else start + JUDGED]
-    if not _is_secret(found, before, name, promise, value):
+    abridged = len(value) < 12 and text.startswith("...", start + len(value))  # `sk-...`
+    if abridged or not _is_secret(found, before, name, promise, value):
         return None
     if not end or end.end() == start + JUDGED:
         end = ending.search(text, start)
@@ -68,7 +69,7 @@ def _secret_after(found: re.Match[str], text: str) -> Span | None:
 
 
 def _is_secret(found: re.Match[str], before: str, name: str, promise: Promise, value: str) -> bool:
-    is_flag = name.startswith("--")
+    is_flag = name.startswith("--") and found["sign"] != ":"
     if found["prose"] or (found["space"] and not is_flag):
         if found["space"] and not promise.sure:
             return False
@@ -76,27 +77,32 @@ def _is_secret(found: re.Match[str], before: str, name: str, promise: Promise, v
     if found["quote"]:
         # In `input("Password:")` the quote closes a string.
         return value[:1] not in ",;)]}" and keeps_promise(promise, value)
+    if name.isupper() and _is_tight(found) and not re.search(r"[(\[]|env\.", value):
+        return keeps_promise(promise, value)  # as in a shell, where `a.b` is no code
     if is_code(value) or value[:1] in "{[(|>":
         return False
     if looks_secret(value):
         return keeps_promise(promise, value)
     if found["space"]:
         return promise.kind == "password" and len(value) >= 6 and keeps_promise(promise, value)
-    is_data = found["pair"] or found["tag"] or is_flag or _is_setting(found, before, name, value)
+    is_data = found["pair"] or found["tag"] or is_flag or _is_setting(found, before, value)
     return bool(is_data) and keeps_promise(promise, value)
 
 
-def _is_setting(found: re.Match[str], before: str, name: str, value: str) -> bool:
+def _is_setting(found: re.Match[str], before: str, value: str) -> bool:
     """Whether a plain word without quotes is data, as in dotenv and YAML, or names a variable."""
-    tight = found["sign"] == "=" and " " not in found[0]
-    if tight and (name.isupper() or before.endswith(("?", "&", ";"))):
+    if _is_tight(found) and before.endswith(("?", "&", ";")):
         return True
     return bool(
-        (tight or found["sign"] == ":")
+        (_is_tight(found) or found["sign"] == ":")
         and re.fullmatch(r"[a-z-]+|\d+", value)
         and re.search(_LINE_START, before)
         and _compiled(_LINE_END).match(found.string, found.end() + len(value))
     )
+
+
+def _is_tight(found: re.Match[str]) -> bool:
+    return found["sign"] == "=" and " " not in found[0]
 
 
 _compiled = cache(re.compile)

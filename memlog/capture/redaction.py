@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
+from memlog.capture.carried_secrets import carried_secrets
 from memlog.capture.key_blocks import key_blocks
 from memlog.capture.markers import ANY_MARKER, Span, mark, marker
 from memlog.capture.named_secrets import named_secrets
 from memlog.capture.private_text import without_private
-from memlog.capture.secret_shapes import secrets_in_settings, vendor_tokens
+from memlog.capture.secret_shapes import vendor_tokens
 from memlog.capture.secret_values import JUDGED, Promise, keeps_promise, promise_of
 
 _MAX_DEPTH = 32
@@ -75,7 +76,7 @@ class Redactor:
                 return public
             spans += key_blocks(text)
         spans += vendor_tokens(text, as_ascii)
-        spans += secrets_in_settings(text, lowered)
+        spans += carried_secrets(text, lowered)
         spans += named_secrets(text, lowered)
         for pattern in self._custom:
             spans += _between_markers(pattern, text)

@@ -33,10 +33,12 @@ _PLACEHOLDER = rf"""(?x)
          (?:pass(?:word|wd)?|pwd|secret|token|key|value|credentials?)$
        | (?:none|null|nil|undefined|true|false|yes|no|on|off|todo|tbd|change[_-]?(?:me|it)
           |str|string|text|bytes|int|number|bool|boolean|any|object|unknown|required|optional
-          |empty|unset|set|hidden|missing|invalid|incorrect|write|read|inherit|include|omit)$ )
+          |empty|unset|set|hidden|missing|invalid|incorrect|write|read|inherit|include|omit
+          |options?|flags?|arguments?|parameters?|requires|instead|switch)$ )
 """
 _PLAIN_WORD = r"(?:[A-Z]?[a-z]{2,}|[A-Z]{2,})"
-_CODE = r"[&*!(\[]{0,3}[A-Za-z_$][\w$]*+(?:[(\[<]|(?:\??\.|::|->)[A-Za-z_]+\d?(?![\w-]))"
+_IDENTIFIER = r"[A-Za-z_$]++\d{0,3}+[A-Za-z_]*+"  # digits all through a word are a sign of chance
+_CODE = rf"[&*!(\[]{{0,3}}{_IDENTIFIER}(?:[(\[<]|(?:\??\.|::|->){_IDENTIFIER}(?![\w-]))"
 
 
 class Promise(NamedTuple):
@@ -74,7 +76,7 @@ def looks_secret(value: str) -> bool:
         return not re.fullmatch(
             r"(?i)(?:sha|md|base|utf|u?int|[hre]s|oauth|argon)-?\d+\w{0,2}", value
         )
-    return len(value) >= 16 and len(re.sub(rf"{_PLAIN_WORD}|[\W_]", "", value)) >= 3
+    return len(value) >= 10 and len(re.sub(rf"{_PLAIN_WORD}|[\W_]", "", value)) >= 2
 
 
 def keeps_promise(promise: Promise, literal: str) -> bool:

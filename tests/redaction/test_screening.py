@@ -124,7 +124,7 @@ def distilled(text):
         distilled,
         lambda text: events.PromptSubmitted(text=text, via="hook"),
         lambda text: MemoryRemembered(name=text, value=text, category="fact", author="user"),
-        lambda text: events.MemoryRemoved(inputs=("a:1",), reason="decayed"),
+        lambda text: events.MemoryRemoved(keys=("a:1",), reason="decayed"),
         lambda text: events.Forgotten(keys=("a:1",), sessions=("s",), between=(1, 2)),
         lambda text: events.Purged(tombstones=("m:1",), keys=("a:1",)),
         lambda text: events.ProjectsMerged(Place(path="/a", commit="abc")),
@@ -158,3 +158,10 @@ def test_a_plan_may_be_longer_than_other_text():
     text = "A step.\n" * 3000
     assert screened(call("plan", plan=text)).input["plan"] == text
     assert len(screened(call("delegate", prompt=text)).input["prompt"]) <= 8000
+
+
+def test_the_marks_of_a_cut_are_safe_from_a_users_pattern():
+    filler = "word\n" * 3000
+    output = screened(call("run", f"{filler}FAIL here\n{filler}"), r"cut|\d+").output
+    assert "FAIL here" in output
+    assert GONE not in output

@@ -11,7 +11,7 @@ from memlog.projections.rules.looks import read_files, read_search
 from memlog.projections.rules.paths import relative, shown, without_root
 from memlog.projections.rules.prose import gist
 from memlog.projections.rules.reading import HOUSEKEEPING, LOOK, RESULT, Reading, note
-from memlog.text import one_line
+from memlog.projections.rules.wording import clipped
 
 _SUBJECTS = ("title", "summary", "skill", "query", "name", "id", "operation", "description", "url")
 _WRITES = re.compile(r"(?:create|update|delete|add|save|post|write|merge|remove)(?![a-z])")
@@ -26,11 +26,7 @@ def read_call(call: ToolCalled, place: Place | None) -> Reading:
     size = call.size or len(call.output)
     match call.action:
         case "run":
-            script, description = _script(call), _text(call, "description")
-            succeeded = call.outcome == "ok"
-            return read_command(
-                script, description, call.output, size, place, exited_well=succeeded
-            )
+            return read_command(call, _script(call), _text(call, "description"), place)
         case "read":
             path = relative(_text(call, "file_path"), place)
             offset = call.input.get("offset")
@@ -77,7 +73,7 @@ def _web(call: ToolCalled) -> Reading:
     if url := _text(call, "url"):
         title = f"Fetched {_SCHEME.sub('', url)}"
         return Reading(note(title, gist(call.output[:1500]), [url] if len(title) > 100 else []))
-    results = [one_line(title, 70) for title in _SEARCH_RESULT.findall(call.output[:800])[:3]]
+    results = [clipped(title, 70) for title in _SEARCH_RESULT.findall(call.output[:800])[:3]]
     return Reading(note(f"Searched the web for {_text(call, 'query')}", "", results))
 
 
@@ -112,7 +108,7 @@ def _unsuccessful(call: ToolCalled, place: Place | None) -> Reading:
         "delegate": f"delegate: {_text(call, 'description')}",
     }.get(call.action, f"use{_tool_name(call).removeprefix('Used')}")
     if call.outcome == "failed":
-        reason = one_line(without_root(call.output, place).strip().partition("\n")[0], 120)
+        reason = clipped(without_root(call.output, place).strip().partition("\n")[0], 120)
         return Reading(note(f"Could not {attempt}", reason), HOUSEKEEPING, passed=False)
     title = f"Stopped from trying to {attempt}"
     if call.action == "plan":

@@ -4,11 +4,19 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from memlog.projections.rules.failures import DIAGNOSTIC, error_in, signature, stated_error
-from memlog.projections.rules.reading import LOOK, RESULT, Reading, fitting, listed, note
+from memlog.projections.rules.failures import (
+    DIAGNOSTIC,
+    error_in,
+    last_line,
+    signature,
+    stated_error,
+)
+from memlog.projections.rules.paths import file_name
+from memlog.projections.rules.reading import LOOK, RESULT, TITLE_LENGTH, Reading, note
 from memlog.projections.rules.runners import TestRun, go_complaint, read_test_run
 from memlog.projections.rules.shell import Command
-from memlog.text import counted, one_line
+from memlog.projections.rules.wording import clipped, fitting, listed, vocabulary
+from memlog.text import counted
 
 _TOOLS = {
     tool: kind
@@ -21,11 +29,11 @@ _TOOLS = {
         "build": "gcc g++ clang rustc javac cmake ninja webpack xcodebuild",
         "format": "black isort prettier gofmt gofumpt goimports rustfmt",
     }.items()
-    for tool in tools.split()
+    for tool in vocabulary(tools)
 }
-_TASK_RUNNERS = frozenset(
+_TASK_RUNNERS = vocabulary(
     "make mise just task npm pnpm yarn bun deno go cargo dotnet mvn mvnw gradle gradlew rake mix"
-    " swift next vite playwright docker zig flutter rails manage.py".split()
+    " swift next vite playwright docker zig flutter rails manage.py"
 )
 _TASKS = (
     ("tests", re.compile(r"(?:^|[:_-])(?:tests?|nextest|e2e|spec|pytest|vitest|jest)(?:$|[:_.-])")),
@@ -34,6 +42,7 @@ _TASKS = (
     ("build", re.compile(r"^(?:build|compile)\b")),
     ("format", re.compile(r"^(?:fmt|format)\b")),
 )
+_SCRIPT = re.compile(r"(?:run[-_])?(?:tests?|lint|check|build)\.sh")
 _LABELS = {
     "tests": "tests",
     "lint": "lint",
@@ -47,6 +56,7 @@ _PROBLEMS = re.compile(
 _TASK_FAILED = re.compile(
     r"\[([\w:-]{1,40})\] ERROR task failed|\*\*\* \[(?:\S{1,80} )?(\S{1,40})\]"
 )
+_SPEAKS_FOR_ITSELF = re.compile(r"[\w.]+(?<!Assertion)Error\b|panic")
 _NO_TESTS = TestRun("", [], failed=False)
 
 
@@ -65,8 +75,9 @@ def kind_of(command: Command) -> str:
     if program in _TOOLS:
         return "format" if operands[:1] in (["format"], ["fmt"]) else _TOOLS[program]
     if program not in _TASK_RUNNERS:
-        is_script = program.endswith(".sh") or "--test" in command.arguments
-        return _kind_of_task(program if program != "node" else "test") if is_script else ""
+        if program == "node" and "--test" in command.arguments:
+            return "tests"
+        return _kind_of_task(program) if _SCRIPT.fullmatch(program) else ""
     if program == "make" and not operands:
         return "build"
     where = command.option("-C", "--filter", "--prefix", "-w", "--workspace", "-f")
@@ -76,21 +87,24 @@ def kind_of(command: Command) -> str:
     return (_TOOLS.get(tasks[0]) or _kind_of_task(tasks[0])) if tasks else ""
 
 
-def read_checks(commands: Sequence[Command], output: str, *, exited_well: bool) -> Reading:
+def read_checks(
+    commands: Sequence[Command], ran: str, output: str, *, exited_well: bool
+) -> Reading:
     """The output decides, since a failure that is piped through `tail` still exits with 0."""
     present = [kind_of(command) for command in commands]
     kinds = [kind for kind in _LABELS if kind in present]
     if len(kinds) > 1 and "format" in kinds:
         kinds.remove("format")
     run = read_test_run(output) if "tests" in kinds else _NO_TESTS
-    ran = "Command: " + one_line("; ".join(command.text for command in commands), 110)
-    if run.failed:
+    if run.failing or (run.failed and not DIAGNOSTIC.search(output)):
         return _failed_tests(run, output, ran)
+    if run.failed:  # they did not compile
+        return _failed("tests", 0, output, ran)
     suspect = kinds != ["tests"] or not run.counts
     problems = _problems(output) if suspect else 0
-    if exited_well and not problems and not _TASK_FAILED.search(output[-300:]):
-        if run.counts or not stated_error(output):
-            return _passed(kinds, run, ran)
+    gave_up = "ERROR task" in output or "*** [" in output
+    if exited_well and not (problems or gave_up or (not run.counts and stated_error(output))):
+        return _passed(kinds, run, ran)
     return _failed(_culprit(kinds, output, run), problems, output, ran)
 
 
@@ -130,7 +144,7 @@ def _passed(kinds: list[str], run: TestRun, ran: str) -> Reading:
 def _failed_tests(run: TestRun, output: str, ran: str) -> Reading:
     title = f"Ran tests: {run.counts or 'failed'}"
     named = fitting(run.failing, 88 - len(title))
-    error = one_line(go_complaint(output), 200) or (
+    error = clipped(go_complaint(output), 200) or (
         error_in(output) if not run.failing else stated_error(output)
     )
     if run.failing:
@@ -140,20 +154,28 @@ def _failed_tests(run: TestRun, output: str, ran: str) -> Reading:
     others = run.failing[named if len(title) <= 100 else 0 :]
     facts = [f"Also failing: {listed(others, 300)}" if others else "", ran]
     known_by = signature(error)
-    if run.failing and known_by and not re.match(r"[\w.]+(?<!Assertion)Error\b|panic", error):
-        known_by = f"{run.failing[0]}: {known_by}"  # "got 1, want 2" alone could be any test
-    summary = note(title, one_line(error, 140), facts, concepts=("gotcha",))
+    if run.failing and (known_by or "assert" in error) and not _SPEAKS_FOR_ITSELF.match(error):
+        known_by = signature(f"{run.failing[0]}: {error}")  # "got 1, want 2" could be any test's
+    summary = note(title, clipped(error, 140), facts, concepts=("gotcha",))
     return Reading(summary, RESULT, "tests", passed=False, error=known_by)
+
+
+def _located(finding: str) -> tuple[str, str]:
+    where, _, message = finding.partition(" ")
+    return where.rstrip(":"), message.removeprefix("- ").removeprefix("error: ").strip()
 
 
 def _failed(kind: str, problems: int, output: str, ran: str) -> Reading:
     error = error_in(output)
     findings = DIAGNOSTIC.findall("\n" + output)
-    verdict = f"found {counted(problems, 'problem')}" if problems else "failed"
-    if kind in ("tests", "build"):
-        verdict = "failed"
-    gist = error.partition(" ")[2] if DIAGNOSTIC.match("\n" + error) else error
-    title = f"{_LABELS[kind].capitalize()} {verdict}" + (f": {gist}" if gist else "")
-    facts = [*(one_line(finding, 140) for finding in findings[1:3]), ran]
-    summary = note(title, error, facts, concepts=("gotcha",))
+    finds = problems and kind in ("lint", "types")
+    verdict = f"found {counted(problems, 'problem')}" if finds else "failed"
+    where, message = _located(error) if DIAGNOSTIC.match("\n" + error) else ("", error)
+    title = f"{_LABELS[kind].capitalize()} {verdict}" + (f": {message}" if message else "")
+    narrative = (
+        f"At {where}" if where and len(title) <= TITLE_LENGTH else error or last_line(output)
+    )
+    others = {said: at for at, said in map(_located, findings[:20]) if said != message}
+    facts = [clipped(f"{file_name(at)}: {said}", 110) for said, at in others.items()][:2]
+    summary = note(title, narrative, [*facts, ran], concepts=("gotcha",))
     return Reading(summary, RESULT, kind, passed=False, error=signature(error))

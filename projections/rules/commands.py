@@ -2,83 +2,119 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from memlog.events import Place
+from memlog.events import Note, Place, ToolCalled
 from memlog.projections.rules import git, looks
 from memlog.projections.rules.checks import kind_of, read_checks
-from memlog.projections.rules.failures import error_in, signature, stated_error
-from memlog.projections.rules.paths import relative, shown, without_root
-from memlog.projections.rules.prose import past_tense
-from memlog.projections.rules.reading import HOUSEKEEPING, LOOK, RESULT, Reading, listed, note
+from memlog.projections.rules.effects import files_written_by, installed_by
+from memlog.projections.rules.failures import DIAGNOSTIC, error_in, last_line, signature
+from memlog.projections.rules.paths import shown, without_root
+from memlog.projections.rules.reading import HOUSEKEEPING, LOOK, RESULT, Reading, note
 from memlog.projections.rules.shell import Command, commands_in
-from memlog.text import one_line, printable
+from memlog.projections.rules.wording import clipped, listed, past_tense, vocabulary
+from memlog.text import printable
 
-_CHORES = frozenset(
+_CHORES = vocabulary(
     "cd pwd echo printf sleep export set unset source . true false : clear exit mkdir touch chmod"
-    " kill pkill wait [ [[ test read local".split()
+    " kill pkill wait [ [[ test read local rm cp mv ln"
 )
-_LOOKS = (looks.READERS | looks.SEARCHERS | looks.LISTERS).union(
+_LOOKS = (looks.READERS | looks.SEARCHERS | looks.LISTERS) | vocabulary(
     "wc which type command file stat du df ps lsof diff cmp jq yq awk cut sort uniq tr xxd od"
-    " hexdump strings date whoami uname printenv basename dirname realpath readlink man tee".split()
+    " hexdump strings date whoami uname printenv basename dirname realpath readlink man tee"
 )
-_GIT_CHORES = frozenset({"add", "fetch", "stash"})
-_INSTALLERS = frozenset(
-    "pip pip3 uv poetry npm pnpm yarn bun cargo go gem bundle brew apt apt-get composer".split()
-)
-_INSTALLS = frozenset({"install", "i", "add", "get", "sync", "ci", "require"})
+_GIT = ("git", "gh")
+_GIT_CHORES = frozenset({"git add", "git fetch", "git stash"})
 _NOISE = re.compile(r"\AExit code \d+\n?|\n?Shell cwd was reset to [^\n]*")
+_PREAMBLE = re.compile(r"(?:\s*#[^\n]*\n)*\s*(?:cd \S+ && )?")
 _CRASHES = ("Traceback (most recent call last)", "\npanic: ", "command not found")
 
 
-def read_command(
-    script: str, description: str, output: str, size: int, place: Place | None, *, exited_well: bool
-) -> Reading:
+class Run(NamedTuple):
+    """A script that has run, with its output made plain."""
+
+    commands: tuple[Command, ...]
+    shown: str  # the script in one short line
+    description: str
+    output: str
+    size: int
+    place: Place | None
+    succeeded: bool
+
+
+def read_command(call: ToolCalled, script: str, description: str, place: Place | None) -> Reading:
+    run = _run(call, script, description, place)
+    deeds = [each for each in run.commands if each.program not in _CHORES and not _only_looks(each)]
+    in_git = [each for each in deeds if each.program in _GIT]
+    checks = [each for each in deeds if kind_of(each)]
+    plain = [each for each in deeds if not (each.program in _GIT or each.piped or kind_of(each))]
+
+    if in_git and (
+        commit := git.read_commit(in_git, script, run.output, exited_well=run.succeeded)
+    ):
+        verified = sorted(set(map(kind_of, checks))) or list(map(_name, plain[:1]))
+        return commit._replace(check=" && ".join(verified) if run.succeeded else "")
+    modified = files_written_by(run.commands, place) if run.succeeded else ()
+    if checks and not (plain and _only_prepare(checks, run)):
+        ran = f"Command: {run.shown}"
+        reading = read_checks(checks, ran, run.output, exited_well=run.succeeded)
+        return reading._replace(note=replace(reading.note, files_modified=modified))
+    if in_git and run.succeeded and (done := git.read_deed(in_git, run.output, description)):
+        return done
+    check = _name((plain or deeds)[0]) if deeds else ""
+    if not run.succeeded or (deeds and _crashed(run.output)):
+        return _failure(run, check)
+    if modified:
+        return _file_change(run, modified)
+    if not deeds and (look := next(filter(_only_looks, run.commands), None)):
+        return _look(look, run)
+    if plain and (installed := installed_by(plain[0])):
+        summary = note(f"Installed {installed}", f"Command: {run.shown}", type="change")
+        return Reading(summary, RESULT, check)
+    is_chore = all(_name(each) in _GIT_CHORES for each in deeds)
+    return Reading(_described(run, [_gist(run.output)]), HOUSEKEEPING if is_chore else LOOK, check)
+
+
+def _run(call: ToolCalled, script: str, description: str, place: Place | None) -> Run:
+    output = call.output
     if "\x1b" in output or "\r" in output:
         output = printable(output)
     if output.startswith("Exit code") or "Shell cwd" in output:
         output = _NOISE.sub("", output)
     output = without_root(output, place)
     commands = commands_in(script)
-    deeds = [each for each in commands if not _only_looks(each) and each.program not in _CHORES]
-    in_git = [each for each in deeds if each.program in ("git", "gh")]
-    checks = [each for each in deeds if kind_of(each)]
-    plain = [each for each in deeds if each not in in_git[:50] and not each.piped]
-    modified = [path for each in commands for path in _modified(each, place)] if exited_well else []
+    # grep exits with 1 when it finds nothing, which is an answer and no failure.
+    ends_in_search = bool(commands) and commands[-1].program in looks.SEARCHERS
+    succeeded = call.outcome == "ok" or (ends_in_search and not output.strip())
+    shown_script = (
+        without_root(script[:400], place).replace(" 2>&1", "").replace(" 2>/dev/null", "")
+    )
+    preamble = _PREAMBLE.match(shown_script)
+    line = clipped(shown_script[preamble.end() if preamble else 0 :], 100)
+    return Run(commands, line, description, output, call.size or len(output), place, succeeded)
 
-    if in_git and (commit := git.read_commit(in_git, script, output, exited_well=exited_well)):
-        verified = sorted({kind_of(each) for each in checks}) or [_name(each) for each in plain[:1]]
-        return commit._replace(check=" && ".join(verified) if exited_well else "")
-    if checks:
-        reading = read_checks(checks, output, exited_well=exited_well)
-        written = tuple(dict.fromkeys(modified))
-        return reading._replace(note=replace(reading.note, files_modified=written))
-    if exited_well and (done := git.read_deed(in_git, output, description)):
-        return done
 
-    main = (plain or deeds or [each for each in commands if _only_looks(each)] or [None])[0]
-    ran = one_line(without_root(main.text if main else script, place), 100)
-    check = _name(main) if main and deeds and not modified else ""
-    crashed = bool(deeds) and any(mark in output for mark in _CRASHES) and stated_error(output)
-    found_nothing = main and not deeds and not error_in(output[:500]) if not exited_well else False
-    if (not exited_well and not found_nothing) or crashed:
-        return _failure(description, ran, output, check)
-    if modified:
-        return _file_change(description, ran, commands, modified)
-    if main and not deeds:
-        return _look(main, commands, description, ran, output, size, place)
-    if main and (installed := _installed(main)):
-        summary = note(f"Installed {installed}", f"Command: {ran}", type="change")
-        return Reading(summary, RESULT, check)
-    is_chore = all(each in in_git and git.subcommand(each)[0] in _GIT_CHORES for each in deeds[:50])
-    title = past_tense(description) or f"Ran {ran}"
-    summary = note(title, _gist(output), [f"Command: {ran}" if description else ""])
-    return Reading(summary, HOUSEKEEPING if is_chore else LOOK, check)
+def _only_prepare(checks: Sequence[Command], run: Run) -> bool:
+    """As in `go build && ./app --flag`, where the second command is the point."""
+    is_build = all(kind_of(each) in ("build", "format") for each in checks)
+    return is_build and not DIAGNOSTIC.search("\n" + run.output)
+
+
+def _crashed(output: str) -> bool:
+    """Though the exit status may have been lost in a pipe."""
+    return any(mark in output for mark in _CRASHES) and bool(error_in(output))
+
+
+def _described(run: Run, facts: Sequence[str], read: Sequence[str] = ()) -> Note:
+    if run.description:
+        return note(past_tense(run.description), f"Command: {run.shown}", facts, read=read)
+    return note(f"Ran {run.shown or 'a command'}", "", facts, read=read)
 
 
 def _only_looks(command: Command) -> bool:
-    if command.program in ("git", "gh"):
+    if command.program in _GIT:
         return git.only_looks(command)
     return command.program in _LOOKS or command.arguments[-1:] in (("--help",), ("--version",))
 
@@ -88,89 +124,52 @@ def _name(command: Command) -> str:
     if command.program == "git":
         return f"git {git.subcommand(command)[0]}"
     words = [command.program.replace("python3", "python"), *command.operands[:3]]
-    return one_line(" ".join(words).replace("&&", "&"), 120)
+    return clipped(" ".join(words).replace("&&", "&"), 120)
 
 
-def _modified(command: Command, place: Place | None) -> list[str]:
-    program, operands = command.program, command.operands
-    if program == "git":
-        program, operands = git.subcommand(command)
-    names = [command.writes] if command.writes else []
-    if program in ("rm", "mv", "tee"):
-        names += operands
-    elif program == "cp":
-        names += operands[-1:]
-    elif program in ("sed", "perl") and any(map(_is_in_place, command.arguments)):
-        names += [word for word in operands if word][1:]
-    paths = [relative(name, place, command.folder) for name in names if not set(name) & set("*${")]
-    return [path for path in paths if not path.startswith(("/tmp/", "/dev/", "/private/tmp/"))]
-
-
-def _is_in_place(argument: str) -> bool:
-    return argument.startswith(("-i", "-pi", "-Ei", "--in-place"))
-
-
-def _file_change(
-    description: str, ran: str, commands: Sequence[Command], paths: list[str]
-) -> Reading:
-    programs = {each.program for each in commands}
+def _file_change(run: Run, paths: Sequence[str]) -> Reading:
+    programs = {each.program for each in run.commands}
     verb = "Removed" if "rm" in programs else "Moved" if "mv" in programs else "Changed"
-    deed = f"{verb} {listed([shown(path) for path in dict.fromkeys(paths)], 80)}"
-    title = past_tense(description) or deed
-    concepts = ("what-changed",)
-    summary = note(title, f"Command: {ran}", type="change", concepts=concepts, modified=paths)
+    title = past_tense(run.description) or f"{verb} {listed(list(map(shown, paths)), 80)}"
+    ran = f"Command: {run.shown}"
+    summary = note(title, ran, type="change", concepts=("what-changed",), modified=paths)
     return Reading(summary, RESULT)
 
 
-def _failure(description: str, ran: str, output: str, check: str) -> Reading:
-    error = error_in(output) or _gist(output)
-    subject = ran if len(ran) <= 40 or not description else f"“{description}”"
-    title = f"{one_line(subject, 48)} failed" + (f": {error}" if error else "")
-    facts = [error, f"Command: {ran}" if ran not in title else ""]
-    summary = note(title, description, facts, concepts=("gotcha",) if check else ())
-    known_by = signature(error_in(output)) if check else ""
-    return Reading(summary, RESULT if check else LOOK, check, passed=False, error=known_by)
+def _failure(run: Run, check: str) -> Reading:
+    """Without a check it was only a look around, such as `ls` of a folder that isn't there."""
+    stated = error_in(run.output)
+    error = stated or last_line(run.output)
+    is_brief = len(run.shown) <= 40 or not run.description
+    subject = clipped(run.shown, 48) if is_brief else f"“{clipped(run.description, 46)}”"
+    title = f"{subject} failed" + (f": {error}" if error else "")
+    facts = [error, "" if run.shown in title else f"Command: {run.shown}"]
+    if not check:
+        return Reading(note(title, run.description, facts), passed=False)
+    summary = note(title, run.description, facts, concepts=("gotcha",))
+    return Reading(summary, RESULT, check, passed=False, error=signature(stated))
 
 
-def _look(
-    main: Command,
-    commands: Sequence[Command],
-    description: str,
-    ran: str,
-    output: str,
-    size: int,
-    place: Place | None,
-) -> Reading:
-    readers = [each for each in commands if each.program in looks.READERS]
-    paths = list(
-        dict.fromkeys(path for each in readers for path in looks.files_read_by(each, place))
-    )
+def _look(main: Command, run: Run) -> Reading:
+    readers = [each for each in run.commands if each.program in looks.READERS]
+    named = (path for each in readers for path in looks.files_read_by(each, run.place))
+    paths = list(dict.fromkeys(named))
     if main.program in looks.READERS and paths:
-        return looks.read_files(paths, output, size, past_tense(description))
-    greps = main.program in looks.SEARCHERS or main.text.startswith("git grep")
-    if greps or main.program in ("find", "fd"):
-        return looks.read_search(*looks.search_by(main, place), output, place)
+        return looks.read_files(paths, run.output, run.size, past_tense(run.description))
+    if main.program in (*looks.SEARCHERS, "find", "fd") or main.text.startswith("git grep"):
+        return looks.read_search(*looks.search_by(main, run.place), run.output, run.place)
     if main.program in looks.LISTERS:
-        folder = looks.search_by(main, place)[1]
-        names = [line.rpartition(" ")[2] for line in output.splitlines() if line[:6] != "total "]
-        names = [name for name in names if name.strip(".")]
-        title = f"Listed {'files' if folder == '.' else shown(folder)}"
-        return Reading(note(past_tense(description) or title, listed(names, 100), read=paths))
-    changed, facts = git.diff_facts(output, max(size // 36 - 110, 100))
-    title = past_tense(description) or f"Ran {ran}"
-    narrative = f"Command: {one_line(ran, 60)}" if description else ""
-    return Reading(note(title, narrative, facts or [_gist(output)], read=paths + changed))
-
-
-def _installed(command: Command) -> str:
-    words = [word for word in command.operands if word not in ("pip", "tool")]
-    if command.program not in _INSTALLERS or not words or words[0] not in _INSTALLS:
-        return ""
-    packages = [word for word in words[1:] if word[:1] != "." and word != command.option("-r")]
-    return listed(packages, 70) or f"the dependencies with {command.program}"
+        folder = looks.search_by(main, run.place)[1]
+        return looks.read_listing(folder, run.output, past_tense(run.description))
+    changed, facts = git.diff_facts(run.output, min(max(run.size // 36 - 150, 100), 900))
+    return Reading(_described(run, facts or [_gist(run.output)], paths + changed))
 
 
 def _gist(output: str) -> str:
     """Short output says it all. Of long output, one line would only mislead."""
     output = output.strip()
-    return one_line(output.replace("\n", " · "), 120) if len(output) <= 300 else ""
+    return (
+        clipped(" · ".join(filter(str.strip, output.splitlines())), 120)
+        if len(output) <= 300
+        else ""
+    )

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from memlog.events import Edit, Place
-from memlog.projections.rules.paths import relative, shown
-from memlog.projections.rules.reading import RESULT, TITLE_LENGTH, Reading, listed, note, was_cut
+from memlog.projections.rules.paths import fit_title, relative
+from memlog.projections.rules.reading import RESULT, TITLE_LENGTH, Reading, note, was_cut
+from memlog.projections.rules.wording import clipped, listed
 from memlog.source_code import Definition, defined_on, definitions, is_markdown
-from memlog.text import counted, one_line
+from memlog.text import counted
 
 _COMMENT = re.compile(r"\s*(?://+|#+ |/\*+|\* |\*/|-- |\"\"\"|<!--)\s*(.*)")
 _IMPORT = re.compile(
@@ -36,7 +37,7 @@ def read_edits(edits: Sequence[Edit], size: int, place: Place | None) -> Reading
     main = next((change for change in changes if change.type == "feature"), changes[0])
     title, facts = main.title, main.facts
     if len(edits) > 1:
-        title = f"{one_line(title, 78)}, and {counted(len(edits) - 1, 'other file')}"
+        title = f"{clipped(title, 78)}, and {counted(len(edits) - 1, 'other file')}"
         facts = [change.title for change in changes]
     concepts = ("what-changed", "why-it-exists") if main.explained else ("what-changed",)
     summary = note(title, main.narrative, facts, type=main.type, concepts=concepts, modified=paths)
@@ -44,7 +45,7 @@ def read_edits(edits: Sequence[Edit], size: int, place: Place | None) -> Reading
 
 
 def _change(edit: Edit, path: str, room: int) -> _Change:
-    file = shown(path) or "a file"
+    file = path or "a file"
     if edit.change == "deleted":
         return _Change(f"Deleted {file}", "change", "", [], explained=False)
     added, removed, scopes = _sides(edit.diff)
@@ -55,31 +56,27 @@ def _change(edit: Edit, path: str, room: int) -> _Change:
     touched = list(dict.fromkeys([*(name for name in after if name in before), *scopes]))
     prose = is_markdown(path)
     comment = "" if prose else _new_comment(added, removed)
-    space = TITLE_LENGTH - len(file) - 22
-    kind = "change"
-    if edit.change == "created" or (
-        edit.diff.startswith("@@\n+") and len(added) > 40 > len(removed)
-    ):
-        names = listed([each.name for each in new], space)
+    space = TITLE_LENGTH - min(len(file), 34) - 22
+    if edit.change == "created" or _is_rewrite(edit.diff, added, removed):
         title = f"{'Created' if edit.change == 'created' else 'Wrote'} {file}"
-        title += f" ({names})" if names else ""
-        kind = "feature" if new and not prose else "change"
-    elif len(new) == len(gone) == 1 and abs(len(added) - len(removed)) <= 1 and len(added) <= 4:
-        title = f"Renamed {gone[0].name} to {new[0].name} in {file}"
-        kind = "change" if prose else "refactor"
+        title += f" ({listed(_names(new), space)})" if new else ""
+    elif new and gone:
+        is_rename = len(new) == len(gone) and len(added) == len(removed) <= 4 * len(new)
+        wording = "Renamed {} to {} in {}" if is_rename else "Replaced {} with {} in {}"
+        title = wording.format(listed(_names(gone), 20), listed(_names(new), 20), file)
     elif new:
         title = f"Added {_named(new, space)} to {file}"
-        kind = "change" if prose else "refactor" if gone else "feature"
     elif gone:
         title = f"Removed {_named(gone, space)} from {file}"
-        kind = "change" if prose else "refactor"
     else:
         title = _modification([] if prose else added + removed, touched, file, space)
-    groups = (("Added", [each.name for each in new]), ("Removed", [each.name for each in gone]))
+    kind = "change" if prose else "refactor" if gone else "feature" if new else "change"
+    title = fit_title(title, file)
+    groups = {"Adds": _names(new), "Removes": _names(gone), "Changes": touched if removed else []}
     facts = [
         f"{verb} {listed(unsaid, room)}"
-        for verb, names_in_group in (*groups, ("Changed", [] if new and not removed else touched))
-        if (unsaid := [name for name in names_in_group if name not in title])
+        for verb, names in groups.items()
+        if (unsaid := [name for name in names if name not in title])
     ]
     if not was_cut(edit.diff):
         facts.append(f"+{len(added)} −{len(removed)} lines")
@@ -114,9 +111,18 @@ def _defined(lines: list[str], path: str) -> dict[str, Definition]:
     return {each.name: each for each in sorted(found, key=lambda each: each.nested)}
 
 
+def _is_rewrite(diff: str, added: list[str], removed: list[str]) -> bool:
+    """Whether this is a file's whole text, with nothing known of what it replaced."""
+    return not removed and len(added) > 40 and diff.startswith("@@\n+") and "\n " not in diff
+
+
+def _names(found: list[Definition]) -> list[str]:
+    return [each.name for each in found]
+
+
 def _named(found: list[Definition], room: int) -> str:
     if len(found) > 1:
-        return listed([each.name for each in found], room)
+        return listed(_names(found), room)
     kind, name, _ = found[0]
     return f"{'test' if kind == 'function' and _TEST.match(name) else kind} {name}"
 
@@ -142,7 +148,7 @@ def _new_comment(added: list[str], removed: list[str]) -> str:
             break
         else:
             words = []
-    return one_line(" ".join(words), 130) if len(words) >= 4 else ""
+    return clipped(" ".join(words), 130) if len(words) >= 4 else ""
 
 
 def _difference(added: list[str], removed: list[str]) -> str:
@@ -150,11 +156,11 @@ def _difference(added: list[str], removed: list[str]) -> str:
     after = dict.fromkeys(line.strip() for line in added)
     old = next((line for line in before if len(line) > 3 and line not in after), "")
     new = next((line for line in after if len(line) > 3 and line not in before), "")
+    if new.rstrip(",;") == old.rstrip(",;"):  # only continued, on the line that follows
+        old, new = "", next((line for line in after if line != new and line not in before), new)
     if not (old and new):
-        return f"{'Added' if new else 'Removed'}: {one_line(new or old, 100)}" if new or old else ""
-    same = next(
-        (at for at, pair in enumerate(zip(old, new, strict=False)) if len(set(pair)) > 1), 0
-    )
+        return f"{'Added' if new else 'Removed'}: {clipped(new or old, 100)}" if new or old else ""
+    same = next((at for at, letter in enumerate(old) if letter != new[at : at + 1]), len(old))
     start = old.rfind(" ", 0, same - 15) + 1 if same > 40 else 0
     lead = "…" if start else ""
-    return f"{lead}{one_line(old[start:], 70)} → {lead}{one_line(new[start:], 80)}"
+    return f"{lead}{clipped(old[start:], 70)} → {lead}{clipped(new[start:], 80)}"

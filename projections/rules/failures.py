@@ -2,12 +2,13 @@
 
 import re
 
-from memlog.text import one_line
+from memlog.projections.rules.wording import clipped
 
 # A compiler's or linter's finding: file:line:column, or TypeScript's file(line,column).
 DIAGNOSTIC = re.compile(
-    r"\n((?:[A-Z]:)?[\w./\\@-]{1,200}+(?::\d+:\d+:? |:\d+: (?=error)|\(\d+,\d+\): )"
-    r"(?!note|warning)[^\n]+)"
+    r"\n((?!\d+:)(?:[A-Z]:)?[\w./\\@-]{1,200}+(?::\d+(?::\d+)?(?:: | - )|\(\d+,\d+\): )"
+    r"(?!note|warning|in \S+$|\w+Warning|\w+$)[^\n]+)",
+    re.MULTILINE,
 )
 _EXCEPTION = re.compile(
     r"\n(?:E +|[ \t]*+(?:Uncaught )?)"
@@ -20,13 +21,14 @@ _IN_ORDER_OF_TRUST = (
     re.compile(r"\n[ \t]*+(?:\d+:\d+ +error +|npm (?:ERR!|error) (?!code))([^\n]+)"),
 )
 _COMPLAINT = re.compile(
-    r"\b(?:error|failed|cannot|can't|could not|couldn't|unable to|not found|no such|denied|refused"
-    r"|invalid|unknown|timed out|not permitted|no matches found|already exists|would reformat)\b"
+    r"\b(?:error|fail|failed|cannot|can't|could not|couldn't|unable to|not found|no such|denied"
+    r"|refused|invalid|unknown|timed out|not permitted|not allowed"
+    r"|no matches found|already exists|would reformat)\b"
 )
 _VAGUE = re.compile(
-    r"(?:\[[^\]]*\]|make(?:\[\d+\])?:|[\W\d]++|(?:error|errors|fatal|fail|failed|failure|task|tests?"
+    r"(?:\[[^\]]*\]|make(?:\[\d+\])?: \*+ \[[^\]]*\]|[\W\d]++|(?:error|errors|fatal|fail|failed|failure|task|tests?"
     r"|exit|exited|exitcode|status|code|with|command|process|completed|job|found|build|elifecycle"
-    r"|assertionerror|assert|false|true|none|non|zero|unknown|an|occurred)\b)*+",
+    r"|assertionerror|assert|false|true|none|non|zero|unknown|an|occurred|message|not)\b)*+",
     re.IGNORECASE,
 )
 _VARYING = (
@@ -36,7 +38,12 @@ _VARYING = (
     ),
     (re.compile(r"\d{4}[-/]\d\d[-/]\d\d[T ][\d:.]+(?:Z|[+-][\d:]+)?"), "TIME"),
     (re.compile(r"\b0x[\da-fA-F]+|\b(?=[a-f]{0,12}\d)[\da-f]{7,}(?:-[\da-f]{4,})*\b"), "ID"),
-    (re.compile(r"(?<=[A-Za-z)])(?::\d+)+|\(\d+,\d+\)|,? (?:(?:at|on) )?(?:line|column) \d+"), ""),
+    (
+        re.compile(
+            r"(?<=[A-Za-z)])(?::\d+)+|\(\d+,\d+\)|,? \(?(?:(?:at|on) )?(?:line|column) \d+\)?"
+        ),
+        "",
+    ),
     (re.compile(r"\b\d+(?:\.\d+)? ?(?:[mµn]?s|seconds?)\b"), "DURATION"),
     (re.compile(r"\b(pid|PID|goroutine) \d+"), r"\1"),
 )
@@ -52,10 +59,10 @@ def stated_error(output: str) -> str:
     text = "\n" + output
     if ("Error" in text or "Exception" in text) and (raised := _EXCEPTION.findall(text)):
         # Python prints a chain of exceptions with the one that escaped last.
-        return one_line(raised[-1 if "Traceback (most" in text else 0], 200)
+        return clipped(raised[-1 if "Traceback (most" in text else 0], 200)
     for pattern in _IN_ORDER_OF_TRUST:
         for found in pattern.finditer(text):
-            if not _VAGUE.fullmatch(line := one_line(found[1], 200)):
+            if not _VAGUE.fullmatch(line := clipped(found[1], 200)):
                 return line
     return ""
 
@@ -67,8 +74,12 @@ def signature(error: str) -> str:
     return "" if len(error.split()) < 2 or _VAGUE.fullmatch(error) else error.strip()
 
 
+def last_line(output: str) -> str:
+    return clipped(output.rstrip().rpartition("\n")[2].strip("= "), 120)
+
+
 def _complaint(output: str) -> str:
     for line in reversed(output[-2000:].splitlines()):
         if _COMPLAINT.search(line.lower()) and not _VAGUE.fullmatch(line):
-            return one_line(line, 200)
+            return clipped(line, 200)
     return ""

@@ -4,15 +4,16 @@ import re
 from collections.abc import Sequence
 
 from memlog.projections.rules.prompts import type_of_change
-from memlog.projections.rules.reading import MILESTONE, RESULT, Reading, listed, note
+from memlog.projections.rules.reading import MILESTONE, RESULT, Reading, note
 from memlog.projections.rules.shell import Command, heredoc
+from memlog.projections.rules.wording import listed, vocabulary
 from memlog.source_code import defined_on
 from memlog.text import counted
 
-_LOOKS = frozenset(
+_LOOKS = vocabulary(
     "status diff log show blame grep ls-files ls-tree ls-remote cat-file rev-parse rev-list"
     " describe shortlog reflog merge-base show-ref for-each-ref check-ignore branch remote config"
-    " diff-tree name-rev".split()
+    " diff-tree name-rev"
 )
 _GITHUB_LOOKS = frozenset({"view", "list", "diff", "status", "checks", "watch"})
 _COMMITTED = re.compile(r"^\[([^\]\n]{1,200}) ([\da-f]{7,40})\] ([^\n]+)", re.MULTILINE)

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from memlog.events import Place
-from memlog.projections.rules.paths import file_name, relative, shown
-from memlog.projections.rules.reading import TITLE_LENGTH, Reading, fitting, listed, note, was_cut
+from memlog.projections.rules.paths import file_name, fit_title, relative, shown
+from memlog.projections.rules.reading import TITLE_LENGTH, Reading, note, was_cut
 from memlog.projections.rules.shell import Command
+from memlog.projections.rules.wording import clipped, fitting, listed, vocabulary
 from memlog.source_code import definitions, is_markdown
-from memlog.text import counted, one_line
+from memlog.text import counted
 
 READERS = frozenset({"cat", "head", "tail", "sed", "nl", "bat", "less", "more", "Get-Content"})
 SEARCHERS = frozenset({"grep", "egrep", "rg", "ag", "ack", "Select-String"})
@@ -23,14 +25,14 @@ _FILE = re.compile(r"[^*?$=]*(?:\.[A-Za-z]\w{0,9}|file)")
 _CONTEXT_LINE = re.compile(r"\.\w+-\d*-?")
 _NUMBERED = re.compile(r"\n(?:\S{1,300}?:)?\d+:[ \t]*([^\n]+)")
 _NOTHING = ("No matches found", "No files found")
-_SEARCH_OPTIONS = frozenset(
-    "-A -B -C -m -g -t -T -e -f --glob --type --include --exclude --max-count --context".split()
+_SEARCH_OPTIONS = vocabulary(
+    "-A -B -C -m -g -t -T -e -f --glob --type --include --exclude --max-count --context"
 )
 
 
 def read_files(paths: Sequence[str], content: str, size: int, part: str = "") -> Reading:
     """The note names the main symbols, and the more of them the longer the file was."""
-    title = f"Read {listed([shown(path) for path in paths], 70) or 'a file'}"
+    title = f"Read {listed([shown(path, 60) for path in paths], 70) or 'a file'}"
     path = paths[0] if paths else ""
     found = definitions(content, path)
     found.sort(key=lambda each: (each.name[:1] == "_", each.nested))
@@ -45,7 +47,7 @@ def read_files(paths: Sequence[str], content: str, size: int, part: str = "") ->
             facts.append(f"{verb} {listed(rest, min(max(size // 42 - 170, 120), 900))}")
     purpose = None if part or is_markdown(path) else _OPENING_COMMENT.match(content, 0, 400)
     if purpose:
-        part = one_line(purpose[1], 80)
+        part = clipped(purpose[1], 80)
     elif not part and content and not was_cut(content):
         part = counted(content.count("\n") + 1, "line")
     concepts = ("how-it-works",) if names else ()
@@ -54,24 +56,33 @@ def read_files(paths: Sequence[str], content: str, size: int, part: str = "") ->
 
 def read_search(pattern: str, where: str, output: str, place: Place | None) -> Reading:
     """`where` is relative to the project already."""
-    scope = f" in {shown(where)}" if where not in ("", ".") else ""
-    sought = one_line(pattern.replace("\\|", "|").replace("\\(", "(").replace("\\.", "."), 50)
+    scope = f" in {where}" if where not in ("", ".") else ""
+    sought = clipped(pattern.replace("\\|", "|").replace("\\(", "(").replace("\\.", "."), 50)
     asked = f"Searched for {sought}" if sought else "Listed files"
     if not output.strip() or output.startswith(_NOTHING):
         return Reading(note(f"{asked}: nothing found", f"Looked{scope}" if scope else ""))
     text = "\n" + output[:4000]
     files = [relative(hit, place) for hit in dict.fromkeys(_HIT.findall(text)) if _is_file(hit)]
     hits = _NUMBERED.search(text)
-    first = f"First match: {one_line(hits[1], 90)}" if hits else ""
+    first = f"First match: {clipped(hits[1], 90)}" if hits else ""
     if not files:
+        first = first or clipped(output, 90)
         read = [where] if _is_file(where) else []
-        return Reading(note(f"{asked}{scope}", first, read=read))
+        return Reading(note(fit_title(asked + scope, where), first, read=read))
     if len(files) == 1:
-        return Reading(note(f"{asked}: found in {shown(files[0])}", first, read=files))
+        title = fit_title(f"{asked}: found in {files[0]}", files[0])
+        return Reading(note(title, first, read=files))
     names = list(dict.fromkeys(map(file_name, files)))
     count = counted(len(files), "file") + (" or more" if len(output) > 4000 else "")
-    title = f"{asked}: {count}" if sought else f"{asked}{scope}"
+    title = f"{asked}: {count}" if sought else fit_title(asked + scope, where)
     return Reading(note(title, f"Found {listed(names, 120)}", [first], read=files if hits else ()))
+
+
+def read_listing(folder: str, output: str, description: str) -> Reading:
+    lines = [line for line in output.splitlines() if not line.startswith("total ")]
+    names = [file_name(line.rpartition(" ")[2].rstrip("/")) for line in lines]
+    title = description or f"Listed {'files' if folder == '.' else shown(folder)}"
+    return Reading(note(title, listed([name for name in names if name.strip(".")], 100)))
 
 
 def files_read_by(command: Command, place: Place | None) -> list[str]:
@@ -96,5 +107,6 @@ def search_by(command: Command, place: Place | None) -> tuple[str, str]:
     return pattern, relative(operands[0] if operands else ".", place, command.folder)
 
 
+@lru_cache(maxsize=4096)
 def _is_file(text: str) -> bool:
     return bool(_FILE.fullmatch(text)) and not _CONTEXT_LINE.search(text) and not text[0].isdigit()

@@ -3,34 +3,47 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from memlog.projections.rules.prose import Line, capitalised, sentences
+from memlog.projections.rules.prose import Line, sentences
+from memlog.projections.rules.wording import capitalised
 
 _LABEL = (
-    r"(?:(?:suggested|recommended|possible|immediate|the|your|some) )?(?:next(?: steps?| up| actions?)?"
-    r"|up next|what'?s (?:next|left|remaining)|what remains|to-?dos?|(?:still|left) to do"
-    r"|still (?:open|needed|missing|pending)|not (?:yet )?(?:done|implemented)(?: yet)?"
-    r"|follow[- ]?ups?(?: work| items| tasks)?|future work|action items|remaining|outstanding"
-    r"|(?:remaining|outstanding|open|pending)(?: [\w-]+){0,2}? (?:work|items?|tasks?|steps?|issues?|to-?dos?))"
+    r"(?:(?:suggested|recommended|possible|immediate|the|your|some) )?"
+    r"(?:next(?: steps?| up| actions?)?|up next|what'?s (?:next|left|remaining)|what remains"
+    r"|to-?dos?|(?:still|left) to do|still (?:open|needed|missing|pending)"
+    r"|not (?:yet )?(?:done|implemented)(?: yet)?|follow[- ]?ups?(?: work| items| tasks)?"
+    r"|future work|action items|remaining|outstanding"
+    r"|(?:remaining|outstanding|open|pending)(?: [\w-]+){0,2}? "
+    r"(?:work|items?|tasks?|steps?|issues?|to-?dos?))"
 )
 _LIST_OPENER = re.compile(
-    rf"\W*(?:here(?:'s| is| are) )?{_LABEL}(?: (?:are|is|would be|for [\w ]{{1,30}}|\([^()]*\)))?\W*"
-    r"|.{0,80}\b(?:you(?:'ll| will| still)|we still|i still) (?:still )?need to(?: do)?:",
+    rf"\W*(?:here(?:'s| is| are) )?{_LABEL}"
+    r"(?: (?:are|is|would be|for [\w ]{1,30}|\([^()]*\)))?\W*"
+    r"|.{0,80}\b(?:you(?:'ll| will)?|we|i) still (?:need|have) to(?: do)?:"
+    r"|.{0,60}\b(?:as|for) (?:a )?follow[- ]?ups?:?",
     re.IGNORECASE,
 )
 _INLINE = re.compile(
-    rf"\W{{0,3}}{_LABEL}(?::| [-–—]| (?:is|are|would be|will be)(?: to)?(?= \w)(?<!next is)) +(.+)"
+    rf"\W{{0,3}}{_LABEL}(?::| [-–—]) +(.+)"
+    r"|(?:the next step|what remains|what's left|all that remains) (?:is|would be|will be) "
+    r"(?:to )?(.+)"
     r"|(?:.{0,100}[,;] (?:but |and )?)?(?:you|we|i)(?:'ll| will)? still (?:need|have) to (.+)"
     r"|next,? (?:i'll|i will|we'll|we should|we need to|you should) (.+)",
     re.IGNORECASE,
 )
 _STILL_OPEN = re.compile(
-    r"(?:.{0,200}[,;] but |.{0,200}; )?(?:only )?(.{3,120}?) (?:(?:is|are) (?:still (?:open|to do|to be done"
-    r"|outstanding|pending|unfinished)|left to do|next)|remains? (?:open|to be done|to do))\.?",
+    r"(?:.{0,200}[,;] but |.{0,200}; )?(?:only )?(.{3,120}?) "
+    r"(?:(?:is|are) (?:still (?:open|to do|to be done|outstanding|pending|unfinished)|left to do"
+    r"|next)|remains? (?:open|to be done|to do))\.?",
+    re.IGNORECASE,
+)
+# What is "still open" without being work to do, or without being named.
+_NO_WORK = re.compile(
+    r"(?:it|they|that|this|these|both|no)\b|.*\b(?:PR|file|port|connection|socket|tab|window)s?\b",
     re.IGNORECASE,
 )
 _STILL_NEEDS = re.compile(
-    r".{3,100} (?:still needs? (?:to be \w+|\w+ing|an? |tests?)"
-    r"|(?:is|are)(?: not|n't) (?:yet )?(?:done|implemented|written|committed|pushed|tested) yet).{0,80}"
+    r".{3,100} (?:still needs? (?:to be \w+|\w+ing|an? |tests?)|(?:is|are)(?: not|n't) "
+    r"(?:done|implemented|written|committed|pushed|tested) yet).{0,80}"
 )
 _NO_STEP = re.compile(
     r"\W*(?:none|nothing|n/a|no (?:further|more|other|next|action|remaining)|all done|would you"
@@ -42,9 +55,12 @@ _SEQUENCE = re.compile(r"[,;] (?:and )?then |; | and then ")
 _ENUMERATION = re.compile(r",? and |, ")
 
 
+_NUMBER = re.compile(r"\A(?:\[ \] |#\d+ )")
+
+
 def next_steps(lines: Sequence[Line]) -> Iterator[str]:
     for step in _candidates(lines):
-        step = step.removeprefix("[ ] ").strip()
+        step = _NUMBER.sub("", step).strip()
         if len(step) > 2 and not step.endswith("?") and not _NO_STEP.match(step):
             yield capitalised(step.rstrip(".:;, "))
 
@@ -65,7 +81,7 @@ def _candidates(lines: Sequence[Line]) -> Iterator[str]:
         if opener and line.kind == "text" and indent is not None and line.indent > indent:
             continue
         if opener and opener.kind == "heading" and line.kind == "text" and indent is None:
-            if line.text.endswith("?"):
+            if line.text.endswith("?") or _NO_STEP.match(line.text):
                 opener = None  # what follows are choices on offer
             elif not line.text.endswith(":"):
                 yield from sentences(line.text)[:1]
@@ -76,7 +92,7 @@ def _candidates(lines: Sequence[Line]) -> Iterator[str]:
         is_label = line.kind == "heading" or last[0].endswith(":") or last[0] == line.text
         if is_label and _LIST_OPENER.fullmatch(last[0][:200]):
             opener = line
-        elif line.kind != "heading" or ":" in line.text:
+        elif line.kind != "heading" or ": " in line.text:
             for sentence in sentences(line.text):
                 yield from _stated(sentence[:400])
 
@@ -87,8 +103,5 @@ def _stated(sentence: str) -> list[str]:
     if found := _INLINE.fullmatch(sentence):
         return _SEQUENCE.split(found[found.lastindex or 0])
     if found := _STILL_OPEN.fullmatch(sentence):
-        is_vague = re.match(
-            r"(?i)(?:it|they|that|this|these|both|no)\b|.*\b(?:PR|file|port|connection)\b", found[1]
-        )
-        return [] if is_vague else _ENUMERATION.split(found[1])
+        return [] if _NO_WORK.match(found[1]) else _ENUMERATION.split(found[1])
     return [sentence] if _STILL_NEEDS.fullmatch(sentence) else []

@@ -5,10 +5,10 @@ import re
 from functools import lru_cache
 
 from memlog.events import Place
+from memlog.projections.rules.reading import TITLE_LENGTH
 
 _DRIVE = re.compile(r"[A-Za-z]:[\\/]|\\\\\w")
 _WORKTREE = re.compile(r"\A\.claude/worktrees/[^/]+(?:/|\Z)")
-_LONGEST_SHOWN = 52
 
 
 @lru_cache(maxsize=4096)
@@ -19,8 +19,8 @@ def relative(path: str, place: Place | None, folder: str = "") -> str:
     start, root = (place.path or place.root, place.root or place.path) if place else ("", "")
     on_windows = bool(_DRIVE.match(root) or _DRIVE.match(path))
     for base in (folder, start):
-        if base and not (path.startswith(("/", "~", "$")) or _DRIVE.match(path)):
-            path = path if path.startswith(f"{start}/") and start else f"{base}/{path}"
+        if base and not (path.startswith(("/", "~", "$", f"{start}/")) or _DRIVE.match(path)):
+            path = f"{base}/{path}"
     if on_windows:
         path, root = path.replace("\\", "/"), root.replace("\\", "/")
     path = posixpath.normpath(path)
@@ -40,12 +40,18 @@ def without_root(text: str, place: Place | None) -> str:
     return text.replace(f"{root}/", "").replace(f"{root}\\", "") if len(root) > 1 else text
 
 
-def shown(path: str) -> str:
-    """Short enough for a title."""
-    if len(path) <= _LONGEST_SHOWN:
+def shown(path: str, limit: int = 52) -> str:
+    """Without as many leading folders as it takes to fit."""
+    if len(path) <= limit or "/" not in path:
         return path
-    slash = path.find("/", -_LONGEST_SHOWN + 1)
+    slash = path.find("/", len(path) - limit + 1)
     return f"…{path[slash:]}" if slash > 0 else file_name(path)
+
+
+def fit_title(title: str, path: str) -> str:
+    """A title that is too long gives up the folders of its path before anything else."""
+    excess = len(title) - TITLE_LENGTH
+    return title.replace(path, shown(path, len(path) - excess)) if path and excess > 0 else title
 
 
 def file_name(path: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from memlog.events import Todo
 from memlog.projections.rules.prose import lines_of
 from memlog.projections.rules.reading import HOUSEKEEPING, MILESTONE, Reading, note
-from memlog.text import one_line
+from memlog.projections.rules.wording import clipped, listed
 
 _TASK_VERBS = {"pending": "Added", "in_progress": "Started", "completed": "Finished"}
 _BLAND_HEADINGS = frozenset(
@@ -17,7 +17,7 @@ def read_todos(todos: Sequence[Todo]) -> Reading:
     done = sum(todo.status == "completed" for todo in todos)
     current = next((todo.text for todo in todos if todo.status == "in_progress"), "")
     title = f"To-dos: {done} of {len(todos)} done" if todos else "Cleared the to-dos"
-    facts = [f"Open: {one_line(todo.text, 100)}" for todo in todos if todo.status == "pending"]
+    facts = [f"Open: {clipped(todo.text, 100)}" for todo in todos if todo.status == "pending"]
     return Reading(
         note(f"{title}, now: {current}" if current else title, "", facts[:8]), HOUSEKEEPING
     )
@@ -38,16 +38,20 @@ def plan_subject(plan: str) -> str:
 
 def read_approved_plan(plan: str) -> Reading:
     subject = plan_subject(plan)
-    lines = [line for line in lines_of(plan) if not line.text.endswith(":")]
-    aim = next((line.text for line in lines if line.kind == "text" and line.text != subject), "")
-    steps = [one_line(line.text, 110) for line in lines if line.kind == "item" and not line.indent]
+    lines = [line for line in lines_of(plan) if subject not in line.text[: len(subject) + 10]]
+    prose = (line.text for line in lines if line.kind == "text")
+    aim = next((text for text in prose if not text.endswith((":", "?"))), "")
+    items = [line for line in lines if line.kind == "item" and not line.indent]
+    steps = [clipped(line.text.rstrip(":"), 110) for line in items]
+    if steps and subject.endswith("Plan") and len(subject.split()) <= 3:  # it names no subject
+        subject = listed([step.partition(" - ")[0] for step in steps], 70)
     title = f"Approved plan: {subject}" if subject else "Approved the plan"
     summary = note(title, aim, steps[:8], type="decision", concepts=("why-it-exists",))
     return Reading(summary, MILESTONE)
 
 
 def read_answers(answers: dict[str, object]) -> Reading:
-    pairs = [(one_line(str(asked), 200), _chosen(answer)) for asked, answer in answers.items()]
+    pairs = [(clipped(str(asked), 200), _chosen(answer)) for asked, answer in answers.items()]
     (question, answer), *others = pairs
     title = f"User chose: {'; '.join(chosen for _, chosen in pairs)}"
     if not others and len(title) + len(question) < 98:
@@ -61,4 +65,4 @@ def read_answers(answers: dict[str, object]) -> Reading:
 
 def _chosen(answer: object) -> str:
     text = ", ".join(map(str, answer)) if isinstance(answer, list) else str(answer)
-    return one_line(text.replace(" (Recommended)", ""), 300)
+    return clipped(text.replace(" (Recommended)", ""), 300)

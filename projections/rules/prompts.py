@@ -2,8 +2,8 @@
 
 import re
 
-from memlog.projections.rules.prose import capitalised, lines_of, sentences
-from memlog.text import one_line
+from memlog.projections.rules.prose import lines_of, sentences
+from memlog.projections.rules.wording import capitalised, clipped
 
 _LONGEST_REQUEST = 160
 _ASSENT = (
@@ -40,7 +40,7 @@ def read_request(prompt: str) -> str:
     if _GO_ON.fullmatch(prompt[:200]):
         return ""
     if plan := _PLAN.match(prompt):
-        return one_line(f"Implement the plan: {plan[1]}", _LONGEST_REQUEST)
+        return clipped(f"Implement the plan: {plan[1]}", _LONGEST_REQUEST)
     text = " ".join(line.text for line in lines_of(prompt[:4000])) or prompt[:4000]
     if opener := _OPENER.match(text):
         text = text[opener.end() :] or text
@@ -48,8 +48,8 @@ def read_request(prompt: str) -> str:
         # After a long paste or a long story, the question often comes last.
         first, *others = sentences(text)
         if len(prompt) < 4000 and others and others[-1].endswith("?") and len(others[-1]) < 90:
-            text = f"{one_line(first, _LONGEST_REQUEST - len(others[-1]) - 1)} {others[-1]}"
-    return one_line(capitalised(text), _LONGEST_REQUEST)
+            text = f"{clipped(first, _LONGEST_REQUEST - len(others[-1]) - 1)} {others[-1]}"
+    return clipped(capitalised(text), _LONGEST_REQUEST)
 
 
 def intents(text: str) -> list[str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from memlog.text import one_line
+from memlog.projections.rules.wording import capitalised, clipped
 
 _MARKER = re.compile(r"(?:(#{1,6})|[-*+•]|\d{1,3}[.)])\s+")
 _BOLD_LINE = re.compile(r"\*\*[^*]+\*\*:?")
@@ -13,46 +13,19 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)\s+(?=[^a-
 _FILLER = re.compile(
     r"(?:(?:all )?done|perfect|great|excellent|ok(?:ay)?|sure|got it|right|exactly|yes, exactly"
     r"|(?:good|great|fair|nice) (?:question|catch|point|idea|call|find|thinking)"
-    r"|you(?:'re| are) (?:absolutely )?(?:right|correct)|that's (?:right|correct)|agreed)"
+    r"|you(?:'re| are) (?:absolutely )?(?:right|correct)|that's (?:right|correct)|agreed"
+    r"|of course)"
     r"(?: ?[.!:]+ ?| [-–—] |, |$)",
     re.IGNORECASE,
 )
 _PREAMBLE = re.compile(
-    r"(?:now,? )?(?:let me|let's|here(?:'s| is| are)|i (?:now )?have (?:a|all|enough|the)\b"
-    r"|i (?:can )?(?:now )?(?:see|understand)(?: the \w+)?(?: now)?[.!]|based on my)",
+    r"(?:now,? )?(?:let me|let's|here(?:'s| is| are)"
+    r"|i (?:now )?have (?:a|all|enough|the|comprehensive|everything)\b"
+    r"|i (?:can )?(?:now )?(?:see|understand)(?: the \w+)?(?: now)?[.!]|based on my[^,]*$)",
     re.IGNORECASE,
 )
-_PAST = {
-    "run": "ran",
-    "re-run": "re-ran",
-    "rerun": "reran",
-    "find": "found",
-    "get": "got",
-    "see": "saw",
-    "show": "viewed",
-    "build": "built",
-    "write": "wrote",
-    "make": "made",
-    "read": "read",
-    "set": "set",
-    "reset": "reset",
-    "stop": "stopped",
-    "debug": "debugged",
-    "commit": "committed",
-    "drop": "dropped",
-    "pop": "popped",
-    "verify": "verified",
-    "copy": "copied",
-    "apply": "applied",
-    "reply": "replied",
-    "try": "tried",
-} | {
-    verb: verb.removesuffix("e") + "ed"
-    for verb in "add amend analyze check clean clear compare confirm count create delete download"
-    " enter examine extract fetch fix format generate inspect install kill list look merge move"
-    " open parse post preview print pull push rebase remove rename replace resolve restore revert"
-    " review search stage start stash switch test trace unstage update validate view wait".split()
-}
+_ROUTINE = re.compile(r"(?:all |the )?(?:\d+ )?(?:tests?|lint\w*|build)\b.{0,50}", re.IGNORECASE)
+_ENOUGH = 60  # characters, after which a new paragraph adds more noise than news
 
 
 class Line(NamedTuple):
@@ -86,60 +59,44 @@ def sentences(text: str) -> list[str]:
     return [sentence for sentence in _SENTENCE_END.split(text) if sentence]
 
 
-def capitalised(text: str) -> str:
-    """With a capital, unless it starts with a name from the code."""
-    first = text.partition(" ")[0].rstrip(",:")
-    return (
-        text[:1].upper() + text[1:]
-        if first.replace("'", "").isalpha() and first.islower()
-        else text
-    )
-
-
 def gist(markdown: str, limit: int = 200) -> str:
     """The first sentences that say something, past greetings and announcements."""
     said: list[str] = []
-    heading, length, listing = "", 0, False
+    heading, weight, listing = "", 0, False
     for line in lines_of(markdown):
+        continues_a_list = listing and line.kind == "item"
+        if weight >= (limit if continues_a_list else _ENOUGH):
+            break
         if line.kind == "heading":
-            if length >= 60:
-                break
             heading = heading or line.text
-            continue
-        if listing and line.kind == "item":
-            if not line.indent:
-                said.append(line.text.rstrip(".:") + ";")
-                length += len(line.text)
-        elif length >= 60:
-            break
-        else:
-            for sentence in sentences(line.text):
-                while filler := _FILLER.match(sentence):
-                    sentence = sentence[filler.end() :]
-                if not sentence or sentence.endswith("?") or _PREAMBLE.match(sentence):
-                    continue
-                if length >= 60 and length + len(sentence) > limit:
-                    length = limit
-                    break
-                if said and said[-1].endswith((":", ";")):
-                    said[-1] = said[-1][:-1] + "."  # what it led to was code or a table
-                ended = sentence[-1] in ".!:。！"
-                said.append(capitalised(sentence) + ("" if ended else "."))
-                length += len(sentence)
+        elif continues_a_list and not line.indent:
+            said.append(line.text.rstrip(".:") + ";")
+            weight += len(line.text)
+        elif not continues_a_list:
+            for sentence in _statements(line.text):
+                if weight >= _ENOUGH and weight + len(sentence) > limit:
+                    return clipped(" ".join(_closed(said)), limit)
+                said = [*_closed(said), sentence]
+                weight += 0 if _ROUTINE.fullmatch(sentence) else len(sentence)
+                if len(said) > 8:
+                    weight = limit
             listing = line.kind == "item" or line.text.endswith(":")
-        if length >= limit:
-            break
-    text = " ".join(said)
-    return one_line(text[:-1] + "." if text.endswith((":", ";")) else text or heading, limit)
+    return clipped(" ".join(_closed(said)) or heading, limit)
 
 
-def past_tense(order: str) -> str:
-    """ "Check the logs" as "Checked the logs". Anything else stays as it is."""
-    words = order.split(" ", 3)
-    if (past := _PAST.get(words[0].lower())) is None:
-        return order
-    first, conjunction, rest = order[len(words[0]) :].partition(" and ")
-    verb, space, rest = rest.partition(" ")
-    if first and not rest.startswith(("the ", "all ", "to ", "for ")):
-        return past.capitalize() + order[len(words[0]) :]  # "and test files" may be a noun
-    return f"{past.capitalize()}{first}{conjunction}{_PAST.get(verb, verb)}{space}{rest}"
+def _statements(text: str) -> Iterator[str]:
+    for sentence in sentences(text[:2000]):
+        while filler := _FILLER.match(sentence):
+            sentence = sentence[filler.end() :]
+        if sentence.strip("`. ") and not sentence.endswith("?") and not _PREAMBLE.match(sentence):
+            yield capitalised(sentence) + ("" if sentence[-1] in ".!:。！" else ".")
+
+
+def _closed(said: list[str]) -> list[str]:
+    """With a full stop at the end, and without a short lead-in to code that is left out."""
+    if not said or not said[-1].endswith((":", ";")):
+        return said
+    *earlier, last = said
+    return (
+        earlier if earlier and last[-1] == ":" and len(last) < 45 else [*earlier, last[:-1] + "."]
+    )

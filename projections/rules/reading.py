@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from memlog.events import Note
-from memlog.text import one_line
+from memlog.projections.rules.wording import clipped
 
 HOUSEKEEPING, LOOK, RESULT, MILESTONE = range(4)
 TITLE_LENGTH = 100
@@ -43,9 +43,9 @@ def note(
     modified: Sequence[str] = (),
 ) -> Note:
     """A note of printable single lines, none of which only repeats the title."""
-    title = _line(title, TITLE_LENGTH)
-    narrative = _line(narrative, _LINE_LENGTH)
-    lines = dict.fromkeys([_line(fact, 4 * _LINE_LENGTH) for fact in facts])
+    title = clipped(title, TITLE_LENGTH)
+    narrative = clipped(narrative, _LINE_LENGTH)
+    lines = dict.fromkeys([clipped(fact, 4 * _LINE_LENGTH) for fact in facts])
     return Note(
         title=title,
         type=type,
@@ -57,29 +57,9 @@ def note(
     )
 
 
-def listed(names: Sequence[str], room: int) -> str:
-    """As many names as fit (one at least), then how many more there are."""
-    shown = fitting(names, room)
-    more = f" and {len(names) - shown} more" if shown < len(names) else ""
-    return ", ".join(names[:shown]) + more
-
-
-def fitting(names: Sequence[str], room: int) -> int:
-    for count, name in enumerate(names):
-        room -= len(name) + 2
-        if room < 0:
-            return max(count, 1)
-    return len(names)
-
-
 def was_cut(text: str) -> bool:
     """Whether capture trimmed the text, so that counting its lines would mislead."""
     return " characters cut …]\n" in text
-
-
-def _line(text: str, limit: int) -> str:
-    is_fit = len(text) <= limit and text.isprintable() and "  " not in text
-    return text.strip() if is_fit else one_line(text, limit)
 
 
 def _distinct(paths: Sequence[str]) -> tuple[str, ...]:

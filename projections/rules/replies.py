@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memlog.projections.rules.next_steps import next_steps
 from memlog.projections.rules.prose import Line, gist, lines_of, sentences
-from memlog.text import one_line
+from memlog.projections.rules.wording import clipped
 
 _DECISION = re.compile(
     r"(?:(?:so|ok|okay),? )?(?:(?:we|i)(?:'ve| have)? (?:decided|chose|opted|agreed (?:on|to)"
@@ -50,7 +50,10 @@ def read_reply(text: str) -> Closing:
     done = (
         clause
         for clause in clauses
-        if _DONE.search(clause) and not _RESERVED.search(clause) and clause.rstrip(".") not in steps
+        if " " in clause
+        and _DONE.search(clause)
+        and not _RESERVED.search(clause)
+        and clause.rstrip(".") not in steps
     )
     return Closing(
         outcome=gist(text, 240),
@@ -70,4 +73,4 @@ def _listed_decisions(lines: list[Line]) -> Iterable[str]:
 
 
 def _distinct(texts: Iterable[str], most: int) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, (one_line(text, 200) for text in texts))))[:most]
+    return tuple(dict.fromkeys(filter(None, (clipped(text, 200) for text in texts))))[:most]

@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from memlog.projections.rules.wording import vocabulary
+
 _QUOTED = r"""'[^']*+'?|"(?:[^"\\]++|\\.)*+"?"""
 _TOKEN = re.compile(
     r"(?P<comment>#[^\n]*|\\\n)|(?P<redirect>[\d&]?>>?&?|<+)|(?P<operator>&&|\|\||[;|&\n()])"
@@ -17,9 +19,9 @@ _HEREDOC = re.compile(
 )
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _SHELLS = frozenset({"sh", "bash", "zsh", "pwsh", "powershell"})
-_PREFIXES = frozenset(
+_PREFIXES = vocabulary(
     "sudo env time timeout gtimeout nohup nice exec npx bunx uvx xargs do then else if elif while"
-    " until ! {".split()
+    " until ! {"
 )
 _RUNNERS = frozenset(
     {(name, "run") for name in ("uv", "poetry", "pipenv", "pdm", "hatch", "pipx")}

@@ -37,29 +37,36 @@ _UNFINISHED = re.compile(
 )
 _CIRCUMSTANCE = re.compile(r" (?:for|to|with|in|on|so|before|ahead of|and) ")
 _ASIDE = re.compile(r" \([^()]*\)")
+_ORIGIN = re.compile(r"\bfrom (\w+)")
+_VERDICTS = ("pass", "work")
 
 
 class _Words(NamedTuple):
+    """Stems, without the words that say nothing."""
+
     all: frozenset[str]
     head: frozenset[str]  # those before the first "for", "with" or the like
+    topics: frozenset[str]  # "add comment pagination" and "paginate comments" are about pagination
     first: str
+    origin: str  # the word after "from", which tells a move from its reverse
     reservations: frozenset[str]
 
 
 def same_step(first: str, second: str) -> bool:
     """Whether two wordings name one piece of work."""
-    one, other = _words(first), _words(second)
-    if not one.all or not other.all:
+    briefer, fuller = _words(first), _words(second)
+    if len(briefer.all) > len(fuller.all):
+        briefer, fuller, first, second = fuller, briefer, second, first
+    if not briefer.all:
         return first.casefold() == second.casefold()
-    if one.all == other.all:
-        return one.first == other.first or len(one.all) <= 3
-    if one.first != other.first or not (one.all < other.all or other.all < one.all):
+    if not briefer.all <= fuller.all or _are_opposed(briefer, fuller):
         return False
-    return (
-        one.first not in _ASPECTS or min(len(one.all), len(other.all)) > 1
-        if _alike(one, other)
-        else False
-    )
+    if briefer.all == fuller.all:
+        return True
+    if briefer.all <= _ASPECTS or not _ASPECTS.isdisjoint(fuller.all - briefer.all):
+        return False
+    is_bare_mention = " " not in first and briefer.first == fuller.first
+    return is_bare_mention or briefer.head == fuller.head
 
 
 def finishes(statement: str, step: str) -> bool:
@@ -67,18 +74,20 @@ def finishes(statement: str, step: str) -> bool:
     said, wanted = _words(statement), _words(step)
     if not wanted.all:
         return statement.casefold() == step.casefold()
-    if said.head.isdisjoint(wanted.all) or not said.reservations <= wanted.reservations:
+    if said.topics.isdisjoint(wanted.all) or not said.reservations <= wanted.reservations:
         return False
-    if (said.head & _ASPECTS) - wanted.all:
+    if (said.head & _ASPECTS) - wanted.all or _are_opposed(said, wanted):
         return False
-    missing = wanted.all - said.all
+    missing, extra = wanted.all - said.all, said.all - wanted.all
+    if not missing:
+        return not (extra and wanted.all <= _ASPECTS)  # "write tests" names no particular ones
     is_vital = missing & (wanted.head | _ASPECTS) or any(word.isdigit() for word in missing)
-    is_rival = missing and said.all - wanted.all  # "on the home page" for "on the post page"
-    return not is_vital and not is_rival and len(missing) * 2 <= len(wanted.all)
+    # With words of its own, it may be "on the home page" where "on the post page" was wanted.
+    return not is_vital and not extra and len(missing) * 2 <= len(wanted.all)
 
 
-def _alike(one: _Words, other: _Words) -> bool:
-    return _ASPECTS.isdisjoint(one.all ^ other.all)
+def _are_opposed(one: _Words, other: _Words) -> bool:
+    return bool(one.origin and other.origin) and one.origin != other.origin
 
 
 @lru_cache(maxsize=8192)
@@ -86,8 +95,17 @@ def _words(text: str) -> _Words:
     text = _ASIDE.sub("", text[:400].lower())
     stems = _stems(text)
     head = _stems(_CIRCUMSTANCE.split(text, maxsplit=1)[0]) or stems
-    reservations = frozenset(_UNFINISHED.findall(text))
-    return _Words(frozenset(stems), frozenset(head), stems[0] if stems else "", reservations)
+    last = [stem for stem in head if stem not in _VERDICTS][-1:]
+    opening = [stem for stem in _stems(text.partition(" ")[0]) if stem not in _ASPECTS]
+    origin = _ORIGIN.search(text)
+    return _Words(
+        all=frozenset(stems),
+        head=frozenset(head),
+        topics=frozenset(opening + last),
+        first=stems[0] if stems else "",
+        origin=origin[1] if origin else "",
+        reservations=frozenset(_UNFINISHED.findall(text)),
+    )
 
 
 def _stems(text: str) -> list[str]:

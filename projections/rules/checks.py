@@ -98,14 +98,18 @@ def read_checks(
     run = read_test_run(output) if "tests" in kinds else _NO_TESTS
     if run.failing or (run.failed and not DIAGNOSTIC.search(output)):
         return _failed_tests(run, output, ran)
-    if run.failed:  # they did not compile
-        return _failed("tests", 0, output, ran)
+    if run.failed:
+        return _failed("tests", "did not compile", output, ran)
     suspect = kinds != ["tests"] or not run.counts
     problems = _problems(output) if suspect else 0
     gave_up = "ERROR task" in output or "*** [" in output
     if exited_well and not (problems or gave_up or (not run.counts and stated_error(output))):
         return _passed(kinds, run, ran)
-    return _failed(_culprit(kinds, output, run), problems, output, ran)
+    kind = _culprit(kinds, output, run)
+    finds = problems and kind in ("lint", "types")
+    return _failed(
+        kind, f"found {counted(problems, 'problem')}" if finds else "failed", output, ran
+    )
 
 
 def _kind_of_task(task: str) -> str:
@@ -165,11 +169,9 @@ def _located(finding: str) -> tuple[str, str]:
     return where.rstrip(":"), message.removeprefix("- ").removeprefix("error: ").strip()
 
 
-def _failed(kind: str, problems: int, output: str, ran: str) -> Reading:
+def _failed(kind: str, verdict: str, output: str, ran: str) -> Reading:
     error = error_in(output)
     findings = DIAGNOSTIC.findall("\n" + output)
-    finds = problems and kind in ("lint", "types")
-    verdict = f"found {counted(problems, 'problem')}" if finds else "failed"
     where, message = _located(error) if DIAGNOSTIC.match("\n" + error) else ("", error)
     title = f"{_LABELS[kind].capitalize()} {verdict}" + (f": {message}" if message else "")
     narrative = (

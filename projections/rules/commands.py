@@ -67,7 +67,7 @@ def read_command(call: ToolCalled, script: str, description: str, place: Place |
     if not run.succeeded or (deeds and _crashed(run.output)):
         return _failure(run, check)
     if modified:
-        return _file_change(run, modified)
+        return _file_change(run, modified)._replace(check=check if plain else "")
     if not deeds and (look := next(filter(_only_looks, run.commands), None)):
         return _look(look, run)
     if plain and (installed := installed_by(plain[0])):

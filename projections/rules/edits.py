@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from memlog.events import Edit, Place
 from memlog.projections.rules.paths import fit_title, relative
+from memlog.projections.rules.prose import sentences
 from memlog.projections.rules.reading import RESULT, TITLE_LENGTH, Reading, note, was_cut
 from memlog.projections.rules.wording import clipped, listed
 from memlog.source_code import Definition, defined_on, definitions, is_markdown
@@ -19,6 +20,9 @@ _IMPORT = re.compile(
 _REASON = re.compile(
     r"\b(?:because|so that|otherwise|to avoid|to prevent|must|cannot|instead of)\b"
 )
+_COMPRESSION = 35
+_LARGE_EDIT = 5000  # characters
+_SMALL_EDIT = 15  # lines
 _TEST = re.compile(r"test_|Test[A-Z_]")
 
 
@@ -32,7 +36,8 @@ class _Change(NamedTuple):
 
 def read_edits(edits: Sequence[Edit], size: int, place: Place | None) -> Reading:
     paths = [relative(edit.path, place) for edit in edits]
-    room = min(max(size // 36 - 230, 100), 600)
+    is_large = size > _LARGE_EDIT
+    room = min(size // _COMPRESSION, 1000) if is_large else 450  # for the whole note
     changes = [_change(edit, path, room) for edit, path in zip(edits[:8], paths, strict=False)]
     main = next((change for change in changes if change.type == "feature"), changes[0])
     title, facts = main.title, main.facts
@@ -55,7 +60,7 @@ def _change(edit: Edit, path: str, room: int) -> _Change:
     gone = [each for name, each in before.items() if name not in after]
     touched = list(dict.fromkeys([*(name for name in after if name in before), *scopes]))
     prose = is_markdown(path)
-    comment = "" if prose else _new_comment(added, removed)
+    comment = "" if prose else _explanation(added, removed, _names(new))
     space = TITLE_LENGTH - min(len(file), 34) - 22
     if edit.change == "created" or _is_rewrite(edit.diff, added, removed):
         title = f"{'Created' if edit.change == 'created' else 'Wrote'} {file}"
@@ -73,14 +78,11 @@ def _change(edit: Edit, path: str, room: int) -> _Change:
     kind = "change" if prose else "refactor" if gone else "feature" if new else "change"
     title = fit_title(title, file)
     groups = {"Adds": _names(new), "Removes": _names(gone), "Changes": touched if removed else []}
-    facts = [
-        f"{verb} {listed(unsaid, room)}"
-        for verb, names in groups.items()
-        if (unsaid := [name for name in names if name not in title])
-    ]
-    if not was_cut(edit.diff):
-        facts.append(f"+{len(added)} −{len(removed)} lines")
+    extent = "" if was_cut(edit.diff) else f"+{len(added)} −{len(removed)} lines"
+    facts = [*_unsaid(groups, title, room - len(title + extent)), extent]
+    room -= len(title) + sum(map(len, facts))
     narrative = comment or ("" if new or gone else _difference(added, removed))
+    narrative = clipped(narrative, room) if room >= 40 else ""
     return _Change(title, kind, narrative, facts, bool(_REASON.search(comment)))
 
 
@@ -111,6 +113,16 @@ def _defined(lines: list[str], path: str) -> dict[str, Definition]:
     return {each.name: each for each in sorted(found, key=lambda each: each.nested)}
 
 
+def _unsaid(groups: dict[str, list[str]], title: str, room: int) -> list[str]:
+    """The names that did not fit into the title."""
+    facts = []
+    for verb, names in groups.items():
+        if room > 30 and (unsaid := [name for name in names if name not in title]):
+            facts.append(f"{verb} {listed(unsaid, room - 20)}")
+            room -= len(facts[-1])
+    return facts
+
+
 def _is_rewrite(diff: str, added: list[str], removed: list[str]) -> bool:
     """Whether this is a file's whole text, with nothing known of what it replaced."""
     return not removed and len(added) > 40 and diff.startswith("@@\n+") and "\n " not in diff
@@ -137,18 +149,25 @@ def _modification(lines: list[str], touched: list[str], file: str, room: int) ->
     return f"Changed {where}"
 
 
-def _new_comment(added: list[str], removed: list[str]) -> str:
-    """The first comment that the edit brought, which often says why it was made."""
+def _explanation(added: list[str], removed: list[str], names: list[str]) -> str:
+    """The first new comment, unless it is only one remark among many in a large edit."""
     old = set(removed)
     words: list[str] = []
-    for line in added[:60]:
+    start = 0
+    for number, line in enumerate(added[:60]):
         if (comment := _COMMENT.match(line)) and line not in old:
             words += comment[1].removesuffix('"""').removesuffix("*/").split()
         elif len(words) >= 4:
             break
         else:
-            words = []
-    return clipped(" ".join(words), 130) if len(words) >= 4 else ""
+            words, start = [], number + 1
+    if len(words) < 4 or not words[0][0].isalpha():
+        return ""
+    text = " ".join(words)
+    leads = words[0] in names or (start <= 3 and bool(names))
+    if not (leads or len(added) <= _SMALL_EDIT or _REASON.search(text)):
+        return ""
+    return clipped(text if len(text) <= 130 else sentences(text)[0], 130)
 
 
 def _difference(added: list[str], removed: list[str]) -> str:

@@ -26,9 +26,10 @@ _COMPLAINT = re.compile(
     r"|no matches found|already exists|would reformat)\b"
 )
 _VAGUE = re.compile(
-    r"(?:\[[^\]]*\]|make(?:\[\d+\])?: \*+ \[[^\]]*\]|[\W\d]++|(?:error|errors|fatal|fail|failed|failure|task|tests?"
-    r"|exit|exited|exitcode|status|code|with|command|process|completed|job|found|build|elifecycle"
-    r"|assertionerror|assert|false|true|none|non|zero|unknown|an|occurred|message|not)\b)*+",
+    r"(?:\[[^\]]*\]|make(?:\[\d+\])?: \*+ |FAIL\s\S+ \[\w+ failed\]|[\W\d]|(?:errors?|fatal|fail"
+    r"|failed|failure|task|tests?|exit|exited|exitcode|status|code|with|command|process|completed"
+    r"|job|found|build|elifecycle|assertionerror|assert|false|true|none|non|zero|unknown|an"
+    r"|occurred|message|not)\b)*+",
     re.IGNORECASE,
 )
 _VARYING = (
@@ -80,6 +81,6 @@ def last_line(output: str) -> str:
 
 def _complaint(output: str) -> str:
     for line in reversed(output[-2000:].splitlines()):
-        if _COMPLAINT.search(line.lower()) and not _VAGUE.fullmatch(line):
+        if _COMPLAINT.search(line.lower()) and not _VAGUE.fullmatch(line[:200]):
             return clipped(line, 200)
     return ""

@@ -68,12 +68,13 @@ def read_commit(
     if exited_well and any(subcommand(each)[0] == "push" for each in commands):
         facts.append("Pushed")
     why = _TRAILER.sub("", body).strip()
-    concepts = ("what-changed", "why-it-exists") if why else ("what-changed",)
+    kind = type_of_change(subject)
+    concepts = ["what-changed"]
+    concepts += ["why-it-exists"] if why else []
+    concepts += ["problem-solution"] if kind == "bugfix" else []
     title = f"Committed: {subject}"
     facts += [subject]  # dropped unless the title had to be cut
-    return Reading(
-        note(title, why, facts, type=type_of_change(subject), concepts=concepts), MILESTONE
-    )
+    return Reading(note(title, why, facts, type=kind, concepts=tuple(concepts)), MILESTONE)
 
 
 def read_deed(commands: Sequence[Command], output: str, description: str) -> Reading | None:

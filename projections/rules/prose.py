@@ -21,10 +21,12 @@ _FILLER = re.compile(
 _PREAMBLE = re.compile(
     r"(?:now,? )?(?:let me|let's|here(?:'s| is| are)"
     r"|i (?:now )?have (?:a|all|enough|the|comprehensive|everything)\b"
-    r"|i (?:can )?(?:now )?(?:see|understand)(?: the \w+)?(?: now)?[.!]|based on my[^,]*$)",
+    r"|i (?:can )?(?:now )?(?:see|understand)(?: the \w+)?(?: now)?[.!]"
+    r"|based on (?:my|the)\b[^,]*(?:$|, here))",
     re.IGNORECASE,
 )
 _ROUTINE = re.compile(r"(?:all |the )?(?:\d+ )?(?:tests?|lint\w*|build)\b.{0,50}", re.IGNORECASE)
+_DANGLING = re.compile(r"(?:.{0,24}|.* (?:with|is|are|be|like|this|following|to|as|by|has|have)):")
 _ENOUGH = 60  # characters, after which a new paragraph adds more noise than news
 
 
@@ -97,6 +99,4 @@ def _closed(said: list[str]) -> list[str]:
     if not said or not said[-1].endswith((":", ";")):
         return said
     *earlier, last = said
-    return (
-        earlier if earlier and last[-1] == ":" and len(last) < 45 else [*earlier, last[:-1] + "."]
-    )
+    return earlier if earlier and _DANGLING.fullmatch(last) else [*earlier, last[:-1] + "."]

@@ -92,7 +92,7 @@ def _are_opposed(one: _Words, other: _Words) -> bool:
 
 @lru_cache(maxsize=8192)
 def _words(text: str) -> _Words:
-    text = _ASIDE.sub("", text[:400].lower())
+    text = _ASIDE.sub("", text[:400].lower()).removeprefix("feat: ")
     stems = _stems(text)
     head = _stems(_CIRCUMSTANCE.split(text, maxsplit=1)[0]) or stems
     last = [stem for stem in head if stem not in _VERDICTS][-1:]

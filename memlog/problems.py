@@ -18,8 +18,27 @@ def report(home: Home, topic: str, message: str) -> None:
 
 
 def clear(home: Home, topic: str) -> None:
-    with suppress(OSError):
-        (home.run / f"{topic}.problem").unlink()
+    for suffix in ("problem", "notice"):
+        with suppress(OSError):
+            (home.run / f"{topic}.{suffix}").unlink()
+
+
+def announce(home: Home, topic: str, message: str) -> None:
+    """Report it, and if it is news, tell the user once, at the next session's start."""
+    if current(home).get(topic) != one_line(message, 500):
+        with suppress(OSError):
+            write_atomically(home.run / f"{topic}.notice", one_line(message, 500).encode())
+    report(home, topic, message)
+
+
+def take_notices(home: Home) -> list[str]:
+    notices = []
+    for path in sorted(home.run.glob("*.notice")):
+        with suppress(OSError):
+            notice = path.read_text("utf-8", "replace")
+            path.unlink()
+            notices.append(notice)
+    return notices
 
 
 def current(home: Home) -> dict[str, str]:

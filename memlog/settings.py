@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
 from pydantic.functional_validators import field_validator
 
 from memlog.errors import MemlogError
@@ -58,13 +58,34 @@ class Settings(BaseModel):
     redact_patterns: LineList = Field(
         default=(), description="Regular expressions for more secrets to remove."
     )
+    compressor: Literal["rules", "api", "claude"] = Field(
+        default="rules",
+        description="Who words the notes. Anything but rules sends turns to a model.",
+    )
+    model: str = Field(
+        default="claude-haiku-5-5", min_length=1, description="The distiller's model."
+    )
+    api_key: SecretStr = Field(
+        default=SecretStr(""), description="For the api compressor; else ANTHROPIC_API_KEY is used."
+    )
+    claude_path: str = Field(default="claude", description="The program for the claude compressor.")
+    daily_token_budget: int = Field(
+        default=200_000, ge=0, description="The most tokens that the distiller spends in a day."
+    )
+    sync_url: SecretStr = Field(
+        default=SecretStr(""), description="Your PostgreSQL, through which homes exchange events."
+    )
+    sync_projects: CommaList = Field(
+        default=(), description="The projects that leave this machine, or * for all."
+    )
 
     @field_validator("redact_patterns")
     @classmethod
     def _compile(cls, patterns: tuple[str, ...]) -> tuple[str, ...]:
         for pattern in patterns:
             try:
-                re.compile(pattern)
+                if re.fullmatch(pattern, ""):
+                    raise ValueError(f"{pattern!r} matches the empty text")
             except re.error as error:
                 raise ValueError(f"{pattern!r} is not a regular expression ({error})") from None
         return patterns

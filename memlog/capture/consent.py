@@ -3,10 +3,13 @@
 import os
 from fnmatch import fnmatchcase
 from pathlib import PurePath
+from typing import TYPE_CHECKING
 
 from memlog.events import CapturePaused, CaptureResumed, Event, Place, SessionExcluded, ToolCalled
 from memlog.log.store import EventLog
-from memlog.settings import Settings
+
+if TYPE_CHECKING:
+    from memlog.settings import Settings
 
 _FOREVER = 2**63 - 1
 
@@ -14,27 +17,11 @@ _FOREVER = 2**63 - 1
 class Consent:
     """The wishes in force: the settings, and the pauses and exclusions in the log."""
 
-    def __init__(self, log: EventLog, settings: Settings) -> None:
+    def __init__(self, log: EventLog, settings: "Settings") -> None:
         self._log = log
         self._settings = settings
         self._pauses = pauses(log)
         self._excluded: dict[str, bool] = {}
-
-    def excludes_place(self, place: Place | None) -> bool:
-        """A glob may match the folder or any above it, by its whole path or by its name."""
-        globs = [os.path.expanduser(glob).rstrip("/") for glob in self._settings.excluded_projects]
-        if not (globs and place):
-            return False
-        paths = [
-            PurePath(path) for path in (place.path, place.root, place.git_dir, place.name) if path
-        ]
-        names = {
-            text
-            for path in paths
-            for f in (path, *path.parents)
-            for text in (f.as_posix(), f"{f.as_posix()}/", f.name)
-        }
-        return any(fnmatchcase(name, glob) for glob in globs for name in names)
 
     def excludes_session(self, session: str) -> bool:
         if session not in self._excluded:
@@ -49,6 +36,17 @@ class Consent:
             return True
         tool = event.body.tool if isinstance(event.body, ToolCalled) else ""
         return bool(tool) and any(fnmatchcase(tool, glob) for glob in self._settings.skip_tools)
+
+
+def excludes_place(settings: "Settings", place: Place | None) -> bool:
+    """A glob may match the folder or any above it, by its whole path or by its name."""
+    if not (settings.excluded_projects and place):
+        return False
+    globs = [os.path.expanduser(glob).rstrip("/") for glob in settings.excluded_projects]
+    paths = map(PurePath, filter(None, (place.path, place.root, place.git_dir, place.name)))
+    folders = {folder for path in paths for folder in (path, *path.parents)}
+    names = {name for f in folders for name in (f.as_posix(), f"{f.as_posix()}/", f.name)}
+    return any(fnmatchcase(name, glob) for glob in globs for name in names)
 
 
 def pauses(log: EventLog) -> list[tuple[int, int]]:

@@ -2,25 +2,28 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec.structs import replace
 
-from memlog.capture.consent import Consent
+from memlog.capture.consent import Consent, excludes_place
 from memlog.capture.redaction import Redactor
-from memlog.capture.screening import screen
+from memlog.capture.screening import screen, screen_unknown
 from memlog.database import IN_LIST, as_list
 from memlog.events import Event, SessionExcluded, SessionStarted
 from memlog.home import Home
 from memlog.log.rows import Row, to_event, to_place, to_row
 from memlog.log.store import LOCK_TIMEOUT, EventLog
-from memlog.settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    from memlog.settings import Settings
 
 
 class Gate:
     """Each method appends durably, all or nothing, and returns how many events were new."""
 
-    def __init__(self, log: EventLog, settings: Settings) -> None:
+    def __init__(self, log: EventLog, settings: "Settings") -> None:
         self.log = log
         self.settings = settings
         self.redactor = Redactor(settings.redact_patterns)
@@ -43,7 +46,9 @@ class Gate:
             if event.key in known or consent.excludes_session(event.session):
                 continue
             known.add(event.key)
-            if isinstance(event.body, SessionExcluded) or consent.excludes_place(event.place):
+            if isinstance(event.body, SessionExcluded) or excludes_place(
+                self.settings, event.place
+            ):
                 if live:
                     consent.exclude_session(event.session)
                     rows.append(to_row(replace(event, body=SessionExcluded(), place=None)))
@@ -55,12 +60,11 @@ class Gate:
 
     def receive(self, rows: Iterable[Row]) -> int:
         """Rows from another log, which keep their origin, and their form if nothing is secret."""
-        consent = Consent(self.log, self.settings)
         return self.log.append(
             [
-                self._rescreened(row)
+                self.rescreened(row)
                 for row in rows
-                if not consent.excludes_place(to_place(row.place) if row.place else None)
+                if not excludes_place(self.settings, to_place(row.place) if row.place else None)
             ]
         )
 
@@ -72,7 +76,7 @@ class Gate:
     def _screened(self, event: Event) -> Row:
         return to_row(replace(event, body=screen(event.body, self.redactor)))
 
-    def _rescreened(self, row: Row) -> Row:
+    def rescreened(self, row: Row) -> Row:
         if row.payload is None:
             return row
         try:
@@ -80,7 +84,7 @@ class Gate:
         except msgspec.DecodeError:
             event = None
         if event is None:
-            payload = self.redactor.value(msgspec.json.decode(row.payload))
+            payload = screen_unknown(msgspec.json.decode(row.payload), self.redactor)
             return row._replace(payload=msgspec.json.encode(payload).decode())
         screened = self._screened(event)
         return row if screened == to_row(event) else screened
@@ -108,6 +112,8 @@ def _start_before(row: Row) -> Row:
 @contextmanager
 def open_gate(home: Home, lock_timeout: float = LOCK_TIMEOUT) -> Iterator[Gate]:
     """Broken settings shut the gate, since they may hold exclusions."""
+    from memlog.settings import load_settings  # pydantic is slow to import, and readers need none
+
     settings = load_settings(home)
     with EventLog(home.create(), lock_timeout) as log:
         yield Gate(log, settings)

@@ -17,7 +17,7 @@ from memlog.events import Body, Edit, MemoryRemembered, MemoryRemoved, ToolCalle
 S = TypeVar("S", bound=Struct)
 
 # Fields that refer to something or choose from a list. Every other one is taken for text.
-_IDENTIFIERS = {
+IDENTIFIERS = {
     *("inputs", "covers", "keys", "sessions", "tombstones", "reversed", "into", "id"),
     *("via", "category", "author", "type", "status", "source", "model"),
 }
@@ -37,9 +37,17 @@ def screen(body: Body, redactor: Redactor) -> Body:
             return _redacted(body, redactor)
 
 
+def screen_unknown(payload: Any, redactor: Redactor) -> Any:
+    """For the JSON of an event that this version can't read."""
+    if not isinstance(payload, dict):
+        return redactor.value(payload)
+    texts = redactor.value({name: v for name, v in payload.items() if name not in IDENTIFIERS})
+    return {name: v for name, v in payload.items() if name in IDENTIFIERS or name in texts} | texts
+
+
 def _redacted(struct: S, redactor: Redactor) -> S:
     fields = asdict(struct).items()
-    return replace(struct, **{n: _field(v, redactor) for n, v in fields if n not in _IDENTIFIERS})
+    return replace(struct, **{n: _field(v, redactor) for n, v in fields if n not in IDENTIFIERS})
 
 
 def _field(value: Any, redactor: Redactor) -> Any:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
@@ -96,6 +97,9 @@ def _exported_rows(path: Path, tally: Tally) -> Iterator[Row]:
 
 
 def _first_records(path: Path) -> Iterator[Json]:
+    if path.suffix == ".json":  # one record, over many lines
+        with suppress(ValueError):
+            yield jsonl.parse_object(path.read_bytes())
     for _, line in islice(jsonl.lines(path), _RECORDS_TO_SNIFF):
         try:
             yield jsonl.parse_object(line)

@@ -25,7 +25,13 @@ from memlog.events.curation import (
     StepClosed,
 )
 from memlog.events.envelope import Body, Derived, Event, Place, new_event
-from memlog.events.memories import MemoryRecalled, MemoryRemembered, MemoryRemoved, MemoryRestored
+from memlog.events.memories import (
+    MemoryRecalled,
+    MemoryRemembered,
+    MemoryRemoved,
+    MemoryRestored,
+    MemoryTouched,
+)
 from memlog.events.notes import (
     OBSERVATION_TYPES,
     DistillationFailed,
@@ -51,6 +57,7 @@ __all__ = [
     "MemoryRemembered",
     "MemoryRemoved",
     "MemoryRestored",
+    "MemoryTouched",
     "Message",
     "Note",
     "NoteImported",

@@ -14,6 +14,8 @@ class RecordCorrected(Derived, frozen=True, kw_only=True, tag="record_corrected"
 class StepClosed(Derived, frozen=True, kw_only=True, tag="step_closed"):
     """A next step is done. It is named by its text, since rules may split steps differently."""
 
+    holds_text = True
+
     text: str
 
 

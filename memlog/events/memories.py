@@ -2,7 +2,9 @@
 
 from typing import Literal
 
-from memlog.events.envelope import Body, Derived
+from memlog.events.envelope import Body
+
+CATEGORIES = ("fact", "preference", "project_context", "conversation_summary")
 
 
 class MemoryRemembered(Body, frozen=True, kw_only=True, tag="memory_remembered"):
@@ -18,13 +20,17 @@ class MemoryRemembered(Body, frozen=True, kw_only=True, tag="memory_remembered")
     access_count: int = 0
 
 
-class MemoryRecalled(Derived, frozen=True, tag="memory_recalled"):
-    """Like the events below, it names its memory by the event that gave the current value."""
+class MemoryTouched(Body, frozen=True, kw_only=True):
+    keys: tuple[str, ...]  # of events that gave the memory a value, so that this holds no text
 
 
-class MemoryRemoved(Derived, frozen=True, kw_only=True, tag="memory_removed"):
+class MemoryRecalled(MemoryTouched, frozen=True, tag="memory_recalled"):
+    pass
+
+
+class MemoryRemoved(MemoryTouched, frozen=True, kw_only=True, tag="memory_removed"):
     reason: Literal["forgotten", "decayed"]
 
 
-class MemoryRestored(Derived, frozen=True, tag="memory_restored"):
+class MemoryRestored(MemoryTouched, frozen=True, tag="memory_restored"):
     pass

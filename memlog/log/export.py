@@ -35,12 +35,12 @@ class Line(Struct):
 def export_lines(rows: Iterable[Row]) -> Iterator[bytes]:
     yield msgspec.json.encode(Header(FORMAT)) + b"\n"
     for row in rows:
-        yield to_line(row) + b"\n"
+        yield msgspec.json.encode(to_line(row)) + b"\n"
 
 
-def to_line(row: Row) -> bytes:
+def to_line(row: Row) -> Line:
     place, payload = (Raw(text.encode()) if text else _NULL for text in (row.place, row.payload))
-    return msgspec.json.encode(Line(*row[:-2], place, payload))
+    return Line(*row[:-2], place, payload)
 
 
 def from_line(line: bytes) -> Row:

@@ -138,6 +138,11 @@ class EventLog:
         with self.home.lock("log", self._lock_timeout), self._explained():
             database.scrub(self._db)
 
+    def verify(self) -> None:
+        """Reads every page. Raises LogDamaged."""
+        if (verdict := self.query("PRAGMA quick_check(1)")[0][0]) != "ok":
+            raise LogDamaged(self.home, " ".join(verdict.split()))
+
     def copy_to(self, path: Path) -> None:
         """A consistent copy in one file, taken while others go on writing."""
         with closing(database.connect(path, create=True)) as copy, self._explained():

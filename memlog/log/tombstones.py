@@ -65,6 +65,15 @@ class Tombstones:
         return bool(self) and (self.covers(row) or not self.keys.isdisjoint(inputs_of(row)))
 
 
+def active_tombstones(events: Iterable[Event]) -> list[Event]:
+    """Those that can still be restored or purged."""
+    events = list(events)
+    over = _named_by(Restored, events) | _named_by(Purged, events)
+    return [
+        event for event in events if isinstance(event.body, Forgotten) and event.key not in over
+    ]
+
+
 def inputs_of(row: Row) -> tuple[str, ...]:
     """Reads any type of event, since one from a newer memlog may be derived too."""
     if row.payload is None or '"inputs":' not in row.payload:

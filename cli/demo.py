@@ -1,0 +1,59 @@
+"""A tour on a sample, in a scratch home."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import typer
+
+import memlog
+from memlog.cli import log, recall, setup
+from memlog.cli.output import say, say_styled, warn
+from memlog.errors import MemlogError
+from memlog.home import Home
+
+app = typer.Typer()
+
+
+@app.command()
+def demo() -> None:
+    """Import five sample sessions into a scratch home, and show a search, the context and a replay."""
+    from memlog.services import replaying, workers
+
+    with tempfile.TemporaryDirectory(prefix="memlog-demo-") as scratch:
+        os.environ["MEMLOG_HOME"] = scratch
+        try:
+            _step("import my-blog")
+            setup.import_([_sample()])
+            projections = None
+            try:
+                replaying.catch_up(Home())  # the first run downloads the embedding model
+            except MemlogError as error:
+                warn(str(error))
+                projections = ["tables", "summaries", "keyword"]
+            question = "why did the migration fail"
+            _step(f'search "{question}"')
+            recall.search([question], project="my-blog", limit=5)
+            _step("context")
+            recall.context(project="my-blog")
+            _step("replay")
+            log.replay(projections)
+            _step("replay --check")
+            log.replay(projections, check=True)
+        finally:
+            workers.stop_all(Home(scratch))
+    say("\nThat home is deleted. `memlog install` starts your own.")
+
+
+def _sample() -> Path:
+    """In the package when it is installed from a wheel, and beside it in a checkout."""
+    package = Path(memlog.__file__).parent
+    return (
+        package / "sample"
+        if (package / "sample").is_dir()
+        else package.parent / "fixtures/my-blog/transcripts"
+    )
+
+
+def _step(command: str) -> None:
+    say_styled((f"\n$ memlog {command}", "bold"))

@@ -1,0 +1,152 @@
+"""The log itself, and the projections that follow it."""
+
+import sys
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from memlog import clock
+from memlog.cli import output
+from memlog.cli.output import Json, Since, Until, say
+from memlog.errors import MemlogError
+from memlog.home import Home
+from memlog.text import counted, one_line
+
+app = typer.Typer()
+
+_FOLLOW_SECONDS = 0.2
+
+
+@app.command("catch-up")
+def catch_up(json: Json = False) -> None:
+    """Drain the spool, and wait until every projection is at the head of the log."""
+    from memlog.services import replaying
+    from memlog.services.status import status
+
+    home = Home()
+    with output.projection_bars() as progress:
+        replaying.catch_up(home, progress)
+    now = status(home)
+    output.report(now, f"Caught up with {counted(now.events, 'event')}.", json)
+
+
+@app.command()
+def replay(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[PROJECTION]...", help="tables, summaries, keyword or vectors; by default all."
+        ),
+    ] = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Only compare a rebuild with what is live.")
+    ] = False,
+    json: Json = False,
+) -> None:
+    """Rebuild projections from the log. The old ones keep answering meanwhile."""
+    from memlog.services import replaying
+
+    if not check:
+        with output.projection_bars() as progress:
+            rebuilt = replaying.replay(Home(), names or (), progress)
+        output.report({"rebuilt": rebuilt}, f"Rebuilt {', '.join(rebuilt)}.", json)
+        return
+    with output.projection_bars() as progress:
+        found = replaying.check(Home(), names or (), progress)
+    lines = (
+        f"{name}: {line}"
+        for name, lines in found.items()
+        for line in lines or ["same as a rebuild"]
+    )
+    output.report({"differences": found}, "\n".join(lines), json)
+    if differing := [name for name, lines in found.items() if lines]:
+        raise MemlogError(f"A rebuild would differ. Run `memlog replay {' '.join(differing)}`.")
+
+
+@app.command()
+def follow(name: Annotated[str, typer.Argument(metavar="PROJECTION")]) -> None:
+    """Run one projector as a process of its own, until it is stopped."""
+    from memlog.processes import VECTORS
+    from memlog.services import replaying, upkeep
+
+    home = Home()
+    if replaying.chosen_projections([name]) == [VECTORS]:
+        from memlog.server.vector_process import run_vectors
+
+        run_vectors(home, stay=True)
+        return
+    while True:
+        upkeep.project(home, [name])
+        time.sleep(_FOLLOW_SECONDS)
+
+
+@app.command()
+def events(
+    limit: Annotated[
+        int, typer.Option("--limit", "-n", min=0, max=2**53, help="How many of the latest.")
+    ] = 20,
+    type_: Annotated[str, typer.Option("--type", help="Such as tool_called.")] = "",
+    session: str = "",
+    follow: Annotated[bool, typer.Option("--follow", "-f", help="Keep printing new ones.")] = False,
+    json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
+) -> None:
+    """List the latest events."""
+    from memlog.services import exporting
+
+    after = 0
+    while True:
+        lines, after = exporting.latest_events(
+            Home(), after, -1 if after else limit, type_, session
+        )
+        for line in lines:
+            told = (
+                f"#{line.seq:<6} {clock.to_iso(line.at)}  {line.type:<18} {line.session[:8]:<8}  "
+            )
+            output.report(line, told + one_line(bytes(line.payload).decode(), 100), json)
+        if not follow:
+            return
+        time.sleep(_FOLLOW_SECONDS)
+
+
+@app.command()
+def export(
+    project: Annotated[str, typer.Option(help="Only this project.")] = "",
+    since: Since = "",
+    until: Until = "",
+    json: Annotated[bool, typer.Option("--json", hidden=True)] = False,  # it always is
+) -> None:
+    """Print the log as JSON Lines, which `memlog import` reads."""
+    from memlog.services import exporting
+
+    span = clock.parse_bound(since), clock.parse_bound(until, end=True)
+    sys.stdout.buffer.writelines(exporting.export(Home(), project, output.here(), *span))
+
+
+@app.command()
+def backup(file: Path, json: Json = False) -> None:
+    """Copy the log, which is all that needs keeping. Safe while everything runs."""
+    from memlog.services import backups
+
+    count = backups.back_up(Home(), file)
+    output.report(
+        {"file": file, "events": count}, f"Backed up {counted(count, 'event')} to {file}.", json
+    )
+
+
+@app.command()
+def salvage(
+    backup: Annotated[Path | None, typer.Option(help="Start from this backup.")] = None,
+    yes: output.Yes = False,
+) -> None:
+    """Make a new log from what can be read of a damaged one, which is kept beside it."""
+    from memlog.services import backups
+
+    output.confirm("Move events.db aside, and make a new one from what can be read?", yes)
+    count, kept = backups.salvage(Home(), backup)
+    say(
+        f"The new log holds {counted(count, 'event')}."
+        + (f" The old one is {kept}." if kept else "")
+    )
+    say("`memlog import` brings back what the agents' transcripts still hold.")

@@ -1,0 +1,122 @@
+"""Printing. Recorded text is never read as markup, and its escape codes never reach the terminal."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Annotated
+
+import msgspec
+import typer
+
+from memlog import clock
+from memlog.errors import MemlogError
+from memlog.text import one_line, printable
+
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Don't ask first.")]
+ProjectName = Annotated[
+    str | None,
+    typer.Option("--project", "-p", help="A name, path or id; by default this folder's."),
+]
+Since = Annotated[
+    str, typer.Option(help="From this date or time, or as long ago as 12h, 7d or 2w.")
+]
+Until = Annotated[str, typer.Option(help="Up to and including this date or time.")]
+
+_C1_CONTROLS = {code: f"\\u{code:04x}" for code in range(0x7F, 0xA0)}  # which JSON may leave raw
+
+
+def say(text: str = "") -> None:
+    typer.echo(printable(text))
+
+
+def say_styled(*parts: tuple[str, str]) -> None:
+    """One line of texts, each with a colour, "bold", "dim" or ""."""
+    typer.echo("".join(_styled(printable(text), style) for text, style in parts))
+
+
+def warn(text: str) -> None:
+    typer.echo(one_line(text, 2000), err=True)
+
+
+def say_json(value: object) -> None:
+    sys.stdout.buffer.write(
+        msgspec.json.encode(value, enc_hook=str).decode().translate(_C1_CONTROLS).encode() + b"\n"
+    )
+    sys.stdout.buffer.flush()
+
+
+def report(value: object, text: str, json: bool) -> None:
+    """Print the one that was asked for."""
+    if json:
+        say_json(value)
+    else:
+        say(text)
+
+
+def local_time(created_at: str) -> str:
+    return f"{clock.to_datetime(clock.from_iso(created_at)).astimezone():%Y-%m-%d %H:%M}"
+
+
+def say_record(id_: int, created_at: str, type_: str, title: str, remark: str = "") -> None:
+    say_styled(
+        (f"{f'#{id_}':<7} ", "cyan"),
+        (f"{local_time(created_at)}  ", "dim"),
+        (f"{type_:<10} ", "yellow"),
+        (one_line(title, 140), ""),
+        (f"  {one_line(remark)}" if remark else "", "dim"),
+    )
+
+
+def is_interactive() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def confirm(question: str, yes: bool) -> None:
+    """Returns only if the user agrees."""
+    if yes:
+        return
+    if not is_interactive():
+        raise MemlogError("Nothing was changed, since there is no terminal to ask on. Add --yes.")
+    typer.confirm(question, abort=True, err=True)
+
+
+def here() -> str:
+    return os.getcwd()
+
+
+@contextmanager
+def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
+    """Gives a function of a bar's name, the steps done and their number. Shown on a terminal only."""
+    from rich.console import Console
+    from rich.progress import Progress, TaskID
+
+    bars: dict[str, TaskID] = {}
+    with Progress(
+        console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
+    ) as progress:
+
+        def update(name: str, done: int, total: int) -> None:
+            if name not in bars:
+                bars[name] = progress.add_task(name)
+            progress.update(bars[name], completed=done, total=total)
+
+        yield update
+
+
+@contextmanager
+def projection_bars() -> Iterator[Callable[[str, int], None]]:
+    from memlog.home import Home
+    from memlog.log.store import EventLog
+
+    with EventLog(Home()) as log:
+        head = log.head().seq
+    with progress_bars() as update:
+        yield lambda name, seq: update(name, seq, max(head, seq))
+
+
+def _styled(text: str, style: str) -> str:
+    if style in ("bold", "dim"):
+        return typer.style(text, bold=style == "bold", dim=style == "dim")
+    return typer.style(text, fg=style) if style else text

@@ -1,0 +1,144 @@
+"""Keeping things out, and getting them out."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from memlog import clock
+from memlog.cli import output
+from memlog.cli.output import Json, Since, Until, Yes, say
+from memlog.home import Home
+from memlog.text import counted
+
+if TYPE_CHECKING:
+    from memlog.services.forgetting import Plan
+
+app = typer.Typer()
+
+Session = Annotated[str, typer.Option(help="A session's id.")]
+
+
+@app.command()
+def pause() -> None:
+    """Stop recording. What happens meanwhile stays out, also of later imports."""
+    from memlog.services import pausing
+
+    changed = pausing.set_paused(Home(), True)
+    say("Paused. `memlog resume` starts recording again." if changed else "Paused already.")
+
+
+@app.command()
+def resume() -> None:
+    """Record again after a pause."""
+    from memlog.services import pausing
+
+    say("Recording again." if pausing.set_paused(Home(), False) else "It was not paused.")
+
+
+@app.command()
+def forget(
+    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...")] = None,
+    session: Session = "",
+    project: Annotated[str, typer.Option(help="A project's name, path or id.")] = "",
+    since: Since = "",
+    until: Until = "",
+    matching: Annotated[
+        str, typer.Option(help="What holds this text, in any letter case and any project.")
+    ] = "",
+    yes: Yes = False,
+    json: Json = False,
+) -> None:
+    """Hide records everywhere. Options narrow one another. `restore` undoes it; `purge` erases."""
+    from memlog.services import forgetting
+
+    home = Home()
+    selection = forgetting.Selection(
+        ids=ids or (),
+        session=session,
+        project=project,
+        folder=output.here(),
+        since=clock.parse_bound(since),
+        until=clock.parse_bound(until, end=True),
+        matching=matching,
+    )
+    plan = forgetting.plan(home, selection)
+    if not plan.events:
+        output.report({"id": None, "events": 0}, "Nothing matches.", json)
+        return
+    if not json:
+        _preview(plan)
+    output.confirm(f"Forget {counted(plan.events, 'event')}?", yes)
+    id_ = forgetting.forget(home, plan.tombstone)
+    told = f"Forgot {counted(plan.events, 'event')}. `memlog restore {id_}` undoes it; `memlog purge` erases it for good."
+    output.report({"id": id_, "events": plan.events}, told, json)
+
+
+@app.command()
+def restore(
+    ids: Annotated[
+        list[int] | None,
+        typer.Argument(
+            metavar="[ID]...", min=0, max=2**53, help="Of forgets, or of records that they hid."
+        ),
+    ] = None,
+    session: Session = "",
+    everything: Annotated[
+        bool, typer.Option("--all", help="All that is forgotten and not purged.")
+    ] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", hidden=True)] = False,  # it never asks
+    json: Json = False,
+) -> None:
+    """Undo a forget, by default the latest."""
+    from memlog.services import forgetting
+
+    undone = forgetting.restore(Home(), ids or (), session, everything)
+    output.report({"restored": undone}, f"Undid {counted(len(undone), 'forget')}.", json)
+
+
+@app.command()
+def purge(yes: Yes = False, json: Json = False) -> None:
+    """Erase all that is forgotten from every file of the memory. This can't be undone."""
+    from memlog.log.store import EventLog
+    from memlog.services import purging
+
+    home = Home()
+    with EventLog(home) as log:
+        if count := len(purging.purgeable(log)):
+            output.confirm(f"Erase {counted(count, 'forgotten event')} for good?", yes)
+    erased = purging.purge(home)
+    told = (
+        f"Erased {counted(erased, 'event')}. {purging.OUT_OF_REACH}"
+        if erased
+        else "Nothing is waiting to be erased."
+    )
+    output.report({"events": erased, "out_of_reach": purging.OUT_OF_REACH}, told, json)
+
+
+@app.command()
+def scan(
+    yes: Annotated[
+        bool, typer.Option("--yes", "-y", help="Purge what is found without asking.")
+    ] = False,
+    json: Json = False,
+) -> None:
+    """Find secrets that were stored before a pattern for them existed, and offer to purge them."""
+    from memlog.services import purging, scanning
+
+    home = Home()
+    findings = scanning.scan(home)
+    lines = [f"#{found.seq} {found.type}: {', '.join(found.kinds)}" for found in findings]
+    output.report({"findings": findings}, "\n".join(lines) or "No stored secret was found.", json)
+    if not findings:
+        return
+    if not (yes or output.is_interactive()):
+        output.warn("`memlog scan --yes` purges these events.")
+        return
+    output.confirm(f"Erase {counted(len(findings), 'event')} for good?", yes)
+    scanning.erase(home, findings)
+    output.warn(f"Erased them. Change those secrets too. {purging.OUT_OF_REACH}")
+
+
+def _preview(plan: "Plan") -> None:
+    for record in plan.preview:
+        output.say_record(record.id, record.created_at, record.type, record.title, record.project)
+    say(f"With their copies, and the notes that drew on them: {counted(plan.events, 'event')}.")

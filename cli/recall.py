@@ -1,0 +1,180 @@
+"""Finding past work."""
+
+from itertools import pairwise
+from typing import Annotated
+
+import msgspec
+import typer
+
+from memlog import clock, processes
+from memlog.capture import hook
+from memlog.cli import output
+from memlog.cli.output import Json, ProjectName, Since, Until, say, say_styled, warn
+from memlog.home import Home
+from memlog.recall.query import MAX_LIMIT, Hit, Mode, Order, Query, Results
+from memlog.text import one_line
+
+app = typer.Typer()
+
+_WORKER_SECONDS = 40
+
+
+# Unknown options are words of the query, so that `memlog search --force-with-lease` works.
+@app.command(context_settings={"ignore_unknown_options": True})
+def search(
+    words: Annotated[list[str] | None, typer.Argument(metavar="QUERY")] = None,
+    project: Annotated[
+        str | None, typer.Option("--project", help="A name, path or id; by default this folder's.")
+    ] = None,
+    all_projects: Annotated[
+        bool, typer.Option("--all-projects", help="Search every project.")
+    ] = False,
+    mode: Mode = "hybrid",
+    types: Annotated[
+        list[str] | None,
+        typer.Option("--type", help="Such as decision, bugfix, prompt or summary."),
+    ] = None,
+    file: Annotated[str, typer.Option(help="Only what read or changed this file.")] = "",
+    since: Since = "",
+    until: Until = "",
+    agent: Annotated[str, typer.Option(help="Such as claude-code, codex or gemini.")] = "",
+    by_session: Annotated[
+        bool, typer.Option("--by-session", help="Each session once, by its best record.")
+    ] = False,
+    order: Order = "relevance",
+    limit: Annotated[int, typer.Option(min=1, max=MAX_LIMIT)] = 10,
+    json: Json = False,
+) -> None:
+    """Find past work. With no query, list what the filters choose."""
+    query = Query(
+        text=" ".join(words or ()),
+        project=project,
+        folder="" if all_projects else output.here(),
+        mode=mode,
+        types=tuple(name.strip() for listed in types or () for name in listed.split(",")),
+        file=file,
+        since=clock.parse_bound(since),
+        until=clock.parse_bound(until, end=True),
+        agent=agent,
+        by_session=by_session,
+        order=order,
+        limit=limit,
+    )
+    found = _search(Home(), query)
+    if found.notice:
+        warn(found.notice)
+    if json:
+        output.say_json(found)
+        return
+    for hit in found.results:
+        _say_hit(hit, with_project=all_projects)
+    if not found.results:
+        say(
+            "No results."
+            if all_projects or project
+            else "No results in this project. Try --all-projects."
+        )
+
+
+def _search(home: Home, query: Query) -> Results:
+    """A running worker has everything loaded. If it has no answer, we get one, or the error, here."""
+    worker = processes.find(home, processes.WORKER)
+    if worker and (
+        answer := hook.post(worker, "/search", msgspec.json.encode(query), _WORKER_SECONDS)
+    ):
+        return msgspec.json.decode(answer, type=Results)
+    from memlog.services import reading
+
+    return reading.search(home, query)
+
+
+def _say_hit(hit: Hit, with_project: bool) -> None:
+    remarks = [hit.project] * with_project + ["reversed"] * hit.reversed
+    output.say_record(hit.id, hit.created_at, hit.type, hit.title, ", ".join(remarks))
+    if hit.snippet.strip("… ") not in hit.title:
+        edges = [0, *(edge for span in hit.highlights for edge in span), len(hit.snippet)]
+        parts = [
+            (hit.snippet[a:b], "bold" if i % 2 else "dim")
+            for i, (a, b) in enumerate(pairwise(edges))
+        ]
+        say_styled((" " * 8, ""), *parts)
+
+
+@app.command()
+def timeline(
+    reference: Annotated[str, typer.Argument(metavar="ID")],
+    before: Annotated[int, typer.Option(min=0, max=500)] = 5,
+    after: Annotated[int, typer.Option(min=0, max=500)] = 5,
+    json: Json = False,
+) -> None:
+    """Show what happened around a record."""
+    from memlog.recall import details
+    from memlog.services import upkeep
+
+    home = Home()
+    records = upkeep.freshly(home, lambda: details.timeline(home, reference, before, after))
+    if json:
+        output.say_json({"results": records})
+        return
+    for record in records:
+        is_anchor = str(record.id) == reference.lstrip("#")
+        output.say_record(record.id, record.created_at, record.type, record.title, "◀" * is_anchor)
+
+
+@app.command()
+def show(
+    references: Annotated[list[str], typer.Argument(metavar="ID...")], json: Json = False
+) -> None:
+    """Show records in full."""
+    from memlog.recall import details
+    from memlog.recall.rendering import in_full
+    from memlog.services import upkeep
+
+    home = Home()
+    found = upkeep.freshly(home, lambda: details.show(home, references))
+    if json:
+        output.say_json({"results": found})
+    else:
+        say("\n\n".join(map(in_full, found)))
+
+
+@app.command()
+def context(project: ProjectName = None, json: Json = False) -> None:
+    """Print exactly what the next session is given."""
+    from memlog.services import reading
+    from memlog.text import estimate_tokens
+
+    text = reading.context(Home(), project, output.here())
+    if json:
+        output.say_json({"context": text, "tokens": estimate_tokens(text)})
+    elif text:
+        say(text)
+    else:
+        warn(f"Nothing is recorded for {project or 'this project'}. See `memlog project list`.")
+
+
+@app.command()
+def file(path: str, project: ProjectName = None, json: Json = False) -> None:
+    """Show the sessions that touched a file, and why."""
+    from memlog.recall.files import file_history
+    from memlog.services import upkeep
+
+    home = Home()
+    visits = upkeep.freshly(home, lambda: file_history(home, path, project, output.here()))
+    if json:
+        output.say_json({"results": visits})
+        return
+    for visit in visits:
+        verb = "changed" if visit.modified else "read"
+        say_styled(
+            (
+                f"{output.local_time(visit.created_at)}  {verb} by {visit.agent}, session {visit.session_id}",
+                "bold",
+            )
+        )
+        for reason in visit.reasons[:5]:
+            say(f"  Asked: {one_line(reason, 160)}")
+        for record in visit.observations[-8:]:
+            say(f"  #{record.id} {record.type}: {one_line(record.title)}")
+    if not visits:
+        say(f"No recorded session of this project touched {path}.")

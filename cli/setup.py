@@ -1,0 +1,89 @@
+"""Getting started: wiring an agent, and bringing in what came before."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from memlog.cli import output
+from memlog.cli.output import Json, say, warn
+from memlog.errors import MemlogError
+from memlog.home import Home
+from memlog.text import counted
+
+app = typer.Typer()
+
+Agent = Annotated[str, typer.Option(help="claude-code, codex or gemini.")]
+
+
+@app.command()
+def install(agent: Agent = "claude-code", json: Json = False) -> None:
+    """Wire memlog into an agent's user settings."""
+    from memlog import processes
+    from memlog.services import workers
+    from memlog.services.wiring import wiring_for
+
+    home, wiring = Home().create(), wiring_for(agent)
+    changed = wiring.install(home)
+    if processes.find(home, processes.WORKER):
+        workers.start_worker(home)  # which replaces one of an older version
+    if json:
+        output.say_json({"changed": changed})
+        return
+    for path in changed:
+        say(f"Wrote {path}")
+    say(wiring.AFTER_INSTALL if changed else "memlog is installed already.")
+
+
+@app.command()
+def uninstall(
+    agent: Annotated[str | None, typer.Option(help="Only this agent.")] = None, json: Json = False
+) -> None:
+    """Take memlog out of the agents' settings, and stop it. Your memory is kept."""
+    from memlog.services import workers
+    from memlog.services.wiring import WIRINGS, wiring_for
+
+    home = Home()
+    changed = [
+        path for name in ([agent] if agent else WIRINGS) for path in wiring_for(name).uninstall()
+    ]
+    workers.stop_all(home)
+    if json:
+        output.say_json({"changed": changed})
+        return
+    for path in changed:
+        say(f"{'Wrote' if path.exists() else 'Deleted'} {path}")
+    say(
+        f"memlog is {'uninstalled' if changed else 'not installed'}. Your memory stays in {home.path}."
+    )
+
+
+@app.command("import")
+def import_(
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(help="Files or folders; by default your agents' transcripts."),
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Read transcripts, an export, or a claude-mem or claw database. Nothing is doubled."""
+    from memlog.services import importing
+
+    home = Home()
+    with output.progress_bars() as update:
+        tally = importing.import_paths(
+            home, paths or [], lambda done, total: update("reading", done, total)
+        )
+    with output.projection_bars() as progress:
+        importing.index_imported(home, progress)
+    if tally.unreadable and not tally.files:
+        raise MemlogError(f"Nothing was imported. {tally.errors[0]}")
+    for error in tally.errors:
+        warn(f"Skipped {error}")
+    if json:
+        output.say_json(tally)
+        return
+    say(
+        f"Read {counted(tally.files, 'file')}: {counted(tally.events, 'event')}, {tally.new:,} stored as new. "
+        f"Skipped {counted(tally.ignored, 'bookkeeping record')} and {tally.unreadable:,} unreadable."
+    )

@@ -1,0 +1,77 @@
+"""Finding, waking and stopping memlog's background processes: one of each kind for a home.
+
+Each holds a lock for as long as it lives, and publishes its address beside it. An address counts
+only while the lock is held, so neither a reused pid nor a stranger on the port is ever believed.
+"""
+
+import os
+import signal
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+from memlog.capture import hook
+from memlog.errors import MemlogError
+from memlog.home import Home
+
+WORKER = "worker"
+VECTORS = "vectors"
+
+
+class Address(NamedTuple):
+    pid: int
+    port: int
+    token: str
+
+
+def find(home: Home, name: str) -> Address | None:
+    found = hook.find(str(home.path), name)
+    return Address(*found) if found else None
+
+
+def is_running(home: Home, name: str) -> bool:
+    """True a moment before `find` has an address for it."""
+    return hook.is_running(str(home.path), name)
+
+
+def version_of(home: Home, name: str) -> tuple[int, ...]:
+    with suppress(OSError, IndexError, ValueError):
+        return parse_version((home.run / f"{name}.address").read_text("ascii").split()[3])
+    return ()
+
+
+def parse_version(version: str) -> tuple[int, ...]:
+    return tuple(int(part) for part in version.split(".")[:3])
+
+
+def wake(home: Home, name: str) -> bool:
+    if address := find(home, name):
+        hook.ring(address.port)
+    return bool(address)
+
+
+def start(home: Home, module: str) -> int:
+    return hook.start_detached(str(home.create().path), module)
+
+
+def stop(home: Home, name: str) -> bool:
+    """Returns whether it was running. A process that hangs is killed, which loses nothing."""
+    wait_for(lambda: find(home, name) or not is_running(home, name), 10)
+    if not (address := find(home, name)):
+        return False
+    for sign, seconds in ((signal.SIGTERM, 5), (getattr(signal, "SIGKILL", signal.SIGTERM), 10)):
+        with suppress(ProcessLookupError):
+            os.kill(address.pid, sign)
+        if wait_for(lambda: find(home, name) != address, seconds):
+            return True
+    raise MemlogError(f"The {name} process ({address.pid}) won't stop. End it by hand.")
+
+
+def wait_for(condition: Callable[[], object], seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.02)
+    return True

@@ -1,0 +1,1 @@
+"""Reading the memory: search, timelines, and the context for a new session."""

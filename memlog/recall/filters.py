@@ -1,0 +1,100 @@
+"""A query's filters, checked and resolved against the tables."""
+
+import os
+import sqlite3
+from dataclasses import dataclass
+from pathlib import Path
+
+from memlog.database import IN_LIST, as_list
+from memlog.errors import MemlogError
+from memlog.events import OBSERVATION_TYPES
+from memlog.events.memories import CATEGORIES
+from memlog.projections.grouping import Project
+from memlog.projections.records import KINDS, Record
+from memlog.recall.query import Query
+
+TYPES = (*OBSERVATION_TYPES, *KINDS, *CATEGORIES)
+
+
+@dataclass(frozen=True)
+class Filters:
+    projects: tuple[str, ...] | None  # ids, with "" for global memories; None is all
+    types: tuple[str, ...]
+    files: tuple[str, ...] | None  # as recorded
+    since: int | None
+    until: int | None
+    agent: str
+
+    @classmethod
+    def of(cls, db: sqlite3.Connection, query: Query, project: Project | None) -> "Filters":
+        if unknown := [name for name in query.types if name not in TYPES]:
+            raise MemlogError(f"{unknown[0]!r} is not a type. Choose from {', '.join(TYPES)}.")
+        everywhere = not (query.project or query.folder)
+        return cls(
+            projects=None if everywhere else ("", project.id) if project else ("",),
+            types=query.types,
+            files=recorded_paths(db, query.file, query.folder, project) if query.file else None,
+            since=query.since,
+            until=query.until,
+            agent=query.agent,
+        )
+
+    def admit(self, record: Record) -> bool:
+        """The tables have the last word, since an index may lag behind them."""
+        return (
+            (self.projects is None or record.project_id in self.projects)
+            and (not self.types or record.type in self.types or record.kind in self.types)
+            and (
+                self.files is None
+                or any(f in self.files for f in record.files_read + record.files_modified)
+            )
+            and (self.since is None or record.at >= self.since)
+            and (self.until is None or record.at <= self.until)
+            and self.agent in ("", record.agent)
+        )
+
+    def as_sql(self) -> tuple[str, list[object]]:
+        """The same as a condition on the `records` view, with its values."""
+        conditions: dict[str, list[object]] = {"true": []}
+        if self.projects is not None:
+            conditions[f"project_id IN ({','.join('?' * len(self.projects))})"] = [*self.projects]
+        if self.types:
+            marks = ",".join("?" * len(self.types))
+            conditions[f"(type IN ({marks}) OR kind IN ({marks}))"] = [*self.types, *self.types]
+        if self.files is not None:
+            conditions[f"id IN (SELECT id FROM observed_files WHERE path {IN_LIST})"] = [
+                as_list(self.files)
+            ]
+        for condition, value in (
+            ("at >= ?", self.since),
+            ("at <= ?", self.until),
+            ("agent = ?", self.agent or None),
+        ):
+            if value is not None:
+                conditions[condition] = [value]
+        return " AND ".join(conditions), [
+            value for values in conditions.values() for value in values
+        ]
+
+
+def recorded_paths(
+    db: sqlite3.Connection, path: str, folder: str, project: Project | None
+) -> tuple[str, ...]:
+    """The recorded paths that a user's path means: the very file, or else all that end with it."""
+    absolute = Path(os.path.normpath(Path(folder, path)))
+    roots = db.execute(
+        """SELECT DISTINCT coalesce(json_extract(place, '$.root'), json_extract(place, '$.path'))
+           FROM places WHERE ? IN ('', project_id)""",
+        (project.id if project else "",),
+    )
+    exact = [
+        absolute.relative_to(root).as_posix()
+        for (root,) in roots
+        if root and absolute.is_relative_to(root)
+    ]
+    sql = f"SELECT DISTINCT path FROM observed_files WHERE path {IN_LIST}"
+    found = db.execute(sql, (as_list([*exact, absolute.as_posix()]),)).fetchall()
+    if not found:
+        sql = "SELECT DISTINCT path FROM observed_files WHERE substr('/' || path, -length(:end)) = :end"
+        found = db.execute(sql, {"end": "/" + Path(path).as_posix().lstrip("/")}).fetchall()
+    return tuple(recorded for (recorded,) in found)

@@ -1,0 +1,80 @@
+"""The chores that a running worker does, and which wakes which."""
+
+from collections.abc import Callable
+
+from memlog.capture import spool
+from memlog.distill import background as distilling
+from memlog.home import Home
+from memlog.projections import store
+from memlog.projections.follower import Damaged
+from memlog.projections.vectors import ledger
+from memlog.recall import vector_client
+from memlog.server.chores import Chore
+from memlog.services import purging, upkeep
+from memlog.services.sync import background as syncing
+from memlog.settings import load_settings
+
+_TRANSCRIPT_LAG = 2.0  # seconds after the last hook at which transcripts are looked at again
+_RECENT_TRANSCRIPTS = 8
+_VECTOR_WATCH = 5.0
+_QUIET = 900.0  # for tidying, and for noticing that the home has gone
+
+
+class Pipeline:
+    def __init__(self, home: Home, still_wanted: Callable[[], bool]) -> None:
+        self._home = home
+        self._still_wanted = still_wanted
+        self._lagging = True
+        self.listeners: set[Callable[[], None]] = set()  # called, and soon done, after each change
+        vectors = Chore("vectors", self._supervise_vectors)
+        keyword = Chore("keyword", lambda: upkeep.project(home, ["keyword"]), vectors.wake)
+        distiller = Chore("distiller", lambda: distilling.run(home))
+        sync = Chore("sync", lambda: syncing.run(home))
+        followers = (self._tell_listeners, keyword.wake, distiller.wake, sync.wake)
+        tables = Chore("tables", self._project_tables, *followers)
+        ingest = Chore("ingest", self._ingest, tables.wake)
+        self._chores = [ingest, tables, keyword, vectors, distiller, sync]
+        self.wake = ingest.wake
+
+    def start(self) -> None:
+        for chore in self._chores:
+            chore.start()
+
+    def _ingest(self) -> float:
+        if not self._still_wanted():
+            return _QUIET
+        if spool.waiting(self._home):
+            self._lagging = True
+            upkeep.ingest(self._home)
+            return _TRANSCRIPT_LAG
+        upkeep.ingest(self._home, recent=_RECENT_TRANSCRIPTS if self._lagging else 0)
+        self._lagging = False
+        spool.tidy(self._home)
+        return _QUIET
+
+    def _project_tables(self) -> None:
+        if self._still_wanted():
+            upkeep.project(self._home, ["tables", "summaries"])
+            purging.finish(self._home)
+
+    def _tell_listeners(self) -> None:
+        for listener in list(self.listeners):
+            listener()
+
+    def _supervise_vectors(self) -> float | None:
+        """Keep their process going for as long as they are behind."""
+        if not (self._still_wanted() and self._vectors_are_behind()):
+            return None
+        return vector_client.ensure_running(self._home) or _VECTOR_WATCH
+
+    def _vectors_are_behind(self) -> bool:
+        with store.open_tables(self._home.tables) as db:
+            goal = store.position_of(db, "summaries")
+        try:
+            stamp = ledger.read_stamp(self._home)
+        except Damaged:
+            return True
+        if stamp is None:
+            return goal.seq > 0
+        basis = ledger.basis(self._home, load_settings(self._home).embedding_model)
+        return stamp.version <= ledger.VERSION and stamp != (ledger.VERSION, basis, goal)

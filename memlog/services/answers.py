@@ -1,0 +1,91 @@
+"""What hooks print. The worker runs this, or else the hook runs it as a child process."""
+
+import json
+import sys
+import time
+from contextlib import suppress
+
+from memlog import problems
+from memlog.capture import jsonl
+from memlog.capture.consent import excludes_place, is_paused
+from memlog.capture.gate import open_gate
+from memlog.capture.healing import heal
+from memlog.capture.ingest import drain_spool, read_delivery
+from memlog.capture.spool import Delivery
+from memlog.errors import MemlogError
+from memlog.events import Event, SessionStarted, ToolCalled
+from memlog.home import Home
+from memlog.projections.store import open_tables
+from memlog.recall.context import context_for
+from memlog.recall.fixes import known_fix
+from memlog.recall.projects import project_of
+from memlog.services import upkeep
+from memlog.settings import Settings, load_settings
+
+_INGEST_SECONDS = 0.3
+_PROJECT_SECONDS = 0.4
+
+
+def answer(home: Home, data: bytes) -> bytes:
+    """A JSON object for the agent's client, or nothing."""
+    try:
+        delivery = Delivery.parse(data)
+        (event,), _ = read_delivery(delivery)
+    except (ValueError, TypeError):
+        return b""
+    output: jsonl.Json = {}
+    notices = _catch_up(home, event)
+    text = ""
+    with suppress(*upkeep.FAILURES):  # which `problems` has by now
+        text = upkeep.mended(home, lambda: _text(home, event))
+    if text:
+        output["hookSpecificOutput"] = {"hookEventName": delivery.event, "additionalContext": text}
+    if isinstance(event.body, SessionStarted) and (
+        notices := notices + problems.take_notices(home)
+    ):
+        output["systemMessage"] = " ".join(f"memlog: {notice}" for notice in notices)
+    return json.dumps(output).encode() if output else b""
+
+
+def _catch_up(home: Home, event: Event) -> list[str]:
+    """So that a session which ended a moment ago is known. Returns what the user must be told."""
+    paused = False
+    deadline = time.monotonic() + _INGEST_SECONDS
+    with (
+        suppress(*upkeep.FAILURES),
+        upkeep.reported(home, problems.CAPTURE),
+        open_gate(home, lock_timeout=_INGEST_SECONDS) as gate,
+    ):
+        paused = is_paused(gate.log)
+        drain_spool(gate, deadline)
+        if event.place and isinstance(event.body, SessionStarted):
+            heal(gate, recent=3, near=event.place.path, deadline=deadline)
+    with suppress(*upkeep.FAILURES):
+        deadline = time.monotonic() + _PROJECT_SECONDS
+        upkeep.project(home, ("tables", "summaries"), patience=_PROJECT_SECONDS, deadline=deadline)
+    if failing := problems.current(home).get(problems.CAPTURE):
+        return [f"capture is failing. {failing}"]
+    return ["recording is paused. `memlog resume` starts it again."] if paused else []
+
+
+def _text(home: Home, event: Event) -> str:
+    try:
+        settings = load_settings(home)
+    except MemlogError:
+        settings = Settings()
+    with open_tables(home.tables) as db:
+        match event.body:
+            case SessionStarted(source=source) if not excludes_place(settings, event.place):
+                leading = event.session if source in ("compact", "resume") else ""
+                return context_for(
+                    db, project_of(db, event.place), settings.context_tokens, leading
+                )
+            case ToolCalled(action="run", outcome="failed"):
+                sql = "SELECT * FROM observations WHERE session_id = ? AND key = ?"
+                failure = db.execute(sql, (event.session, event.key)).fetchone()
+                return known_fix(db, failure) if failure else ""
+    return ""
+
+
+if __name__ == "__main__":
+    sys.stdout.buffer.write(answer(Home(), sys.stdin.buffer.read()))

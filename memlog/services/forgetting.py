@@ -1,0 +1,197 @@
+"""Hiding records, and undoing that. `purging` makes it final."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from memlog import clock
+from memlog.capture.screening import IDENTIFIERS
+from memlog.database import IN_LIST, as_list
+from memlog.errors import MemlogError, NotFound
+from memlog.events import Event, Forgotten, MemoryRemembered, Restored, new_event
+from memlog.home import Home
+from memlog.log.hiding import hidden_events
+from memlog.log.rows import Row
+from memlog.log.store import EventLog
+from memlog.log.tombstones import BOOKKEEPING, TOMBSTONE_TYPES, Tombstones, active_tombstones
+from memlog.projections.records import Record, records_by_id
+from memlog.projections.store import open_tables
+from memlog.projections.tables.memories import lives
+from memlog.projections.tables.projects import project_at
+from memlog.recall.details import find_record, source_events
+from memlog.recall.projects import require_project
+from memlog.services import upkeep
+
+_PREVIEW = 15
+_OWN_FIELDS = {*IDENTIFIERS, "action", "outcome", "size", "scripted", "through"}
+
+
+class Selection(Struct, frozen=True, kw_only=True):
+    """Records by id; or else what meets all the other conditions that are given."""
+
+    ids: Sequence[str] = ()
+    session: str = ""
+    project: str = ""
+    folder: str = ""  # against which a project's path is resolved
+    since: int | None = None
+    until: int | None = None
+    matching: str = ""
+
+
+class Plan(Struct, frozen=True):
+    tombstone: Forgotten
+    events: int  # that it hides, with their copies and what drew on them
+    preview: list[Record]  # the first of their records
+
+
+def plan(home: Home, selection: Selection) -> Plan:
+    """What forgetting this would hide. Changes nothing."""
+    upkeep.ingest(home, recent=20)  # or a copy that is still on its way would be missed
+    with upkeep.writing(home) as gate, open_tables(home.tables) as db:
+        return plan_for(db, gate.log, _tombstone(db, gate.log, selection))
+
+
+def plan_for(db: sqlite3.Connection, log: EventLog, tombstone: Forgotten) -> Plan:
+    named = Tombstones()
+    named.add(tombstone)
+    already = {key for (key,) in db.execute("SELECT key FROM hidden")}
+    keys = hidden_events(log, named).keys() - already
+    seqs = [
+        seq
+        for (seq,) in log.query(
+            f"SELECT seq FROM events WHERE key {IN_LIST} ORDER BY at", as_list(keys)
+        )
+    ]
+    records = records_by_id(db, seqs[: _PREVIEW * 20])
+    return Plan(tombstone, len(keys), [records[seq] for seq in seqs if seq in records][:_PREVIEW])
+
+
+def forget(home: Home, tombstone: Forgotten) -> int:
+    """Returns the tombstone's id, by which it can be restored."""
+    event = new_event(tombstone)
+    with upkeep.writing(home) as gate:
+        gate.record(event)
+        return next(gate.log.with_keys([event.key])).seq
+
+
+def restorable(log: EventLog) -> list[Event]:
+    return active_tombstones(log.of_type(*TOMBSTONE_TYPES))
+
+
+def restore(
+    home: Home, ids: Sequence[int] = (), session: str = "", everything: bool = False
+) -> list[int]:
+    """Undo the latest forget, or those that have these ids or hide these records or this session."""
+    with upkeep.writing(home) as gate:
+        log = gate.log
+        active = restorable(log)
+        if ids or session:
+            rows = list(log.rows(f"seq {IN_LIST} OR session = ?", as_list(ids), session or None))
+            active = [event for event in active if event.seq in ids or _hides_any(log, event, rows)]
+        elif not everything:
+            active = active[-1:]
+        if not active:
+            raise NotFound(
+                "There is nothing of that to restore: it is not forgotten, or it was purged."
+            )
+        gate.record(new_event(Restored(tuple(event.key for event in active))))
+    return [event.seq for event in active]
+
+
+def _hides_any(log: EventLog, tombstone: Event, rows: list[Row]) -> bool:
+    hidden = hidden_events(log, Tombstones.in_force([tombstone]))
+    return any(row.key in hidden for row in rows)
+
+
+def _tombstone(db: sqlite3.Connection, log: EventLog, chosen: Selection) -> Forgotten:
+    timed = chosen.since is not None or chosen.until is not None
+    scoped = bool(chosen.session or chosen.project)
+    if bool(chosen.ids) == (scoped or timed or bool(chosen.matching.strip())):
+        raise MemlogError(
+            "Name records by id, or else use --session, --project, --since, --until or --matching."
+        )
+    if chosen.ids:
+        return Forgotten(
+            keys=tuple(key for id_ in chosen.ids for key in _keys_of(db, log, find_record(db, id_)))
+        )
+    # It never reaches into the future, or nothing would be recorded again.
+    span = (
+        chosen.since or 0,
+        min(clock.now() if chosen.until is None else chosen.until, clock.now()),
+    )
+    if not (scoped or chosen.matching):
+        return Forgotten(between=span)
+    sessions, memories = _scope(db, log, chosen) if scoped else ([], [])
+    if not (timed or chosen.matching):
+        return Forgotten(sessions=tuple(sessions), keys=tuple(memories))
+    rows = (
+        log.rows(f"session {IN_LIST} OR key {IN_LIST}", as_list(sessions), as_list(memories))
+        if scoped
+        else log.rows()
+    )
+    wanted = chosen.matching.casefold()
+    return Forgotten(
+        keys=tuple(
+            row.key
+            for row in rows
+            if row.payload
+            and row.type not in BOOKKEEPING
+            and (not timed or span[0] <= row.at <= span[1])
+            and any(
+                wanted in text.casefold()
+                for text in ("", *_texts(msgspec.json.decode(row.payload)))
+            )
+        )
+    )
+
+
+def _keys_of(db: sqlite3.Connection, log: EventLog, record: Record) -> list[str]:
+    """A memory goes with its earlier values, or the last of them would take its place."""
+    if record.kind != "memory":
+        return [event.key for event in source_events(db, log, record)]
+    history = next(life.events for life in lives(db, log, record.title) if life.id == record.id)
+    return [event.key for event in history if isinstance(event.body, MemoryRemembered)]
+
+
+def _scope(db: sqlite3.Connection, log: EventLog, chosen: Selection) -> tuple[list[str], list[str]]:
+    """The sessions, and the keys of the memories."""
+    project_id = require_project(db, chosen.project, chosen.folder).id if chosen.project else ""
+    sessions = [
+        session
+        for (session,) in db.execute(
+            """SELECT sdk_session_id FROM sdk_sessions WHERE :project IN ('', project_id)
+           AND substr(sdk_session_id, 1, length(:session)) = :session""",
+            {"project": project_id, "session": chosen.session},
+        )
+    ]
+    if not chosen.session:
+        return sessions, [
+            e.key for e in log.of_type(MemoryRemembered) if project_at(db, e.place)[0] == project_id
+        ]
+    if chosen.session in sessions:
+        return [chosen.session], []
+    if len(sessions) != 1:
+        trouble = f"{len(sessions)} sessions begin with" if sessions else "There is no session"
+        raise NotFound(f"{trouble} {chosen.session}. `memlog show ID` gives a record's session.")
+    return sessions, []
+
+
+def _texts(payload: Any) -> Iterator[str]:
+    """The recorded text in a payload, without what is memlog's own."""
+    if isinstance(payload, dict):
+        payload = [item for name, item in payload.items() if name not in _OWN_FIELDS]
+    return _leaves(payload)
+
+
+def _leaves(value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        # A key of several words is text too, such as a question that the user answered.
+        value = [*value.values(), *(name for name in value if " " in name)]
+    if isinstance(value, list):
+        for item in value:
+            yield from _leaves(item)
+    else:
+        yield str(value)

@@ -1,0 +1,38 @@
+"""Bringing in transcripts, exports and other tools' stores."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from memlog import processes
+from memlog.capture import sources
+from memlog.capture.agents import READERS
+from memlog.capture.gate import open_gate
+from memlog.capture.jsonl import Tally
+from memlog.home import Home
+from memlog.projections.follower import Progress, silently
+from memlog.recall import vector_client
+from memlog.services import purging, upkeep
+
+
+def import_paths(
+    home: Home, paths: Sequence[Path], on_file: Callable[[int, int], None] | None = None
+) -> Tally:
+    """With no paths, every agent's transcripts. `on_file` gets the files done, and their number."""
+    usual = [
+        folder for reader in READERS.values() if (folder := reader.transcript_folder()).is_dir()
+    ]
+    files, tally = sources.find_files(paths or usual), Tally()
+    with open_gate(home) as gate:
+        for done, path in enumerate(files, 1):
+            sources.import_file(gate, path, tally)
+            if on_file:
+                on_file(done, len(files))
+    return tally
+
+
+def index_imported(home: Home, progress: Progress = silently) -> None:
+    """Returns once keyword search finds it all. Embedding goes on in the background."""
+    purging.finish(home)  # an export may have brought one
+    upkeep.project(home, progress=progress)
+    if not processes.wake(home, processes.WORKER):
+        vector_client.ensure_running(home)

@@ -1,0 +1,83 @@
+"""How things stand. Looking changes nothing, and works however much is broken."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+from memlog import __version__, problems, processes
+from memlog.capture import spool
+from memlog.capture.consent import is_paused
+from memlog.errors import MemlogError
+from memlog.home import Home
+from memlog.log.store import EventLog
+from memlog.projections.registry import LIGHT, NAMES
+from memlog.projections.vectors import ledger
+
+
+class Worker(Struct):
+    pid: int
+    port: int
+
+
+class Standing(Struct):
+    position: int = 0  # the seq that it has reached
+    lag: int = 0  # events that it has yet to take in
+    version: int | None = None  # None if it hasn't been built
+    problem: str = ""
+
+
+class Status(Struct):
+    version: str
+    home: Path
+    events: int
+    head: int
+    spooled: int
+    set_aside: int
+    paused: bool
+    worker: Worker | None
+    projections: dict[str, Standing]
+    problems: dict[str, str]
+
+
+def status(home: Home) -> Status:
+    worker = processes.find(home, processes.WORKER)
+    found = Status(
+        version=__version__,
+        home=home.path,
+        events=0,
+        head=0,
+        spooled=len(spool.waiting(home)),
+        set_aside=len(spool.set_aside_files(home)),
+        paused=False,
+        worker=Worker(worker.pid, worker.port) if worker else None,
+        projections={},
+        problems=problems.current(home),
+    )
+    found.projections = {
+        name: _standing(home, name, found.problems.get(name, "")) for name in NAMES
+    }
+    if not worker:
+        found.problems.pop("port", None)
+    try:
+        with EventLog(home) as log:
+            found.events, found.head, found.paused = log.count(), log.head().seq, is_paused(log)
+            for standing in found.projections.values():
+                standing.lag = log.count(after=standing.position)
+    except MemlogError as error:
+        found.problems[problems.CAPTURE] = str(error)
+    return found
+
+
+def _standing(home: Home, name: str, problem: str) -> Standing:
+    try:
+        if name not in LIGHT:
+            stamp = ledger.read_stamp(home)
+        else:
+            stamp = LIGHT[name](home).stamp() if home.tables.exists() else None
+    except MemlogError as error:
+        return Standing(problem=problem or str(error))
+    return (
+        Standing(stamp.position.seq, 0, stamp.version, problem)
+        if stamp
+        else Standing(problem=problem)
+    )

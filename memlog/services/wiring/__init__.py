@@ -1,0 +1,36 @@
+"""Connecting memlog to an agent's user settings, and taking it out again."""
+
+from pathlib import Path
+from typing import Protocol
+
+from memlog.errors import MemlogError
+from memlog.home import Home
+from memlog.services.wiring import claude_code
+
+
+class Wiring(Protocol):
+    """A module, one for each agent. It changes only what is memlog's, and can be run twice."""
+
+    AGENT: str
+    AFTER_INSTALL: str  # what the user has to do or know next
+
+    def install(self, home: Home) -> list[Path]:
+        """Returns the files that changed."""
+
+    def uninstall(self) -> list[Path]: ...
+
+    def wired_commands(self) -> dict[str, str]:
+        """The shell command of each of our hooks that is wired, by its event."""
+
+    def missing(self, home: Home) -> list[Path]:
+        """The files that `install` would change."""
+
+
+_ALL: list[Wiring] = [claude_code]
+WIRINGS = {wiring.AGENT: wiring for wiring in _ALL}
+
+
+def wiring_for(agent: str) -> Wiring:
+    if agent not in WIRINGS:
+        raise MemlogError(f"memlog can't wire {agent!r}. Choose from {', '.join(WIRINGS)}.")
+    return WIRINGS[agent]

@@ -1,0 +1,1 @@
+"""The keyword index, in tantivy: every record's text, raw tool text included."""

@@ -1,0 +1,155 @@
+"""The keyword index as a projection. Its stamp is a document of the same commit as its records."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+import tantivy
+
+from memlog.errors import MemlogError
+from memlog.home import Home
+from memlog.log.store import EventLog, Position
+from memlog.projections import store
+from memlog.projections.comparison import differing
+from memlog.projections.follower import Damaged, Progress, Stamp
+from memlog.projections.generations import Generations
+from memlog.projections.keyword import documents
+from memlog.projections.keyword.analysis import ANALYZER
+from memlog.projections.records import calls_behind, raw_text, records_by_id
+
+_STAMP_ID = 0
+_BATCH = 20_000
+_CHUNK = 500  # records in memory at once
+_HEAP = 64 << 20
+
+
+class Keyword:
+    name = "keyword"
+    version = 1
+    lock = "keyword"
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._generations = Generations(home.tantivy)
+
+    @contextmanager
+    def opened(self) -> Iterator[tantivy.Index]:
+        """The live index. Whatever tantivy raises within counts as damage."""
+        if not (path := self._generations.current()):
+            raise Damaged(self.name, "it is missing")
+        with self._guarded():
+            yield _open(path)
+
+    def stamp(self) -> Stamp | None:
+        if not self._generations.current():
+            return None
+        with self.opened() as index:
+            return _read_stamp(index)
+
+    def basis(self) -> str:
+        return store.basis_for_indexes(self._home.tables)
+
+    def advance(self, log: EventLog) -> Position | None:
+        with self.opened() as index:
+            return self._advance(index, log, _read_stamp(index).position)
+
+    def rebuild(self, log: EventLog, progress: Progress) -> None:
+        path = self._generations.begin()
+        with self._guarded():
+            self._build(path, log, progress)
+        self._generations.publish(path)
+
+    def differences(self, log: EventLog, progress: Progress) -> list[str]:
+        path = self._generations.begin()
+        try:
+            with self.opened() as live:
+                if _read_stamp(live).position != self._build(path, log, progress):
+                    raise MemlogError(
+                        "Events arrived during the check. Try again when it is quiet."
+                    )
+                return differing(self.name, _contents(live), _contents(_open(path)))
+        finally:
+            shutil.rmtree(path, ignore_errors=True)
+
+    def _build(self, path: Path, log: EventLog, progress: Progress) -> Position:
+        tantivy.Index(documents.schema(), str(path))
+        index, position = _open(path), Position()
+        with self._committing(index, position):
+            pass
+        while reached := self._advance(index, log, position):
+            position = reached
+            progress(self.name, position.seq)
+        return position
+
+    def _advance(self, index: tantivy.Index, log: EventLog, after: Position) -> Position | None:
+        with store.open_tables(self._home.tables) as db:
+            db.execute("BEGIN")  # one snapshot of the tables
+            goal = store.position_of(db, "summaries")
+            if goal.seq <= after.seq:
+                return None
+            ids, reached = store.changed(db, log, "changed_records", after, goal, _BATCH)
+            with self._committing(index, reached) as writer:
+                for start in range(0, len(ids), _CHUNK):
+                    chunk = ids[start : start + _CHUNK]
+                    for id_ in chunk:
+                        writer.delete_documents_by_term("id", id_)
+                    records = records_by_id(db, chunk).values()
+                    calls = calls_behind(log, (r for r in records if not r.corrected))
+                    for record in records:
+                        raw = raw_text(calls[record.id]) if record.id in calls else ""
+                        writer.add_document(documents.document(record, raw))
+        return reached
+
+    @contextmanager
+    def _committing(
+        self, index: tantivy.Index, position: Position
+    ) -> Iterator[tantivy.IndexWriter]:
+        writer = index.writer(_HEAP, num_threads=1)
+        try:
+            yield writer
+            stamp = tantivy.Document()
+            stamp.add_integer("id", _STAMP_ID)
+            stamp.add_bytes(
+                "stamp", msgspec.json.encode(Stamp(self.version, self.basis(), position))
+            )
+            writer.delete_documents_by_term("id", _STAMP_ID)
+            writer.add_document(stamp)
+            writer.commit()
+        finally:
+            writer.wait_merging_threads()  # which also frees its threads, memory and lock
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException as error:  # a panic in Rust is no Exception
+            if isinstance(error, ValueError) or type(error).__name__ == "PanicException":
+                raise Damaged(self.name, str(error)[:200]) from error
+            raise
+
+
+def _open(path: Path) -> tantivy.Index:
+    index = tantivy.Index.open(str(path))
+    index.config_reader("manual")  # or a thread would poll for commits
+    index.register_tokenizer("memlog", ANALYZER)
+    return index
+
+
+def _read_stamp(index: tantivy.Index) -> Stamp:
+    searcher = index.searcher()
+    query = tantivy.Query.term_query(index.schema, "id", _STAMP_ID)
+    for _, address in searcher.search(query, 1, count=False).hits:
+        return msgspec.json.decode(bytes(searcher.doc(address)["stamp"][0]), type=Stamp)
+    raise ValueError("it has no stamp")
+
+
+def _contents(index: tantivy.Index) -> dict[int, int]:
+    """How often each record is in it."""
+    searcher = index.searcher()
+    hits = searcher.search(tantivy.Query.all_query(), searcher.num_docs).hits
+    found: dict[int, int] = {}
+    for id_ in searcher.fast_field_values("id", [address for _, address in hits]):
+        found[int(id_ or 0)] = found.get(int(id_ or 0), 0) + 1
+    return found

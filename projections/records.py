@@ -1,0 +1,97 @@
+"""Any record, whatever its kind, as the indexes and the readers see it."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct
+
+from memlog.database import IN_LIST, as_list
+from memlog.events import ToolCalled
+from memlog.log.store import EventLog
+
+KINDS = ("prompt", "reply", "observation", "summary", "memory")
+
+
+class Record(Struct, frozen=True):
+    """A row of the `records` view."""
+
+    id: int
+    key: str
+    kind: str
+    type: str  # an observation's type, a memory's category, decision, or else the kind
+    title: str  # of a prompt or a reply, the start of its text
+    text: str
+    facts: list[str]  # or a memory's tags
+    project: str
+    project_id: str
+    session_id: str
+    agent: str
+    prompt_number: int
+    at: int
+    created_at: str
+    source_id: str | None
+    author: str
+    weight: int
+    corrected: bool
+    reversed: bool
+    files_read: list[str]
+    files_modified: list[str]
+
+    @property
+    def wording(self) -> str:
+        """All that it says, without the raw tool text behind it."""
+        if self.kind in ("prompt", "reply"):
+            return self.text
+        return "\n".join(filter(None, (self.title, self.text, *self.facts)))
+
+
+def select_records(db: sqlite3.Connection, clauses: str, *values: object) -> list[Record]:
+    """`clauses` follow `WHERE`."""
+    return [_record(row) for row in db.execute(f"SELECT * FROM records WHERE {clauses}", values)]
+
+
+def records_by_id(db: sqlite3.Connection, ids: Iterable[int]) -> dict[int, Record]:
+    """Ids of records that are forgotten, or never were, are left out."""
+    ids = list(ids)
+    found: dict[int, Record] = {}
+    for start in range(0, len(ids), 500):  # SQLite takes only a literal list into a view's parts
+        chunk = ids[start : start + 500]
+        found |= {
+            r.id: r for r in select_records(db, f"id IN ({','.join('?' * len(chunk))})", *chunk)
+        }
+    return found
+
+
+def all_records(db: sqlite3.Connection) -> Iterator[Record]:
+    return map(_record, db.execute("SELECT * FROM records"))
+
+
+def calls_behind(log: EventLog, records: Iterable[Record]) -> dict[int, ToolCalled]:
+    """By the id of each observation that has one. Raw tool text is stored only in the log."""
+    seqs = as_list(record.id for record in records if record.kind == "observation")
+    events = log.events(f"seq {IN_LIST}", seqs)
+    return {event.seq: event.body for event in events if isinstance(event.body, ToolCalled)}
+
+
+def raw_text(call: ToolCalled) -> str:
+    """What went into a call and what came out, as plain text."""
+    arguments = (
+        v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for v in call.input.values()
+    )
+    parts = (
+        *arguments,
+        *(todo.text for todo in call.todos),
+        *(edit.diff for edit in call.edits),
+        call.output,
+    )
+    return "\n".join(filter(None, parts))
+
+
+def _record(row: sqlite3.Row) -> Record:
+    fields = dict(row)
+    for name in ("facts", "files_read", "files_modified"):
+        fields[name] = [] if fields[name] == "[]" else json.loads(fields[name])
+    for name in ("corrected", "reversed"):
+        fields[name] = bool(fields[name])
+    return Record(**fields)

@@ -1,0 +1,122 @@
+"""The summaries as a projection. They are made from the tables, and trail them."""
+
+import sqlite3
+from pathlib import Path
+
+from msgspec.structs import asdict
+
+from memlog import clock, database
+from memlog.events import Summary
+from memlog.home import Home
+from memlog.log.store import EventLog, Position
+from memlog.projections import store
+from memlog.projections.comparison import differing, digests
+from memlog.projections.follower import Progress, Stamp
+from memlog.projections.summaries.composing import compose
+from memlog.projections.tables.batch import skipping_failure
+
+_PUBLIC = ("session_summaries", "next_steps")
+_BATCH = 200
+
+
+class Summaries:
+    name = "summaries"
+    version = 1
+    lock = "tables"
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+
+    def stamp(self) -> Stamp | None:
+        with store.open_tables(self._home.tables) as db:
+            return store.read_stamp(db, self.name)
+
+    def basis(self) -> str:
+        return ""
+
+    def advance(self, log: EventLog) -> Position | None:
+        with store.open_tables(self._home.tables) as db:
+            if store.position_of(db, self.name) == store.position_of(db, "tables"):
+                return None
+            with store.writing(db):
+                return self._advance(db, log)
+
+    def rebuild(self, log: EventLog, progress: Progress) -> None:
+        with store.open_tables(self._home.tables) as db, store.writing(db):
+            self.build_in(db, log, progress)
+
+    def differences(self, log: EventLog, progress: Progress) -> list[str]:
+        with store.open_tables(self._home.tables) as db:
+            db.execute("BEGIN IMMEDIATE")  # and never committed
+            while self._advance(db, log):
+                pass
+            live = {table: digests(db, table) for table in _PUBLIC}
+            self.build_in(db, log, progress)
+            return [line for t in _PUBLIC for line in differing(t, live[t], digests(db, t))]
+
+    def build_in(self, db: sqlite3.Connection, log: EventLog, progress: Progress) -> None:
+        """Within the caller's transaction, so readers see the old summaries until it commits."""
+        database.run_script(db, Path(__file__).with_name("schema.sql").read_text("utf-8"))
+        store.write_stamp(db, self.name, Stamp(self.version, "", Position()))
+        while position := self._advance(db, log):
+            progress(self.name, position.seq)
+
+    def _advance(self, db: sqlite3.Connection, log: EventLog) -> Position | None:
+        after, goal = store.position_of(db, self.name), store.position_of(db, "tables")
+        if after == goal:
+            return None
+        sessions, reached = store.changed(db, log, "changed_sessions", after, goal, _BATCH)
+        for session in sessions:
+            with skipping_failure(f"the summary of session {session}"):
+                store.mark(db, "changed_records", _write(db, log, session), reached.seq)
+        store.write_stamp(db, self.name, Stamp(self.version, "", reached))
+        return reached
+
+
+def _write(db: sqlite3.Connection, log: EventLog, session_id: str) -> list[int]:
+    """Returns the ids that changed."""
+    old = db.execute("SELECT id FROM session_summaries WHERE session_id = ?", (session_id,))
+    changed = [id_ for (id_,) in old]
+    db.execute("DELETE FROM session_summaries WHERE session_id = ?", (session_id,))
+    db.execute("DELETE FROM next_steps WHERE session_id = ?", (session_id,))
+    session = db.execute(
+        "SELECT * FROM sdk_sessions WHERE sdk_session_id = ?", (session_id,)
+    ).fetchone()
+    if not (session and session["summary_id"] and (made := compose(db, log, session_id))):
+        return changed
+    store.put(
+        db,
+        "session_summaries",
+        {
+            "id": session["summary_id"],
+            "session_id": session_id,
+            **{column: session[column] for column in ("project", "project_id", "agent")},
+            "at": session["last_at"],
+            "created_at": clock.to_iso(session["last_at"]),
+            "author": made.author,
+            "corrected": made.corrected,
+            "one_off": made.one_off,
+            **asdict(made.summary),
+            "finished": made.finished,
+            "content": _as_text(made.summary),
+        },
+    )
+    for position, step in enumerate(made.steps):
+        store.put(
+            db, "next_steps", {**step._asdict(), "session_id": session_id, "position": position}
+        )
+    return [*changed, session["summary_id"]]
+
+
+def _as_text(summary: Summary) -> str:
+    sections = {
+        "Completed": summary.completed,
+        "Learned": summary.learned,
+        "Next steps": summary.next_steps,
+        "Investigated": summary.investigated,
+    }
+    return "\n".join(
+        f"{heading}:\n" + "\n".join(f"- {item}" for item in items)
+        for heading, items in sections.items()
+        if items
+    )

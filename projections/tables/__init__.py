@@ -1,0 +1,1 @@
+"""Sessions, prompts, replies, observations, memories and projects, as SQL tables."""

@@ -1,0 +1,135 @@
+"""`memories`: each is the outcome of all the events about its name, taken in order."""
+
+import sqlite3
+from dataclasses import dataclass
+
+from memlog import clock
+from memlog.events import (
+    Event,
+    MemoryRecalled,
+    MemoryRemembered,
+    MemoryRemoved,
+    MemoryRestored,
+    MemoryTouched,
+)
+from memlog.log.store import EventLog
+from memlog.projections import store
+from memlog.projections.tables.batch import Batch, skipping_failure
+from memlog.projections.tables.projects import project_at
+
+
+@dataclass
+class Life:
+    """One memory, removed or not."""
+
+    project_id: str
+    project: str
+    events: list[Event]  # its whole history
+    current: Event  # the one that gave its value
+    id: int
+    created: int
+    accessed: int
+    access_count: int
+    removed: str = ""  # the reason
+
+    @property
+    def memory(self) -> MemoryRemembered:
+        assert isinstance(self.current.body, MemoryRemembered)
+        return self.current.body
+
+    def apply(self, event: Event) -> None:
+        self.events.append(event)
+        match event.body:
+            case MemoryRemoved(reason=reason):
+                self.removed = reason
+                return
+            case MemoryRemembered(accessed_at=accessed, access_count=count):
+                if self.removed:
+                    self.id, self.created, self.access_count = event.seq, event.at, -1
+                self.id = min(self.id, event.seq)
+                self.current, self.removed = event, ""
+                self.access_count += 1 + count
+                self.accessed = max(self.accessed, accessed)
+            case MemoryRestored():
+                self.removed = ""
+            case MemoryRecalled():
+                self.access_count += 1
+        self.accessed = max(self.accessed, event.at)
+
+
+def note(batch: Batch, event: Event) -> None:
+    insert = "REPLACE INTO memory_events VALUES (?, ?, ?, ?, ?, ?)"
+    if isinstance(event.body, MemoryRemembered):
+        place = store.as_json(event.place) if event.place else None
+        batch.db.execute(insert, (event.body.name, True, event.seq, event.key, place, event.at))
+        batch.memories.add(event.body.name)
+        batch.regroup |= bool(place)
+    elif isinstance(event.body, MemoryTouched):
+        keys = event.body.keys
+        batch.db.executemany(
+            insert, ((key, False, event.seq, event.key, None, event.at) for key in keys)
+        )
+        given = (earlier.body for earlier in batch.log.with_keys(keys))
+        batch.memories.update(body.name for body in given if isinstance(body, MemoryRemembered))
+
+
+def clear(batch: Batch) -> None:
+    batch.db.execute("DELETE FROM memory_events")
+    batch.delete("memories", "true")
+
+
+def write_all(batch: Batch) -> None:
+    for name in batch.memories:
+        batch.delete("memories", "key = ?", name)
+        with skipping_failure("a memory"):
+            for life in lives(batch.db, batch.log, name):
+                if not life.removed:
+                    _write(batch, life)
+
+
+def lives(db: sqlite3.Connection, log: EventLog, name: str) -> list[Life]:
+    """Every memory that has had this name: one for each category and project."""
+    seqs = db.execute(
+        """WITH given AS (SELECT seq, key FROM memory_events WHERE subject = ? AND gives_value = 1)
+           SELECT seq FROM given UNION SELECT e.seq FROM given
+           JOIN memory_events e ON e.subject = given.key AND e.gives_value = 0""",
+        (name,),
+    )
+    found: dict[tuple[str, str], Life] = {}
+    by_key: dict[str, Life] = {}
+    for event in sorted(log.with_seqs(seq for (seq,) in seqs), key=lambda event: event.order):
+        if isinstance(event.body, MemoryRemembered):
+            project_id, project = project_at(db, event.place)
+            unborn = Life(project_id, project, [], event, event.seq, event.at, 0, -1)
+            by_key[event.key] = found.setdefault((event.body.category, project_id), unborn)
+            by_key[event.key].apply(event)
+        elif isinstance(event.body, MemoryTouched):
+            for life in {
+                id(by_key[key]): by_key[key] for key in event.body.keys if key in by_key
+            }.values():
+                life.apply(event)
+    return list(found.values())
+
+
+def _write(batch: Batch, life: Life) -> None:
+    store.put(
+        batch.db,
+        "memories",
+        {
+            "id": life.id,
+            "category": life.memory.category,
+            "key": life.memory.name,
+            "value": life.memory.value,
+            "tags": life.memory.tags,
+            "author": life.memory.author,
+            "project": life.project,
+            "project_id": life.project_id,
+            "created_at": clock.to_iso(life.created),
+            "accessed_at": clock.to_iso(life.accessed),
+            "access_count": life.access_count,
+            "event_key": life.current.key,
+            "at": life.current.at,
+            "accessed": life.accessed,
+        },
+    )
+    batch.changed.add(life.id)

@@ -1,0 +1,120 @@
+"""`user_prompts` and `replies`: one record for each message, however many sources saw it."""
+
+import hashlib
+from typing import NamedTuple, get_args
+
+from memlog.events import Event, Message, PromptSubmitted, ReplyGiven, Via
+from memlog.projections import store
+from memlog.projections.rules import read_reply
+from memlog.projections.tables import amendments
+from memlog.projections.tables.batch import Batch, skipping_failure
+from memlog.text import one_line
+
+TAGS = (PromptSubmitted.tag(), ReplyGiven.tag())
+_TABLES = {"prompt": "user_prompts", "reply": "replies"}
+
+
+class Copy(NamedTuple):
+    at: int
+    key: str
+    seq: int
+    via: str
+    kind: str
+    record: int | None
+
+
+def note(batch: Batch, event: Event) -> None:
+    assert isinstance(event.body, Message)
+    if not event.body.text.strip():
+        return
+    kind = "prompt" if isinstance(event.body, PromptSubmitted) else "reply"
+    digest = hashlib.blake2b(f"{kind} {event.body.wording}".encode(), digest_size=7).digest()
+    wording = int.from_bytes(digest)
+    batch.db.execute(
+        "INSERT OR IGNORE INTO copies VALUES (?, ?, ?, ?, ?, ?, ?, NULL)",
+        (event.seq, event.key, event.session, kind, wording, event.body.via, event.at),
+    )
+    batch.wordings.add((event.session, wording))
+
+
+def clear(batch: Batch, session: str) -> None:
+    batch.db.execute("DELETE FROM copies WHERE session = ?", (session,))
+    for table in _TABLES.values():
+        batch.delete(table, "session_id = ?", session)
+
+
+def merge_copies(batch: Batch) -> None:
+    sql = f"SELECT {', '.join(Copy._fields)} FROM copies WHERE session = ? AND wording = ?"
+    for session, wording in batch.wordings:
+        copies = sorted(map(Copy._make, batch.db.execute(sql, (session, wording))))
+        merged = {min(copy.seq for copy in group): group for group in pair_up(copies)}
+        before = {copy.seq: copy.record for copy in copies}
+        for gone in {record for record in before.values() if record and record not in merged}:
+            batch.delete(_TABLES[copies[0].kind], "id = ?", gone)
+        for record, group in merged.items():
+            unchanged = [c.seq for c in copies if c.record == record] == [
+                c.seq for c in sorted(group)
+            ]
+            if not unchanged or any(copy.seq in batch.seen for copy in group):
+                batch.touch(
+                    session,
+                    min(copy.at for copy in (*group, *(c for c in copies if c.record == record))),
+                )
+                with skipping_failure(f"message #{record}"):
+                    _write(batch, record, group)
+
+
+def pair_up(copies: list[Copy]) -> list[list[Copy]]:
+    """Group the copies of one text, at most one from each source in a group, the best first.
+
+    People do say "yes" twice. Where two sources saw it equally often, they agree on the order,
+    whatever their clocks say. Otherwise one missed some, and time decides.
+    """
+    groups: list[list[Copy]] = []
+    for via in get_args(Via):
+        seen = [copy for copy in copies if copy.via == via]
+        if len(seen) == len(groups):
+            for group, copy in zip(sorted(groups), seen, strict=True):
+                group.append(copy)
+            continue
+        free_groups, free_copies = set(range(len(groups))), set(seen)
+        pairs = ((abs(groups[i][0].at - copy.at), copy, i) for i in free_groups for copy in seen)
+        for _, copy, index in sorted(pairs):
+            if index in free_groups and copy in free_copies:
+                groups[index].append(copy)
+                free_groups.remove(index)
+                free_copies.remove(copy)
+        groups += [[copy] for copy in sorted(free_copies)]
+    return groups
+
+
+def _write(batch: Batch, record: int, group: list[Copy]) -> None:
+    events = [event for copy in group if (event := batch.event(copy.seq))]
+    if not events:  # purged since, and its tombstone is on the way
+        return
+    best = events[0]
+    assert isinstance(best.body, Message)
+    amended = amendments.of_record(batch.db, [copy.key for copy in group])
+    text = amended.correction or best.body.text
+    row = batch.record_columns(best, min(copy.at for copy in group)) | {
+        "id": record,
+        "source_id": best.key.partition(":")[2] if best.body.via == "transcript" else None,
+        "corrected": bool(amended.correction),
+        "title": one_line(text, 100),
+        "content": text,
+    }
+    if isinstance(best.body, PromptSubmitted):
+        row["scripted"] = any(getattr(event.body, "scripted", False) for event in events)
+    else:
+        closing = read_reply(text)
+        row |= {
+            "type": "decision" if closing.decisions else "reply",
+            "reversed": amended.reversed,
+            "ended_turn": any(copy.via in ("hook", "http") for copy in group),
+            "closing": closing,
+        }
+    store.put(batch.db, _TABLES[group[0].kind], row)
+    batch.db.executemany(
+        "UPDATE copies SET record = ? WHERE seq = ?", ((record, c.seq) for c in group)
+    )
+    batch.changed.add(record)

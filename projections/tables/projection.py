@@ -1,0 +1,98 @@
+"""The tables as a projection."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from memlog import database
+from memlog.home import Home
+from memlog.log.store import EventLog, Position
+from memlog.projections import store
+from memlog.projections.comparison import differing_rows
+from memlog.projections.follower import Progress, Stamp
+from memlog.projections.summaries.projection import Summaries
+from memlog.projections.tables.batch import Batch
+from memlog.projections.tables.routing import apply_rows
+
+PUBLIC = (
+    *("projects", "sdk_sessions", "user_prompts", "replies"),
+    *("observations", "observed_files", "memories"),
+)
+_BATCH = 1000
+
+
+class Tables:
+    name = "tables"
+    version = 1
+    lock = "tables"
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+
+    def stamp(self) -> Stamp | None:
+        if not self._home.tables.exists():
+            return None
+        with store.open_tables(self._home.tables) as db:
+            return store.read_stamp(db, self.name)
+
+    def basis(self) -> str:
+        return ""
+
+    def advance(self, log: EventLog) -> Position | None:
+        with store.open_tables(self._home.tables) as db:
+            return self._advance(db, log, log.head())
+
+    def rebuild(self, log: EventLog, progress: Progress) -> None:
+        """Summaries share the file and are made from the tables, so they are rebuilt too."""
+        live = self._home.tables
+        with self._rebuilt(log, log.head(), progress) as fresh:
+            with store.writing(fresh):
+                Summaries(self._home).build_in(fresh, log, progress)
+            if not _is_sound(live):
+                database.delete(live)
+            # The backup API copies in one transaction. A rename would corrupt it for open readers.
+            with store.open_tables(live, create=True) as db:
+                db.execute("PRAGMA journal_mode = WAL")
+                fresh.backup(db)
+
+    def differences(self, log: EventLog, progress: Progress) -> list[str]:
+        with (
+            store.open_tables(self._home.tables) as db,
+            self._rebuilt(log, store.position_of(db, self.name), progress) as fresh,
+        ):
+            return differing_rows(db, fresh, PUBLIC)
+
+    @contextmanager
+    def _rebuilt(
+        self, log: EventLog, goal: Position, progress: Progress
+    ) -> Iterator[sqlite3.Connection]:
+        draft = self._home.path / ".memlog.db.draft"
+        database.delete(draft)
+        try:
+            with store.open_tables(draft, create=True) as db:
+                db.execute("PRAGMA journal_mode = OFF")
+                database.run_script(db, Path(__file__).with_name("schema.sql").read_text("utf-8"))
+                store.write_stamp(db, self.name, Stamp(self.version, "", Position()))
+                while position := self._advance(db, log, goal):
+                    progress(self.name, position.seq)
+                yield db
+        finally:
+            database.delete(draft)
+
+    def _advance(self, db: sqlite3.Connection, log: EventLog, goal: Position) -> Position | None:
+        after = store.position_of(db, self.name)
+        rows = list(log.rows("seq > ? AND seq <= ?", after.seq, goal.seq, limit=_BATCH))
+        if not rows:
+            return None
+        reached = Position(rows[-1].seq, rows[-1].key)
+        with store.writing(db):
+            apply_rows(Batch(db, log, reached.seq), rows)
+            store.write_stamp(db, self.name, Stamp(self.version, "", reached))
+        return reached
+
+
+def _is_sound(path: Path) -> bool:
+    with suppress(sqlite3.Error), closing(database.connect(path)) as db:
+        return bool(db.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok")
+    return False

@@ -1,0 +1,97 @@
+"""`sdk_sessions`. Every column is a minimum, a maximum or an "any", so order can't matter."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from memlog import clock
+from memlog.events import (
+    Event,
+    Message,
+    NoteImported,
+    SessionEnded,
+    SessionStarted,
+    SummaryImported,
+    ToolCalled,
+)
+from memlog.projections import store
+from memlog.projections.tables.batch import Batch
+
+_ACTIVITY = (SessionStarted, SessionEnded, Message, ToolCalled, NoteImported, SummaryImported)
+
+
+def note_all(batch: Batch, events: Iterable[Event]) -> None:
+    by_session = defaultdict(list)
+    for event in events:
+        if event.session and isinstance(event.body, _ACTIVITY):
+            by_session[event.session].append(event)
+    for session, activity in by_session.items():
+        _note(batch, session, activity)
+
+
+def clear(batch: Batch, session: str) -> None:
+    batch.db.execute("DELETE FROM sdk_sessions WHERE sdk_session_id = ?", (session,))
+
+
+def _note(batch: Batch, session: str, events: list[Event]) -> None:
+    sql = "SELECT * FROM sdk_sessions WHERE sdk_session_id = ?"
+    old: dict[str, Any] = dict(batch.db.execute(sql, (session,)).fetchone() or {})
+
+    def known(*columns: str) -> list[Any]:
+        return [old[column] for column in columns if old.get(column) is not None]
+
+    def having(kind: type) -> list[Event]:
+        return [event for event in events if isinstance(event.body, kind)]
+
+    earliest = min(event.at for event in events)
+    first_at = min([earliest, *known("first_at")])
+    last_at = max([*(event.at for event in events), *known("last_at")])
+    end_at = max([0, *(event.at for event in having(SessionEnded)), *known("end_at")])
+    placings = [
+        (min(e.at for e in events if e.place == place), store.as_json(place))
+        for place in {e.place for e in events}
+        if place
+    ]
+    placings += [(old["placed_at"], old["place"])] if old.get("place") else []
+    placed_at, place = min(placings, default=(None, None))
+    live = any([*map(_is_live, events), *known("live")])
+    historic = any([*map(_is_historic, events), *known("historic")])
+    # History has no ending of its own: all that will be known of it is there.
+    completed = end_at == last_at or (historic and not live)
+
+    store.put(
+        batch.db,
+        "sdk_sessions",
+        old
+        | {
+            "sdk_session_id": session,
+            "agent": min([*(event.agent for event in events), *known("agent")]),
+            "status": "completed" if completed else "active",
+            "created_at": clock.to_iso(first_at),
+            "completed_at": clock.to_iso(last_at) if completed else None,
+            "summary_id": min(
+                [*(e.seq for e in having(SessionStarted)), *known("summary_id")], default=None
+            ),
+            "place": place,
+            "placed_at": placed_at,
+            "first_at": first_at,
+            "last_at": last_at,
+            "end_at": end_at,
+            "live": live,
+            "historic": historic,
+        },
+    )
+    batch.touch(session, earliest)
+    batch.regroup |= (place, first_at) != (old.get("place"), old.get("first_at"))
+
+
+def _is_live(event: Event) -> bool:
+    if isinstance(event.body, Message):
+        return event.body.via in ("hook", "http")
+    return isinstance(event.body, SessionStarted) and bool(event.body.source)
+
+
+def _is_historic(event: Event) -> bool:
+    if isinstance(event.body, Message):
+        return event.body.via in ("transcript", "import")
+    return isinstance(event.body, NoteImported | SummaryImported)

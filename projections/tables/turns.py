@@ -1,0 +1,72 @@
+"""Putting a session's records into turns. The cost follows what is late, not the session's size."""
+
+from itertools import groupby
+
+from memlog.projections.rules import WINDOW, Step, types_in_turn
+from memlog.projections.tables.batch import Batch, skipping_failure
+
+# Any source's copy of a prompt opens its turn, so the sources' clocks need not agree.
+_TURN_AT = """coalesce((
+    SELECT p.prompt_number FROM copies c JOIN user_prompts p ON p.id = c.record
+    WHERE c.kind = 'prompt' AND c.session = :session AND c.at <= r.at
+    ORDER BY c.at DESC, c.key DESC LIMIT 1), 0)"""
+
+_STEPS = """SELECT id, prompt_number, author, type, type_alone, verifies, passed,
+                   files_modified != '[]' AS is_edit
+            FROM observations WHERE session_id = :session"""
+
+
+def arrange(batch: Batch, session: str, since: int) -> None:
+    span = {"session": session, "since": since}
+    _number_prompts(batch, span)
+    for table in ("replies", "observations"):
+        batch.db.execute(
+            f"""UPDATE {table} AS r SET prompt_number = {_TURN_AT}
+                WHERE session_id = :session AND at >= :since AND prompt_number != {_TURN_AT}""",
+            span,
+        )
+    with skipping_failure(f"the types in session {session}"):
+        _type_calls(batch, span)
+
+
+def _number_prompts(batch: Batch, span: dict[str, object]) -> None:
+    prompts = "SELECT id, prompt_number FROM user_prompts WHERE session_id = :session"
+    last = batch.db.execute(
+        f"{prompts} AND at < :since ORDER BY at DESC, key DESC LIMIT 1", span
+    ).fetchone()
+    later = batch.db.execute(f"{prompts} AND at >= :since ORDER BY at, key", span).fetchall()
+    batch.db.executemany(
+        "UPDATE user_prompts SET prompt_number = ? WHERE id = ?",
+        (
+            (number, id_)
+            for number, (id_, old) in enumerate(later, last[1] + 1 if last else 1)
+            if number != old
+        ),
+    )
+
+
+def _type_calls(batch: Batch, span: dict[str, object]) -> None:
+    """One window back may change type, and the window before that is read only as its context."""
+    earlier = batch.db.execute(
+        f"{_STEPS} AND at < :since ORDER BY at DESC, key DESC LIMIT {2 * WINDOW}", span
+    ).fetchall()
+    later = batch.db.execute(f"{_STEPS} AND at >= :since ORDER BY at, key", span).fetchall()
+    settled = {row["id"] for row in earlier[WINDOW:]}
+    for number, rows in groupby([*reversed(earlier), *later], lambda row: row["prompt_number"]):
+        calls = list(rows)
+        prompt = batch.db.execute(
+            "SELECT content FROM user_prompts WHERE session_id = ? AND prompt_number = ?",
+            (span["session"], number),
+        ).fetchone()
+        steps = [
+            Step(c["type_alone"], bool(c["is_edit"]), c["verifies"], bool(c["passed"]))
+            for c in calls
+        ]
+        for call, type_ in zip(
+            calls, types_in_turn(prompt[0] if prompt else "", steps), strict=True
+        ):
+            if call["author"] == "rules" and call["type"] != type_ and call["id"] not in settled:
+                batch.db.execute(
+                    "UPDATE observations SET type = ? WHERE id = ?", (type_, call["id"])
+                )
+                batch.changed.add(call["id"])

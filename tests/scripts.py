@@ -1,0 +1,121 @@
+"""Made-up sessions, which can be had as hook payloads, as a transcript, or straight in the log."""
+
+import itertools
+import json
+import uuid
+from pathlib import Path
+
+from memlog import clock
+from memlog.services import importing, upkeep
+
+_minutes = itertools.count()
+
+
+class Script:
+    """One Claude Code session, a little later than the one made before it."""
+
+    def __init__(self, folder, session=None, start=None, entrypoint="cli"):
+        self.folder, self.id, self.entrypoint = (
+            str(folder),
+            session or str(uuid.uuid4()),
+            entrypoint,
+        )
+        self._at = (
+            clock.from_iso(start)
+            if start
+            else clock.now() - 30 * clock.DAY + next(_minutes) * 10 * clock.MINUTE
+        )
+        self._turn = ""
+        self.records, self.payloads = [], []
+        self._hook("SessionStart", source="startup")
+
+    def prompt(self, text):
+        self._turn = str(uuid.uuid4())
+        self._hook("UserPromptSubmit", prompt=text)
+        return self._record("user", text, promptId=self._turn)
+
+    def reply(self, text):
+        self._hook("Stop", last_assistant_message=text)
+        return self._record("assistant", [{"type": "text", "text": text}])
+
+    def call(self, tool, arguments, response=None, error=None):
+        call_id = f"toolu_{uuid.uuid4().hex}"
+        common = {"tool_name": tool, "tool_input": arguments, "tool_use_id": call_id}
+        if error is None:
+            self._hook("PostToolUse", **common, tool_response=response)
+        else:
+            self._hook("PostToolUseFailure", **common, error=error)
+        self._record(
+            "assistant", [{"type": "tool_use", "id": call_id, "name": tool, "input": arguments}]
+        )
+        result = {
+            "type": "tool_result",
+            "tool_use_id": call_id,
+            "content": error or "",
+            "is_error": error is not None,
+        }
+        return self._record(
+            "user", [result], toolUseResult=response if error is None else f"Error: {error}"
+        )
+
+    def bash(self, command, stdout="", error=None):
+        return self.call("Bash", {"command": command}, {"stdout": stdout, "stderr": ""}, error)
+
+    def read(self, path, content=""):
+        return self.call(
+            "Read", {"file_path": f"{self.folder}/{path}"}, {"file": {"content": content}}
+        )
+
+    def edit(self, path, old="a = 1", new="a = 2"):
+        return self.call(
+            "Edit", {"file_path": f"{self.folder}/{path}", "old_string": old, "new_string": new}, {}
+        )
+
+    def todos(self, done=(), pending=()):
+        todos = [{"content": text, "status": "completed"} for text in done]
+        todos += [{"content": text, "status": "pending"} for text in pending]
+        return self.call("TodoWrite", {"todos": todos}, {})
+
+    def plan(self, text):
+        return self.call("ExitPlanMode", {"plan": text}, {"plan": text})
+
+    def end(self):
+        self._hook("SessionEnd", reason="other")
+        return self
+
+    def write(self, folder):
+        """Returns the transcript's path."""
+        path = Path(folder, f"{self.id}.jsonl")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("".join(json.dumps(record) + "\n" for record in self.records))
+        return path
+
+    def fire(self, box, **options):
+        """Through the real hook. Returns the answers."""
+        return [box.hook(payload, **options) for payload in self.payloads]
+
+    def store(self, box):
+        """Import it within this process, and bring all but the vectors up to date."""
+        importing.import_paths(box.home, [self.write(box.root / "transcripts")])
+        upkeep.project(box.home)
+        return self
+
+    def _hook(self, event, **fields):
+        common = {"session_id": self.id, "cwd": self.folder, "hook_event_name": event}
+        self.payloads.append(common | ({"prompt_id": self._turn} if self._turn else {}) | fields)
+
+    def _record(self, role, content, **fields):
+        self._at += clock.SECOND
+        self.records.append(
+            {
+                "type": role,
+                "uuid": str(uuid.uuid4()),
+                "sessionId": self.id,
+                "cwd": self.folder,
+                "entrypoint": self.entrypoint,
+                "timestamp": clock.to_iso(self._at),
+                "message": {"role": role, "content": content},
+                **fields,
+            }
+        )
+        return self

@@ -1,0 +1,73 @@
+import select
+import socket
+import stat
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+
+from memlog import processes
+from tests.sandbox import eventually
+from tests.scripts import Script
+
+
+def workers(box):
+    return [p for p in box.processes() if "memlog.server.worker" in p.cmdline()]
+
+
+def test_hooks_start_one_worker_which_serves_what_they_captured(box):
+    script = Script(box.project).prompt("Add a sitemap").edit("sitemap.py").reply("Added it.")
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(box.hook, script.payloads[1:]))
+    eventually(lambda: processes.find(box.home, "worker"))
+
+    assert box.http("/api/health") == (200, {"status": "ok"})
+    eventually(lambda: box.http("/api/search?q=sitemap&mode=keyword&type=prompt")[1]["results"])
+    assert "Add a sitemap" in box.http("/api/context?project=blog")[1]
+    eventually(lambda: len(workers(box)) == 1)
+    assert "serves port" in (box.home.logs / "worker.log").read_text()
+    assert stat.S_IMODE(box.home.path.stat().st_mode) == 0o700
+
+    box.run("worker", "stop")
+    eventually(lambda: not box.processes())
+    assert box.json("status")["worker"] is None
+
+
+def test_the_worker_is_detached_and_drops_the_clients_variables(box):
+    client = {"ANTHROPIC_API_KEY": "dummy", "CLAUDECODE": "1", "AWS_SECRET_ACCESS_KEY": "dummy"}
+    box.hook(Script(box.project).prompt("Hello").payloads[1], env=client)
+
+    worker = psutil.Process(eventually(lambda: processes.find(box.home, "worker")).pid)
+
+    assert client.keys().isdisjoint(worker.environ())
+    assert worker.cwd() == str(box.home.path)
+
+
+def test_a_taken_port_is_reported_and_its_owner_is_never_believed(box):
+    Script(box.project).prompt("Add a sitemap").reply("Next steps:\n1. Ping search engines").store(
+        box
+    )
+    with socket.create_server(("127.0.0.1", 0)) as stranger:
+        box.env["MEMLOG_WORKER_PORT"] = str(stranger.getsockname()[1])
+
+        started = box.run("worker", "start", check=False)
+        answer = box.hook(Script(box.project).payloads[0])
+
+        assert select.select([stranger], [], [], 0)[0] == [], "somebody connected to it"
+    assert started.returncode == 1
+    assert "is taken" in started.stderr
+    assert "WORKER_PORT" in box.json("status")["problems"]["port"]
+    assert "Ping search engines" in answer["hookSpecificOutput"]["additionalContext"]
+
+
+def test_bad_parameters_get_a_400_that_names_them(box):
+    box.start_worker()
+
+    for query, named in (
+        ("mode=fuzzy", "mode"),
+        ("limit=0", "limit"),
+        ("since=soon", "soon"),
+        ("type=poem", "poem"),
+    ):
+        status, body = box.http(f"/api/search?q=x&{query}")
+        assert status == 400
+        assert named in body["error"]

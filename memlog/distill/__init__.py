@@ -1,0 +1,1 @@
+"""The optional model pass: one call for each finished turn, whose answer becomes an event."""

@@ -1,0 +1,5 @@
+from memlog.home import Home
+
+
+def run(home: Home) -> float | None:
+    return None

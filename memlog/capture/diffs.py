@@ -1,11 +1,13 @@
 """Edits as unified hunks, whatever form the agent gave them in."""
 
 import difflib
+import re
 from collections.abc import Iterable, Sequence
 
 from memlog.source_code import enclosing_definition
 
 _MAX_LINES_TO_MATCH = 2000  # difflib is quadratic
+_HUNK_HEADER = re.compile(r"^@@ -(\d{1,9}).*\n", re.MULTILINE)
 
 
 def hunk(lines: Iterable[str], original: Sequence[str] = (), first_change: int = 0) -> str:
@@ -24,3 +26,14 @@ def replacement(old: str, new: str) -> str:
 
 def creation(content: str) -> str:
     return hunk(f"+{line}" for line in content.splitlines())
+
+
+def from_unified(diff: str, original: Sequence[str] = ()) -> str:
+    """Without file headers and line numbers."""
+    _, *parts = _HUNK_HEADER.split(diff)
+    hunks = []
+    for start, body in zip(parts[::2], parts[1::2], strict=True):
+        lines = [line for line in body.splitlines() if not line.startswith("\\")]
+        context = next((at for at, line in enumerate(lines) if line.startswith(("+", "-"))), 0)
+        hunks.append(hunk(lines, original, int(start) - 1 + context))
+    return "\n".join(hunks)

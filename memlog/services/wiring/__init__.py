@@ -5,7 +5,7 @@ from typing import Protocol
 
 from memlog.errors import MemlogError
 from memlog.home import Home
-from memlog.services.wiring import claude_code
+from memlog.services.wiring import claude_code, codex, gemini
 
 
 class Wiring(Protocol):
@@ -26,7 +26,7 @@ class Wiring(Protocol):
         """The files that `install` would change."""
 
 
-_ALL: list[Wiring] = [claude_code]
+_ALL: list[Wiring] = [claude_code, codex, gemini]
 WIRINGS = {wiring.AGENT: wiring for wiring in _ALL}
 
 

@@ -1,0 +1,138 @@
+"""The routes that read the memory."""
+
+import sqlite3
+from functools import partial
+
+from pydantic import BaseModel
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from memlog.errors import NotFound
+from memlog.log.export import to_line
+from memlog.log.hiding import hidden_events
+from memlog.log.store import EventLog
+from memlog.log.tombstones import TOMBSTONE_TYPES, Tombstones
+from memlog.recall import details, feed, projects, recent
+from memlog.recall.activity import activity
+from memlog.recall.budget import MAX_TOKENS
+from memlog.server.viewer.tables import Count, from_tables
+from memlog.server.web import as_json, home_of, parameters
+from memlog.services import reading
+from memlog.services.stats import stats
+from memlog.settings import load_settings
+from memlog.text import estimate_tokens
+
+_NEIGHBOURS = 12
+
+
+class Scope(BaseModel):
+    project: str = ""  # its id; with none, all
+
+
+class FeedPage(Scope):
+    type: str = ""
+    at: Count | None = None  # with `id`, the last entry of the page before
+    id: Count = 0
+
+
+class SessionPage(BaseModel):
+    session: str
+    at: Count = 0  # with `key`, the last entry of the page before
+    key: str = ""
+
+
+class Seq(BaseModel):
+    seq: Count
+
+
+def overview(request: Request) -> Response:
+    def read(db: sqlite3.Connection) -> dict[str, object]:
+        return {"projects": projects.overview(db), "position": feed.position(db)}
+
+    return as_json(from_tables(request, read))
+
+
+def newest(request: Request) -> Response:
+    page = parameters(request, FeedPage)
+    before = None if page.at is None else (page.at, page.id)
+    return as_json(
+        from_tables(request, lambda db: feed.newest(db, page.project, page.type, before))
+    )
+
+
+def session_summary(request: Request) -> Response:
+    session = parameters(request, SessionPage).session
+    if summary := from_tables(request, partial(feed.summary_of, session_id=session)):
+        return as_json(summary)
+    raise NotFound(f"There is no session {session}; it may be forgotten. Choose one in Sessions.")
+
+
+def session_entries(request: Request) -> Response:
+    page = parameters(request, SessionPage)
+    after = page.at, page.key
+    return as_json(from_tables(request, lambda db: feed.of_session(db, page.session, after)))
+
+
+def record(request: Request) -> Response:
+    return as_json(details.show(home_of(request), [request.path_params["id"]])[0])
+
+
+def timeline(request: Request) -> Response:
+    reference = request.path_params["id"]
+    records = details.timeline(home_of(request), reference, _NEIGHBOURS, _NEIGHBOURS)
+    return as_json(from_tables(request, partial(feed.entries, records=records)))
+
+
+def event(request: Request) -> Response:
+    """The log itself says what is forgotten, since the tables may lag behind it."""
+    seq = Seq.model_validate(request.path_params).seq
+    with EventLog(home_of(request)) as log:
+        hidden = hidden_events(log, Tombstones.in_force(log.of_type(*TOMBSTONE_TYPES)))
+        if not (rows := list(log.rows("seq = ?", seq))):
+            raise NotFound(f"There is no event {seq}. A record's details link to its events.")
+    return as_json(to_line(rows[0].blank() if rows[0].key in hidden else rows[0]))
+
+
+def context(request: Request) -> Response:
+    home, project = home_of(request), parameters(request, Scope).project
+    text = reading.context(home, project)
+    steps = from_tables(
+        request, lambda db: recent.steps_left_open(db, recent.recent_summaries(db, project))
+    )
+    return as_json(
+        {
+            "text": text,
+            "tokens": estimate_tokens(text),
+            "budget": min(load_settings(home).context_tokens, MAX_TOKENS),
+            "steps": [step._asdict() for step in steps],
+        }
+    )
+
+
+def memories(request: Request) -> Response:
+    """A project's own, and the global ones."""
+    sql = """SELECT id, key, value, category, tags, project, author, at, access_count
+             FROM memories WHERE :project = '' OR project_id IN ('', :project) ORDER BY at DESC"""
+    scope = parameters(request, Scope).model_dump()
+    return as_json(from_tables(request, lambda db: [dict(row) for row in db.execute(sql, scope)]))
+
+
+def statistics(request: Request) -> Response:
+    project = parameters(request, Scope).project
+    scoped = from_tables(request, partial(activity, project_id=project))
+    return as_json({"activity": scoped, "home": stats(home_of(request))})
+
+
+ROUTES = [
+    Route("/overview", overview),
+    Route("/feed", newest),
+    Route("/session", session_summary),
+    Route("/session/entries", session_entries),
+    Route("/records/{id}", record),
+    Route("/records/{id}/timeline", timeline),
+    Route("/events/{seq}", event),
+    Route("/context", context),
+    Route("/memories", memories),
+    Route("/statistics", statistics),
+]

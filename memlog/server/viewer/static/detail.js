@@ -1,0 +1,60 @@
+// A record in full: its note, the call behind it, the events it came from, and what can be done.
+
+import { to } from "./address.js";
+import { correct, forget } from "./curation.js";
+import { h } from "./dom.js";
+import { counted, moment, prose } from "./format.js";
+import { button } from "./widgets.js";
+
+const DIFF_LINES = { "+": "added", "-": "removed", "@": "hunk" };
+
+export const isMessage = (record) => ["prompt", "reply"].includes(record.kind);
+
+export function detail(record) {
+  const noted = !isMessage(record) && record.kind !== "summary";
+  const files = [...new Set([...record.files_modified, ...record.files_read])];
+  return [
+    noted && record.text && h("p.prose", prose(record.text)),
+    record.facts.length > 0 && h("ul", record.facts.map((fact) => h("li", prose(fact)))),
+    files.length > 0 && h(".files", files.map(fileLink)),
+    record.call && call(record.call),
+    record.history.map(({ text, until }) => fold(`Until ${moment(until)}`, "earlier wording", text)),
+    footer(record),
+  ];
+}
+
+const fileLink = (file) => h("a", { href: to("search", "", { file }) }, h("code", file));
+
+function call({ tool, input = {}, output, edits = [], todos = [], outcome }) {
+  const lines = Object.entries(input).map(
+    ([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`,
+  );
+  lines.push(...todos.map((todo) => `${todo.status ?? "changed"}: ${todo.text ?? todo.id}`));
+  return [
+    lines.length > 0 && fold("Input", tool, lines.join("\n")),
+    edits.map((edit) => fold("Diff", edit.path, diff(edit.diff))),
+    output && fold("Output", outcome ?? counted(output.split("\n").length, "line"), output),
+  ];
+}
+
+const diff = (text) => text.split("\n").map((line) => h(`.${DIFF_LINES[line[0]] ?? "same"}`, line || " "));
+
+const fold = (title, note, content) =>
+  h("details.fold", h("summary", title, h("span.muted", note)), h("pre", { tabIndex: 0 }, content));
+
+function footer(record) {
+  const { id, kind, session_id: session, events } = record;
+  const wording = isMessage(record) || kind === "memory" ? record.text : record.title;
+  return h(
+    "footer",
+    h("a", { href: to("records", id) }, "Timeline"),
+    session && h("a", { href: to("sessions", session) }, "Session"),
+    events.map((seq) => h("a", { href: to("events", seq) }, `Event ${seq}`)),
+    h("span.muted", `by ${record.author}`),
+    h(
+      ".actions",
+      button("Correct", () => correct(id, wording)),
+      button("Forget", () => forget({ id })),
+    ),
+  );
+}

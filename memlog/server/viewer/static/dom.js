@@ -1,0 +1,52 @@
+// Building elements. A string only ever becomes a text node, so recorded text can't be markup.
+
+/** `h("a.chip", { href, onclick }, "text", child)`. Lists are flattened, and blanks left out. */
+export function h(selector, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag || "div");
+  if (classes.length) element.className = classes.join(" ");
+  const properties = children[0]?.constructor === Object ? children.shift() : {};
+  for (const [name, value] of Object.entries(properties)) {
+    if (name === "style") Object.assign(element.style, value);
+    else if (name.includes("-")) element.setAttribute(name, value);
+    else if (value !== undefined) element[name] = value;
+  }
+  return fill(element, children);
+}
+
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+  return element;
+}
+
+/** Like `fill`, but children that stay are not moved, so they keep their focus and selection. */
+export function arrange(parent, children) {
+  const wanted = new Set(children);
+  for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
+  children.forEach((child, index) => {
+    if (parent.children[index] !== child) parent.insertBefore(child, parent.children[index] ?? null);
+  });
+}
+
+const ICONS = {
+  feed: "M3 12h4l3-8 4 16 3-8h4",
+  search: "M11 4a7 7 0 1 0 0 14 7 7 0 0 0 0-14m5 12 5 5",
+  sessions: "M4 5h16v11H10l-4 4v-4H4zm4 4h8m-8 3h5",
+  context: "M6 3h8l5 5v13H6zm7 0v6h6M9 13h7m-7 4h5",
+  memories: "M6 4h12v17l-6-4-6 4z",
+  statistics: "M5 20v-8m7 8V4m7 16V9",
+  health: "M12 3l8 3v6c0 5-4 8-8 9-4-1-8-4-8-9V6zm-3 9 2 2 4-4",
+  settings: "M4 7h9m4 0h3M4 17h3m4 0h9M15 5a2 2 0 1 0 0 4 2 2 0 0 0 0-4M9 15a2 2 0 1 0 0 4 2 2 0 0 0 0-4",
+  theme: "M20 14A8 8 0 1 1 10 4a7 7 0 0 0 10 10",
+};
+
+export function icon(name) {
+  const [svg, path] = ["svg", "path"].map((tag) =>
+    document.createElementNS("http://www.w3.org/2000/svg", tag),
+  );
+  svg.setAttribute("viewBox", "0 0 24 24");
+  svg.setAttribute("aria-hidden", "true");
+  path.setAttribute("d", ICONS[name]);
+  svg.append(path);
+  return svg;
+}

@@ -1,0 +1,93 @@
+// A list of entries that loads more as it is scrolled, and follows the stream.
+
+import { arrange, h } from "./dom.js";
+import { day } from "./format.js";
+import { onChange } from "./live.js";
+import { button } from "./widgets.js";
+
+const MOST_KEPT = 600; // in a list that grows at its top while it is left open
+
+export const newestFirst = (a, b) => b.at - a.at || b.id - a.id;
+export const oldestFirst = (a, b) => a.at - b.at || (a.key > b.key) - (a.key < b.key);
+
+/**
+ * `load(last)` gives the page after an entry, `admits(entry)` says whether a changed record
+ * belongs here, and `group(entry)` gives the heading that it stands under.
+ */
+export async function liveList(options) {
+  const { load, admits, render, whenEmpty, signal } = options;
+  const { order = newestFirst, group = (entry) => day(entry.at) } = options;
+  const rows = new Map(); // by id: { entry, element }
+  const list = h(".list");
+  const end = button("Show more", () => inTurn(loadMore), "more");
+  let headings = new Map();
+  let last; // the entry up to which the list is complete, or nothing once all are loaded
+  let turn = Promise.resolve();
+
+  // One step at a time, so that a slow page can't bring back what a later change removed.
+  function inTurn(step) {
+    const done = turn.then(step).then(draw);
+    turn = done.catch(() => {});
+    return done;
+  }
+
+  function put(entry, isNews) {
+    const old = rows.get(entry.id);
+    if (JSON.stringify(old?.entry) === JSON.stringify(entry)) return;
+    const element = render(entry);
+    if (old?.element.open) element.open = true;
+    element.classList.toggle("news", isNews);
+    rows.set(entry.id, { entry, element });
+  }
+
+  function take({ entries, more }) {
+    entries.forEach((entry) => put(entry, false));
+    last = more ? entries.at(-1) : undefined;
+  }
+
+  async function loadFirst() {
+    const page = await load();
+    rows.clear();
+    take(page);
+  }
+
+  async function loadMore() {
+    if (last) take(await load(last));
+  }
+
+  function apply({ written, removed }) {
+    removed.forEach((id) => rows.delete(id));
+    for (const entry of written) {
+      if (admits(entry) && !(last && order(entry, last) > 0)) put(entry, true);
+      else rows.delete(entry.id);
+    }
+    if (order === newestFirst && rows.size > MOST_KEPT && scrollY < innerHeight) {
+      const all = sorted();
+      all.slice(MOST_KEPT).forEach(({ entry }) => rows.delete(entry.id));
+      last = all[MOST_KEPT - 1].entry;
+    }
+  }
+
+  const sorted = () => [...rows.values()].sort((a, b) => order(a.entry, b.entry));
+
+  function draw() {
+    const drawn = new Map();
+    const children = sorted().flatMap(({ entry, element }) => {
+      const title = group(entry);
+      if (drawn.has(title)) return [element];
+      drawn.set(title, headings.get(title) ?? h("h2.group", title));
+      return [drawn.get(title), element];
+    });
+    headings = drawn;
+    arrange(list, last ? [...children, end] : rows.size ? children : [whenEmpty]);
+  }
+
+  const watcher = new IntersectionObserver(([seen]) => seen.isIntersecting && inTurn(loadMore), {
+    rootMargin: "400px",
+  });
+  watcher.observe(end);
+  signal.addEventListener("abort", () => watcher.disconnect());
+  onChange((changes) => inTurn(changes.reset ? loadFirst : () => apply(changes)), signal);
+  await inTurn(loadFirst);
+  return list;
+}

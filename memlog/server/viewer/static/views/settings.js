@@ -1,0 +1,106 @@
+import { get, post } from "../api.js";
+import { fill, h } from "../dom.js";
+import { label, prose } from "../format.js";
+import { button, heading, panel, select, toast } from "../widgets.js";
+
+// A setting that no group names goes in the last one.
+const GROUPS = {
+  Recall: ["CONTEXT_TOKENS", "EMBEDDING_MODEL"],
+  Privacy: ["EXCLUDED_PROJECTS", "SKIP_TOOLS", "REDACT_PATTERNS"],
+  Distiller: ["COMPRESSOR", "MODEL", "API_KEY", "CLAUDE_PATH", "DAILY_TOKEN_BUDGET"],
+  Sync: ["SYNC_URL", "SYNC_PROJECTS"],
+  Advanced: [],
+};
+const NOTES = { WORKER_PORT: "It takes effect when the worker next starts." };
+
+const groupOf = ({ key }) => Object.keys(GROUPS).find((name) => GROUPS[name].includes(key)) ?? "Advanced";
+const nameOf = (key) => label(key).replace(/\b(api|url)\b/i, (word) => word.toUpperCase());
+
+export async function show({ signal }) {
+  const { path, settings } = await get("settings", {}, signal);
+  const channel = settings.find(({ key }) => key === "CHANNEL");
+  const form = h("form.settings");
+  drawForm(form, settings);
+  return [heading("Settings", `Saved in ${path}`), h("section.panel", row(channel, channelSwitch(channel))), form];
+}
+
+function channelSwitch(channel) {
+  const choice = (value) => {
+    const onchange = async () => {
+      await post("settings", { changes: { CHANNEL: value } });
+      toast(`You are on ${value} now.`);
+    };
+    const properties = { checked: value === channel.value, disabled: channel.overridden, onchange };
+    return h("label", h("input", { type: "radio", name: "channel", ...properties }), label(value));
+  };
+  return h(".switch", { role: "radiogroup", "aria-label": "Channel" }, channel.schema.enum.map(choice));
+}
+
+function drawForm(form, settings) {
+  const changes = {};
+  const save = h("button.primary", { disabled: true }, "Save changes");
+  const rows = new Map();
+  for (const setting of settings.filter(({ key }) => key !== "CHANNEL")) {
+    const change = (value) => {
+      changes[setting.key] = value;
+      save.disabled = false;
+    };
+    rows.set(setting.key, row(setting, control(setting, change)));
+  }
+  const group = (name) => panel(name, "", settings.filter((s) => groupOf(s) === name).map(({ key }) => rows.get(key)));
+  fill(form, Object.keys(GROUPS).map(group), h(".actions", save));
+
+  form.onsubmit = async (event) => {
+    event.preventDefault();
+    try {
+      drawForm(form, (await post("settings", { changes })).settings);
+      toast("Saved.");
+    } catch (error) {
+      if (!error.issues) throw error;
+      for (const [key, element] of rows) {
+        fill(element.querySelector(".problem"), error.issues.find(({ path }) => path[0] === key)?.message);
+      }
+      form.elements[error.issues[0].path[0]].focus();
+    }
+  };
+}
+
+function row({ key, schema, overridden, read_only: readOnly }, input) {
+  const lock = overridden ? `\`MEMLOG_${key}\` in the environment overrides this.` : readOnly && "Change it in `settings.json`.";
+  return h(
+    ".setting",
+    h("div", h("label", { htmlFor: key }, nameOf(key)), h("p.muted", schema.description, " ", NOTES[key]), lock && h("p.lock", prose(lock))),
+    h("div", input, h("p.problem", { role: "alert" })),
+  );
+}
+
+/** An emptied field returns to its default. */
+function control({ key, schema, value, secret, overridden, read_only: readOnly }, change) {
+  const common = { id: key, name: key, disabled: overridden || readOnly, spellcheck: false };
+  const parsing = (parse) => ({ ...common, oninput: ({ target }) => change(target.value ? parse(target.value) : null) });
+  if (secret) return secretControl(common, value, change);
+  if (schema.enum) return select(parsing(String), schema.enum.map((name) => [name, nameOf(name)]), value);
+  if (schema.type === "boolean") {
+    return h("input", { ...common, type: "checkbox", checked: value, oninput: ({ target }) => change(target.checked) });
+  }
+  if (schema.type === "array") {
+    const lines = (text) => text.split("\n").filter((line) => line.trim());
+    return h("textarea", { ...parsing(lines), value: [value].flat().join("\n"), rows: 2, placeholder: "One on each line" });
+  }
+  const shown = { value, placeholder: schema.default };
+  if (schema.type === "string") return h("input", { ...parsing(String), ...shown });
+  const bounds = { min: schema.minimum, max: schema.maximum, step: schema.type === "integer" ? 1 : "any" };
+  return h("input", { ...parsing(Number), ...shown, type: "number", ...bounds });
+}
+
+/** Only the button removes a secret, since its field is empty from the start. */
+function secretControl(common, isSet, change) {
+  const placeholder = isSet ? "Set, and never shown" : "Not set";
+  const input = h("input", { ...common, type: "password", autocomplete: "new-password", placeholder });
+  input.oninput = () => change(input.value || undefined);
+  const remove = () => {
+    Object.assign(input, { value: "", placeholder: "Removed when you save" });
+    change(null);
+  };
+  return h(".secret", input, isSet && !common.disabled && button("Remove", remove));
+}

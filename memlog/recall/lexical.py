@@ -1,56 +1,162 @@
-"""Asking the keyword index. Queries are built from analyzed terms, so none is a syntax error."""
+"""Asking the keyword index: BM25 of records and of whole sessions, with the project's own IDF.
+
+Scores are divided by the query's weight, so that they mean the same for every query: about 1 for
+a record that has each word once, and little for one that has only the commonest.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import tantivy
-from tantivy import FieldType, Occur
+from tantivy import FieldType, Occur, Query
 
-from memlog.home import Home
-from memlog.projections.keyword import analysis
 from memlog.projections.keyword.documents import GLOBAL
-from memlog.projections.keyword.projection import Keyword
+from memlog.recall import thesaurus
 from memlog.recall.filters import Filters
+from memlog.recall.terms import Term, Terms
+
+_FIELD_WEIGHTS = {"text": 1.0, "input": 0.25, "output": 0.25}
+_PAIR_WEIGHT = 0.5
+_RELATED_WEIGHT = 0.5
+_MAX_PAIRS = 12  # phrases are the costly part of a query
+_MAX_SESSIONS = 100  # for each word, those that use it most
+_K1, _B = 1.2, 0.75  # BM25's usual constants, as tantivy has them
 
 
-def keyword_scores(home: Home, text: str, filters: Filters, limit: int) -> dict[int, float]:
-    """BM25, by record id."""
-    if not (terms := analysis.terms(text)):
-        return {}
-    with Keyword(home).opened() as index:
-        schema, searcher = index.schema, index.searcher()
-        words = tantivy.Query.boolean_query(
-            [
-                (
-                    Occur.Should,
-                    tantivy.Query.boost_query(tantivy.Query.term_query(schema, field, term), boost),
-                )
-                for term in dict.fromkeys(terms)
-                for field, boost in (("text", 1.0), ("raw", 0.5))
-            ]
+class _Spread(NamedTuple):
+    """How many records match, in all and by session."""
+
+    total: int
+    by_session: dict[int, int]
+
+
+class Keywords:
+    """One query against one snapshot of the index. `expand` lets related words match too."""
+
+    def __init__(self, index: tantivy.Index, terms: Terms, filters: Filters, expand: bool) -> None:
+        self._schema, self._searcher = index.schema, index.searcher()
+        projects = filters.projects and [id_ or GLOBAL for id_ in filters.projects]
+        self._scope = self._among("project", projects)
+        self._required = [*self._scope, *self._restrictions(filters)]
+        self._sizes = self._spread(Query.all_query(), self._searcher.num_docs)
+        self._clauses: list[Query] = []
+        self._spreads: list[tuple[float, _Spread]] = []
+        self._weight = self._known_weight = 0.0
+        self.related: list[Term] = []
+        for word in terms.words:
+            self._add_word(word, thesaurus.related(word) if expand else [])
+        for pair in terms.pairs[:_MAX_PAIRS]:
+            self._add_pair(pair)
+
+    @property
+    def records(self) -> int:
+        """How many the searched projects have."""
+        return self._sizes.total
+
+    @property
+    def familiarity(self) -> float:
+        """The share of the query's weight that lies in words which those records use."""
+        return self._known_weight / (self._weight or 1)
+
+    def occur(self, phrases: Sequence[Term]) -> bool:
+        return bool(self._search(Query.all_query(), phrases, 1))
+
+    def of_records(self, phrases: Sequence[Term], limit: int) -> dict[int, float]:
+        """The best that pass the filters and have the phrases, by id."""
+        hits = self._search(_any(self._clauses), phrases, limit)
+        ids = self._searcher.fast_field_values("id", [address for _, address in hits])
+        return {int(i or 0): score / self._weight for i, (score, _) in zip(ids, hits, strict=True)}
+
+    def of_sessions(self) -> dict[int, float]:
+        """By session number. A session is a document, and each record that has a word one use."""
+        sizes = self._sizes.by_session
+        usual = self._sizes.total / (len(sizes) or 1)
+        scores: dict[int, float] = defaultdict(float)
+        for weight, spread in self._spreads:
+            for session, uses in spread.by_session.items():
+                damping = _K1 * (1 - _B + _B * sizes[session] / usual)
+                scores[session] += weight / self._weight * uses / (uses + damping)
+        return scores
+
+    def _add_word(self, word: Term, related: list[Term]) -> None:
+        spread = self._spread(self._anywhere(word), _MAX_SESSIONS)
+        weight = _idf(spread.total, self.records)
+        ways = [self._anywhere(word, weight)] if spread.total else []
+        if related and (count := self._count(_any(self._in("text", t) for t in related))):
+            # As rare as the subject is, whichever word is used for it.
+            lesser = _RELATED_WEIGHT * min(weight, _idf(count, self.records))
+            ways += [self._in("text", term, lesser) for term in related]
+            self.related += related
+        self._weight += weight
+        if ways:
+            self._known_weight += weight
+            self._clauses.append(Query.disjunction_max_query(ways))
+            self._spreads.append((weight, spread))
+
+    def _add_pair(self, pair: Term) -> None:
+        spread = self._spread(self._anywhere(pair), _MAX_SESSIONS)
+        if spread.total:
+            weight = _PAIR_WEIGHT * _idf(spread.total, self.records)
+            self._clauses.append(self._anywhere(pair, weight))
+            self._spreads.append((weight, spread))
+
+    def _anywhere(self, term: Term, weight: float = 1) -> Query:
+        return _any(
+            self._in(field, term, weight * share) for field, share in _FIELD_WEIGHTS.items()
         )
-        required = [
-            tantivy.Query.const_score_query(query, 0) for query in _restrictions(schema, filters)
+
+    def _in(self, field: str, term: Term, weight: float = 1) -> Query:
+        """`weight` replaces tantivy's IDF, which differs by field and counts every project."""
+        counts = [self._searcher.doc_freq(field, token) for token in term]
+        query = (
+            Query.phrase_query(self._schema, field, list(term))
+            if len(term) > 1
+            else Query.term_query(self._schema, field, term[0], index_option="freq")
+        )
+        theirs = sum(_idf(count, max(count, self._searcher.num_docs)) for count in counts)
+        return Query.boost_query(query, weight / theirs)
+
+    def _search(
+        self, query: Query, phrases: Sequence[Term], limit: int
+    ) -> list[tuple[float, tantivy.DocAddress]]:
+        required = [*self._required, *map(self._anywhere, phrases)]
+        return self._searcher.search(_within(query, required), limit, count=False).hits
+
+    def _count(self, query: Query) -> int:
+        return self._spread(query, 1).total
+
+    def _spread(self, query: Query, sessions: int) -> _Spread:
+        # Each segment reports all of its sessions, so that the counts are exact.
+        terms = {"field": "session", "size": sessions, "segment_size": self._searcher.num_docs}
+        found = self._searcher.aggregate(_within(query, self._scope), {"s": {"terms": terms}})["s"]
+        counts = {int(bucket["key"]): bucket["doc_count"] for bucket in found["buckets"]}
+        return _Spread(sum(counts.values()) + found["sum_other_doc_count"], counts)
+
+    def _restrictions(self, filters: Filters) -> list[Query]:
+        queries = [
+            *self._among("type", filters.types or None),
+            *self._among("file", filters.files),
+            *self._among("agent", [filters.agent] if filters.agent else None),
         ]
-        query = tantivy.Query.boolean_query([(Occur.Must, part) for part in (words, *required)])
-        hits = searcher.search(query, limit, count=False).hits
-        ids = searcher.fast_field_values("id", [address for _, address in hits])
-        return {int(id_ or 0): score for id_, (score, _) in zip(ids, hits, strict=True)}
+        if filters.since is not None or filters.until is not None:
+            bounds = filters.since, filters.until
+            queries.append(Query.range_query(self._schema, "at", FieldType.Integer, *bounds))
+        return queries
+
+    def _among(self, field: str, values: Sequence[str] | None) -> list[Query]:
+        return [] if values is None else [Query.term_set_query(self._schema, field, list(values))]
 
 
-def _restrictions(schema: tantivy.Schema, filters: Filters) -> list[tantivy.Query]:
-    sets = {
-        "project": None
-        if filters.projects is None
-        else [id_ or GLOBAL for id_ in filters.projects],
-        "type": filters.types or None,
-        "file": filters.files,
-        "agent": [filters.agent] if filters.agent else None,
-    }
-    queries = [
-        tantivy.Query.term_set_query(schema, field, list(values))
-        for field, values in sets.items()
-        if values is not None
-    ]
-    if filters.since is not None or filters.until is not None:
-        queries.append(
-            tantivy.Query.range_query(schema, "at", FieldType.Integer, filters.since, filters.until)
-        )
-    return queries
+def _idf(matching: int, records: int) -> float:
+    return math.log(1 + (records - matching + 0.5) / (matching + 0.5))
+
+
+def _any(queries: Iterable[Query]) -> Query:
+    return Query.boolean_query([(Occur.Should, query) for query in queries])
+
+
+def _within(query: Query, required: Sequence[Query]) -> Query:
+    unscored = (Query.const_score_query(each, 0) for each in required)
+    return Query.boolean_query([(Occur.Must, part) for part in (query, *unscored)])

@@ -1,25 +1,29 @@
 """Search. The indexes give ids and the tables give the text, so nothing forgotten can surface."""
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from memlog import problems
 from memlog.errors import MemlogError
 from memlog.home import Home
+from memlog.log.store import EventLog
 from memlog.processes import VECTORS
-from memlog.projections.records import Record, records_by_id, select_records
+from memlog.projections.keyword.projection import Keyword
+from memlog.projections.records import Record, calls_behind, raw_text, records_by_id
 from memlog.projections.store import open_tables
+from memlog.recall import semantic
 from memlog.recall.filters import Filters
-from memlog.recall.lexical import keyword_scores
+from memlog.recall.matching import WIDENING, Matcher
 from memlog.recall.projects import find_project, no_such_project
 from memlog.recall.query import Hit, Query, Results
-from memlog.recall.semantic import similarities
-from memlog.text import one_line
+from memlog.recall.ranking import COLUMNS, Candidate, Scored, best_first
+from memlog.recall.snippets import Snippet, snippet
+from memlog.recall.terms import Term
 
-_CANDIDATES = 200
-_PATIENCE = {"hybrid": 3.0, "semantic": 30.0}  # seconds to wait for the vectors
-
-Scored = tuple[Record, float]
+_DEPTH = 300  # candidates from each index
+_RERANKED = 20
+_RERANKER_WEIGHT = 0.05  # its scores run from about -10 to 10
+_RERANKER_PATIENCE = 2.0
 
 
 def search(home: Home, query: Query) -> Results:
@@ -28,67 +32,103 @@ def search(home: Home, query: Query) -> Results:
         filters = Filters.of(db, query, project)
         if query.project and not project:
             return Results([], notice=no_such_project(query.project))
-        depth = max(_CANDIDATES, query.offset + query.limit)
-        ranked, degraded = (
-            _rank(home, db, query, filters, depth)
-            if query.text.strip()
-            else (_browse(db, query, filters, depth), False)
-        )
-    if query.by_session:
-        ranked = _best_of_each_session(ranked)
-    if query.order != "relevance":
-        ranked.sort(key=lambda scored: scored[0].at, reverse=query.order == "newest")
-    hits = [_hit(record, score) for record, score in ranked[query.offset :][: query.limit]]
-    return Results(hits, degraded, _why_degraded(home) if degraded else "")
+        if not query.text.strip():
+            listed = _enough(query, lambda depth: _browse(db, query, filters, depth))
+            return Results(_page(home, db, query, listed, [], []))
+        with Keyword(home).opened() as index:
+            matcher = Matcher(home, db, index, query, filters)
+            ranked = _enough(query, matcher.ranked)
+        if matcher.degraded and query.mode == "semantic":
+            raise MemlogError(_why_degraded(home))
+        if matcher.reranks:
+            ranked = _reranked(home, db, query.text, ranked)
+        hits = _page(home, db, query, ranked, matcher.sought, matcher.related)
+    return Results(
+        hits, matcher.degraded, _why_degraded(home) if matcher.degraded else matcher.notice
+    )
 
 
-def _rank(
-    home: Home, db: sqlite3.Connection, query: Query, filters: Filters, depth: int
+def _enough(query: Query, look: Callable[[int], tuple[list[Scored], bool]]) -> list[Scored]:
+    """Look ever deeper until the page is full: one long session may hold all the best records."""
+    wanted = query.offset + query.limit
+    depth = max(_DEPTH, wanted)
+    while True:
+        ranked, has_more = look(depth)
+        if (
+            not has_more
+            or len(_best_of_each_session(ranked) if query.by_session else ranked) >= wanted
+        ):
+            return ranked
+        depth *= WIDENING
+
+
+def _browse(
+    db: sqlite3.Connection, query: Query, filters: Filters, depth: int
 ) -> tuple[list[Scored], bool]:
-    lexical = keyword_scores(home, query.text, filters, depth) if query.mode != "semantic" else {}
-    semantic = (
-        similarities(home, query.text, filters, depth, _PATIENCE[query.mode])
-        if query.mode != "keyword"
-        else {}
-    )
-    if semantic is None and query.mode == "semantic":
-        raise MemlogError(_why_degraded(home))
-    best = max(lexical.values(), default=1)
-    scores = {
-        id_: lexical.get(id_, 0) / best + (semantic or {}).get(id_, 0)
-        for id_ in lexical.keys() | (semantic or {})
-    }
-    records = filter(filters.admit, records_by_id(db, scores).values())
-    ranked = sorted(
-        ((record, scores[record.id]) for record in records), key=lambda s: (-s[1], -s[0].at)
-    )
-    return ranked, semantic is None
-
-
-def _browse(db: sqlite3.Connection, query: Query, filters: Filters, depth: int) -> list[Scored]:
     where, values = filters.as_sql()
     direction = "ASC" if query.order == "oldest" else "DESC"
-    return [
-        (record, 0)
-        for record in select_records(db, f"{where} ORDER BY at {direction} LIMIT ?", *values, depth)
-    ]
+    sql = f"SELECT {COLUMNS} FROM records WHERE {where} ORDER BY at {direction} LIMIT ?"
+    listed = [(Candidate._make(row), 0.0) for row in db.execute(sql, (*values, depth))]
+    return listed, len(listed) == depth
+
+
+def _reranked(home: Home, db: sqlite3.Connection, text: str, ranked: list[Scored]) -> list[Scored]:
+    """The reranker only adds to the best records' scores, so they stay ahead of the rest."""
+    records = records_by_id(db, (candidate.id for candidate, _ in ranked[:_RERANKED]))
+    if len(records) < 2:
+        return ranked
+    passages = [record.wording[:1000] for record in records.values()]
+    scores = semantic.relevance(home, semantic.Rerank(text, passages, _RERANKER_PATIENCE))
+    gains = {id_: score - min(scores) for id_, score in zip(records, scores, strict=False)}
+    return best_first((c, score + _RERANKER_WEIGHT * gains.get(c.id, 0)) for c, score in ranked)
 
 
 def _best_of_each_session(ranked: Iterable[Scored]) -> list[Scored]:
     best: dict[str, Scored] = {}
-    for record, score in ranked:
-        best.setdefault(record.session_id or record.key, (record, score))
+    for candidate, score in ranked:
+        best.setdefault(candidate.session, (candidate, score))
     return list(best.values())
+
+
+def _page(
+    home: Home,
+    db: sqlite3.Connection,
+    query: Query,
+    ranked: list[Scored],
+    sought: Sequence[Term],
+    related: Sequence[Term],
+) -> list[Hit]:
+    if query.by_session:
+        ranked = _best_of_each_session(ranked)
+    if query.order != "relevance":
+        ranked = sorted(ranked, key=lambda scored: scored[0].at, reverse=query.order == "newest")
+    scores = {candidate.id: score for candidate, score in ranked[query.offset :][: query.limit]}
+    records = records_by_id(db, scores)
+    with EventLog(home) as log:
+        return [
+            _hit(record, score, snippet(_texts(log, record), sought, related))
+            for id_, score in scores.items()
+            if (record := records.get(id_))
+        ]
+
+
+def _texts(log: EventLog, record: Record) -> Iterator[str]:
+    """Where a match may be, best to show first. The title is shown anyway."""
+    yield "\n".join((record.text, *record.facts))
+    yield record.title
+    if record.kind == "observation" and not record.corrected:
+        yield from map(raw_text, calls_behind(log, [record]).values())
 
 
 def _why_degraded(home: Home) -> str:
     return problems.current(home).get(
         VECTORS,
-        "The vector index did not answer in time, so only keyword search works. See `memlog status`.",
+        "The vector index did not answer in time, so only keyword search works. "
+        "See `memlog status`.",
     )
 
 
-def _hit(record: Record, score: float) -> Hit:
+def _hit(record: Record, score: float, shown: Snippet) -> Hit:
     return Hit(
         id=record.id,
         key=record.key,
@@ -102,6 +142,6 @@ def _hit(record: Record, score: float) -> Hit:
         source_id=record.source_id,
         agent=record.agent,
         reversed=record.reversed,
-        snippet=one_line(record.text, 160),
-        highlights=[],
+        snippet=shown.text,
+        highlights=shown.highlights,
     )

@@ -1,5 +1,6 @@
-"""The semantic side of a search: the question to the vector process, and how that answers it."""
+"""The questions that a search has for the vector process, and how that answers them."""
 
+import math
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -7,31 +8,58 @@ from msgspec import Struct
 
 from memlog.home import Home
 from memlog.recall import vector_client
-from memlog.recall.filters import Filters
 
 if TYPE_CHECKING:
     from memlog.projections.vectors.projection import Vectors
     from memlog.settings import Settings
 
-FLOOR = 0.2  # below this similarity, two texts have nothing to do with each other
+UNRELATED = 0.2  # a similarity up to this says nothing
 
 
-class Question(Struct):
-    text: str
+class Nearest(Struct, tag=True):
+    texts: list[str]  # a record counts as near as it is to the nearest of them
     projects: tuple[str, ...] | None
     limit: int
 
 
-def similarities(
-    home: Home, text: str, filters: Filters, limit: int, seconds: float
-) -> dict[int, float] | None:
-    """By record id. None if the vectors didn't answer in time."""
-    answer = vector_client.ask(home, "/search", Question(text, filters.projects, limit), seconds)
-    return None if answer is None else msgspec.json.decode(answer, type=dict[int, float])
+class Rerank(Struct, tag=True):
+    text: str
+    passages: list[str]
+    seconds: float
 
 
-def answer(vectors: "Vectors", settings: "Settings", request: bytes) -> dict[int, float] | None:
+class Near(Struct):
+    similarities: dict[int, float]  # by record id
+    reranks: bool = False  # CHANNEL is beta, which only the vector process knows
+
+
+def floor(records: int) -> float:
+    """The similarity that is a match by itself. Among more records, chance comes closer."""
+    return UNRELATED + 0.05 * math.log10(max(records, 1))
+
+
+def nearest(home: Home, question: Nearest, seconds: float) -> Near | None:
+    """None if the vectors didn't answer in time."""
+    reply = vector_client.ask(home, "/search", question, seconds)
+    return None if reply is None else msgspec.json.decode(reply, type=Near)
+
+
+def relevance(home: Home, question: Rerank) -> list[float]:
+    """The reranker's score for each passage, or no scores if it didn't answer in time."""
+    reply = vector_client.ask(home, "/search", question, question.seconds)
+    return [] if reply is None else msgspec.json.decode(reply, type=list[float])
+
+
+def answer(vectors: "Vectors", settings: "Settings", request: bytes) -> Near | list[float] | None:
     """Runs in the vector process."""
-    question = msgspec.json.decode(request, type=Question)
-    near = vectors.nearest(question.text, question.projects, question.limit)
-    return near if near is None else {id_: score for id_, score in near.items() if score >= FLOOR}
+    question: Nearest | Rerank = msgspec.json.decode(request, type=Nearest | Rerank)
+    if isinstance(question, Rerank):
+        from memlog.recall import reranker
+
+        return reranker.scores(question.text, question.passages, question.seconds)
+    best: dict[int, float] = {}
+    for text in question.texts:
+        if (near := vectors.nearest(text, question.projects, question.limit)) is None:
+            return None
+        best |= {id_: score for id_, score in near.items() if score > best.get(id_, UNRELATED)}
+    return Near(best, reranks=settings.channel == "beta")

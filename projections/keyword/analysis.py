@@ -1,25 +1,67 @@
-"""Text as terms, in the same way for documents and queries."""
+"""Text as tokens, in the same way for documents and queries.
+
+Stop words stay in the index, so that phrases and names such as `is_on` can be found.
+"""
 
 import re
+import unicodedata
+from functools import lru_cache
 
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
 ANALYZER = (
     TextAnalyzerBuilder(Tokenizer.simple())
-    .filter(Filter.remove_long(60))
+    .filter(Filter.remove_long(130))  # a SHA-512 fits
     .filter(Filter.lowercase())
     .filter(Filter.ascii_fold())
-    .filter(Filter.stopword("english"))
     .filter(Filter.stemmer("english"))
     .build()
 )
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+
+# Han, kana, Hangul and Thai, where spaces don't mark words off: each character is a token.
+UNSPACED = (
+    "\u0e01-\u0e3a\u0e40-\u0e46\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3"
+    "\U00020000-\U000323af"
+)
+_UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_CAMEL_CASE = re.compile(r"((?<![A-Za-z0-9])[A-Za-z][a-z0-9]*+[A-Z][A-Za-z0-9]*+)")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})")
 
 
-def prepare(text: str) -> str:
-    """What tantivy's own tokenizers can't do."""
-    return _HUMP.sub(" ", text)
+def indexed(text: str) -> list[str]:
+    """A field's values: the text with camelCase names in parts, and then those names whole."""
+    parted, names = _part(fold(text))
+    return [parted, " ".join(names)] if names else [parted]
 
 
-def terms(text: str) -> list[str]:
-    return ANALYZER.analyze(prepare(text))
+def tokens(text: str) -> list[str]:
+    """In the order in which a phrase has them."""
+    return ANALYZER.analyze(_part(fold(text))[0])
+
+
+def whole_names(text: str) -> list[str]:
+    """The tokens by which `GitHub` and `github` find each other."""
+    return ANALYZER.analyze(" ".join(_part(fold(text))[1]))
+
+
+def fold(text: str) -> str:
+    """Without accents or full-width forms, and with unspaced scripts spaced out."""
+    if text.isascii():
+        return text
+    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text.encode(errors="replace").decode()))
+    return _UNSPACED_RUN.sub(
+        lambda run: f" {' '.join(run[0])} ", unicodedata.normalize("NFC", bare)
+    )
+
+
+def _part(text: str) -> tuple[str, list[str]]:
+    pieces = _CAMEL_CASE.split(text)
+    names = pieces[1::2]
+    pieces[1::2] = map(_at_humps, names)
+    return "".join(pieces), [name for name in names if _at_humps(name) != name]
+
+
+@lru_cache(4096)
+def _at_humps(name: str) -> str:
+    return _HUMP.sub(" ", name)

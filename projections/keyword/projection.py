@@ -17,7 +17,7 @@ from memlog.projections.follower import Damaged, Progress, Stamp
 from memlog.projections.generations import Generations
 from memlog.projections.keyword import documents
 from memlog.projections.keyword.analysis import ANALYZER
-from memlog.projections.records import calls_behind, raw_text, records_by_id
+from memlog.projections.records import calls_behind, records_by_id
 
 _STAMP_ID = 0
 _BATCH = 20_000
@@ -27,7 +27,7 @@ _HEAP = 64 << 20
 
 class Keyword:
     name = "keyword"
-    version = 1
+    version = 2
     lock = "keyword"
 
     def __init__(self, home: Home) -> None:
@@ -98,8 +98,7 @@ class Keyword:
                     records = records_by_id(db, chunk).values()
                     calls = calls_behind(log, (r for r in records if not r.corrected))
                     for record in records:
-                        raw = raw_text(calls[record.id]) if record.id in calls else ""
-                        writer.add_document(documents.document(record, raw))
+                        writer.add_document(documents.document(record, calls.get(record.id)))
         return reached
 
     @contextmanager

@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from memlog import clock
 
-_DAYS = 60
+_FEWEST_DAYS, _MOST_DAYS = 30, 365
 _FILES = 10
 _COUNTED = {
-    "sessions": "session_summaries",
+    "sessions": "sdk_sessions",
     "prompts": "user_prompts",
     "observations": "observations",
     "memories": "memories",
@@ -59,15 +59,16 @@ def activity(db: sqlite3.Connection, project_id: str = "") -> Activity:
 
 
 def _days(db: sqlite3.Connection, scope: str, values: dict[str, str]) -> list[Day]:
-    (last,) = db.execute(f"SELECT max(at) FROM session_summaries WHERE {scope}", values).fetchone()
-    last = last or clock.now()
+    span = f"SELECT min(first_at), max(last_at) FROM sdk_sessions WHERE {scope}"
+    first, last = (at or clock.now() for at in db.execute(span, values).fetchone())
+    count = min(max((last - first) // clock.DAY + 2, _FEWEST_DAYS), _MOST_DAYS)
 
     def by_day(table: str) -> dict[str, int]:
         sql = f"""SELECT date(at / {clock.SECOND}, 'unixepoch', 'localtime'), count(*) FROM {table}
                   WHERE {scope} AND at >= :since GROUP BY 1"""
-        return dict(db.execute(sql, {**values, "since": last - (_DAYS + 1) * clock.DAY}))
+        return dict(db.execute(sql, {**values, "since": last - (count + 1) * clock.DAY}))
 
     prompts, observations = by_day("user_prompts"), by_day("observations")
     end = clock.to_datetime(last).astimezone().date()
-    dates = (str(end - timedelta(days=ago)) for ago in reversed(range(_DAYS)))
+    dates = (str(end - timedelta(days=ago)) for ago in reversed(range(count)))
     return [Day(date, prompts.get(date, 0), observations.get(date, 0)) for date in dates]

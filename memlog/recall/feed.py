@@ -1,20 +1,31 @@
 """Records as a list shows them: newest first, by session, or as they change."""
 
+import heapq
 import json
 import sqlite3
 from collections.abc import Iterable
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from memlog.events import Summary
-from memlog.projections.records import KINDS, Record, records_by_id, select_records
+from memlog.projections.records import Record, records_by_id
 from memlog.projections.store import position_of
 from memlog.recall.details import around, find_record
 from memlog.text import printable
 
 PAGE = 60
 _EXCERPT = 1500
-_MOST_CHANGES = 300  # beyond these, a reader does better to start afresh
+_MOST_CHANGES = 300
+_TABLES = {  # of each kind, with the column that holds its type
+    "prompt": ("user_prompts", None),
+    "reply": ("replies", "type"),
+    "observation": ("observations", "type"),
+    "summary": ("session_summaries", None),
+    "memory": ("memories", "category"),
+}
+
+Point = tuple[int, int]  # at, id
 
 
 class Digest(Struct, frozen=True):
@@ -53,26 +64,46 @@ class Changes(Struct, frozen=True):
     position: int  # from which to ask next time
     written: list[Entry] = []
     removed: list[int] = []
-    reset: bool = False  # too much changed to list, or the log is another one
+    reset: bool = False  # the changes can't be listed, so the reader must start afresh
 
 
 def newest(
     db: sqlite3.Connection,
     project_id: str = "",
     type_: str = "",
-    before: tuple[int, int] | None = None,
+    before: Point | None = None,
 ) -> Page:
-    """The records that come before a point (at, id). `type_` may also be a kind."""
+    """The records that come before a point. `type_` may also be a kind."""
+    # Table by table: SQLite would read the whole of the `records` view before it sorts.
+    points = [
+        point
+        for kind in ([type_] if type_ in _TABLES else _TABLES)
+        for point in _newest_of(db, kind, project_id, "" if type_ == kind else type_, before)
+    ]
+    ids = [id_ for _, id_ in heapq.nlargest(PAGE + 1, points)]
+    found = records_by_id(db, ids)
+    return _page(db, [found[id_] for id_ in ids if id_ in found])
+
+
+def _newest_of(
+    db: sqlite3.Connection, kind: str, project_id: str, type_: str, before: Point | None
+) -> list[Point]:
+    table, type_column = _TABLES[kind]
+    if type_ and not type_column:
+        return []
     conditions: dict[str, tuple[object, ...]] = {"true": ()}
     if project_id:
         conditions["project_id = ?"] = (project_id,)
     if type_:
-        conditions["kind = ?" if type_ in KINDS else "type = ?"] = (type_,)
+        conditions[f"{type_column} = ?"] = (type_,)
     if before:
         conditions["(at, id) < (?, ?)"] = before
-    clauses = f"{' AND '.join(conditions)} ORDER BY at DESC, id DESC LIMIT {PAGE + 1}"
-    values = (value for values in conditions.values() for value in values)
-    return _page(db, select_records(db, clauses, *values))
+    rows = db.execute(
+        f"""SELECT at, id FROM {table} WHERE {" AND ".join(conditions)}
+            ORDER BY at DESC, id DESC LIMIT {PAGE + 1}""",
+        [value for values in conditions.values() for value in values],
+    )
+    return [(at, id_) for at, id_ in rows]
 
 
 def of_session(db: sqlite3.Connection, session_id: str, after: tuple[int, str]) -> Page:
@@ -111,12 +142,12 @@ def _page(db: sqlite3.Connection, records: list[Record]) -> Page:
 
 
 def _entry(db: sqlite3.Connection, record: Record) -> Entry:
-    own = {
+    fields = asdict(record) | {
         "text": printable(record.text[:_EXCERPT]),
         "cut": len(record.text) > _EXCERPT,
         "digest": _digest(db, record.id) if record.kind == "summary" else None,
     }
-    return Entry(*(own[f] if f in own else getattr(record, f) for f in Entry.__struct_fields__))
+    return Entry(**{name: fields[name] for name in Entry.__struct_fields__})
 
 
 def _digest(db: sqlite3.Connection, summary_id: int) -> Digest | None:

@@ -7,6 +7,7 @@ changed since its position. So a slow tab holds up nobody, and a dropped one mis
 import asyncio
 from collections.abc import AsyncIterator
 from functools import partial
+from itertools import chain, repeat
 
 import msgspec
 from pydantic import BaseModel
@@ -16,8 +17,12 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from memlog.database import IN_LIST, as_list
+from memlog.events import Forgotten, Purged
+from memlog.log.store import EventLog
 from memlog.recall import feed
 from memlog.server.viewer.tables import Count, from_tables
+from memlog.server.web import home_of
 
 _RETRY_MILLISECONDS = 1000
 _BREATH = 0.1  # seconds between events, in which a burst of changes gathers
@@ -45,10 +50,9 @@ async def _events(request: Request, position: int) -> AsyncIterator[ServerSentEv
     listeners.add(raise_flag)
     try:
         yield ServerSentEvent(retry=_RETRY_MILLISECONDS)
-        while True:
+        for resuming in chain([True], repeat(False)):
             changed.clear()
-            since = partial(feed.changes, after=position)
-            changes = await run_in_threadpool(from_tables, request, since)
+            changes = await run_in_threadpool(_changes, request, position, resuming)
             if changes.position != position:
                 position = changes.position
                 yield ServerSentEvent(msgspec.json.encode(changes).decode(), id=str(position))
@@ -56,6 +60,19 @@ async def _events(request: Request, position: int) -> AsyncIterator[ServerSentEv
             await changed.wait()
     finally:
         listeners.discard(raise_flag)
+
+
+def _changes(request: Request, after: int, resuming: bool) -> feed.Changes:
+    """Rebuilt tables don't know what went from the old ones.
+
+    A purge rebuilds them, and so may anything else while a tab is away.
+    """
+    changes = from_tables(request, partial(feed.changes, after=after))
+    hiding = as_list(kind.tag() for kind in ([Purged, Forgotten] if resuming else [Purged]))
+    with EventLog(home_of(request)) as log:
+        where = f"seq > ? AND seq <= ? AND +type {IN_LIST}"
+        missed = any(log.rows(where, after, changes.position, hiding, limit=1))
+    return feed.Changes(changes.position, reset=True) if missed else changes
 
 
 ROUTES = [Route("/stream", stream)]

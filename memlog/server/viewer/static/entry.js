@@ -36,14 +36,15 @@ export function entryRow(entry, { project = false, open = false } = {}) {
   return row;
 }
 
-/** A summary's lists. With `most`, only the outcome: what was done, and what is left. */
+/** A summary's lists. With `most`, only the outcome: what was done last, and what is left. */
 export function sections(digest, most) {
   const names = most ? ["completed", "next_steps"] : SECTIONS;
   const lists = names
-    .filter((name) => digest.sections[name])
+    .filter((name) => digest.sections[name]?.length)
     .map((name) => {
-      const items = digest.sections[name].slice(0, most).map((text) => h("li", h("span", prose(text))));
-      return h("div", h("h3", label(name)), h("ul", items));
+      const all = digest.sections[name];
+      const items = most && name === "completed" ? all.slice(-most) : all.slice(0, most);
+      return h("div", h("h3", label(name)), h("ul", items.map((text) => h("li", prose(text)))));
     });
   return lists.length > 0 && h(".sections", lists);
 }

@@ -7,8 +7,12 @@ import { button } from "./widgets.js";
 
 const MOST_KEPT = 600; // in a list that grows at its top while it is left open
 
-export const newestFirst = (a, b) => b.at - a.at || b.id - a.id;
-export const oldestFirst = (a, b) => a.at - b.at || (a.key > b.key) - (a.key < b.key);
+// A summary has the time of its session's last record, and stands above it.
+const summariesFirst = (a, b) => (b.kind === "summary") - (a.kind === "summary");
+
+const newestFirst = (a, b) => b.at - a.at || summariesFirst(a, b) || b.id - a.id;
+export const oldestFirst = (a, b) =>
+  summariesFirst(a, b) || a.at - b.at || (a.key > b.key) - (a.key < b.key);
 
 /**
  * `load(last)` gives the page after an entry, `admits(entry)` says whether a changed record
@@ -58,16 +62,16 @@ export async function liveList(options) {
   function apply({ written, removed }) {
     removed.forEach((id) => rows.delete(id));
     for (const entry of written) {
-      if (admits(entry) && !(last && order(entry, last) > 0)) put(entry, true);
+      if (admits(entry) && !isUnloaded(entry)) put(entry, true);
       else rows.delete(entry.id);
     }
     if (order === newestFirst && rows.size > MOST_KEPT && scrollY < innerHeight) {
-      const all = sorted();
-      all.slice(MOST_KEPT).forEach(({ entry }) => rows.delete(entry.id));
-      last = all[MOST_KEPT - 1].entry;
+      last = sorted()[MOST_KEPT - 1].entry;
+      for (const [id, { entry }] of rows) if (isUnloaded(entry)) rows.delete(id);
     }
   }
 
+  const isUnloaded = (entry) => last && entry.at !== last.at && order(entry, last) > 0;
   const sorted = () => [...rows.values()].sort((a, b) => order(a.entry, b.entry));
 
   function draw() {

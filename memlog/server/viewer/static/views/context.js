@@ -10,7 +10,8 @@ export async function show({ project, projects, signal }) {
   const view = h(".context");
   const refresh = async () => fill(view, content(await get("context", { project: chosen.id }, signal)));
   await keepFresh(refresh, signal);
-  return [heading("Context", `Exactly what the next session in ${chosen.name} is given.`), view];
+  const which = chosen.id === project ? chosen.name : `${chosen.name}, your latest project,`;
+  return [heading("Context", `Exactly what the next session in ${which} is given.`), view];
 }
 
 function content({ text, tokens, budget, steps }) {

@@ -28,7 +28,7 @@ export async function show({ argument, signal }) {
     await liveList({
       load,
       admits: (entry) => shown.has(entry.id),
-      order: (a, b) => (b.kind === "summary") - (a.kind === "summary") || oldestFirst(a, b),
+      order: oldestFirst,
       render,
       whenEmpty: empty("This is forgotten", "`memlog restore` brings it back."),
       signal,

@@ -29,7 +29,7 @@ export function show({ project, query, signal }) {
       const answer = await get("/api/search", { ...asked, ...localBounds(asked), project, limit }, asking.signal);
       hits = answer.results;
       const hasMore = hits.length === limit && limit + PAGE <= MOST_RESULTS;
-      fill(results, listing(answer), hasMore && button("Show more", () => search(limit + PAGE), "more"));
+      fill(results, listing(answer, hasMore), hasMore && button("Show more", () => search(limit + PAGE), "more"));
     } catch (error) {
       if (error.name !== "AbortError") fill(results, empty("This search failed", error.message));
     }
@@ -75,11 +75,11 @@ function searchForm(query) {
   );
 }
 
-function listing({ results, notice }) {
+function listing({ results, notice }, hasMore) {
   return [
     notice && h("p.notice", prose(notice)),
     results.length
-      ? [h("h2.group", counted(results.length, "result")), results.map(card)]
+      ? [h("h2.group", hasMore && "The first ", counted(results.length, "result")), results.map(card)]
       : empty("Nothing matches", "Try other words, fewer filters, or all projects."),
   ];
 }

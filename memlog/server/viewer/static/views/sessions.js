@@ -24,7 +24,8 @@ async function showAll({ project, signal }) {
 }
 
 function card(summary) {
-  const outcome = summary.digest.sections.completed?.[0];
+  // The rules end the list with the changed files, which say least.
+  const outcome = summary.digest.sections.completed?.findLast((text) => !text.startsWith("Changed "));
   return h(
     "a.card",
     { href: to("sessions", summary.session_id) },

@@ -26,14 +26,21 @@ export async function show({ signal }) {
 
 function channelSwitch(channel) {
   const choice = (value) => {
-    const onchange = async () => {
-      await post("settings", { changes: { CHANNEL: value } });
-      toast(`You are on ${value} now.`);
-    };
-    const properties = { checked: value === channel.value, disabled: channel.overridden, onchange };
+    const properties = { value, checked: value === channel.value, disabled: channel.overridden };
     return h("label", h("input", { type: "radio", name: "channel", ...properties }), label(value));
   };
-  return h(".switch", { role: "radiogroup", "aria-label": "Channel" }, channel.schema.enum.map(choice));
+  const form = h("form.switch", { role: "radiogroup", "aria-label": "Channel" }, channel.schema.enum.map(choice));
+  let saved = channel.value;
+  form.onchange = async ({ target: { value } }) => {
+    try {
+      await post("settings", { changes: { CHANNEL: value } });
+      saved = value;
+      toast(`You are on ${value} now.`);
+    } finally {
+      form.elements.channel.value = saved;
+    }
+  };
+  return form;
 }
 
 function drawForm(form, settings) {

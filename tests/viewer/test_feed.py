@@ -1,0 +1,105 @@
+import socket
+
+from playwright.sync_api import expect
+
+from memlog.events import Note, Summary, TurnDistilled, new_event
+from memlog.services import upkeep
+from memlog.services.memories import MemoryStore
+from tests.scripts import Script
+
+
+def shown_ids(page):
+    return page.locator(".entry").evaluate_all("rows => rows.map(row => Number(row.dataset.id))")
+
+
+def distil(box, title):
+    """As the distiller's answer about the only call reaches the log."""
+    [(key, session, at)] = box.sql("SELECT key, session_id, at FROM observations")
+    answer = TurnDistilled(
+        inputs=(key,),
+        covers=(key,),
+        through=at,
+        notes={key: Note(title=title, type="feature")},
+        summary=Summary(request="Add a sitemap"),
+        model="mock",
+        prompt_version=1,
+        input_tokens=1,
+        output_tokens=1,
+    )
+    with upkeep.writing(box.home) as gate:
+        gate.record(new_event(answer, session=session))
+
+
+def test_a_session_appears_as_it_happens_and_a_rewritten_note_changes_in_place(box, visit):
+    page = visit()
+    expect(page.locator(".empty")).to_contain_text("memlog install")
+
+    Script(box.project).prompt("Add a sitemap").edit("sitemap.py").fire(box)
+
+    note = page.locator("[data-kind=observation]")
+    expect(note).to_contain_text("sitemap.py")
+    expect(page.locator("[data-kind=prompt]")).to_contain_text("Add a sitemap")
+    expect(page.locator("[data-kind=summary]")).to_have_count(1)
+    expect(page.locator("#project")).to_contain_text("blog")
+    before = shown_ids(page)
+
+    distil(box, "Crawlers get a list of posts")
+
+    expect(note).to_contain_text("Crawlers get a list of posts")
+    assert shown_ids(page) == before
+
+
+def test_scrolling_reaches_every_record_once_and_filters_agree_with_the_tables(box, visit):
+    script = Script(box.project).prompt("Read it all")
+    for number in range(130):
+        script.read(f"post{number}.md")
+    script.store(box)
+    Script(box.root / "shop").prompt("Add a cart").store(box)
+    page = visit()
+
+    for count in (60, 120):
+        expect(page.locator(".entry")).to_have_count(count)
+        page.keyboard.press("End")
+    everything = [id_ for (id_,) in box.sql("SELECT id FROM records")]
+    expect(page.locator(".entry")).to_have_count(len(everything))
+    assert sorted(shown_ids(page)) == sorted(everything)
+
+    page.get_by_role("link", name="Prompts").click()
+    expect(page.locator(".wording")).to_have_text(["Add a cart", "Read it all"])
+    page.get_by_label("Project").select_option(label="shop")
+    page.reload()
+    expect(page.locator(".wording")).to_have_text(["Add a cart"])
+
+
+def test_a_tab_catches_up_on_what_happened_while_the_worker_was_down(box, visit):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        box.env["MEMLOG_WORKER_PORT"] = str(free.getsockname()[1])
+    Script(box.project).prompt("Add a sitemap").store(box)
+    page = visit("feed?type=prompt")
+    expect(page.locator(".wording")).to_have_text(["Add a sitemap"])
+
+    box.run("worker", "stop")
+    expect(page.locator("#connection")).to_have_text("Reconnecting")
+    Script(box.project).prompt("Add a feed").prompt("Add tags").store(box)
+    box.start_worker()
+
+    expect(page.locator(".wording")).to_have_text(["Add tags", "Add a feed", "Add a sitemap"])
+    assert "Traceback" not in (box.home.logs / "worker.log").read_text()
+
+
+def test_recorded_text_stays_text_in_every_view_of_a_narrow_window(box, visit):
+    markup = "<img src=x onerror=alert(1)><b>bold</b> [link](x) " + "w" * 80
+    script = Script(box.project).prompt(markup).bash("cat page.html", markup)
+    script.edit("page.html", "old", markup).reply(f"Next steps:\n1. Remove {markup}").store(box)
+    MemoryStore.in_home(box.home).remember("<b>key</b>", markup)
+    [(call,)] = box.sql("SELECT id FROM observations WHERE action = 'run'")
+    page = visit()
+    page.set_viewport_size({"width": 360, "height": 700})
+
+    views = ("feed", "sessions", f"sessions/{script.id}", f"records/{call}", f"events/{call}")
+    for view in (*views, "search?q=onerror&mode=keyword", "context", "memories"):
+        page.locator("main").evaluate("main => main.replaceChildren()")
+        visit(view)
+        expect(page.locator("main")).to_contain_text("<img src=x")
+        assert page.locator("main :is(img, b, [href=x])").count() == 0
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, view

@@ -11,13 +11,14 @@ from memlog.log.store import EventLog
 class Spending(NamedTuple):
     tokens: int
     answered: int
-    failed: int
+    failed: int  # given up on; a first bad answer covers nothing
 
 
 def spent(log: EventLog, since: int = 0) -> Spending:
     sql = """SELECT total(json_extract(payload, '$.input_tokens')
                           + json_extract(payload, '$.output_tokens')),
-                    total(type = ?1), total(type = ?2)
+                    total(type = ?1),
+                    total(type = ?2 AND json_array_length(payload, '$.covers') > 0)
              FROM events WHERE type IN (?1, ?2) AND at >= ?3 AND origin = ?4"""
     (sums,) = log.query(sql, TurnDistilled.tag(), DistillationFailed.tag(), since, log.origin)
     return Spending(*map(int, sums))

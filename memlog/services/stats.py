@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from memlog import problems
-from memlog.distill import spending
+from memlog.distill import TOPIC, spending
 from memlog.home import Home
 from memlog.log.store import EventLog
 from memlog.projections.store import open_tables
@@ -94,7 +94,7 @@ def _distiller(log: EventLog) -> Distiller:
         tokens_total=total.tokens,
         distilled_turns=total.answered,
         failed_turns=total.failed,
-        problem=problems.current(log.home).get("distiller", ""),
+        problem=problems.current(log.home).get(TOPIC, ""),
     )
 
 

@@ -1,0 +1,160 @@
+"""The optional model pass: opting in, running it over history, and what it has cost."""
+
+import os
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from memlog import clock
+from memlog.cli import output
+from memlog.cli.output import Json, ProjectName, Since, Yes, say_styled, warn
+from memlog.errors import MemlogError
+from memlog.home import Home
+from memlog.text import counted
+
+if TYPE_CHECKING:
+    from memlog.services.distilling import Estimate
+    from memlog.services.stats import Stats
+
+app = typer.Typer()
+
+_COMPRESSORS = {
+    "rules": "notes by rule alone: free, and nothing leaves this machine",
+    "api": "a model adds the why, through Anthropic's API and billed to your key",
+    "claude": "a model adds the why, through your Claude Code and counted against its plan",
+}
+_SENT = (
+    "your prompts, the agent's replies, and excerpts of commands, diffs and tool output, with the "
+    "session's summary and the project's earlier decisions and open steps. Secrets that memlog "
+    "recognises and <private> text are removed first"
+)
+
+
+@app.command()
+def distill(
+    project: ProjectName = None,
+    all_projects: Annotated[bool, typer.Option("--all-projects", help="Every project.")] = False,
+    since: Since = "",
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only estimate.")] = False,
+    yes: Yes = False,
+    json: Json = False,
+) -> None:
+    """Have the model word the notes of past turns. States the cost, and asks first."""
+    from memlog.services import distilling
+    from memlog.settings import load_settings
+
+    home = Home()
+    settings = load_settings(home)
+    if project and all_projects:
+        raise MemlogError("Give either --project or --all-projects.")
+    if settings.compressor == "rules" and not dry_run:
+        raise MemlogError(
+            f"No model is switched on. Set COMPRESSOR to api or claude in {home.settings}; "
+            "--dry-run shows what it would cost."
+        )
+    parts, estimate = distilling.plan(
+        home, project, output.here(), everywhere=all_projects, since=clock.parse_bound(since) or 0
+    )
+    if dry_run or not parts:
+        report = {"estimate": estimate} | ({} if dry_run else {"done": distilling.Tally()})
+        output.report(report, _cost(estimate, settings.model), json)
+        return
+    warn(_cost(estimate, settings.model))
+    output.confirm(f"This sends {_SENT}. Go on?", yes)
+    with output.progress_bars() as update:
+        tally = distilling.distill(home, parts, lambda *steps: update("distilling", *steps))
+    output.report(
+        {"estimate": estimate, "done": tally},
+        f"Distilled {tally.distilled:,} of {len(parts):,} for {counted(tally.tokens, 'token')}; "
+        f"{tally.failed:,} failed, {tally.left:,} left.",
+        json,
+    )
+    if tally.left:
+        raise MemlogError(f"Stopped early: {tally.stopped}")
+
+
+@app.command()
+def stats(json: Json = False) -> None:
+    """Show what is stored, how much it is compressed, and what the model has cost."""
+    from memlog.services.stats import stats
+
+    found = stats(Home())
+    if json:
+        output.say_json(found)
+        return
+    for label, text in _described(found).items():
+        if text:
+            say_styled((f"{label:<12}", "bold"), (text, ""))
+
+
+def offer_compressor(home: Home, choice: str | None) -> None:
+    """Save the choice, or ask for one if none was ever made. Stdout is left to the caller."""
+    from memlog.services.distilling import choose_compressor
+    from memlog.settings import load_settings, saved_settings
+
+    if choice is None:
+        if not output.is_interactive() or "COMPRESSOR" in saved_settings(home):
+            return
+        choice = _ask_for_compressor()
+    if choice not in _COMPRESSORS:
+        raise MemlogError(f"There is no compressor {choice!r}. Choose rules, api or claude.")
+    settings, key = load_settings(home), ""
+    has_key = settings.api_key or os.environ.get("ANTHROPIC_API_KEY")
+    if choice == "api" and not has_key and output.is_interactive():
+        key = typer.prompt("API key", default="", show_default=False, hide_input=True, err=True)
+    choose_compressor(home, choice, key.strip())
+    warn(f"COMPRESSOR is {choice}; {_COMPRESSORS[choice]}.")
+    if choice != "rules":
+        warn(
+            f"From now on each finished turn is sent to {settings.model}: {_SENT}. The budget is "
+            f"{settings.daily_token_budget:,} tokens a day, and `memlog stats` shows what is spent."
+        )
+    if choice == "api" and not (has_key or key):
+        warn(f"It needs a key: set API_KEY in {home.settings}, or export ANTHROPIC_API_KEY.")
+
+
+def _ask_for_compressor() -> str:
+    typer.echo("Who should write the notes?", err=True)
+    for name, meaning in _COMPRESSORS.items():
+        typer.echo(f"  {name:<8}{meaning}", err=True)
+    warn(f"With a model, each finished turn is sent to Anthropic: {_SENT}.")
+    choice = ""
+    while choice not in _COMPRESSORS:
+        choice = typer.prompt("rules, api or claude", default="rules", err=True).strip().lower()
+    return choice
+
+
+def _cost(estimate: "Estimate", model: str) -> str:
+    if not estimate.calls:
+        return "There is nothing to distil."
+    cost = (
+        f"{counted(estimate.turns, 'turn')} in {counted(estimate.sessions, 'session')}: "
+        f"{counted(estimate.calls, 'call')} to {model}, about {estimate.tokens:,} tokens."
+    )
+    if estimate.tokens > estimate.left_today:
+        cost += f" It stops after the {estimate.left_today:,} left in today's DAILY_TOKEN_BUDGET."
+    return cost
+
+
+def _described(found: "Stats") -> dict[str, str]:
+    from rich.filesize import decimal
+
+    def listed(counts: dict[str, int]) -> str:
+        return ", ".join(f"{name} {count:,}" for name, count in counts.items())
+
+    squeezed, model = found.compression, found.distiller
+    writer = "off" if model.compressor == "rules" else f"{model.model} through {model.compressor}"
+    return {
+        "log": f"{counted(found.events, 'event')}, {counted(found.sessions, 'session')}, "
+        f"{counted(found.projects, 'project')}",
+        "records": listed(found.kinds),
+        "notes": listed(found.types),
+        "compression": f"{squeezed.ratio}×: {squeezed.raw:,} characters of tool text in "
+        f"{squeezed.notes:,} of notes" * bool(squeezed.ratio),
+        "distiller": f"{writer}; {counted(model.distilled_turns, 'turn')} distilled, "
+        f"{model.failed_turns:,} failed",
+        "tokens": f"{model.tokens_today:,} of {model.daily_budget:,} today, "
+        f"{model.tokens_total:,} in all",
+        "problem": model.problem,
+        "disk": ", ".join(f"{name} {decimal(size)}" for name, size in found.disk.items()),
+    }

@@ -1,0 +1,97 @@
+"""The user's own Claude Code, headless: no tools, hooks, plugins, memory files or saved session."""
+
+import json
+import os
+import subprocess
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import msgspec
+from msgspec import Struct, field
+
+from memlog.distill.answer import Answer
+from memlog.distill.backends.protocol import (
+    MAX_OUTPUT_TOKENS,
+    Blocked,
+    Completed,
+    Question,
+    Result,
+    Unavailable,
+    refusal,
+)
+
+_CURE = "Run `claude` and log in, or set COMPRESSOR to api to use a key."
+_OPTIONS = (
+    *("-p", "--safe-mode", "--no-session-persistence", "--strict-mcp-config"),
+    *("--disable-slash-commands", "--tools", "", "--max-turns", "1", "--output-format", "json"),
+)
+_ENVIRONMENT = {
+    "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # or an @path in recorded text would read that file
+    "CLAUDE_CODE_MAX_RETRIES": "0",
+    "CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(MAX_OUTPUT_TOKENS),
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    "MEMLOG_DISABLE": "1",  # for hooks that a company's policy runs even in safe mode
+}
+
+
+class _Usage(Struct):
+    input_tokens: int = 0
+    cache_creation_input_tokens: int = 0
+    cache_read_input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class _Outcome(Struct):
+    is_error: bool
+    result: str = ""
+    api_error_status: int | None = None
+    structured_output: Any = None
+    usage: _Usage = field(default_factory=_Usage)
+
+
+def ask(question: Question) -> Result:
+    program = os.path.expanduser(question.claude_path)
+    command = [program, *_OPTIONS, f"--model={question.model}"]
+    command += ["--system-prompt", question.instructions]
+    command += ["--json-schema", json.dumps(Answer.model_json_schema())]
+    try:
+        with TemporaryDirectory(prefix="memlog-") as nowhere:
+            done = subprocess.run(
+                command,
+                input=question.document.encode(),
+                capture_output=True,
+                cwd=nowhere,
+                env=_environment(),
+                timeout=question.timeout,
+            )
+        outcome = msgspec.json.decode(done.stdout, type=_Outcome)
+    except subprocess.TimeoutExpired:
+        return Unavailable("Claude Code did not answer in time")
+    except OSError as error:
+        return Blocked(f"{program} can't be run ({error.strerror}). Set CLAUDE_PATH to its path.")
+    except msgspec.DecodeError:
+        return Blocked(
+            f"{program} exited with {done.returncode} and no result. Update Claude Code, and "
+            "check CLAUDE_PATH."
+        )
+    return _result(outcome, question.model)
+
+
+def _environment() -> dict[str, str]:
+    """Headless, Claude Code would bill a stray key instead of the subscription, without asking."""
+    environment = dict(os.environ) | _ENVIRONMENT
+    if not environment.get("ANTHROPIC_BASE_URL"):  # a gateway does need its key
+        environment.pop("ANTHROPIC_API_KEY", None)
+    return environment
+
+
+def _result(outcome: _Outcome, model: str) -> Result:
+    usage = outcome.usage
+    read = usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens
+    if read or not outcome.is_error:
+        return Completed(json.dumps(outcome.structured_output), read, usage.output_tokens)
+    if outcome.api_error_status:
+        return refusal(outcome.api_error_status, outcome.result, model, _CURE)
+    if "/login" in outcome.result:
+        return Blocked(f"Claude Code is logged out. {_CURE}")
+    return Unavailable("Claude Code can't reach its model")

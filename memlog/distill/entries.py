@@ -1,0 +1,97 @@
+"""Records as a model is shown them: read from the tables, so that nothing forgotten is there."""
+
+import sqlite3
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from memlog.capture.bounds import cut
+from memlog.capture.gate import Gate
+from memlog.database import IN_LIST, as_list
+from memlog.distill.turns import Record
+from memlog.events import ToolCalled
+
+# Characters. The rules' note already names what a look found, so little of its output is needed.
+_MESSAGE = 4000
+_INPUT = {"plan": 3000, "ask": 1500, "edit": 1500}
+_OUTPUT = {"read": 400, "search": 400, "edit": 200, "delegate": 2000}
+_OTHER_INPUT = 500
+_OTHER_OUTPUT = 1200
+
+# Not the `records` view, all of which SQLite would scan for such a list.
+_ROWS = f"""
+SELECT id, type, title, corrected, '' AS text FROM observations WHERE id {IN_LIST}
+UNION ALL SELECT id, '', '', corrected, content FROM user_prompts WHERE id {IN_LIST}
+UNION ALL SELECT id, '', '', corrected, content FROM replies WHERE id {IN_LIST}"""
+
+
+class Message(Struct, tag_field="kind"):
+    text: str
+
+
+class Prompt(Message, tag="user"):
+    pass
+
+
+class Reply(Message, tag="agent"):
+    pass
+
+
+class Call(Struct, kw_only=True, omit_defaults=True, tag_field="kind", tag="call"):
+    id: str
+    action: str
+    outcome: str
+    title: str
+    type: str
+    input: str = ""
+    output: str = ""
+
+
+class Entry(NamedTuple):
+    record: Record
+    shown: Message | Call
+
+
+def entries_of(db: sqlite3.Connection, gate: Gate, records: Sequence[Record]) -> list[Entry]:
+    """Redacted once more, since the user may have added patterns after they were stored."""
+
+    def fitted(text: str, limit: int) -> str:
+        return cut(gate.redactor.text(text), gate.redactor, limit)
+
+    ids = as_list(record.id for record in records)
+    rows = {row["id"]: row for row in db.execute(_ROWS, (ids,) * 3)}
+    bodies = {event.seq: event.body for event in gate.log.with_seqs(rows)}
+    entries = []
+    for number, record in enumerate(records, 1):
+        if not (row := rows.get(record.id)) or not (body := bodies.get(record.id)):
+            continue
+        shown: Message | Call
+        if isinstance(body, ToolCalled):
+            shown = Call(
+                id=f"c{number}",
+                action=body.action,
+                outcome=body.outcome,
+                title=gate.redactor.text(row["title"]),
+                type=row["type"],
+            )
+            if not row["corrected"]:  # the user's wording stands in for what was recorded
+                shown.input = fitted(_input_of(body), _INPUT.get(body.action, _OTHER_INPUT))
+                shown.output = fitted(body.output, _OUTPUT.get(body.action, _OTHER_OUTPUT))
+        else:
+            shown = (Prompt if record.kind == "prompt" else Reply)(fitted(row["text"], _MESSAGE))
+        entries.append(Entry(record, shown))
+    return entries
+
+
+def _input_of(call: ToolCalled) -> str:
+    """As plain lines: JSON's escapes would hide a secret from the user's patterns."""
+    if call.edits:
+        return "\n".join(f"{edit.change} {edit.path}\n{edit.diff}" for edit in call.edits)
+    if call.todos:
+        return "\n".join(f"{todo.status}: {todo.text}" for todo in call.todos)
+    return "\n".join(
+        f"{name}: {value if isinstance(value, str) else msgspec.json.encode(value).decode()}"
+        for name, value in call.input.items()
+    )

@@ -1,5 +1,6 @@
 """Importing files: each is told by its content, and given to the reader for it."""
 
+import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -7,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
-from memlog.capture import jsonl
+from memlog.capture import claude_mem, claw, databases, jsonl
 from memlog.capture.agents import READERS
 from memlog.capture.gate import Gate
 from memlog.capture.jsonl import Json, Tally
@@ -21,10 +22,12 @@ T = TypeVar("T")
 
 _BATCH = 500
 _RECORDS_TO_SNIFF = 20
+_IN_FOLDERS = ("**/*.jsonl", "**/session-*.json", "claude-mem*.db", "*memory.db")
+_UNKNOWN = "not a transcript, an export or a database that memlog knows"
 
 
 def find_files(paths: Sequence[Path]) -> list[Path]:
-    """The files among `paths`, and the transcripts in the folders.
+    """The files among `paths`, and the transcripts and databases in the folders.
 
     Oldest first, so that history which a fork copied goes to the session that made it.
     """
@@ -32,22 +35,24 @@ def find_files(paths: Sequence[Path]) -> list[Path]:
     for path in paths:
         if not path.exists():
             raise MemlogError(f"{path} does not exist. Name a transcript, an export or a folder.")
-        inside = (
-            [*path.rglob("*.jsonl"), *path.rglob("session-*.json")] if path.is_dir() else [path]
-        )
+        inside = [f for glob in _IN_FOLDERS for f in path.glob(glob)] if path.is_dir() else [path]
         found += sorted((file for file in inside if not file.is_dir()), key=_beginning)
     return list(dict.fromkeys(found))
 
 
 def import_file(gate: Gate, path: Path, tally: Tally) -> None:
     try:
-        if importer := _importer(path):
+        if databases.is_database(path):
+            _import_database(gate, path, tally)
+        elif importer := _importer(path):
             tally.files += 1
             importer(gate, path, tally)
         elif any(jsonl.lines(path)):
-            tally.reject(path, "not a transcript, an export or a database that memlog knows")
+            tally.reject(path, _UNKNOWN)
     except OSError as error:
         tally.reject(path, error.strerror)
+    except sqlite3.Error as error:
+        tally.reject(path, error)
 
 
 def capture_in_batches(
@@ -73,6 +78,18 @@ def _importer(path: Path) -> Callable[[Gate, Path, Tally], object] | None:
                     gate, read(path, Cursor(), tally), tally
                 )
     return None
+
+
+def _import_database(gate: Gate, path: Path, tally: Tally) -> None:
+    with databases.snapshot(path) as db:
+        if claude_mem.recognises(db):
+            capture_in_batches(gate, claude_mem.read(db, gate.redactor, tally), tally)
+        elif claw.recognises(db):
+            claw.read_in(gate, db, tally)
+        else:
+            tally.reject(path, _UNKNOWN)
+            return
+    tally.files += 1
 
 
 def _import_export(gate: Gate, path: Path, tally: Tally) -> None:

@@ -1,4 +1,4 @@
-"""The reader for claude-mem's database, in any version from 4 to 13."""
+"""The reader for claude-mem's database. Its columns vary by version, so they go by name."""
 
 import os
 import sqlite3

@@ -80,8 +80,8 @@ class _Transcript:
     def read(self, record: Json, offset: int) -> list[Event] | None:
         """None for bookkeeping."""
         item = record.get("payload")
-        inherited = self._header.get("subagent_history_start_ordinal", 0) or 0
-        if not isinstance(item, dict) or int(record.get("ordinal", inherited)) < inherited:
+        inherited = int(self._header.get("subagent_history_start_ordinal") or 0)
+        if not isinstance(item, dict) or record.get("ordinal", inherited) < inherited:
             return None
         self._at = clock.from_iso(text_in(record, "timestamp"))
         match record.get("type"), item.get("type"):

@@ -1,5 +1,8 @@
 """Codex CLI: hooks in hooks.json, and the MCP server in config.toml."""
 
+import tomllib
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from memlog.capture.codex import files
@@ -15,13 +18,13 @@ AFTER_INSTALL = (
     "`memlog import` brings in earlier sessions."
 )
 
-_HOOKS: dict[str, Json] = {  # timeouts are in seconds
-    # Past its limit, Codex would show the model a preview. memlog keeps to a budget of its own.
-    "SessionStart": {"timeout": 10, "additionalContextLimit": 0},
-    "UserPromptSubmit": {"timeout": 10},
-    "PostToolUse": {"timeout": 10},
-    "Stop": {"timeout": 10},
-    "SessionEnd": {"timeout": 3},  # the most that Codex allows
+_SERVERS = "mcp_servers"
+_TIMEOUTS = {  # seconds
+    "SessionStart": 10,
+    "UserPromptSubmit": 10,
+    "PostToolUse": 10,
+    "Stop": 10,
+    "SessionEnd": 3,  # the most that Codex allows
 }
 
 
@@ -44,8 +47,12 @@ def wired_commands() -> dict[str, str]:
 def _changes(home: Home | None) -> Changes:
     """What makes the files point at `home`, or with None, at nothing of ours."""
     hooks = {
-        event: {"type": "command", "command": entries.hook_command(home, AGENT, event), **options}
-        for event, options in _HOOKS.items()
+        event: {
+            "type": "command",
+            "command": entries.hook_command(home, AGENT, event),
+            "timeout": timeout,
+        }
+        for event, timeout in _TIMEOUTS.items()
         if home
     }
     hooks_file, config = files.config_folder() / "hooks.json", files.config_folder() / "config.toml"
@@ -59,25 +66,41 @@ def _changes(home: Home | None) -> Changes:
 
 def _with_server(path: Path, entry: Json | None) -> Changes:
     """Comments and layout stay, and so does what the user has added to our table."""
-    import tomlkit
-    from tomlkit.exceptions import TOMLKitError
-
     try:
-        config = tomlkit.parse(path.read_bytes().decode("utf-8-sig") if path.exists() else "")
-    except (OSError, ValueError, TOMLKitError) as error:
+        text = path.read_bytes().decode("utf-8-sig") if path.exists() else ""
+        others, old = _parts(text)
+    except (OSError, ValueError) as error:
         raise documents.unusable(path, error) from None
-    before = config.unwrap()
-    servers = config.setdefault("mcp_servers", tomlkit.table(is_super_table=True))
-    if not isinstance(servers, dict) or not isinstance(servers.get(entries.SERVER, {}), dict):
-        raise documents.unusable(path, "`mcp_servers` should hold a table for each server")
-    old = before.get("mcp_servers", {}).get(entries.SERVER)
-    new = merged_server(old, entry)
-    if new == old:
+    if (new := merged_server(old, entry)) == old:
         return {}
+    for edited in _edits(text, old, new):
+        with suppress(ValueError):
+            if _parts(edited) == (others, new):
+                return {path: edited}
+    raise documents.unusable(path, "memlog's entry has to be a table, [mcp_servers.memlog]")
+
+
+def _parts(text: str) -> tuple[Json, Json | None]:
+    """The config without our server, and our server. Raises ValueError."""
+    config = tomllib.loads(text)
+    servers = config.setdefault(_SERVERS, {})
+    if not isinstance(servers, dict) or not isinstance(servers.get(entries.SERVER, {}), dict):
+        raise ValueError(f"`{_SERVERS}` should hold a table for each server")
+    return config, servers.pop(entries.SERVER, None)
+
+
+def _edits(text: str, old: Json | None, new: Json | None) -> Iterator[str]:
+    """Ways to make the change, to be checked: beside dotted keys, tomlkit misplaces a new table."""
+    import tomlkit
+
+    if old is None:
+        yield f"{text}\n{tomlkit.dumps({_SERVERS: {entries.SERVER: new}})}"
+    config = tomlkit.parse(text)
+    servers = config.setdefault(_SERVERS, {})
     if new is None:
         del servers[entries.SERVER]
     elif old is None:
         servers[entries.SERVER] = new
     else:
         servers[entries.SERVER].update({k: v for k, v in new.items() if v != old.get(k)})
-    return {path: tomlkit.dumps(config)}
+    yield tomlkit.dumps(config)

@@ -1,0 +1,200 @@
+import json
+
+import pytest
+
+from memlog.capture import codex
+from memlog.capture.jsonl import Tally
+from memlog.capture.reader import Cursor
+from memlog.events import Edit, Todo
+from tests.agents.reading import FOLDER, read, read_as_it_grows, texts, time, titles, write
+
+PARENT, CHILD = (f"01a2af75-0000-7000-8000-00000000000{n}" for n in (1, 2))
+PATCH = "*** Begin Patch\n*** Add File: feed.py\n+def feed(): ...\n*** End Patch\n"
+
+
+def record(kind, second=0, **payload):
+    return {"timestamp": time(second), "type": kind, "payload": payload}
+
+
+def meta(thread=PARENT, second=0, **more):
+    return record("session_meta", second, id=thread, cwd=FOLDER, **more)
+
+
+def turn(turn_id):
+    return record("event_msg", type="task_started", turn_id=turn_id)
+
+
+def message(role, text, second=1, **more):
+    content = [{"text": text}]
+    return record("response_item", second, type="message", role=role, content=content, **more)
+
+
+def call(call_id, name, arguments, output, **more):
+    asked = {"name": name, "arguments": json.dumps(arguments), "call_id": call_id, **more}
+    return [
+        record("response_item", type="function_call", **asked),
+        record("response_item", type="function_call_output", call_id=call_id, output=output),
+    ]
+
+
+def exited(code, output=""):
+    return f"Wall time: 0.1 seconds\nProcess exited with code {code}\nOutput:\n{output}"
+
+
+def running(output=""):
+    return f"Wall time: 1.0 seconds\nProcess running with session ID 7\nOutput:\n{output}"
+
+
+@pytest.fixture
+def rollout(tmp_path):
+    return tmp_path / f"sessions/2026/01/05/rollout-0-{PARENT}.jsonl"
+
+
+@pytest.fixture
+def events(rollout):
+    return lambda *records: read(codex, write(rollout, [meta(), *records]))
+
+
+def test_only_what_the_person_typed_is_a_prompt(events):
+    kinds = {"internal_chat_message_metadata_passthrough": {"content_item_kinds": ["new.thing"]}}
+
+    found = events(
+        message("user", "<environment_context>\n</environment_context>"),
+        message("user", "# AGENTS.md instructions for /home/dev/blog"),
+        message("developer", "<memlog-context>\n</memlog-context>"),
+        message("user", "Anything that Codex marks as its own", **kinds),
+        message("user", "# Context from my IDE setup:\n- a.py\n## My request for Codex:\nFix it\n"),
+        record("event_msg", type="user_message", message="Fix it"),
+        message("user", "<div> is not centred"),
+    )
+
+    assert texts(found) == ["Fix it", "<div> is not centred"]
+    assert len({event.key for event in found}) == 2
+
+
+@pytest.mark.parametrize(
+    ("output", "outcome", "text"),
+    [
+        (exited(0, "Exit code: 1\n"), "ok", "Exit code: 1"),
+        (exited(2, "boom\n"), "failed", "boom"),
+        ("Exit code: 1\nWall time: 0 seconds\nOutput:\nboom", "failed", "boom"),
+        ('{"output": "boom", "metadata": {"exit_code": 1}}', "failed", "boom"),
+        ("failed in sandbox X, exit code: 2, stdout: , stderr: boom", "failed", "boom"),
+        ("exec command rejected by user", "declined", "exec command rejected by user"),
+        ([{"type": "input_text", "text": exited(0, "fine")}], "ok", "fine"),
+    ],
+)
+def test_a_command_has_its_outcome_in_each_of_the_formats(events, output, outcome, text):
+    (event,) = events(*call("a", "shell", {"command": ["bash", "-lc", "./go"]}, output))
+
+    assert event.body.input == {"command": "./go"}
+    assert (event.body.outcome, event.body.output) == (outcome, text)
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "title"),
+    [
+        ("shell", {"command": ["apply_patch", PATCH]}, "Created feed.py (feed)"),
+        ("exec_command", {"cmd": f"cd a && apply_patch <<E\n{PATCH}E"}, "Created a/feed.py (feed)"),
+        ("exec_command", {"cmd": "cat b.py", "workdir": f"{FOLDER}/a"}, "Read a/b.py"),
+        ("shell_command", {"command": "cat b.py", "workdir": FOLDER}, "Read b.py"),
+        ("view_image", {"path": f"{FOLDER}/logo.png"}, "Read logo.png"),
+        ("spawn_agent", {"task_name": "audit", "message": "Look"}, "Delegated: audit"),
+    ],
+)
+def test_calls_get_the_titles_that_any_agents_would(events, tool, arguments, title):
+    assert titles(events(*call("a", tool, arguments, exited(0)))) == [title]
+
+
+def test_a_patch_may_change_move_and_delete_files(events):
+    patch = (
+        "*** Begin Patch\n*** Update File: a.py\n*** Move to: b.py\n-x\n+y\n"
+        "*** Update File: c.py\n@@ def f():\n+z\n*** End of File\n"
+        "*** Delete File: d.py\n*** End Patch"
+    )
+
+    (event,) = events(*call("a", "apply_patch", {"input": patch}, exited(0)))
+
+    assert event.body.edits == (
+        Edit("b.py", "@@\n-x\n+y"),
+        Edit("a.py", "", "deleted"),
+        Edit("c.py", "@@ def f():\n+z"),
+        Edit("d.py", "", "deleted"),
+    )
+
+
+def test_plans_and_answers_are_kept(events):
+    questions = {"questions": [{"id": "db", "question": "Which store?"}]}
+
+    plan, asked = events(
+        *call(
+            "a", "update_plan", {"plan": [{"step": "Test", "status": "pending"}]}, "Plan updated"
+        ),
+        *call("b", "request_user_input", questions, '{"answers": {"db": {"answers": ["SQLite"]}}}'),
+    )
+
+    assert plan.body.todos == (Todo("Test", "pending"),)
+    assert asked.body.input == {"answers": {"Which store?": "SQLite"}}
+
+
+def test_a_slow_command_is_one_call_however_the_file_is_read(rollout):
+    records = [
+        *(meta(), turn("one"), message("user", "Test"), message("assistant", "Yes")),
+        *call("a", "exec_command", {"cmd": "pytest"}, running("..\n")),
+        *call("b", "write_stdin", {"session_id": 7}, exited(1, "1 failed, 2 passed in 9s")),
+        *(message("assistant", "Yes"), turn("two"), message("user", "Serve")),
+        *call("c", "exec_command", {"cmd": "./serve"}, running()),
+        record("event_msg", type="task_complete"),
+    ]
+
+    grown = read_as_it_grows(codex, rollout, records)
+
+    assert grown == read(codex, rollout)
+    assert texts(grown) == ["Test", "Yes", "Yes", "Serve"]
+    assert [(e.key, e.body.outcome, e.body.output) for e in grown if not texts([e])] == [
+        ("codex:a", "failed", "..\n1 failed, 2 passed in 9s"),
+        ("codex:c", "ok", ""),
+    ]
+
+
+def test_memlogs_own_calls_are_left_out(events):
+    assert not events(
+        *call("a", "search", {}, "old text", namespace="mcp__memlog"),
+        *call("b", "memlog__search", {}, "old text"),
+        *call("c", "exec_command", {"cmd": "memlog show 1"}, running()),
+        *call("d", "write_stdin", {"session_id": 7}, exited(0, "old text")),
+        *call("e", "exec", {}, "old text"),
+    )
+
+
+@pytest.mark.parametrize("turns", [[], [turn("one")]])
+@pytest.mark.parametrize("restamped", [False, True])
+def test_a_fork_adds_only_what_is_new(rollout, turns, restamped):
+    history = [meta(), *turns, message("user", "Go", 5), message("assistant", "Done", 6)]
+    known = {event.key for event in read(codex, write(rollout, history))}
+    copied = [line | {"timestamp": time(30)} if restamped else line for line in history]
+    fork = [meta(CHILD, 30), *copied, *(turns and [turn("two")]), message("user", "Go", 40)]
+
+    new = [event for event in read(codex, write(rollout, fork)) if event.key not in known]
+
+    assert [(event.session, event.body.text) for event in new] == [(CHILD, "Go")]
+
+
+def test_a_subagents_calls_belong_to_the_session_that_started_it(rollout):
+    write(rollout, [meta(), *call("a", "spawn_agent", {}, json.dumps({"agent_id": CHILD}))])
+    source = {"subagent": {"thread_spawn": {"parent_thread_id": PARENT}}}
+    work = [message("user", "Look"), *call("b", "exec_command", {"cmd": "ls"}, exited(0))]
+    next_day = rollout.parent.with_name("06") / f"rollout-1-{CHILD}.jsonl"
+    write(next_day, [meta(CHILD, source=source), *work])
+
+    assert codex.companions(rollout) == [next_day]
+    assert [(e.session, e.body.subagent) for e in read(codex, next_day)] == [(PARENT, CHILD)]
+
+
+def test_a_bad_line_costs_only_itself(rollout):
+    write(rollout, [meta(), message("user", "Hi") | {"timestamp": "?"}, message("user", "Hello")])
+    rollout.write_bytes(b"\xef\xbb\xbf" + rollout.read_bytes().replace(b"\n", b"\r\n") + b'{"tim')
+    tally = Tally()
+
+    assert texts(codex.read_transcript(rollout, Cursor(), tally)) == ["Hello"]
+    assert tally.unreadable == 2

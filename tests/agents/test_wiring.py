@@ -1,0 +1,90 @@
+import json
+import tomllib
+
+import pytest
+
+from memlog.errors import MemlogError
+from memlog.services.wiring import codex, gemini
+
+THEIR_HOOKS = {"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "greet"}]}]}}
+
+
+def put(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text.encode())
+    return path
+
+
+@pytest.mark.parametrize(
+    "original",
+    [
+        '# Mine\nmodel = "x"  # the good one\n',
+        '[mcp_servers.a]  # theirs\ncommand = "d"\n\n[tui]\na = 1\n\n[mcp_servers.b]\nurl = "u"\n',
+        'mcp_servers = { docs = { command = "d" } }  # inline\n',
+        'mcp_servers.docs.command = "d"  # dotted\nmodel = "x"\n',
+        '# Windows\r\nmodel = "x"\r\n',
+    ],
+)
+def test_codex_keeps_the_users_config_and_its_comments(box, home, original):
+    config = put(box.user / ".codex/config.toml", original)
+    hooks = put(box.user / ".codex/hooks.json", json.dumps(THEIR_HOOKS))
+
+    assert set(codex.install(home)) == {config, hooks}
+    installed = tomllib.loads(config.read_text())
+    assert installed["mcp_servers"].pop("memlog")["args"][-1] == "mcp"
+    assert installed == {"mcp_servers": {}} | tomllib.loads(original)
+    assert codex.install(home) == []
+
+    codex.uninstall()
+    assert config.read_text().split() == original.split()
+    assert json.loads(hooks.read_text()) == THEIR_HOOKS
+
+
+def test_codex_keeps_approvals_when_the_home_moves(box, home):
+    ours = '[mcp_servers.memlog]\ncommand = "old"\ndefault_tools_approval_mode = "approve"  # ok\n'
+    config = put(box.user / ".codex/config.toml", ours + '[mcp_servers.memlog.env]\nA = "1"\n')
+
+    codex.install(home)
+
+    assert 'default_tools_approval_mode = "approve"  # ok' in config.read_text()
+    server = tomllib.loads(config.read_text())["mcp_servers"]["memlog"]
+    assert server["env"] == {"A": "1", "MEMLOG_HOME": str(home.path)}
+
+
+def test_gemini_keeps_the_users_settings(box, home):
+    original = THEIR_HOOKS | {"mcpServers": {"docs": {"command": "d"}}, "ui": {"theme": "x"}}
+    settings = put(box.user / ".gemini/settings.json", json.dumps(original))
+
+    assert gemini.install(home) == [settings]
+    assert "AfterAgent" in gemini.wired_commands()
+    assert gemini.missing(home) == []
+
+    gemini.uninstall()
+    assert json.loads(settings.read_text()) == original
+
+
+@pytest.mark.parametrize(
+    ("wiring", "file", "text"),
+    [
+        (codex, ".codex/config.toml", "model = "),
+        (codex, ".codex/config.toml", "mcp_servers = 3"),
+        (codex, ".codex/hooks.json", "{"),
+        (gemini, ".gemini/settings.json", "// mine\n{}"),
+    ],
+)
+def test_an_unusable_file_stops_install_but_not_uninstall(box, home, wiring, file, text):
+    path = put(box.user / file, text)
+
+    with pytest.raises(MemlogError, match="Nothing was changed"):
+        wiring.install(home)
+
+    assert wiring.uninstall() == []
+    assert list(path.parent.iterdir()) == [path]
+    assert path.read_text() == text
+
+
+@pytest.mark.parametrize(("wiring", "name"), [(codex, "CODEX_HOME"), (gemini, "GEMINI_CLI_HOME")])
+def test_a_moved_config_folder_is_followed(tmp_path, home, monkeypatch, wiring, name):
+    monkeypatch.setenv(name, str(tmp_path / "elsewhere"))
+
+    assert {path.is_relative_to(tmp_path / "elsewhere") for path in wiring.install(home)} == {True}

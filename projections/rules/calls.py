@@ -98,11 +98,12 @@ def _tool_name(call: ToolCalled) -> str:
 def _unsuccessful(call: ToolCalled, place: Place | None) -> Reading:
     path = call.edits[0].path if call.edits else _text(call, "file_path")
     file = shown(relative(path, place)) or "a file"
+    pattern = _text(call, "pattern")
     attempt = {
         "run": f"run {without_root(_script(call), place)}",
         "read": f"read {file}",
         "edit": f"edit {file}",
-        "search": f"search for {_text(call, 'pattern')}",
+        "search": f"search for {pattern}" if pattern else "list files",
         "web": f"look up {_text(call, 'url', 'query')}",
         "ask": "ask the user a question",
         "delegate": f"delegate: {_text(call, 'description')}",

@@ -70,7 +70,7 @@ def read_search(pattern: str, where: str, output: str, place: Place | None) -> R
         read = [where] if _is_file(where) else []
         return Reading(note(fit_title(asked + scope, where), first, read=read))
     if len(files) == 1:
-        title = fit_title(f"{asked}: found in {files[0]}", files[0])
+        title = fit_title(f"{asked}: {'found in' if sought else 'only'} {files[0]}", files[0])
         return Reading(note(title, first, read=files))
     names = list(dict.fromkeys(map(file_name, files)))
     count = counted(len(files), "file") + (" or more" if len(output) > 4000 else "")

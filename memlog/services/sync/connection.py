@@ -38,13 +38,14 @@ _CAUSES = {
     "refused": "the connection was refused",
     "certificate": "a certificate is missing or not trusted",
     "invalid ": "an option in the URL is not valid",
+    "bad value": "an option in the URL is not valid",
     "SSL": "TLS could not be agreed on",
 }
 
 
 @contextmanager
 def connect(url: str) -> Iterator[Connection]:
-    options = _DEFAULTS | _parse(url)
+    options = _DEFAULTS | _parse(url) | {"client_encoding": "UTF8"}
     try:
         # Poolers such as PgBouncer may not keep prepared statements.
         db = psycopg.connect(autocommit=True, prepare_threshold=None, **options)

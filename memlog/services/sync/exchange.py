@@ -26,12 +26,12 @@ class Exchange:
         """Returns the names in SYNC_PROJECTS that mean no project yet."""
         cursor = self._cursor
         self._hub.scrub()  # after a purge that was cut off
-        self._pull()
+        self.pull()
         if cursor.settled != self._state():
             while not self._push(scope := self._scope()):
-                self._pull()
+                self.pull()
             before = self._state()
-            self._pull()  # past our own rows, so that a server which loses them is noticed
+            self.pull()  # past our own rows, so that a server which loses them is noticed
             cursor.pushed, cursor.scope = scope.through, scope.fingerprint
             at_rest = before == self._state() and self._log.head().seq == scope.through
             cursor.settled = before if at_rest and not scope.ambiguous else ""
@@ -53,7 +53,7 @@ class Exchange:
         upkeep.project(home, ["tables"], progress=self._progress)
         return upkeep.mended(home, read)
 
-    def _pull(self) -> None:
+    def pull(self) -> None:
         while positions := self._hub.positions(self._cursor.pulled.seq, BATCH):
             known = self._log.known(key for _, key in positions)
             rows = self._hub.with_seqs(seq for seq, key in positions if key not in known)

@@ -40,7 +40,7 @@ CREATE UNIQUE INDEX events_by_key ON memlog.events (sha256(key));  -- a key may 
 ALTER TABLE memlog.events ALTER line SET STATISTICS 0;  -- samples would outlive a purge
 """
 _WRITERS_LOCK = int.from_bytes(b"memlog")
-_HAS_KEY = "sha256(key) = ANY(%b)"
+_HAS_KEY = "sha256(key) = ANY(%s)"
 
 
 class Hub:
@@ -53,7 +53,7 @@ class Hub:
             raise MemlogError("A newer memlog set up the sync server. Upgrade memlog.")
 
     def holds(self, position: Position) -> bool:
-        sql = "SELECT FROM memlog.events WHERE seq = %s AND key = %b"
+        sql = "SELECT FROM memlog.events WHERE seq = %s AND key = %s"
         found = self._db.execute(sql, (position.seq, position.key.encode())).rowcount
         return bool(found) or position == Position()
 
@@ -71,17 +71,17 @@ class Hub:
 
     def of_type(self, *kinds: type[Body], after: int = 0) -> list[Row]:
         """Leaves out what is erased, as do the next two."""
-        return self._rows("seq > %s AND type = ANY(%b) AND NOT erased", after, _tags(*kinds))
+        return self._rows("seq > %s AND type = ANY(%s) AND NOT erased", after, _tags(*kinds))
 
     def in_sessions(self, kind: type[Body], sessions: Iterable[str]) -> list[Row]:
-        where = "type = ANY(%b) AND session = ANY(%b) AND NOT erased"
+        where = "type = ANY(%s) AND session = ANY(%s) AND NOT erased"
         return self._rows(where, _tags(kind), _encoded(sessions))
 
     def covered(self, tombstones: Tombstones) -> dict[str, str]:
         """The session of each event, by key, that they name."""
         found = self._db.execute(
             f"""SELECT key, session FROM memlog.events WHERE NOT erased AND (
-                    {_HAS_KEY} OR session = ANY(%b) OR type != ALL(%b) AND EXISTS (
+                    {_HAS_KEY} OR session = ANY(%s) OR type != ALL(%s) AND EXISTS (
                         SELECT FROM unnest(%s::bigint[], %s::bigint[]) AS span (since, until)
                         WHERE at BETWEEN since AND until))""",
             (
@@ -104,7 +104,7 @@ class Hub:
         with self._db.cursor() as cursor:
             cursor.executemany(
                 """INSERT INTO memlog.events (key, type, session, at, line)
-                   VALUES (%b, %b, %b, %s, %b) ON CONFLICT DO NOTHING""",
+                   VALUES (%s, %s, %s, %s, %s) ON CONFLICT DO NOTHING""",
                 [(*_encoded((row.key, row.type, row.session)), row.at, _line(row)) for row in rows],
             )
             return max(cursor.rowcount, 0)
@@ -113,7 +113,7 @@ class Hub:
         """While `writing`. The bytes stay in the table's files until `scrub`."""
         with self._db.cursor() as cursor:
             cursor.executemany(
-                "UPDATE memlog.events SET erased = true, line = %b WHERE sha256(key) = sha256(%b)",
+                "UPDATE memlog.events SET erased = true, line = %s WHERE sha256(key) = sha256(%s)",
                 [
                     (_line(row.blank()), row.key.encode())
                     for row in self._rows(_HAS_KEY, _digests(keys))

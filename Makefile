@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-CLAUDE_CODE := @anthropic-ai/claude-code@2.1.358
+CLIENTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0
 
 .PHONY: demo test lint
 
@@ -21,6 +21,6 @@ lint: .venv/installed
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	touch $@
 
-# The real client, for the end-to-end tests. They skip where npm can't install it.
+# The real clients, for the end-to-end tests, which skip where npm can not install them.
 .tools/installed: Makefile
-	-npm install --silent --prefix .tools $(CLAUDE_CODE) && touch $@
+	-npm install --silent --prefix .tools $(CLIENTS) && touch $@

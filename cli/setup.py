@@ -1,11 +1,13 @@
 """Getting started: wiring an agent, and bringing in what came before."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from memlog.cli import output
+from memlog.cli.distill import offer_compressor
 from memlog.cli.output import Json, say, warn
 from memlog.errors import MemlogError
 from memlog.home import Home
@@ -14,17 +16,23 @@ from memlog.text import counted
 app = typer.Typer()
 
 Agent = Annotated[str, typer.Option(help="claude-code, codex or gemini.")]
+Compressor = Annotated[str | None, typer.Option(help="Who words the notes: rules, api or claude.")]
 
 
 @app.command()
-def install(agent: Agent = "claude-code", json: Json = False) -> None:
+def install(
+    agent: Agent = "claude-code", compressor: Compressor = None, json: Json = False
+) -> None:
     """Wire memlog into an agent's user settings."""
     from memlog import processes
-    from memlog.services import workers
+    from memlog.services import moving_in, workers
     from memlog.services.wiring import wiring_for
 
     home, wiring = Home().create(), wiring_for(agent)
     changed = wiring.install(home)
+    offer_compressor(home, compressor)
+    for advice in moving_in.claude_mem_advice(home):
+        warn(advice)
     if processes.find(home, processes.WORKER):
         workers.start_worker(home)  # which replaces one of an older version
     if json:
@@ -70,9 +78,10 @@ def import_(
     from memlog.services import importing
 
     home = Home()
+    paths = paths or [*importing.transcript_folders(), *_offered_stores()]
     with output.progress_bars() as update:
         tally = importing.import_paths(
-            home, paths or [], lambda done, total: update("reading", done, total)
+            home, paths, lambda done, total: update("reading", done, total)
         )
     with output.projection_bars() as progress:
         importing.index_imported(home, progress)
@@ -87,3 +96,15 @@ def import_(
         f"Read {counted(tally.files, 'file')}: {counted(tally.events, 'event')}, {tally.new:,} stored as new. "
         f"Skipped {counted(tally.ignored, 'bookkeeping record')} and {tally.unreadable:,} unreadable."
     )
+
+
+def _offered_stores() -> list[Path]:
+    """Other tools' databases in their usual places, as far as the user wants them."""
+    from memlog.services import moving_in
+
+    found = moving_in.stores_found()
+    if output.is_interactive():
+        return [path for path in found if typer.confirm(f"Also import {path}?", True, err=True)]
+    for path in found:
+        warn(f"Found {path}. To bring it in too, run: memlog import {shlex.quote(str(path))}")
+    return []

@@ -1,4 +1,4 @@
-"""The background process."""
+"""The processes that stay."""
 
 import typer
 
@@ -13,6 +13,14 @@ worker = typer.Typer(
     no_args_is_help=True, help="Start and stop the worker. Hooks start it on demand."
 )
 app.add_typer(worker, name="worker")
+
+
+@app.command()
+def mcp() -> None:
+    """Serve the agent's tools over stdio. `install` registers this."""
+    from memlog.server.mcp import serve
+
+    serve(Home())
 
 
 @worker.command()

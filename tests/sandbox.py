@@ -109,6 +109,10 @@ class Sandbox:
         assert (done.returncode, done.stderr) == (0, b"")
         return json.loads(done.stdout or "{}")
 
+    def no_worker(self):
+        """Within this, hooks only spool: they take the lock that we hold for a worker's."""
+        return self.home.create().lock("worker")
+
     def sql(self, query, *values):
         with closing(sqlite3.connect(self.home.tables)) as db:
             return db.execute(query, values).fetchall()

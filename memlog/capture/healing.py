@@ -3,6 +3,7 @@
 The cursors are a convenience: without them a transcript is read again, which doubles nothing.
 """
 
+import logging
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
@@ -16,7 +17,10 @@ from memlog.capture.gate import Gate
 from memlog.capture.jsonl import Tally
 from memlog.capture.reader import Cursor
 from memlog.capture.sources import capture_in_batches
-from memlog.home import Home
+from memlog.errors import MemlogError
+from memlog.log.store import EventLog
+
+logger = logging.getLogger(__name__)
 
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
@@ -39,10 +43,10 @@ class Sighting(NamedTuple):
     between_turns: bool
 
 
-def note_sightings(home: Home, sightings: Sequence[Sighting]) -> None:
+def note_sightings(log: EventLog, sightings: Sequence[Sighting]) -> None:
     if not sightings:
         return
-    with _cursors(home) as db, database.transaction(db):
+    with _cursors(log) as db, database.transaction(db):
         db.executemany(
             """INSERT INTO transcripts (path, agent, folder, due, seen_at) VALUES (?, ?, ?, ?, ?)
                ON CONFLICT DO UPDATE SET seen_at = excluded.seen_at, due = due OR excluded.due""",
@@ -56,10 +60,10 @@ def heal(gate: Gate, *, recent: int = 0, near: str = "", deadline: float = float
     A transcript lags behind its hooks, and a killed session ends no turn. So also look at the
     `recent` ones that hooks named last: anywhere, or of sessions started in the folder `near`.
     """
-    home, added = gate.log.home, 0
-    if not home.cursors.exists():
+    added = 0
+    if not gate.log.home.cursors.exists():
         return 0
-    with _cursors(home) as db:
+    with _cursors(gate.log) as db:
         transcripts = db.execute(
             """SELECT * FROM (SELECT * FROM transcripts WHERE ? IN ('', folder)
                               ORDER BY seen_at DESC LIMIT ?)
@@ -67,14 +71,17 @@ def heal(gate: Gate, *, recent: int = 0, near: str = "", deadline: float = float
             (near, recent),
         ).fetchall()
     for path, agent, folder, seen_at, due in transcripts:
-        for file in (
-            (Path(path), *READERS[agent].companions(Path(path))) if agent in READERS else ()
-        ):
-            if time.monotonic() > deadline:
-                return added
-            added += _read_new_part(gate, agent, file, folder, deadline)
+        try:
+            for file in (Path(path), *READERS[agent].companions(Path(path))):
+                if time.monotonic() > deadline:
+                    return added
+                added += _read_new_part(gate, agent, file, folder, deadline)
+        except (MemlogError, sqlite3.Error):
+            raise
+        except Exception as error:  # one transcript must not hold up the others
+            logger.warning("Can't read %s: %s", path, type(error).__name__)
         if due and time.monotonic() < deadline:
-            with _cursors(home) as db:
+            with _cursors(gate.log) as db:
                 db.execute(
                     "UPDATE transcripts SET due = 0 WHERE path = ? AND seen_at = ?", (path, seen_at)
                 )
@@ -82,11 +89,8 @@ def heal(gate: Gate, *, recent: int = 0, near: str = "", deadline: float = float
 
 
 def _read_new_part(gate: Gate, agent: str, path: Path, folder: str, deadline: float) -> int:
-    try:
-        size = path.stat().st_size if path.is_file() else 0
-    except (OSError, ValueError):
-        return 0
-    with _cursors(gate.log.home) as db:
+    size = path.stat().st_size if path.is_file() else 0
+    with _cursors(gate.log) as db:
         saved = db.execute(
             "SELECT offset, size FROM cursors WHERE path = ?", (str(path),)
         ).fetchone()
@@ -97,14 +101,15 @@ def _read_new_part(gate: Gate, agent: str, path: Path, folder: str, deadline: fl
     if capture_in_batches(
         gate, READERS[agent].read_transcript(path, cursor, tally), tally, deadline
     ):
-        with _cursors(gate.log.home) as db:
+        with _cursors(gate.log) as db:
             db.execute("REPLACE INTO cursors VALUES (?, ?, ?)", (str(path), cursor.offset, size))
     return tally.new
 
 
 @contextmanager
-def _cursors(home: Home) -> Iterator[sqlite3.Connection]:
-    with home.lock("cursors", 10):
+def _cursors(log: EventLog) -> Iterator[sqlite3.Connection]:
+    home = log.home
+    with home.lock("cursors", log.lock_timeout):
         try:
             with closing(database.connect(home.cursors, create=True)) as db:
                 db.executescript(_SCHEMA)

@@ -20,7 +20,7 @@ SPOOL_FORMAT = b"memlog-spool-1"
 DISABLED = "Disabled"  # in place of the event's name, when only the session's id is kept
 
 # The events that get an answer, and the seconds to wait for the worker, then for a child.
-DEADLINES = {"SessionStart": (1.5, 2.5), "PostToolUseFailure": (0.5, 1.5)}
+DEADLINES = {"SessionStart": (1.5, 5.0), "PostToolUseFailure": (0.5, 3.0)}
 RESTART_DELAY = 5  # seconds between tries to start a worker that won't come up
 
 _PASSED_ON = (
@@ -35,7 +35,12 @@ _PASSED_ON = (
     ),
     *("SYSTEMROOT", "TEMP", "TMP", "APPDATA", "LOCALAPPDATA"),
 )
-_MODEL_ACCESS = ("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "ANTHROPIC_AUTH_TOKEN")
+_MODEL_ACCESS = (
+    "ANTHROPIC_API_KEY",
+    "ANTHROPIC_BASE_URL",
+    "ANTHROPIC_AUTH_TOKEN",
+    "CLAUDE_CODE_OAUTH_TOKEN",
+)
 
 
 def main() -> None:

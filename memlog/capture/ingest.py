@@ -61,7 +61,7 @@ def _ingest(gate: Gate, paths: list[Path]) -> int:
                 for e in read
             ]
     added = gate.capture(events, live=True)
-    note_sightings(gate.log.home, sightings)
+    note_sightings(gate.log, sightings)
     for path in paths:
         path.unlink(missing_ok=True)
     return added

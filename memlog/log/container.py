@@ -48,7 +48,7 @@ def open_container(home: Home) -> sqlite3.Connection:
     if not home.events.exists():
         with home.create().lock("log"):
             if not home.events.exists():
-                if home.tables.exists():
+                if home.tables.exists() and home.tables.stat().st_size:
                     raise LogDamaged(home, "it is missing, though memlog.db is there")
                 create_container(home.events)
     if home.events.stat().st_size < 512:  # SQLite would take an empty file for a new database

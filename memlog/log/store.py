@@ -21,7 +21,7 @@ from memlog.log.tombstones import TOMBSTONE_TYPES, Tombstones
 
 logger = logging.getLogger(__name__)
 
-LOCK_TIMEOUT = 20.0
+LOCK_TIMEOUT = 10.0
 _INSERT = f"INSERT OR IGNORE INTO events VALUES ({', '.join('?' * len(Row._fields))})"
 
 
@@ -35,7 +35,7 @@ class Position(NamedTuple):
 class EventLog:
     def __init__(self, home: Home, lock_timeout: float = LOCK_TIMEOUT) -> None:
         self.home = home
-        self._lock_timeout = lock_timeout
+        self.lock_timeout = lock_timeout
         with self._explained():
             self._db = open_container(home)
 
@@ -111,7 +111,7 @@ class EventLog:
             purged = Tombstones.purged(self.of_type(*TOMBSTONE_TYPES))
             last = self.head().seq
             for row in rows:
-                if purged.erases(row) or self._follows_blank(row):
+                if purged.erases(row) or (not row.origin and self._follows_blank(row)):
                     row = row.blank()
                 row = row._replace(seq=max(row.seq, last + 1), origin=row.origin or origin)
                 if self._db.execute(_INSERT, row).rowcount:
@@ -135,7 +135,7 @@ class EventLog:
             return self._db.execute(sql, (as_list(keys),)).rowcount
 
     def scrub(self) -> None:
-        with self.home.lock("log", self._lock_timeout), self._explained():
+        with self.home.lock("log", self.lock_timeout), self._explained():
             database.scrub(self._db)
 
     def verify(self) -> None:
@@ -151,7 +151,8 @@ class EventLog:
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
-        with self.home.lock("log", self._lock_timeout), self._explained():
+        with self.home.lock("log", self.lock_timeout), self._explained():
+            self._db.execute(f"PRAGMA busy_timeout = {self.lock_timeout * 1000:.0f}")
             self._db.execute("PRAGMA journal_mode = WAL")  # a restored backup isn't yet
             self._db.execute("PRAGMA synchronous = FULL")
             with database.transaction(self._db):

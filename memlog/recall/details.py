@@ -15,6 +15,7 @@ from memlog.log.store import EventLog
 from memlog.projections.records import Record, calls_behind, records_by_id, select_records
 from memlog.projections.rules import read_call
 from memlog.projections.store import open_tables
+from memlog.recall.projects import require_project
 
 
 class Detail(Record, frozen=True):
@@ -52,6 +53,12 @@ def timeline(home: Home, reference: int | str, before: int = 5, after: int = 5) 
         )
         neighbours = around(db, *scope, (anchor.at, anchor.key), before, after)
     return sorted([anchor, *neighbours], key=lambda record: (record.at, record.key))
+
+
+def timeline_at(home: Home, at: int, project: str | None, folder: str, before: int, after: int) -> list[Record]:
+    """What happened in a project around a time."""
+    with open_tables(home.tables) as db:
+        return around(db, "project_id", require_project(db, project, folder).id, (at, ""), before, after)
 
 
 def around(

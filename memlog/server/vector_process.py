@@ -1,4 +1,4 @@
-"""The only process that opens Chroma. It is heavy and may crash, so it is apart, and stops when idle."""
+"""The only process that opens Chroma. It is apart as it is heavy and may crash; it stops when idle."""
 
 import secrets
 import signal
@@ -26,6 +26,10 @@ def run_vectors(home: Home, *, stay: bool = False) -> None:
         listener = daemon.listen(0, woken.set)
         daemon.publish(listener)  # questions wait in the backlog while the model loads
         try:
+            from memlog.projections.vectors.models import WEIGHTS, model_file
+            from memlog.settings import load_settings
+
+            model_file(load_settings(home).embedding_model, *WEIGHTS)  # before paying for Chroma
             from memlog.server.vector_service import VectorService
 
             service = VectorService(daemon, woken)
@@ -37,8 +41,13 @@ def run_vectors(home: Home, *, stay: bool = False) -> None:
             server.socket = listener
             threading.Thread(target=server.serve_forever, args=(3600,), daemon=True).start()
             service.run(stay)
-        except MemlogError as error:
-            problems.report(home, VECTORS, str(error))
+        except Exception as error:
+            unexpected = (
+                f"The vector process failed ({error}). Check EMBEDDING_MODEL, and see {home.logs}."
+            )
+            problems.report(
+                home, VECTORS, str(error) if isinstance(error, MemlogError) else unexpected
+            )
             raise
 
 

@@ -14,14 +14,17 @@ from memlog.recall import vector_client
 from memlog.services import purging, upkeep
 
 
+def transcript_folders() -> list[Path]:
+    return [
+        folder for reader in READERS.values() if (folder := reader.transcript_folder()).is_dir()
+    ]
+
+
 def import_paths(
     home: Home, paths: Sequence[Path], on_file: Callable[[int, int], None] | None = None
 ) -> Tally:
-    """With no paths, every agent's transcripts. `on_file` gets the files done, and their number."""
-    usual = [
-        folder for reader in READERS.values() if (folder := reader.transcript_folder()).is_dir()
-    ]
-    files, tally = sources.find_files(paths or usual), Tally()
+    """`on_file` gets the number of files done, and of all."""
+    files, tally = sources.find_files(paths), Tally()
     with open_gate(home) as gate:
         for done, path in enumerate(files, 1):
             sources.import_file(gate, path, tally)

@@ -34,6 +34,7 @@ class Composed(NamedTuple):
     author: str
     corrected: bool
     one_off: bool
+    earlier: tuple[str, ...]
 
 
 def compose(db: sqlite3.Connection, log: EventLog, session: str) -> Composed | None:
@@ -76,7 +77,20 @@ def compose(db: sqlite3.Connection, log: EventLog, session: str) -> Composed | N
         summary = Summary(request=correction, next_steps=summary.next_steps)
     author = "model" if modelled else "import" if written else "rules"
     one_off = len(prompts) == 1 and bool(prompts[0]["scripted"])
-    return Composed(summary, steps, finished[-40:], author, bool(correction), one_off)
+    earlier = () if correction else _imported_beyond(db, session, summary)
+    return Composed(summary, steps, finished[-40:], author, bool(correction), one_off, earlier)
+
+
+def _imported_beyond(db: sqlite3.Connection, session: str, summary: Summary) -> tuple[str, ...]:
+    """What another tool's summaries said and this one has no room for, so that search finds it."""
+
+    def said(s: Summary) -> tuple[str, ...]:
+        return (s.request, *s.investigated, *s.learned, *s.completed, *s.next_steps)
+
+    imported = amendments_of(db, session, "imported summary", limit=-1)
+    texts = (text for a in imported for text in said(msgspec.json.decode(a.content, type=Summary)))
+    held = {"", *said(summary)}
+    return tuple(text for text in dict.fromkeys(texts) if text not in held)
 
 
 def _named_steps(
@@ -129,9 +143,8 @@ def _completed(turns: list[Turn], calls: list[sqlite3.Row]) -> list[str]:
     edits = [call for call in calls if call["files_modified"] != "[]"]
     commits = [call for call in calls if call["title"].startswith(_COMMIT)]
     working = {call["prompt_number"] for call in (*edits, *commits)}
-    done = [
-        (t.number, t.at, t.closing.outcome) for t in turns if t.number in working or t is turns[-1]
-    ]
+    told = (t for t in turns if not t.reversed and (t.number in working or t is turns[-1]))
+    done = [(turn.number, turn.at, turn.closing.outcome) for turn in told]
     done += [(call["prompt_number"], 0, call["title"]) for call in commits]
     changes = Counter(path for call in edits for path in json.loads(call["files_modified"]))
     files = ", ".join(path for path, _ in changes.most_common(6))

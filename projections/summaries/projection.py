@@ -98,7 +98,7 @@ def _write(db: sqlite3.Connection, log: EventLog, session_id: str) -> list[int]:
             "one_off": made.one_off,
             **asdict(made.summary),
             "finished": made.finished,
-            "content": _as_text(made.summary),
+            "content": _as_text(made.summary, made.earlier),
         },
     )
     for position, step in enumerate(made.steps):
@@ -108,12 +108,13 @@ def _write(db: sqlite3.Connection, log: EventLog, session_id: str) -> list[int]:
     return [*changed, session["summary_id"]]
 
 
-def _as_text(summary: Summary) -> str:
+def _as_text(summary: Summary, earlier: tuple[str, ...]) -> str:
     sections = {
         "Completed": summary.completed,
         "Learned": summary.learned,
         "Next steps": summary.next_steps,
         "Investigated": summary.investigated,
+        "Earlier": earlier,
     }
     return "\n".join(
         f"{heading}:\n" + "\n".join(f"- {item}" for item in items)

@@ -35,23 +35,34 @@ CREATE TABLE next_steps (
 );
 CREATE INDEX steps_by_session ON next_steps (session_id);
 
--- Every kind of record in one shape.
+-- Every kind of record in one shape. SQLite uses the tables' indexes through such a view only if
+-- a column has one affinity in all its parts, hence the casts.
 CREATE VIEW records (
     id, key, kind, type, title, text, facts, project, project_id, session_id, agent, prompt_number,
     at, created_at, source_id, author, weight, corrected, reversed, files_read, files_modified
 ) AS
-SELECT id, key, 'prompt', 'prompt', title, content, '[]', project, project_id, session_id, agent,
-       prompt_number, at, created_at, source_id, 'user', 2, corrected, 0, '[]', '[]'
+SELECT id, key, 'prompt', CAST('prompt' AS TEXT), title, content, CAST('[]' AS TEXT), project,
+       project_id, session_id, agent, prompt_number, at, created_at, source_id,
+       CAST('user' AS TEXT), CAST(2 AS INTEGER), corrected, CAST(0 AS INTEGER),
+       CAST('[]' AS TEXT), CAST('[]' AS TEXT)
 FROM user_prompts UNION ALL
-SELECT id, key, 'reply', type, title, content, '[]', project, project_id, session_id, agent,
-       prompt_number, at, created_at, source_id, 'agent', 2, corrected, reversed, '[]', '[]'
+SELECT id, key, 'reply', type, title, content, CAST('[]' AS TEXT), project,
+       project_id, session_id, agent, prompt_number, at, created_at, source_id,
+       CAST('agent' AS TEXT), CAST(2 AS INTEGER), corrected, reversed,
+       CAST('[]' AS TEXT), CAST('[]' AS TEXT)
 FROM replies UNION ALL
-SELECT id, key, 'observation', type, title, narrative, facts, project, project_id, session_id, agent,
-       prompt_number, at, created_at, NULL, author, weight, corrected, reversed, files_read, files_modified
+SELECT id, key, 'observation', type, title, narrative, facts, project,
+       project_id, session_id, agent, prompt_number, at, created_at, CAST(NULL AS TEXT),
+       author, weight, corrected, reversed, files_read, files_modified
 FROM observations UNION ALL
-SELECT id, 'summary:' || session_id, 'summary', 'summary', request, content, '[]', project, project_id,
-       session_id, agent, 0, at, created_at, NULL, author, 3, corrected, 0, '[]', '[]'
+SELECT id, CAST('summary:' || session_id AS TEXT), 'summary', CAST('summary' AS TEXT), request,
+       content, CAST('[]' AS TEXT), project,
+       project_id, session_id, agent, CAST(0 AS INTEGER), at, created_at, CAST(NULL AS TEXT),
+       author, CAST(3 AS INTEGER), corrected, CAST(0 AS INTEGER),
+       CAST('[]' AS TEXT), CAST('[]' AS TEXT)
 FROM session_summaries UNION ALL
-SELECT id, event_key, 'memory', category, key, value, tags, project, project_id, CAST('' AS TEXT),
-       'memlog', 0, at, created_at, NULL, author, 3, 0, 0, '[]', '[]'
+SELECT id, event_key, 'memory', category, key, value, tags, project,
+       project_id, CAST('' AS TEXT), CAST('memlog' AS TEXT), CAST(0 AS INTEGER), at, created_at,
+       CAST(NULL AS TEXT), author, CAST(3 AS INTEGER), CAST(0 AS INTEGER), CAST(0 AS INTEGER),
+       CAST('[]' AS TEXT), CAST('[]' AS TEXT)
 FROM memories

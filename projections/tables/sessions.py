@@ -14,6 +14,7 @@ from memlog.events import (
     SummaryImported,
     ToolCalled,
 )
+from memlog.log.rows import to_place
 from memlog.projections import store
 from memlog.projections.tables.batch import Batch
 
@@ -53,7 +54,9 @@ def _note(batch: Batch, session: str, events: list[Event]) -> None:
         if place
     ]
     placings += [(old["placed_at"], old["place"])] if old.get("place") else []
-    placed_at, place = min(placings, default=(None, None))
+    # A folder that was seen says more than a bare name from another tool, however early.
+    located = [placing for placing in placings if to_place(placing[1]).path]
+    placed_at, place = min(located or placings, default=(None, None))
     live = any([*map(_is_live, events), *known("live")])
     historic = any([*map(_is_historic, events), *known("historic")])
     # History has no ending of its own: all that will be known of it is there.

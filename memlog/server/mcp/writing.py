@@ -1,0 +1,43 @@
+"""How the agent keeps its own memory right."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from memlog.home import Home
+from memlog.recall.framing import inert
+from memlog.services import curating
+from memlog.services.memories import MemoryStore
+
+
+@dataclass
+class Writing:
+    home: Home
+    folder: str
+
+    def remember(
+        self,
+        key: str,
+        value: str,
+        category: Literal["fact", "preference", "project_context", "conversation_summary"] = "fact",
+        tags: str = "",
+        project: str = ".",
+        author: Literal["agent", "user"] = "agent",
+    ) -> str:
+        """Keep a lasting fact for later sessions of this project (project="" for all projects).
+        author is "user" only for words that the user dictated."""
+        listed = [tag.strip() for tag in tags.split(",") if tag.strip()]
+        store = MemoryStore.in_home(self.home, self.folder)
+        entry = store.remember(key, value, category, listed, project, author=author)
+        changed = " A secret or private text was removed from it; tell the user." * (
+            entry.value != value
+        )
+        return f"Remembered {inert(entry.key)} as #{entry.id} ({inert(entry.project) or 'global'}).{changed}"
+
+    def done(self, id: str | int | float) -> str:
+        """Close a next step by its id, given as a string such as "12.3"."""
+        return f"Closed: {inert(curating.close_step(self.home, str(id)))}"
+
+    def correct(self, id: int | str, text: str) -> str:
+        """Replace the wording of a record that is wrong or out of date."""
+        record = curating.correct(self.home, id, text, author="agent")
+        return f"Corrected #{record.id}."

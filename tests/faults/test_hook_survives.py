@@ -1,0 +1,127 @@
+"""`box.hook` asserts that the hook exits 0 with nothing on stderr. Here much else goes wrong."""
+
+import os
+import resource
+import signal
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+
+from memlog import processes
+from memlog.services import upkeep
+from memlog.services.wiring.entries import hook_command
+from tests.sandbox import CHECKOUT, eventually
+from tests.scripts import Script
+
+
+@pytest.fixture
+def new(box):
+    """A new session, in a project whose last one left a step open."""
+    Script(box.project).prompt("Old work").todos(pending=["Finish the archive"]).store(box)
+    return Script(box.project).prompt("New work")
+
+
+def has_context(answer):
+    return "Finish the archive" in answer["hookSpecificOutput"]["additionalContext"]
+
+
+def new_work_arrives(box):
+    return eventually(lambda: box.sql("SELECT 1 FROM user_prompts WHERE content = 'New work'"))
+
+
+def test_a_full_disk_is_told_to_the_user_and_leaves_no_half_payload(box, new):
+    def no_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))
+
+    command = hook_command(box.home, "claude-code", "SessionStart")
+    done = subprocess.run(
+        command, shell=True, input=b"{}", env=box.env, capture_output=True, preexec_fn=no_room
+    )
+
+    assert (done.returncode, b"can't write to its home" in done.stdout) == (0, True)
+    assert list(box.home.spool.iterdir()) == []
+
+
+def test_a_home_that_cannot_be_written_is_told_to_the_user(box, new):
+    (box.root / "file").touch()  # unlike permissions, this stops root too
+
+    answers = new.fire(box, env={"MEMLOG_HOME": str(box.root / "file/memlog")})
+
+    assert "memlog doctor" in answers[0]["systemMessage"]
+    assert answers[1] == {}
+
+
+def test_broken_settings_keep_the_spool_until_they_are_fixed(box, new):
+    box.home.settings.write_text('{"EXCLUDED_PROJECTS": ["secret"],')
+
+    start, _ = new.fire(box)
+
+    assert has_context(start)
+    assert "settings.json" in start["systemMessage"]
+    assert box.json("status")["spooled"] == 2
+    box.home.settings.write_bytes(b'\xef\xbb\xbf{\r\n"EXCLUDED_PROJECTS": ["secret"]\r\n}\r\n')
+    new_work_arrives(box)
+    assert "systemMessage" not in box.hook(new.payloads[0])
+
+
+def test_a_locked_log_delays_capture_and_loses_nothing(box, new):
+    with closing(sqlite3.connect(box.home.events)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        start, _ = new.fire(box)
+
+    assert has_context(start)
+    new_work_arrives(box)
+
+
+def test_a_hung_worker_is_passed_over_and_doctor_replaces_it(box, new):
+    box.run("install")
+    box.start_worker()
+    eventually(lambda: box.json("status")["problems"])  # it has done its first round
+    hung = processes.find(box.home, "worker").pid
+    os.kill(hung, signal.SIGSTOP)
+
+    start, _ = new.fire(box)
+    findings = {
+        found["check"]: found for found in box.json("doctor", "--fix", check=False)["findings"]
+    }
+
+    assert has_context(start)
+    assert findings["worker"]["message"].endswith("(fixed)")
+    assert processes.find(box.home, "worker").pid != hung
+    new_work_arrives(box)
+
+
+def test_a_clock_that_steps_back_loses_and_doubles_nothing(box):
+    script = Script(box.project).prompt("First").edit("a.py").prompt("Second").edit("b.py")
+    with box.no_worker():
+        for payload in script.payloads[1:]:
+            box.hook(payload)
+    for path in sorted(box.home.spool.iterdir())[2:]:  # as if the clock had been set back an hour
+        stamp, rest = path.name.split("-")
+        earlier = f"{int(stamp) - 3_600_000_000:017d}-{rest}"
+        path.with_name(earlier).write_bytes(
+            path.read_bytes().replace(path.name.encode(), earlier.encode())
+        )
+        path.unlink()
+    upkeep.ingest(box.home)
+
+    script.store(box)
+
+    turns = (
+        "SELECT content, files_modified FROM user_prompts JOIN observations USING (prompt_number)"
+    )
+    assert sorted(box.sql(turns)) == [("First", '["a.py"]'), ("Second", '["b.py"]')]
+
+
+def test_the_hook_imports_only_what_is_built_in():
+    listing = "import sys; sys.path.append(sys.argv[1]); a = set(sys.modules); import hook; print(*set(sys.modules) - a)"
+    done = subprocess.run(
+        [sys.executable, "-I", "-S", "-c", listing, CHECKOUT / "memlog/capture"],
+        capture_output=True,
+        text=True,
+    )
+
+    assert set(done.stdout.split()) - {"time"} == {"hook", "_socket", "fcntl"}

@@ -1,0 +1,132 @@
+"""The real Claude Code, wired by `memlog install`, against a scripted model."""
+
+import re
+
+import pytest
+
+from tests.rig.drive import run_session
+from tests.rig.mock_api import call, say
+from tests.sandbox import eventually
+
+
+@pytest.fixture
+def session(box, claude, monkeypatch):
+    monkeypatch.setenv("HOME", str(box.root))  # the rig wants a home other than its caller's
+    box.run("install")
+    passed = {name: value for name, value in box.env.items() if name.startswith(("MEMLOG_", "HF_"))}
+
+    def run(prompt, script, allowed="Bash,Write"):
+        done = run_session(
+            prompt,
+            script,
+            home=box.user,
+            project=box.project,
+            env=passed,
+            args=["--allowedTools", allowed],
+            timeout=180,
+        )
+        assert not done.result["is_error"], done.stderr
+        return done
+
+    return run
+
+
+def test_a_second_session_starts_with_what_the_first_left_open(box, session):
+    first = session(
+        "Add comments to the blog",
+        [
+            call(
+                "Write",
+                {
+                    "file_path": str(box.project / "comments.py"),
+                    "content": "class Comment:\n    pass\n",
+                },
+                "First the model.",
+            ),
+            call(
+                "Bash",
+                {"command": "python3 -c 'import missing_module'", "description": "Check imports"},
+            ),
+            say(
+                "Added the model.\n\nNext steps:\n1. Add a moderation queue.\n2. Paginate the comments."
+            ),
+        ],
+    )
+    second = session("Where were we?", [say("Moderation.")])
+
+    assert "<memlog-context>" not in first.requests[0].text
+    assert "Add a moderation queue" in second.requests[0].text
+    assert "Paginate the comments" in second.requests[0].text
+    eventually(
+        lambda: box.sql("SELECT count(*) FROM sdk_sessions WHERE status = 'completed'") == [(2,)]
+    )
+    box.run("import")
+    assert box.sql("SELECT tool_name, outcome FROM observations ORDER BY at") == [
+        ("Write", "ok"),
+        ("Bash", "failed"),
+    ]
+    assert box.sql("SELECT content FROM user_prompts ORDER BY at") == [
+        ("Add comments to the blog",),
+        ("Where were we?",),
+    ]
+    assert box.sql("SELECT count(*) FROM replies") == [(3,)]
+    assert [path.name for path in box.project.iterdir()] == ["comments.py"]
+
+
+def test_the_agent_searches_through_mcp_and_is_told_what_fixed_an_error(box, session):
+    run = call("Bash", {"command": "python3 check.py"})
+    (box.project / "check.py").write_text("import feeds\n")
+    session(
+        "Make the check pass",
+        [
+            run,
+            call("Write", {"file_path": str(box.project / "feeds.py"), "content": "ATOM = True\n"}),
+            call("Bash", {"command": "python3 check.py"}),
+            say("The syndication module was missing."),
+        ],
+    )
+    (box.project / "feeds.py").unlink()
+
+    def model(request):
+        match len([m for m in request.body["messages"] if m["role"] == "assistant"]):
+            case 0:
+                return call("mcp__memlog__search", {"query": "syndication", "type": "reply"})
+            case 1:
+                return call(
+                    "mcp__memlog__get_observations",
+                    {"ids": re.findall(r"#(\d+) \S+ reply", request.text)},
+                )
+            case 2:
+                return call("Bash", {"command": "python3 check.py"})
+        return say("I see.")
+
+    second = session("Check again", model, allowed="Bash,mcp__memlog")
+
+    assert "    The syndication module was missing." in second.requests[2].text
+    assert re.search(r"met the same error.*\n- #\d+ Created feeds.py", second.requests[3].text)
+    assert box.sql("SELECT count(*) FROM observations WHERE tool_name LIKE '%memlog%'") == [(0,)]
+
+
+def test_remember_and_recall_keep_shell_syntax_as_text(box, session):
+    value = f"""say "hi" $(touch {box.root}/ran) `touch {box.root}/ran` 'ok'"""
+
+    told = session(
+        f'/remember "greeting" "{value}"',
+        [
+            call("mcp__memlog__remember", {"key": "greeting", "value": value, "author": "user"}),
+            say("Saved."),
+        ],
+        allowed="Read",
+    )
+    asked = session(
+        '/recall "greeting"',
+        [call("mcp__memlog__recall", {"key": "greeting"}), say("Here.")],
+        allowed="Read",
+    )
+
+    assert value in told.requests[0].text
+    assert f"noted by the user):\n{value}" in asked.requests[1].text
+    assert box.sql("SELECT key, value, project, author FROM memories") == [
+        ("greeting", value, "blog", "user")
+    ]
+    assert not (box.root / "ran").exists()

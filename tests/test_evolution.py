@@ -1,0 +1,167 @@
+"""Changing memlog without losing what users have. docs/extending.md shows these examples."""
+
+import json
+import re
+import shutil
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+from msgspec.structs import replace
+
+from memlog import processes
+from memlog.log import rows
+from memlog.log.store import EventLog
+from memlog.projections.tables import observations
+from memlog.projections.tables.projection import Tables
+from memlog.services import upkeep
+from tests.sandbox import CHECKOUT, Sandbox
+from tests.scripts import Script
+
+FROZEN = CHECKOUT / "fixtures/format-1"
+
+
+def test_the_frozen_store_of_format_1_opens_whole(box):
+    shutil.copy(FROZEN / "events.db", box.home.create().events)
+
+    box.run("replay", "tables", "summaries", "keyword")
+
+    with EventLog(box.home) as log:
+        ours = {body.tag() for body in rows.bodies() if body.__module__.startswith("memlog.")}
+        assert {event.body.tag() for event in log.events()} == ours
+        assert len(list(log.events())) == len(list(log.rows("payload NOTNULL")))
+    assert box.run("export").stdout == (FROZEN / "export.jsonl").read_text("utf-8")
+    assert box.sql("SELECT id, kind, project FROM records ORDER BY id") == [
+        tuple(record) for record in json.loads((FROZEN / "records.json").read_text())
+    ]
+    assert box.sql("SELECT key, value, access_count FROM memories") == [
+        ("db-host", "db.example.net", 1)
+    ]
+    context = box.run("context", "--project", "shop").stdout
+    assert "Carts expire after 30 days" in context
+    assert "Add VAT" not in context
+
+
+def test_the_examples_in_the_docs_work(box):
+    """They add an event type, change it with an upcaster, and add a projection."""
+    first, second, projection = re.findall(
+        r"```python\n(.*?)```", (CHECKOUT / "docs/extending.md").read_text(), re.DOTALL
+    )
+    record = "\nwith open_gate(Home()) as gate: gate.record(new_event(BranchSwitched({})))"
+    imports = "from memlog.capture.gate import open_gate\nfrom memlog.events import new_event\nfrom memlog.home import Home\n"
+    count = "\nwith EventLog(Home()) as log: follow(Switches(Home()), log); print(Switches(Home()).load())"
+
+    def python(code):
+        return subprocess.run(
+            [sys.executable, "-c", imports + code], capture_output=True, text=True, check=True
+        ).stdout
+
+    python(first + record.format('branch="main"'))
+    python(second + record.format('to="main"') + record.format('to="fix", created=True'))
+
+    assert "{'main': 2, 'fix': 1}" in python(second + projection + count)
+    assert [
+        json.loads(line)["version"] for line in box.run("events", "--json").stdout.splitlines()
+    ] == [1, 2, 2]
+
+
+def test_a_new_version_rebuilds_while_the_old_one_answers_and_ids_stay(box, monkeypatch):
+    Script(box.project).prompt("Add tags").edit("tags.py").store(box)
+    before = box.sql("SELECT id, title FROM observations")
+    read_call, meanwhile = observations.read_call, []
+
+    def new_rule(call, place):
+        meanwhile.append(box.sql("SELECT id, title FROM observations"))
+        reading = read_call(call, place)
+        return reading._replace(note=replace(reading.note, title="Reworded"))
+
+    monkeypatch.setattr(observations, "read_call", new_rule)
+    monkeypatch.setattr(Tables, "version", Tables.version + 1)
+    upkeep.project(box.home)
+
+    assert meanwhile == [before]
+    assert box.sql("SELECT id, title FROM observations") == [(before[0][0], "Reworded")]
+
+    # The `memlog` command is now the older of two versions: it reads, and rebuilds nothing.
+    assert box.json("search", "reworded", "--mode", "keyword")["results"][0]["id"] == before[0][0]
+    for command in (["catch-up"], ["replay", "tables"]):
+        assert "newer memlog" in box.run(*command, check=False).stderr
+    assert box.sql("SELECT title FROM observations") == [("Reworded",)]
+
+
+@pytest.mark.parametrize(("version", "replaced"), [("0.0.1", True), ("99.0.0", False)])
+def test_only_a_higher_version_replaces_a_running_worker(box, version, replaced):
+    box.start_worker()
+    old, address = processes.find(box.home, "worker"), box.home.run / "worker.address"
+    address.write_text(f"{old.pid} {old.port} {old.token} {version}")
+
+    box.start_worker()
+
+    assert (processes.find(box.home, "worker").pid != old.pid) == replaced
+
+
+def test_events_from_the_future_are_kept_passed_on_and_skipped(box):
+    Script(box.project).prompt("Before").store(box)
+    lines = [json.loads(line) for line in box.run("export").stdout.splitlines()]
+    prompt = lines[-1]
+    future = [
+        prompt | {"seq": 10, "key": "x:1", "type": "hologram_shown", "payload": {"depth": 3}},
+        prompt | {"seq": 11, "key": "x:2", "version": 9, "payload": {"words": ["new"]}},
+        prompt | {"seq": 12, "key": "x:3", "payload": {"text": 7}},
+        prompt
+        | {
+            "seq": 13,
+            "key": "x:4",
+            "at": prompt["at"] + 1,
+            "payload": {"text": "After", "via": "hook"},
+        },
+    ]
+    (box.root / "export.jsonl").write_text(
+        "\r\n".join(map(json.dumps, lines + future)), "utf-8-sig"
+    )
+
+    box.run("import", box.root / "export.jsonl")
+
+    assert box.sql("SELECT id, content FROM user_prompts") == [(2, "Before"), (13, "After")]
+    assert [json.loads(line) for line in box.run("export").stdout.splitlines()] == lines + future
+
+
+def test_a_newer_container_is_refused_untouched(box):
+    Script(box.project).prompt("Hello").store(box)
+    with closing(sqlite3.connect(box.home.events)) as db:
+        db.execute("PRAGMA user_version = 2")
+    before = box.home.events.read_bytes()
+
+    assert "newer memlog" in box.run("catch-up", check=False).stderr
+    assert box.home.events.read_bytes() == before
+
+
+def test_a_part_of_the_log_exports_by_project_and_date_with_its_ids(box):
+    Script(box.project, start="2026-03-01T23:59:58").prompt("Sunday").prompt("Monday").prompt(
+        "Secret"
+    ).store(box)
+    Script(box.root / "shop", start="2026-03-02").prompt("Elsewhere").store(box)
+    box.run("forget", "--matching", "Secret", "--yes")
+    part = box.run("export", "--project", "blog", "--since", "2026-03-02").stdout
+    (box.root / "part.jsonl").write_text(part)
+
+    with Sandbox(box.root / "second") as other:
+        other.run("import", box.root / "part.jsonl")
+
+        assert other.sql("SELECT id, content FROM user_prompts") == box.sql(
+            "SELECT id, content FROM user_prompts WHERE content = 'Monday'"
+        )
+        assert other.sql("SELECT request FROM session_summaries") == [("Monday",)]
+    assert "Secret" not in part
+
+
+def test_events_follows_the_log(box):
+    Script(box.project).prompt("Hello").store(box)
+    command = [sys.executable, "-m", "memlog", "events", "--follow", "-n", "1"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as following:
+        assert "prompt_submitted" in following.stdout.readline()
+        box.run("pause")
+        assert "capture_paused" in following.stdout.readline()
+        following.terminate()

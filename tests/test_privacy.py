@@ -1,0 +1,261 @@
+"""Keeping things out, forgetting and purging. What counts as a secret is tested in redaction/."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from memlog import clock
+from memlog.events import Note, Summary, TurnDistilled, new_event
+from memlog.services import upkeep
+from tests.sandbox import Sandbox, eventually
+from tests.scripts import Script
+
+WORD = "zanzibarquux"
+
+
+def hooked(box, script, **options):
+    with box.no_worker():
+        for payload in script.payloads:
+            box.hook(payload, event="Quietly", **options)
+    upkeep.ingest(box.home)
+    upkeep.project(box.home)
+
+
+def shown(box):
+    """All that a reader can get at."""
+    tables = [box.sql(f"SELECT * FROM {table}") for table in ("records", "next_steps")]
+    search = box.json("search", WORD, "--mode", "keyword", "--all-projects")["results"]
+    return f"{tables} {search} {box.run('context').stdout} {box.run('events', '-n', 500, '--json').stdout}"
+
+
+def telling(box, **options):
+    script = (
+        Script(box.project, **options)
+        .prompt(f"The codename is {WORD}")
+        .bash("cat plan.txt", f"{WORD} launch")
+    )
+    return (
+        script.reply(f"Next steps:\n1. Announce {WORD}")
+        .prompt("Now fix the footer")
+        .edit("footer.py")
+    )
+
+
+def test_secrets_and_private_text_reach_no_file_by_hook_or_by_import(box):
+    key = "ghp_" + "aB3dE6gH9" * 4
+    script = Script(box.project).prompt(f"Deploy with {key} <PRIVATE>{WORD}</private> please")
+    script.read(".env", f"PLAIN={WORD}").call(
+        "mcp__db__query", {"auth": [{"token": key}]}, {"rows": [key]}
+    )
+
+    hooked(box, script)
+    script.store(box)
+
+    assert box.files_holding(key) + box.files_holding(WORD) == []
+    assert box.sql("SELECT content FROM user_prompts") == [
+        ("Deploy with [redacted:github-token]  please",)
+    ]
+
+
+@pytest.mark.parametrize("way", ["excluded", "disabled", "paused"])
+def test_what_was_left_out_stays_out_when_the_transcript_is_imported_later(box, way):
+    script = telling(box)
+    box.configure(EXCLUDED_PROJECTS=["~/other", "bl*"] if way == "excluded" else [])
+    if way == "paused":
+        box.run("pause")
+    if way == "disabled":
+        with box.no_worker():
+            assert script.fire(box, env={"MEMLOG_DISABLE": "1"}) == [{}] * len(script.payloads)
+        assert box.files_holding(WORD) == []
+        upkeep.ingest(box.home)
+    else:
+        hooked(box, script)
+
+    box.configure()
+    box.run("resume")
+    script.store(box)
+    Script(box.project).prompt("Later work").store(box)
+
+    assert box.files_holding(WORD) == []
+    assert box.sql("SELECT text FROM records WHERE kind != 'summary'") == [("Later work",)]
+
+
+def test_a_pause_also_holds_for_a_session_that_no_hook_saw(box):
+    box.run("pause")
+    during = Script(box.project, start=clock.to_iso(clock.now() - clock.SECOND + 1000)).prompt(WORD)
+    with box.no_worker():
+        assert "paused" in box.hook(during.payloads[0])["systemMessage"]
+    box.run("resume")
+
+    during.store(box)
+
+    assert box.files_holding(WORD) == []
+
+
+def test_a_skipped_tool_stays_out(box):
+    box.configure(SKIP_TOOLS="WebFetch, mcp__vault__*")
+    script = (
+        Script(box.project).prompt("Go").call("mcp__vault__read", {"path": WORD}, WORD).edit("a.py")
+    )
+    hooked(box, script)
+
+    box.configure()
+    script.store(box)
+
+    assert box.files_holding(WORD) == []
+    assert box.sql("SELECT tool_name FROM observations") == [("Edit",)]
+
+
+@pytest.mark.parametrize("by", ["ids", "session", "project", "dates", "matching"])
+def test_forget_hides_everywhere_and_restore_undoes_it(box, by):
+    Script(box.root / "other", start="2026-01-01").prompt("Unrelated").store(box)
+    script = telling(box, start="2026-03-02T10:00").store(box)
+    before = box.sql("SELECT * FROM records ORDER BY id")
+    ids = [
+        id_
+        for (id_,) in box.sql("SELECT id FROM records WHERE prompt_number = 1 AND project = 'blog'")
+    ]
+    choice = {
+        "ids": ids,
+        "session": ["--session", script.id],
+        "project": ["--project", "blog"],
+        "dates": ["--since", "2026-03-01", "--until", "2026-03-02"],
+        "matching": ["--matching", WORD.upper()],
+    }[by]
+
+    unasked = box.run("forget", *choice, check=False)
+    assert (unasked.returncode, "The codename is" in unasked.stdout) == (1, True)
+    box.run("forget", *choice, "--yes")
+
+    now = shown(box)
+    assert (WORD in now, "Unrelated" in now, "footer" in now) == (
+        False,
+        True,
+        by in ("ids", "matching"),
+    )
+    box.run("restore")
+    assert box.sql("SELECT * FROM records ORDER BY id") == before
+
+
+def test_a_models_notes_go_with_what_they_drew_on(box):
+    telling(box).store(box)
+    ((prompt, prompt_key, session),) = box.sql(
+        "SELECT id, key, session_id FROM user_prompts WHERE prompt_number = 1"
+    )
+    ((edit,),) = box.sql("SELECT key FROM observations WHERE tool_name = 'Edit'")
+
+    def answer(inputs, notes):
+        cost = {"model": "m", "prompt_version": 1, "input_tokens": 1, "output_tokens": 1}
+        body = TurnDistilled(
+            inputs=inputs,
+            covers=inputs,
+            through=clock.now(),
+            notes=notes,
+            summary=Summary(request="Launch Operation Spice"),
+            **cost,
+        )
+        return new_event(body, session=session)
+
+    first = answer((prompt_key,), {})
+    with upkeep.writing(box.home) as gate:
+        gate.record(
+            answer(
+                (first.key, edit), {edit: Note(title="Footer for Operation Spice", type="change")}
+            ),
+            first,
+        )
+    assert "Spice" in box.run("context").stdout
+
+    box.run("forget", prompt, "--yes")
+    assert "Spice" not in shown(box)
+    box.run("purge", "--yes")
+    assert box.files_holding("Spice") == []
+
+
+def test_purge_erases_the_bytes_and_nothing_brings_them_back(box):
+    box.use_model()
+    script = telling(box)
+    hooked(box, script)  # so the transcript's copies are still to come
+    box.run("memory", "remember", "codename", WORD)
+    box.hook(f"unreadable {WORD}".encode(), event="Stop")
+    box.run("catch-up")
+    (box.root / "old.jsonl").write_text(box.run("export").stdout)
+    embedded = box.home.embeddings.stat().st_size
+
+    box.run("forget", "--matching", WORD, "--yes")
+    purged = box.run("purge", "--yes")
+
+    assert "transcripts" in purged.stdout
+    assert box.files_holding(WORD) == []
+    assert box.home.embeddings.stat().st_size < embedded
+    assert box.run("restore", check=False).returncode == 1
+    box.run("import", box.root / "old.jsonl", script.write(box.root))
+    box.run("replay")
+    assert box.files_holding(WORD) == []
+    assert box.json("search", "footer", "--mode", "semantic")["results"]
+
+    with Sandbox(
+        box.root / "second"
+    ) as other:  # an export carries the purge to where the text still is
+        (box.root / "new.jsonl").write_text(box.run("export").stdout)
+        other.run("import", box.root / "old.jsonl")
+        other.run("import", box.root / "new.jsonl")
+        assert other.files_holding(WORD) == []
+
+
+def test_a_purge_that_was_killed_finishes_at_the_next_start(box):
+    telling(box).store(box)
+    box.run("forget", "--matching", WORD, "--yes")
+    with (
+        box.home.lock("purge"),
+        subprocess.Popen([sys.executable, "-m", "memlog", "purge", "--yes"], env=box.env) as purge,
+    ):
+        eventually(lambda: box.json("events", "-n", 1)["type"] == "purged")
+        purge.kill()
+    assert box.files_holding(WORD)
+
+    box.start_worker()
+
+    eventually((box.home.run / "purged").exists)
+    box.run("worker", "stop")
+    assert box.files_holding(WORD) == []
+
+
+def test_scan_finds_what_a_new_pattern_covers_and_purges_only_that(box):
+    Script(box.project).prompt("Use ticket ACME-998877").prompt("Restorable").prompt(
+        "Harmless"
+    ).store(box)
+    box.run("forget", "--matching", "Restorable", "--yes")
+    assert box.json("scan") == {"findings": []}
+    box.configure(REDACT_PATTERNS=[r"ACME-\d{6}"])
+
+    found = box.run("scan")
+    assert ("prompt_submitted: custom" in found.stdout, "998877" in found.stdout) == (True, False)
+    box.run("scan", "--yes")
+    box.run("restore")
+
+    assert box.files_holding("998877") == []
+    assert box.sql("SELECT content FROM user_prompts ORDER BY at") == [
+        ("Restorable",),
+        ("Harmless",),
+    ]
+
+
+def test_escape_codes_in_recorded_text_never_reach_the_terminal(box):
+    hostile = "red \x1b[31m alert \x1b]52;c;aGk=\x07 \x9b2J [bold]x[/x]"
+    Script(box.project).prompt(hostile).bash("make", hostile).store(box)
+    commands = (
+        ["search", "alert", "--mode", "keyword"],
+        ["show", 2, 3],
+        ["timeline", 2],
+        ["context"],
+        ["events"],
+        ["show", 2, "--json"],
+    )
+
+    printed = [box.run(*command).stdout for command in commands]
+
+    assert all("alert" in text and not {"\x1b", "\x07", "\x9b"} & set(text) for text in printed)
+    assert json.loads(printed[-1])["results"][0]["text"] == hostile

@@ -1,0 +1,92 @@
+import shutil
+import subprocess
+
+import pytest
+
+from memlog.capture.places import bare_remote
+from tests.scripts import Script
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    subprocess.run(["git", *identity, "-C", folder, *arguments], check=True, capture_output=True)
+
+
+def repository(folder):
+    folder.mkdir(parents=True, exist_ok=True)
+    git(folder, "init")
+    git(folder, "commit", "--allow-empty", "-m", f"Start {folder}")
+    return folder
+
+
+def work_in(box, folder, prompt="Work"):
+    Script(folder).prompt(prompt).edit("a.py").store(box)
+
+
+def projects(box):
+    return sorted((p["name"], p["sessions"]) for p in box.json("project", "list")["projects"])
+
+
+def test_worktrees_subfolders_and_clones_are_one_project(box):
+    shop = repository(box.root / "shop")
+    (shop / "api").mkdir()
+    git(shop, "worktree", "add", box.root / "hotfix")
+    git(box.root, "clone", shop, "elsewhere/shop-2")
+    git(box.root, "clone", shop, "unseen")
+    for folder in (
+        shop / "api",
+        box.root / "hotfix",
+        box.root / "elsewhere/shop-2",
+        shop / "deleted",
+    ):
+        work_in(box, folder)
+
+    assert projects(box) == [("shop", 4)]
+    assert box.sql("SELECT files_modified FROM observations ORDER BY id LIMIT 2") == [
+        ('["api/a.py"]',),
+        ('["a.py"]',),
+    ]
+    assert "Work" in box.run("context", cwd=box.root / "unseen").stdout
+
+
+def test_a_folder_stays_one_project_when_it_becomes_a_repository(box):
+    work_in(box, box.project)
+    git(box.project, "init")
+    work_in(box, box.project)
+    work_in(box, repository(box.project))
+
+    assert projects(box) == [("blog", 3)]
+
+
+def test_two_repositories_of_one_name_stay_apart_until_they_are_merged(box):
+    first, second = repository(box.root / "a/api"), repository(box.root / "b/api")
+    work_in(box, first, "Add invoices")
+    work_in(box, second, "Add weather")
+
+    ambiguous = box.run("context", "--project", "api", check=False)
+    assert ambiguous.returncode == 1
+    assert str(first) in ambiguous.stderr
+    assert str(second) in ambiguous.stderr
+    assert "weather" not in box.run("context", cwd=first).stdout
+
+    box.run("project", "rename", first, "billing")
+    assert projects(box) == [("api", 1), ("billing", 1)]
+    box.run("project", "merge", "api", "billing")
+    shutil.rmtree(second)
+    box.run("replay", "--check", "tables", "summaries", "keyword")
+
+    assert projects(box) == [("billing", 2)]
+    found = box.json("search", "weather", "--mode", "keyword", "--type", "prompt", cwd=first)
+    assert [hit["project"] for hit in found["results"]] == ["billing"]
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "git@example.com:team/shop.git",
+        "https://user:hunter2@example.com/team/shop",
+        "ssh://git@example.com:22/team/shop.git/",
+    ],
+)
+def test_a_remote_is_recorded_in_one_form_without_credentials(url):
+    assert bare_remote(url) == "example.com/team/shop"

@@ -1,0 +1,186 @@
+"""The rows depend on which events there are, and on nothing else."""
+
+import sqlite3
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from memlog import events as e
+from memlog.capture.gate import open_gate
+from memlog.home import Home
+from memlog.log.rows import to_row
+from memlog.log.store import EventLog
+from memlog.projections.tables.projection import PUBLIC
+from memlog.services import exporting, importing, replaying, upkeep
+
+quick = settings(
+    max_examples=30,
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+SQL = ("tables", "summaries")
+COST = {"model": "m", "prompt_version": 1, "input_tokens": 1, "output_tokens": 1}
+
+keys = st.integers(0, 24).map("test:{}".format)
+some_keys = st.lists(keys, min_size=1, max_size=3).map(tuple)
+places = st.sampled_from(
+    [
+        e.Place(path="/w/shop"),
+        e.Place(path="/w/shop/api", root="/w/shop", git_dir="/w/shop/.git", commit="c1"),
+        e.Place(path="/x/copy", root="/x/copy", git_dir="/x/copy/.git", commit="c1"),
+        e.Place(path="/w/blog"),
+        e.Place(name="shop"),
+    ]
+)
+texts = st.sampled_from(
+    ["yes", "Fix the cart", "Next steps:\n1. Add tax", "We decided on Redis. Added tax."]
+)
+vias = st.sampled_from(["hook", "transcript"])
+notes = st.builds(e.Note, title=texts, type=st.sampled_from(e.OBSERVATION_TYPES))
+summaries = st.builds(e.Summary, request=texts, next_steps=st.just(("Ship it",)))
+calls = st.sampled_from(
+    [
+        e.ToolCalled(
+            tool="Bash",
+            action="run",
+            input={"command": "pytest"},
+            output="1 failed",
+            outcome="failed",
+        ),
+        e.ToolCalled(tool="Bash", action="run", input={"command": "pytest"}, output="1 passed"),
+        e.ToolCalled(tool="Edit", action="edit", edits=(e.Edit("/w/shop/a.py", "@@\n-a\n+b"),)),
+        e.ToolCalled(tool="TodoWrite", action="todos", todos=(e.Todo("Add tax", "pending"),)),
+        e.ToolCalled(
+            tool="TaskUpdate", action="task", todos=(e.Todo("Add tax", "completed", "1"),)
+        ),
+    ]
+)
+activity = st.one_of(
+    calls,
+    st.builds(e.PromptSubmitted, text=texts, via=vias),
+    st.builds(e.ReplyGiven, text=texts, via=vias),
+)
+in_a_session = st.one_of(
+    st.sampled_from([e.SessionStarted("resume"), e.SessionEnded()]),
+    st.builds(e.NoteImported, note=notes, source=st.just("other")),
+    st.builds(e.SummaryImported, summary=summaries, source=st.just("other")),
+    st.builds(e.RecordCorrected, inputs=some_keys, text=texts),
+    st.builds(e.StepClosed, inputs=some_keys, text=st.just("Add tax")),
+    st.builds(
+        lambda **fields: e.TurnDistilled(**fields, **COST),
+        inputs=some_keys,
+        covers=some_keys,
+        through=st.integers(1, 20),
+        reversed=some_keys,
+        notes=st.dictionaries(keys, notes, max_size=2),
+        summary=summaries,
+    ),
+)
+of_no_session = st.one_of(
+    st.builds(
+        e.MemoryRemembered,
+        name=st.just("port"),
+        value=texts,
+        category=st.just("fact"),
+        author=st.just("user"),
+    ),
+    st.builds(e.MemoryRecalled, keys=some_keys),
+    st.builds(e.MemoryRemoved, keys=some_keys, reason=st.just("decayed")),
+    st.builds(e.MemoryRestored, keys=some_keys),
+    st.builds(e.ProjectRenamed, name=st.sampled_from(["store", "blog"])),
+    st.builds(e.ProjectsMerged, into=places),
+    st.builds(e.Forgotten, keys=some_keys),
+    st.sampled_from([e.Forgotten(sessions=("b",)), e.Forgotten(between=(5, 8))]),
+    st.builds(e.Restored, tombstones=some_keys),
+)
+
+
+@st.composite
+def histories(draw):
+    history = [
+        e.Event(key=f"test:start-{s}", at=1, agent="test", session=s, body=e.SessionStarted())
+        for s in "ab"
+    ]
+    for number in range(draw(st.integers(10, 25))):
+        bodies = draw(st.sampled_from([activity, activity, activity, in_a_session, of_no_session]))
+        session = "" if bodies is of_no_session else draw(st.sampled_from("aab"))
+        at, place = draw(st.integers(1, 20)), draw(places)
+        history.append(
+            e.Event(
+                key=f"test:{number}",
+                at=at,
+                agent="test",
+                session=session,
+                place=place,
+                body=draw(bodies),
+            )
+        )
+    return history
+
+
+def follow(home, history, every):
+    """Append the events, and let the projections follow after `every` of them."""
+    for start in range(0, len(history), every):
+        with EventLog(home.create()) as log:
+            log.append([to_row(event) for event in history[start : start + every]])
+        upkeep.project(home, SQL)
+
+
+def rows(home, without=()):
+    with closing(sqlite3.connect(home.tables)) as db:
+        db.row_factory = sqlite3.Row
+        return {
+            table: sorted(
+                repr({k: v for k, v in dict(row).items() if k not in without})
+                for row in db.execute(f"SELECT * FROM {table}")
+            )
+            for table in (*PUBLIC, "session_summaries", "next_steps")
+        }
+
+
+@quick
+@given(histories(), st.randoms(use_true_random=True), st.integers(1, 5))
+def test_any_order_and_repetition_of_events_gives_the_same_rows(history, random, every):
+    shuffled = history + random.sample(history, 5)
+    random.shuffle(shuffled)
+    with tempfile.TemporaryDirectory() as scratch:
+        first, second = Home(Path(scratch, "first")), Home(Path(scratch, "second"))
+        follow(first, history, len(history))
+        follow(second, shuffled, every)
+
+        assert rows(second, ("id", "summary_id")) == rows(first, ("id", "summary_id"))
+
+
+@quick
+@given(histories())
+def test_following_live_equals_replaying(history):
+    with tempfile.TemporaryDirectory() as scratch:
+        home = Home(scratch)
+        follow(home, history, 1)
+        live = rows(home)
+
+        replaying.replay(home, SQL)
+
+        assert rows(home) == live
+
+
+@quick
+@given(histories(), st.text())
+def test_export_and_import_lose_nothing(history, text):
+    with tempfile.TemporaryDirectory() as scratch:
+        first, second = Home(Path(scratch, "first")), Home(Path(scratch, "second"))
+        with open_gate(first) as gate:
+            gate.record(
+                *history, e.new_event(e.PromptSubmitted(text=text, via="hook"), session="a")
+            )
+        exported = b"".join(exporting.export(first))
+        Path(scratch, "export.jsonl").write_bytes(exported)
+
+        importing.import_paths(second, [Path(scratch, "export.jsonl")])
+
+        assert b"".join(exporting.export(second)) == exported

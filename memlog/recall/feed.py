@@ -4,6 +4,7 @@ import heapq
 import json
 import sqlite3
 from collections.abc import Iterable
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import asdict
@@ -142,7 +143,7 @@ def _page(db: sqlite3.Connection, records: list[Record]) -> Page:
 
 
 def _entry(db: sqlite3.Connection, record: Record) -> Entry:
-    fields = asdict(record) | {
+    fields: dict[str, Any] = asdict(record) | {
         "text": printable(record.text[:_EXCERPT]),
         "cut": len(record.text) > _EXCERPT,
         "digest": _digest(db, record.id) if record.kind == "summary" else None,

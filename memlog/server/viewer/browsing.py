@@ -18,7 +18,7 @@ from memlog.recall.activity import activity
 from memlog.recall.budget import MAX_TOKENS
 from memlog.server.viewer.tables import Count, from_tables
 from memlog.server.web import as_json, home_of, parameters
-from memlog.services import reading
+from memlog.services import reading, upkeep
 from memlog.services.stats import stats
 from memlog.settings import load_settings
 from memlog.text import estimate_tokens
@@ -75,13 +75,15 @@ def session_entries(request: Request) -> Response:
 
 
 def record(request: Request) -> Response:
-    return as_json(details.show(home_of(request), [request.path_params["id"]])[0])
+    home, reference = home_of(request), request.path_params["id"]
+    return as_json(upkeep.mended(home, lambda: details.show(home, [reference]))[0])
 
 
 def timeline(request: Request) -> Response:
-    reference = request.path_params["id"]
-    records = details.timeline(home_of(request), reference, _NEIGHBOURS, _NEIGHBOURS)
-    return as_json(from_tables(request, partial(feed.entries, records=records)))
+    around = partial(
+        details.timeline, home_of(request), request.path_params["id"], _NEIGHBOURS, _NEIGHBOURS
+    )
+    return as_json(from_tables(request, lambda db: feed.entries(db, around())))
 
 
 def event(request: Request) -> Response:

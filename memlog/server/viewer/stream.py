@@ -68,7 +68,7 @@ def _changes(request: Request, after: int, resuming: bool) -> feed.Changes:
     A purge rebuilds them, and so may anything else while a tab is away.
     """
     changes = from_tables(request, partial(feed.changes, after=after))
-    hiding = as_list(kind.tag() for kind in ([Purged, Forgotten] if resuming else [Purged]))
+    hiding = as_list([Purged.tag(), Forgotten.tag()] if resuming else [Purged.tag()])
     with EventLog(home_of(request)) as log:
         where = f"seq > ? AND seq <= ? AND +type {IN_LIST}"
         missed = any(log.rows(where, after, changes.position, hiding, limit=1))

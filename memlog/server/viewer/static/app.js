@@ -7,7 +7,16 @@ import { label } from "./format.js";
 import { connect, onChange } from "./live.js";
 import { empty, toast } from "./widgets.js";
 
-const LISTED = ["feed", "search", "sessions", "context", "memories", "statistics", "health", "settings"];
+const LISTED = [
+  "feed",
+  "search",
+  "sessions",
+  "context",
+  "memories",
+  "statistics",
+  "health",
+  "settings",
+];
 const VIEWS = [...LISTED, "records", "events"];
 
 const main = document.querySelector("main");
@@ -25,6 +34,7 @@ async function showView() {
   const { signal } = (showing = new AbortController());
   const { name, argument, query } = current();
   drawNavigation();
+  main.ariaBusy = true;
   let content;
   try {
     if (!VIEWS.includes(name)) throw new Error("There is no such view. Choose one from the menu.");
@@ -36,24 +46,29 @@ async function showView() {
   }
   if (signal.aborted) return;
   document.title = `${label(name)} · memlog`;
-  fill(main, content);
+  fill(main, content).ariaBusy = false;
   scrollTo(0, 0);
-  if (document.activeElement !== picker) (main.querySelector(".first") ?? main).focus({ preventScroll: true });
+  if (document.activeElement !== picker)
+    (main.querySelector(".first") ?? main).focus({ preventScroll: true });
   main.querySelector(".anchor")?.scrollIntoView({ block: "center" });
 }
 
 function drawNavigation() {
   const { name, query } = current();
-  const link = (view) => h("a", { href: to(view), "aria-current": view === name && "page" }, icon(view), label(view));
+  const link = (view) =>
+    h("a", { href: to(view), "aria-current": view === name && "page" }, icon(view), label(view));
   fill(nav, LISTED.map(link));
-  const isShared = (project) => projects.some((other) => other !== project && other.name === project.name);
-  const option = (project) => h("option", { value: project.id }, (isShared(project) && project.path) || project.name);
+  const isShared = (project) =>
+    projects.some((other) => other !== project && other.name === project.name);
+  const option = (project) =>
+    h("option", { value: project.id }, (isShared(project) && project.path) || project.name);
   fill(picker, h("option", { value: "" }, "All projects"), projects.map(option));
   picker.value = query.project ?? "";
 }
 
 async function noticeProjects({ written, reset }) {
-  const isKnown = ({ project_id: id, project: name }) => !id || projects.some((p) => p.id === id && p.name === name);
+  const isKnown = ({ project_id: id, project: name }) =>
+    !id || projects.some((p) => p.id === id && p.name === name);
   if (!reset && written.every(isKnown)) return;
   ({ projects } = await get("overview"));
   drawNavigation();
@@ -89,11 +104,17 @@ fill(theme, icon("theme")).onclick = switchTheme;
 document.querySelector("#skip").onclick = () => main.focus();
 picker.onchange = () => {
   const { name, query } = current();
-  location.hash = to(LISTED.includes(name) ? name : "feed", "", { ...query, project: picker.value });
+  location.hash = to(LISTED.includes(name) ? name : "feed", "", {
+    ...query,
+    project: picker.value,
+  });
 };
 addEventListener("keydown", onKey);
 addEventListener("hashchange", showView);
-addEventListener("unhandledrejection", ({ reason }) => reason.name === "AbortError" || toast(reason.message));
+addEventListener(
+  "unhandledrejection",
+  ({ reason }) => reason.name === "AbortError" || toast(reason.message),
+);
 onChange(noticeProjects);
 
 // The position is taken before any view reads, so no change falls between the two.

@@ -9,7 +9,10 @@ export function correct(id, wording, title = `Correct #${id}`) {
   dialog({
     title,
     content: [
-      field("New wording", h("textarea", { name: "text", value: wording, rows: 6, required: true })),
+      field(
+        "New wording",
+        h("textarea", { name: "text", value: wording, rows: 6, required: true }),
+      ),
       h("p.muted", "Search and later sessions get the new wording. The log keeps the old one."),
     ],
     verb: "Save",
@@ -23,14 +26,25 @@ export async function forget(selection) {
   dialog({
     title: selection.session ? "Forget this session?" : `Forget #${selection.id}?`,
     content: [
-      h("ul.preview", titles.map((title) => h("li", title))),
-      h("p.muted", prose(`This hides ${counted(events, "event")}. You can undo it until \`memlog purge\` erases them from disk.`)),
+      h(
+        "ul.preview",
+        titles.map((title) => h("li", title)),
+      ),
+      h(
+        "p.muted",
+        prose(
+          `This hides ${counted(events, "event")}. You can undo it until \`memlog purge\` erases them from disk.`,
+        ),
+      ),
     ],
     verb: "Forget",
     style: "danger",
     async submit() {
       const tombstone = await post("forget", selection);
-      toast("Forgotten.", button("Undo", () => post("restore", tombstone)));
+      toast(
+        "Forgotten.",
+        button("Undo", () => post("restore", tombstone)),
+      );
     },
   });
 }

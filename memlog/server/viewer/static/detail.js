@@ -15,10 +15,16 @@ export function detail(record) {
   const files = [...new Set([...record.files_modified, ...record.files_read])];
   return [
     noted && record.text && h("p.prose", prose(record.text)),
-    record.facts.length > 0 && h("ul", record.facts.map((fact) => h("li", prose(fact)))),
+    record.facts.length > 0 &&
+      h(
+        "ul",
+        record.facts.map((fact) => h("li", prose(fact))),
+      ),
     files.length > 0 && h(".files", files.map(fileLink)),
     record.call && call(record.call),
-    record.history.map(({ text, until }) => fold(`Until ${moment(until)}`, "earlier wording", text)),
+    record.history.map(({ text, until }) =>
+      fold(`Until ${moment(until)}`, "earlier wording", text),
+    ),
     footer(record),
   ];
 }
@@ -37,7 +43,8 @@ function call({ tool, input = {}, output, edits = [], todos = [], outcome }) {
   ];
 }
 
-const diff = (text) => text.split("\n").map((line) => h(`.${DIFF_LINES[line[0]] ?? "same"}`, line || " "));
+const diff = (text) =>
+  text.split("\n").map((line) => h(`.${DIFF_LINES[line[0]] ?? "same"}`, line || " "));
 
 const fold = (title, note, content) =>
   h("details.fold", h("summary", title, h("span.muted", note)), h("pre", { tabIndex: 0 }, content));

@@ -24,7 +24,8 @@ export function arrange(parent, children) {
   const wanted = new Set(children);
   for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
   children.forEach((child, index) => {
-    if (parent.children[index] !== child) parent.insertBefore(child, parent.children[index] ?? null);
+    if (parent.children[index] !== child)
+      parent.insertBefore(child, parent.children[index] ?? null);
   });
 }
 
@@ -36,7 +37,7 @@ const ICONS = {
   memories: "M6 4h12v17l-6-4-6 4z",
   statistics: "M5 20v-8m7 8V4m7 16V9",
   health: "M12 3l8 3v6c0 5-4 8-8 9-4-1-8-4-8-9V6zm-3 9 2 2 4-4",
-  settings: "M4 7h9m4 0h3M4 17h3m4 0h9M15 5a2 2 0 1 0 0 4 2 2 0 0 0 0-4M9 15a2 2 0 1 0 0 4 2 2 0 0 0 0-4",
+  settings: "M4 7h16M4 17h16M15 4v6M9 14v6",
   theme: "M20 14A8 8 0 1 1 10 4a7 7 0 0 0 10 10",
 };
 

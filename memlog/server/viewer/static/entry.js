@@ -44,7 +44,14 @@ export function sections(digest, most) {
     .map((name) => {
       const all = digest.sections[name];
       const items = most && name === "completed" ? all.slice(-most) : all.slice(0, most);
-      return h("div", h("h3", label(name)), h("ul", items.map((text) => h("li", prose(text)))));
+      return h(
+        "div",
+        h("h3", label(name)),
+        h(
+          "ul",
+          items.map((text) => h("li", prose(text))),
+        ),
+      );
     });
   return lists.length > 0 && h(".sections", lists);
 }

@@ -10,7 +10,7 @@ const formatter = (options) => {
 
 export const clock = formatter({ hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
 export const moment = formatter({ dateStyle: "medium", timeStyle: "short", hourCycle: "h23" });
-export const shortDay = formatter({ month: "short", day: "numeric" });
+export const shortDay = formatter({ dateStyle: "medium" });
 export const day = formatter({ dateStyle: "full" });
 export const microseconds = (iso) => Date.parse(iso) * 1000;
 
@@ -33,7 +33,11 @@ export function prose(text) {
   for (const match of text.matchAll(EMPHASIS)) {
     const [whole, block, code, bold, heading] = match;
     const strong = bold ?? heading;
-    const part = strong ? h("strong", prose(strong)) : code ? h("code", code) : h("code.block", block);
+    const part = strong
+      ? h("strong", prose(strong))
+      : code
+        ? h("code", code)
+        : h("code.block", block);
     parts.push(text.slice(end, match.index), part);
     end = match.index + whole.length;
   }

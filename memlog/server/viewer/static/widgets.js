@@ -5,7 +5,14 @@ import { prose, words } from "./format.js";
 
 const TOAST_MILLISECONDS = 10_000;
 
-export const OBSERVATION_TYPES = ["feature", "bugfix", "change", "refactor", "decision", "discovery"];
+export const OBSERVATION_TYPES = [
+  "feature",
+  "bugfix",
+  "change",
+  "refactor",
+  "decision",
+  "discovery",
+];
 
 export const heading = (title, lead, ...actions) =>
   h("header.heading", h("div", h("h1", title), h("p", lead)), h(".actions", actions));
@@ -50,7 +57,11 @@ export function toast(message, action) {
 export function dialog({ title, content, verb, style = "primary", submit }) {
   const problem = h("p.problem", { role: "alert" });
   const confirm = h(`button.${style}`, verb);
-  const actions = h(".actions", button("Cancel", () => element.close()), confirm);
+  const actions = h(
+    ".actions",
+    button("Cancel", () => element.close()),
+    confirm,
+  );
   const form = h("form", h("h2", title), content, problem, actions);
   const element = h("dialog", { "aria-label": title, onclose: () => element.remove() }, form);
   form.onsubmit = async (event) => {

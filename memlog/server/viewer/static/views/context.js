@@ -8,7 +8,8 @@ export async function show({ project, projects, signal }) {
   const chosen = projects.find(({ id }) => id === project) ?? projects[0];
   if (!chosen) return [heading("Context", "Exactly what the next session is given."), nothingYet()];
   const view = h(".context");
-  const refresh = async () => fill(view, content(await get("context", { project: chosen.id }, signal)));
+  const refresh = async () =>
+    fill(view, content(await get("context", { project: chosen.id }, signal)));
   await keepFresh(refresh, signal);
   const which = chosen.id === project ? chosen.name : `${chosen.name}, your latest project,`;
   return [heading("Context", `Exactly what the next session in ${which} is given.`), view];
@@ -16,8 +17,12 @@ export async function show({ project, projects, signal }) {
 
 function content({ text, tokens, budget, steps }) {
   const copy = () => navigator.clipboard.writeText(text).then(() => toast("Copied."));
-  const lines = text.split(/^(## .*)$/m).map((part, index) => (index % 2 ? h("strong", part) : part));
-  const advice = budget ? "It fills as sessions are recorded." : "Raise the context tokens in Settings.";
+  const lines = text
+    .split(/^(## .*)$/m)
+    .map((part, index) => (index % 2 ? h("strong", part) : part));
+  const advice = budget
+    ? "It fills as sessions are recorded."
+    : "Raise the context tokens in Settings.";
   return [
     text
       ? panel("As the agent reads it", button("Copy", copy), h("pre", lines))
@@ -30,7 +35,11 @@ function content({ text, tokens, budget, steps }) {
         h("p.figure", number(tokens), h("small", ` of ${number(budget)} tokens`)),
         meter("Tokens", tokens, budget),
       ),
-      panel("Next steps", "tick off what is done", steps.length ? steps.map(step) : h("p.muted", "None are open.")),
+      panel(
+        "Next steps",
+        "tick off what is done",
+        steps.length ? steps.map(step) : h("p.muted", "None are open."),
+      ),
     ),
   ];
 }
@@ -44,5 +53,9 @@ function step({ id, text, at }) {
     });
   }
 
-  return h("label.step", h("input", { type: "checkbox", onchange: close }), h("span", prose(text), h("small", moment(at))));
+  return h(
+    "label.step",
+    h("input", { type: "checkbox", onchange: close }),
+    h("span", prose(text), h("small", moment(at))),
+  );
 }

@@ -17,7 +17,10 @@ function content({ payload, ...envelope }) {
     heading(`Event ${envelope.seq}`, `${words(envelope.type)} · ${moment(envelope.at)}`),
     payload
       ? panel("Payload", "as the log holds it", json(payload))
-      : empty("Its payload is withheld", "It is forgotten, or was never recorded. `memlog restore` undoes a forget."),
+      : empty(
+          "Its payload is withheld",
+          "It is forgotten, or was never recorded. `memlog restore` undoes a forget.",
+        ),
     panel("Envelope", "", json(envelope)),
   ];
 }

@@ -10,7 +10,10 @@ export async function show({ signal }) {
   const tiles = h(".tiles");
   const standings = h("div");
   const notices = h("div", { role: "status" });
-  const findings = h("div", h("p.muted", "It fires the hooks, and checks the settings, disk, log and indexes."));
+  const findings = h(
+    "div",
+    h("p.muted", "It fires the hooks, and checks the settings, disk, log and indexes."),
+  );
   const rebuildButton = button("Rebuild all", () => post("rebuild").then(refresh), "primary");
   const doctorButton = button("Run the doctor", examine);
 
@@ -18,17 +21,26 @@ export async function show({ signal }) {
     const { status, rebuild } = await get("health", {}, signal);
     rebuildButton.disabled = Boolean(rebuild?.running);
     fill(tiles, figures(status));
-    fill(standings, Object.keys(status.projections).map((name) => standing(name, status, rebuild)));
+    fill(
+      standings,
+      Object.keys(status.projections).map((name) => standing(name, status, rebuild)),
+    );
     const texts = remarks(status, rebuild);
     if (notices.dataset.texts === texts.join()) return;
     notices.dataset.texts = texts.join();
-    fill(notices, texts.map((text) => h("p.notice", prose(text))));
+    fill(
+      notices,
+      texts.map((text) => h("p.notice", prose(text))),
+    );
   }
 
   async function examine() {
     doctorButton.disabled = true;
     const found = await post("doctor").finally(() => (doctorButton.disabled = false));
-    fill(findings, found.map(({ check, level, message }) => row(check, level, h("span", prose(message)))));
+    fill(
+      findings,
+      found.map(({ check, level, message }) => row(check, level, h("span", prose(message)))),
+    );
   }
 
   async function watch() {
@@ -40,7 +52,11 @@ export async function show({ signal }) {
   await refresh();
   setTimeout(watch, WATCH_MILLISECONDS);
   return [
-    heading("Health", "Everything but the log can be rebuilt, and keeps answering meanwhile.", rebuildButton),
+    heading(
+      "Health",
+      "Everything but the log can be rebuilt, and keeps answering meanwhile.",
+      rebuildButton,
+    ),
     notices,
     tiles,
     panel("Projections", "how far each has followed the log", standings),
@@ -49,8 +65,15 @@ export async function show({ signal }) {
 }
 
 function figures({ events, spooled, worker, version }) {
-  const all = { Events: number(events), "Waiting in the spool": number(spooled), Port: worker?.port, Version: version };
-  return Object.entries(all).map(([name, value]) => h(".panel", h("span.muted", name), h("p.figure", value)));
+  const all = {
+    Events: number(events),
+    "Waiting in the spool": number(spooled),
+    Port: worker?.port,
+    Version: version,
+  };
+  return Object.entries(all).map(([name, value]) =>
+    h(".panel", h("span.muted", name), h("p.figure", value)),
+  );
 }
 
 function remarks({ paused, problems, projections }, rebuild) {
@@ -69,7 +92,17 @@ function standing(name, { head, projections }, rebuild) {
   const settled = lag ? `${counted(lag, "event")} behind` : "Up to date";
   const state = rebuilding ? `Rebuilding: ${number(reached)} of ${number(head)}` : settled;
   const level = problem ? "error" : lag || rebuilding ? "warning" : "ok";
-  return row(name, level, h(".standing", meter(name, reached, head), h("span", state), problem && h("p.muted", prose(problem))));
+  return row(
+    name,
+    level,
+    h(
+      ".standing",
+      meter(name, reached, head),
+      h("span", state),
+      problem && h("p.muted", prose(problem)),
+    ),
+  );
 }
 
-const row = (name, level, content) => h(".check", h(`strong.${level}`, { title: level }, label(name)), content);
+const row = (name, level, content) =>
+  h(".check", h(`strong.${level}`, { title: level }, label(name)), content);

@@ -21,17 +21,38 @@ export async function show(page) {
 
   await keepFresh(refresh, page.signal);
   const lead = "Facts and preferences that you or an agent asked to keep.";
-  return [heading("Memories", lead, button("Add a memory", () => add(page), "primary")), list];
+  return [
+    heading(
+      "Memories",
+      lead,
+      button("Add a memory", () => add(page), "primary"),
+    ),
+    list,
+  ];
 }
 
 function card({ id, key, value, category, tags, project, author, at, access_count: recalls }) {
-  const facts = [project || "All projects", `by ${author}`, moment(at), counted(recalls, "recall"), ...JSON.parse(tags)];
+  const facts = [
+    project || "All projects",
+    `by ${author}`,
+    moment(at),
+    counted(recalls, "recall"),
+    ...JSON.parse(tags),
+  ];
   return h(
     "article.card.memory",
     h("strong", key),
-    h(".actions", button("Edit", () => correct(id, value, `Edit ${key}`)), button("Forget", () => forget({ id }))),
+    h(
+      ".actions",
+      button("Edit", () => correct(id, value, `Edit ${key}`)),
+      button("Forget", () => forget({ id })),
+    ),
     h("p.prose", prose(value)),
-    h(".meta", badge(category), facts.map((fact) => h("span", fact))),
+    h(
+      ".meta",
+      badge(category),
+      facts.map((fact) => h("span", fact)),
+    ),
   );
 }
 
@@ -40,14 +61,34 @@ function add({ project, projects }) {
   dialog({
     title: "Add a memory",
     content: [
-      field("Name", h("input", { name: "key", required: true, placeholder: "test-command", autocomplete: "off" })),
+      field(
+        "Name",
+        h("input", {
+          name: "key",
+          required: true,
+          placeholder: "test-command",
+          autocomplete: "off",
+        }),
+      ),
       field("What to remember", h("textarea", { name: "value", required: true, rows: 4 })),
-      field("Category", select({ name: "category" }, CATEGORIES.map((name) => [name, label(name)]))),
+      field(
+        "Category",
+        select(
+          { name: "category" },
+          CATEGORIES.map((name) => [name, label(name)]),
+        ),
+      ),
       field("Applies to", select({ name: "project" }, scopes, project)),
       field("Tags, with commas between", h("input", { name: "tags" })),
     ],
     verb: "Remember",
     submit: ({ tags, ...memory }) =>
-      post("remember", { ...memory, tags: tags.split(",").map((tag) => tag.trim()).filter(Boolean) }),
+      post("remember", {
+        ...memory,
+        tags: tags
+          .split(",")
+          .map((tag) => tag.trim())
+          .filter(Boolean),
+      }),
   });
 }

@@ -22,9 +22,14 @@ export async function show({ argument, signal }) {
     return row;
   }
 
-  const session = anchor.session_id && h("a.plain", { href: to("sessions", anchor.session_id) }, "Whole session");
+  const session =
+    anchor.session_id && h("a.plain", { href: to("sessions", anchor.session_id) }, "Whole session");
   return [
-    heading(`Around #${anchor.id}`, `What came before and after it${anchor.project && ` in ${anchor.project}`}.`, session),
+    heading(
+      `Around #${anchor.id}`,
+      `What came before and after it${anchor.project && ` in ${anchor.project}`}.`,
+      session,
+    ),
     await liveList({
       load,
       admits: (entry) => shown.has(entry.id),

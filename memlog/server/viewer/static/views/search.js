@@ -17,21 +17,35 @@ export function show({ project, query, signal }) {
   let timer;
   let hits = [];
 
+  function present(...content) {
+    fill(results, content).ariaBusy = false;
+  }
+
   async function search(limit = PAGE) {
     asking.abort();
     asking = new AbortController();
     const asked = Object.fromEntries(new FormData(form));
     history.replaceState(null, "", to("search", "", asked));
     if (!["q", "type", "file", "since", "until", "agent"].some((name) => asked[name].trim())) {
-      return fill(results, empty("Search every session", "Type words, an error message, a command or a question."));
+      return present(
+        empty("Search every session", "Type words, an error message, a command or a question."),
+      );
     }
+    results.ariaBusy = true;
     try {
-      const answer = await get("/api/search", { ...asked, ...localBounds(asked), project, limit }, asking.signal);
+      const answer = await get(
+        "/api/search",
+        { ...asked, ...localBounds(asked), project, limit },
+        asking.signal,
+      );
       hits = answer.results;
       const hasMore = hits.length === limit && limit + PAGE <= MOST_RESULTS;
-      fill(results, listing(answer, hasMore), hasMore && button("Show more", () => search(limit + PAGE), "more"));
+      present(
+        listing(answer, hasMore),
+        hasMore && button("Show more", () => search(limit + PAGE), "more"),
+      );
     } catch (error) {
-      if (error.name !== "AbortError") fill(results, empty("This search failed", error.message));
+      if (error.name !== "AbortError") present(empty("This search failed", error.message));
     }
   }
 
@@ -40,10 +54,17 @@ export function show({ project, query, signal }) {
     clearTimeout(timer);
     timer = setTimeout(() => signal.aborted || search(), PAUSE_MILLISECONDS);
   };
-  onChange(({ removed, reset }) => (reset || hits.some((hit) => removed.includes(hit.id))) && search(), signal);
+  onChange(
+    ({ removed, reset }) => (reset || hits.some((hit) => removed.includes(hit.id))) && search(),
+    signal,
+  );
   signal.addEventListener("abort", () => asking.abort());
   if (!signal.aborted) search();
-  return [heading("Search", "By keyword and by meaning, down to the raw output of each tool call."), form, results];
+  return [
+    heading("Search", "By keyword and by meaning, down to the raw output of each tool call."),
+    form,
+    results,
+  ];
 }
 
 /** The worker would take a bare date for a day in UTC. */
@@ -56,7 +77,12 @@ function searchForm(query) {
   const input = (name, properties) => h("input", { name, value: query[name] ?? "", ...properties });
   const choice = (name, first, others) =>
     select({ name }, [["", first], ...others.map((value) => [value, label(value)])], query[name]);
-  const words = input("q", { type: "search", className: "first", placeholder: "Search your memory", "aria-label": "Search" });
+  const words = input("q", {
+    type: "search",
+    className: "first",
+    placeholder: "Search your memory",
+    "aria-label": "Search",
+  });
   return h(
     "form.search",
     { role: "search", autocomplete: "off" },
@@ -66,7 +92,17 @@ function searchForm(query) {
       field("Mode", choice("mode", "Hybrid", ["keyword", "semantic"])),
       field("Type", choice("type", "Any", TYPES)),
       field("Order", choice("order", "Relevance", ["newest", "oldest"])),
-      field("Show", select({ name: "by_session" }, [["", "Records"], ["true", "Sessions"]], query.by_session)),
+      field(
+        "Show",
+        select(
+          { name: "by_session" },
+          [
+            ["", "Records"],
+            ["true", "Sessions"],
+          ],
+          query.by_session,
+        ),
+      ),
       field("File", input("file", { placeholder: "Any" })),
       field("Agent", input("agent", { placeholder: "Any" })),
       field("From", input("since", { type: "date" })),
@@ -79,7 +115,10 @@ function listing({ results, notice }, hasMore) {
   return [
     notice && h("p.notice", prose(notice)),
     results.length
-      ? [h("h2.group", hasMore && "The first ", counted(results.length, "result")), results.map(card)]
+      ? [
+          h("h2.group", hasMore && "The first ", counted(results.length, "result")),
+          results.map(card),
+        ]
       : empty("Nothing matches", "Try other words, fewer filters, or all projects."),
   ];
 }
@@ -87,13 +126,22 @@ function listing({ results, notice }, hasMore) {
 function card(hit) {
   // The title of a prompt or a reply is only the start of the text that the snippet quotes.
   const repeats = hit.snippet.startsWith(hit.title.replace(/…$/, ""));
-  const facts = [hit.project, moment(microseconds(hit.created_at)), hit.reversed && "reversed", `#${hit.id}`];
+  const facts = [
+    hit.project,
+    moment(microseconds(hit.created_at)),
+    hit.reversed && "reversed",
+    `#${hit.id}`,
+  ];
   return h(
     "a.card",
     { href: to("records", hit.id) },
     h("strong", repeats ? highlighted(hit) : prose(hit.title)),
     !repeats && hit.snippet && h("p", highlighted(hit)),
-    h(".meta", badge(hit.type), facts.map((fact) => fact && h("span", fact))),
+    h(
+      ".meta",
+      badge(hit.type),
+      facts.map((fact) => fact && h("span", fact)),
+    ),
   );
 }
 

@@ -25,20 +25,31 @@ async function showAll({ project, signal }) {
 
 function card(summary) {
   // The rules end the list with the changed files, which say least.
-  const outcome = summary.digest.sections.completed?.findLast((text) => !text.startsWith("Changed "));
+  const outcome = summary.digest.sections.completed?.findLast(
+    (text) => !text.startsWith("Changed "),
+  );
   return h(
     "a.card",
     { href: to("sessions", summary.session_id) },
     h("strong", prose(titleOf(summary))),
     outcome && h("p", prose(outcome)),
-    h(".meta", h("span", clock(summary.at)), facts(summary).map((fact) => h("span", fact))),
+    h(
+      ".meta",
+      h("span", clock(summary.at)),
+      facts(summary).map((fact) => h("span", fact)),
+    ),
   );
 }
 
 const titleOf = (summary) => summary.title || "A session without a prompt";
 
 const facts = ({ project, agent, digest }) =>
-  [project, agent, counted(digest.prompts, "prompt"), counted(digest.observations, "observation")].filter(Boolean);
+  [
+    project,
+    agent,
+    counted(digest.prompts, "prompt"),
+    counted(digest.observations, "observation"),
+  ].filter(Boolean);
 
 async function showOne({ argument: session, signal }) {
   const head = h(".session");
@@ -52,7 +63,8 @@ async function showOne({ argument: session, signal }) {
       load: (last) => get("session/entries", { session, at: last?.at, key: last?.key }, signal),
       admits: (entry) => entry.session_id === session && entry.kind !== "summary",
       order: oldestFirst,
-      group: (entry) => (entry.prompt_number ? `Turn ${entry.prompt_number}` : "Before the first prompt"),
+      group: (entry) =>
+        entry.prompt_number ? `Turn ${entry.prompt_number}` : "Before the first prompt",
       render: entryRow,
       whenEmpty: h("div"),
       signal,

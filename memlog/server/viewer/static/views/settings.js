@@ -13,7 +13,8 @@ const GROUPS = {
 };
 const NOTES = { WORKER_PORT: "It takes effect when the worker next starts." };
 
-const groupOf = ({ key }) => Object.keys(GROUPS).find((name) => GROUPS[name].includes(key)) ?? "Advanced";
+const groupOf = ({ key }) =>
+  Object.keys(GROUPS).find((name) => GROUPS[name].includes(key)) ?? "Advanced";
 const nameOf = (key) => label(key).replace(/\b(api|url)\b/i, (word) => word.toUpperCase());
 
 export async function show({ signal }) {
@@ -21,7 +22,11 @@ export async function show({ signal }) {
   const channel = settings.find(({ key }) => key === "CHANNEL");
   const form = h("form.settings");
   drawForm(form, settings);
-  return [heading("Settings", `Saved in ${path}`), h("section.panel", row(channel, channelSwitch(channel))), form];
+  return [
+    heading("Settings", `Saved in ${path}`),
+    h("section.panel", row(channel, channelSwitch(channel))),
+    form,
+  ];
 }
 
 function channelSwitch(channel) {
@@ -29,7 +34,11 @@ function channelSwitch(channel) {
     const properties = { value, checked: value === channel.value, disabled: channel.overridden };
     return h("label", h("input", { type: "radio", name: "channel", ...properties }), label(value));
   };
-  const form = h("form.switch", { role: "radiogroup", "aria-label": "Channel" }, channel.schema.enum.map(choice));
+  const form = h(
+    "form.switch",
+    { role: "radiogroup", "aria-label": "Channel" },
+    channel.schema.enum.map(choice),
+  );
   let saved = channel.value;
   form.onchange = async ({ target: { value } }) => {
     try {
@@ -54,7 +63,12 @@ function drawForm(form, settings) {
     };
     rows.set(setting.key, row(setting, control(setting, change)));
   }
-  const group = (name) => panel(name, "", settings.filter((s) => groupOf(s) === name).map(({ key }) => rows.get(key)));
+  const group = (name) =>
+    panel(
+      name,
+      "",
+      settings.filter((s) => groupOf(s) === name).map(({ key }) => rows.get(key)),
+    );
   fill(form, Object.keys(GROUPS).map(group), h(".actions", save));
 
   form.onsubmit = async (event) => {
@@ -65,7 +79,10 @@ function drawForm(form, settings) {
     } catch (error) {
       if (!error.issues) throw error;
       for (const [key, element] of rows) {
-        fill(element.querySelector(".problem"), error.issues.find(({ path }) => path[0] === key)?.message);
+        fill(
+          element.querySelector(".problem"),
+          error.issues.find(({ path }) => path[0] === key)?.message,
+        );
       }
       form.elements[error.issues[0].path[0]].focus();
     }
@@ -73,10 +90,17 @@ function drawForm(form, settings) {
 }
 
 function row({ key, schema, overridden, read_only: readOnly }, input) {
-  const lock = overridden ? `\`MEMLOG_${key}\` in the environment overrides this.` : readOnly && "Change it in `settings.json`.";
+  const lock = overridden
+    ? `\`MEMLOG_${key}\` in the environment overrides this.`
+    : readOnly && "Change it in `settings.json`.";
   return h(
     ".setting",
-    h("div", h("label", { htmlFor: key }, nameOf(key)), h("p.muted", schema.description, " ", NOTES[key]), lock && h("p.lock", prose(lock))),
+    h(
+      "div",
+      h("label", { htmlFor: key }, nameOf(key)),
+      h("p.muted", schema.description, " ", NOTES[key]),
+      lock && h("p.lock", prose(lock)),
+    ),
     h("div", input, h("p.problem", { role: "alert" })),
   );
 }
@@ -84,26 +108,53 @@ function row({ key, schema, overridden, read_only: readOnly }, input) {
 /** An emptied field returns to its default. */
 function control({ key, schema, value, secret, overridden, read_only: readOnly }, change) {
   const common = { id: key, name: key, disabled: overridden || readOnly, spellcheck: false };
-  const parsing = (parse) => ({ ...common, oninput: ({ target }) => change(target.value ? parse(target.value) : null) });
+  const parsing = (parse) => ({
+    ...common,
+    oninput: ({ target }) => change(target.value ? parse(target.value) : null),
+  });
   if (secret) return secretControl(common, value, change);
-  if (schema.enum) return select(parsing(String), schema.enum.map((name) => [name, nameOf(name)]), value);
+  if (schema.enum)
+    return select(
+      parsing(String),
+      schema.enum.map((name) => [name, nameOf(name)]),
+      value,
+    );
   if (schema.type === "boolean") {
-    return h("input", { ...common, type: "checkbox", checked: value, oninput: ({ target }) => change(target.checked) });
+    return h("input", {
+      ...common,
+      type: "checkbox",
+      checked: value,
+      oninput: ({ target }) => change(target.checked),
+    });
   }
   if (schema.type === "array") {
     const lines = (text) => text.split("\n").filter((line) => line.trim());
-    return h("textarea", { ...parsing(lines), value: [value].flat().join("\n"), rows: 2, placeholder: "One on each line" });
+    return h("textarea", {
+      ...parsing(lines),
+      value: [value].flat().join("\n"),
+      rows: 2,
+      placeholder: "One on each line",
+    });
   }
   const shown = { value, placeholder: schema.default };
   if (schema.type === "string") return h("input", { ...parsing(String), ...shown });
-  const bounds = { min: schema.minimum, max: schema.maximum, step: schema.type === "integer" ? 1 : "any" };
+  const bounds = {
+    min: schema.minimum,
+    max: schema.maximum,
+    step: schema.type === "integer" ? 1 : "any",
+  };
   return h("input", { ...parsing(Number), ...shown, type: "number", ...bounds });
 }
 
 /** Only the button removes a secret, since its field is empty from the start. */
 function secretControl(common, isSet, change) {
   const placeholder = isSet ? "Set, and never shown" : "Not set";
-  const input = h("input", { ...common, type: "password", autocomplete: "new-password", placeholder });
+  const input = h("input", {
+    ...common,
+    type: "password",
+    autocomplete: "new-password",
+    placeholder,
+  });
   input.oninput = () => change(input.value || undefined);
   const remove = () => {
     Object.assign(input, { value: "", placeholder: "Removed when you save" });

@@ -10,7 +10,8 @@ export async function show({ project, signal }) {
   const { activity, home } = await get("statistics", { project }, signal);
   const title = heading("Statistics", "What memlog holds, and what it costs.");
   if (!home.events) return [title, nothingYet()];
-  const tile = ([name, count]) => h(".panel", h("span.muted", label(name)), h("p.figure", number(count)));
+  const tile = ([name, count]) =>
+    h(".panel", h("span.muted", label(name)), h("p.figure", number(count)));
   const types = Object.entries(activity.types).map(([type, value]) => ({
     name: h("a", { href: to("feed", "", { type }) }, label(type)),
     value,
@@ -26,7 +27,11 @@ export async function show({ project, signal }) {
     title,
     h(".tiles", Object.entries(activity.totals).map(tile)),
     days(activity.days),
-    h(".pair", panel("Observations by type", "", bars(types)), panel("Most-touched files", "changes and reads", bars(files))),
+    h(
+      ".pair",
+      panel("Observations by type", "", bars(types)),
+      panel("Most-touched files", "changes and reads", bars(files)),
+    ),
     h("h2.group", "Across all projects"),
     h(
       ".trio",
@@ -54,29 +59,49 @@ function days(all) {
   const column = (day) => {
     const title = `${named(day)}: ${counted(day.prompts, "prompt")}, ${counted(day.observations, "observation")}`;
     const part = (name) => h(`.${name}`, { style: { height: percent(day[name], most) } });
-    return h(".column", { title, role: "img", "aria-label": title }, part("prompts"), part("observations"));
+    return h(
+      ".column",
+      { title, role: "img", "aria-label": title },
+      part("prompts"),
+      part("observations"),
+    );
   };
   return panel(
     "Activity by day",
     h("span.legend", h("i.observations"), "Observations", h("i.prompts"), "Prompts"),
     h(".columns", { "data-most": number(most) }, all.map(column)),
-    h(".axis", [all[0], all[all.length >> 1], all.at(-1)].map((day) => h("span", named(day)))),
+    h(
+      ".axis",
+      [all[0], all[all.length >> 1], all.at(-1)].map((day) => h("span", named(day))),
+    ),
   );
 }
 
 function compression({ calls, raw, notes, ratio }) {
-  const sizes = [{ name: "Tool text", value: raw }, { name: "Notes", value: notes }];
-  const figure = ratio && h("p.figure", `${number(ratio)}×`, h("small", ` over ${counted(calls, "call")}`));
+  const sizes = [
+    { name: "Tool text", value: raw },
+    { name: "Notes", value: notes },
+  ];
+  const figure =
+    ratio && h("p.figure", `${number(ratio)}×`, h("small", ` over ${counted(calls, "call")}`));
   return panel("Compression", "characters", figure, bars(ratio ? sizes : []));
 }
 
-function tokens({ compressor, model, daily_budget: budget, tokens_today: today, tokens_total: total, problem }) {
-  const note = compressor === "rules" ? "Rules word the notes, which costs no tokens." : `${model} words the notes.`;
+function tokens({
+  compressor,
+  model,
+  daily_budget: budget,
+  tokens_today: today,
+  tokens_total: total,
+  problem,
+}) {
+  const author =
+    compressor === "rules" ? "Rules word the notes, for free." : `${model} words the notes.`;
   return panel(
     "Model tokens",
     "today",
     h("p.figure", number(today), h("small", ` of ${number(budget)}`)),
     meter("Tokens today", today, budget),
-    h("p.muted", problem || `${note} ${number(total)} spent in all.`),
+    h("p.muted", problem || `${author} Spent in all: ${counted(total, "token")}.`),
   );
 }

@@ -45,7 +45,7 @@ _CAUSES = {
 
 @contextmanager
 def connect(url: str) -> Iterator[Connection]:
-    options = _DEFAULTS | _parse(url) | {"client_encoding": "UTF8"}
+    options: dict[str, Any] = _DEFAULTS | _parse(url) | {"client_encoding": "UTF8"}
     try:
         # Poolers such as PgBouncer may not keep prepared statements.
         db = psycopg.connect(autocommit=True, prepare_threshold=None, **options)

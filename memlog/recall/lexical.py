@@ -19,7 +19,7 @@ from memlog.recall.terms import Term, Terms
 
 _FIELD_WEIGHTS = {"text": 1.0, "input": 0.25, "output": 0.25}
 _PAIR_WEIGHT = 0.5
-_RELATED_WEIGHT = 0.5
+_RELATED_WEIGHT = 0.75
 _MAX_PAIRS = 12  # phrases are the costly part of a query
 _MAX_SESSIONS = 100  # for each word, those that use it most
 _K1, _B = 1.2, 0.75  # BM25's usual constants, as tantivy has them
@@ -39,8 +39,8 @@ class Keywords:
         self._schema, self._searcher = index.schema, index.searcher()
         projects = filters.projects and [id_ or GLOBAL for id_ in filters.projects]
         self._scope = self._among("project", projects)
-        self._required = [*self._scope, *self._restrictions(filters)]
         self._sizes = self._spread(Query.all_query(), self._searcher.num_docs)
+        self._required = [*self._scope, *self._restrictions(filters)]
         self._clauses: list[Query] = []
         self._spreads: list[tuple[float, _Spread]] = []
         self._weight = self._known_weight = 0.0
@@ -84,11 +84,17 @@ class Keywords:
         spread = self._spread(self._anywhere(word), _MAX_SESSIONS)
         weight = _idf(spread.total, self.records)
         ways = [self._anywhere(word, weight)] if spread.total else []
-        if related and (count := self._count(_any(self._in("text", t) for t in related))):
-            # As rare as the subject is, whichever word is used for it.
-            lesser = _RELATED_WEIGHT * min(weight, _idf(count, self.records))
-            ways += [self._in("text", term, lesser) for term in related]
-            self.related += related
+        if related:
+            subject = self._spread(
+                _any(self._in("text", t) for t in (word, *related)), _MAX_SESSIONS
+            )
+            if subject.total:
+                # As rare as the subject is, whichever word is used for it.
+                lesser = _RELATED_WEIGHT * min(weight, _idf(subject.total, self.records))
+                ways += [self._in("text", term, lesser) for term in related]
+                self.related += related
+                if subject.total > spread.total * 2:  # it mostly goes by those other words
+                    self._spreads.append((lesser, subject))
         self._weight += weight
         if ways:
             self._known_weight += weight
@@ -124,9 +130,6 @@ class Keywords:
         required = [*self._required, *map(self._anywhere, phrases)]
         return self._searcher.search(_within(query, required), limit, count=False).hits
 
-    def _count(self, query: Query) -> int:
-        return self._spread(query, 1).total
-
     def _spread(self, query: Query, sessions: int) -> _Spread:
         # Each segment reports all of its sessions, so that the counts are exact.
         terms = {"field": "session", "size": sessions, "segment_size": self._searcher.num_docs}
@@ -146,7 +149,10 @@ class Keywords:
         return queries
 
     def _among(self, field: str, values: Sequence[str] | None) -> list[Query]:
-        return [] if values is None else [Query.term_set_query(self._schema, field, list(values))]
+        """Not a term set query, which would list all of a project's records each time."""
+        if values is None:
+            return []
+        return [_any(Query.term_query(self._schema, field, value, "basic") for value in values)]
 
 
 def _idf(matching: int, records: int) -> float:

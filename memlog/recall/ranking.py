@@ -12,6 +12,7 @@ _SESSION_WORDS = 1.0  # the share that a record gets of its whole session's BM25
 _SESSION_MEANING = 0.5  # and of its session's best similarity
 _NEIGHBOURS = 0.25  # and of the scores of the messages before and after it
 _LENDERS = 30  # only the best messages lend to their neighbours, as each costs a look-up
+_SUMMARY = 0.75  # the factor for a summary, which repeats what other records say
 _IN_PERIOD = 2.0  # the factor for a record from a date that the query names
 
 _ADJACENT = """
@@ -80,6 +81,8 @@ def rank(
 
     def score(candidate: Candidate) -> float:
         total = own[candidate.id] + lent.get(candidate.id, 0) + of_session[candidate.session]
+        if candidate.kind == "summary":
+            total *= _SUMMARY
         is_named = any(period.holds(candidate.at) for period in evidence.periods)
         return total * _IN_PERIOD if is_named else total
 

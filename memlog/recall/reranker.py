@@ -23,7 +23,7 @@ from memlog.projections.vectors.models import model_file
 logger = logging.getLogger(__name__)
 
 MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
-_MAX_TOKENS = 160
+_MAX_TOKENS = 128  # of the query, and of the passage
 
 Matrix = NDArray[np.float32]
 
@@ -70,14 +70,17 @@ class CrossEncoder:
         }
 
     def score(self, query: str, passage: str) -> float:
-        tokens = self._tokenizer.encode(
-            query, passage, padding=None, truncation=Truncation(_MAX_TOKENS)
+        first, second = (
+            self._tokenizer.encode(text, padding=None, truncation=Truncation(_MAX_TOKENS)).ids
+            for text in (query, passage)
         )
+        ids = [*first, *second[1:]]  # [CLS] query [SEP] passage [SEP]
+        sides = [int(position >= len(first)) for position in range(len(ids))]
         states = self._normalized(
             "embeddings",
-            self._weights["embeddings.word_embeddings.weight"][tokens.ids]
-            + self._weights["embeddings.token_type_embeddings.weight"][tokens.type_ids]
-            + self._weights["embeddings.position_embeddings.weight"][: len(tokens.ids)],
+            self._weights["embeddings.word_embeddings.weight"][ids]
+            + self._weights["embeddings.token_type_embeddings.weight"][sides]
+            + self._weights["embeddings.position_embeddings.weight"][: len(ids)],
         )
         for number in range(self._layers):
             states = self._layer(f"encoder.layer.{number}", states)

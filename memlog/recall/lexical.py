@@ -149,10 +149,7 @@ class Keywords:
         return queries
 
     def _among(self, field: str, values: Sequence[str] | None) -> list[Query]:
-        """Not a term set query, which would list all of a project's records each time."""
-        if values is None:
-            return []
-        return [_any(Query.term_query(self._schema, field, value, "basic") for value in values)]
+        return [] if values is None else [Query.term_set_query(self._schema, field, list(values))]
 
 
 def _idf(matching: int, records: int) -> float:

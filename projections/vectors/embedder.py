@@ -3,6 +3,7 @@
 import os
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for numpy, whose threads spin on a busy machine
 
 import numpy as np
 import onnxruntime

@@ -1,5 +1,6 @@
 """The `memlog` command."""
 
+import logging
 import os
 import sys
 from typing import Annotated
@@ -59,7 +60,15 @@ def _options(
     """Persistent memory for coding agents."""
 
 
+class _Warner(logging.Handler):
+    """Errors in one line. Warnings are about what memlog mends by itself."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        warn(record.getMessage())
+
+
 def main() -> None:
+    logging.getLogger("memlog").addHandler(_Warner(logging.ERROR))
     # Bytes that aren't text, as a terminal in another encoding gives them, can't be stored.
     arguments = [os.fsencode(argument).decode(errors="replace") for argument in sys.argv[1:]]
     try:

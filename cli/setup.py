@@ -25,11 +25,10 @@ def install(
 ) -> None:
     """Wire memlog into an agent's user settings."""
     from memlog import processes
-    from memlog.services import moving_in, workers
-    from memlog.services.wiring import wiring_for
+    from memlog.services import moving_in, wiring, workers
 
-    home, wiring = Home().create(), wiring_for(agent)
-    changed = wiring.install(home)
+    home, chosen = Home().create(), wiring.wiring_for(agent)
+    changed = wiring.install(chosen, home)
     offer_compressor(home, compressor)
     for advice in moving_in.claude_mem_advice(home):
         warn(advice)
@@ -40,7 +39,7 @@ def install(
         return
     for path in changed:
         say(f"Wrote {path}")
-    say(wiring.AFTER_INSTALL if changed else "memlog is installed already.")
+    say(chosen.AFTER_INSTALL if changed else "memlog is installed already.")
 
 
 @app.command()
@@ -48,13 +47,11 @@ def uninstall(
     agent: Annotated[str | None, typer.Option(help="Only this agent.")] = None, json: Json = False
 ) -> None:
     """Take memlog out of the agents' settings, and stop it. Your memory is kept."""
-    from memlog.services import workers
-    from memlog.services.wiring import WIRINGS, wiring_for
+    from memlog.services import wiring, workers
 
     home = Home()
-    changed = [
-        path for name in ([agent] if agent else WIRINGS) for path in wiring_for(name).uninstall()
-    ]
+    chosen = [wiring.wiring_for(agent)] if agent else wiring.WIRINGS.values()
+    changed = [path for each in chosen for path in wiring.uninstall(each)]
     workers.stop_all(home)
     if json:
         output.say_json({"changed": changed})

@@ -24,6 +24,7 @@ class Home:
         self.cursors = self.path / "cursors.db"
         self.logs = self.path / "logs"
         self.run = self.path / "run"  # locks, addresses and problems: nothing worth keeping
+        self.purged = self.run / "purged"  # names the last purge that was carried out here
 
     def create(self) -> "Home":
         """Make the folders, for their owner alone."""

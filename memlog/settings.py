@@ -76,7 +76,8 @@ class Settings(BaseModel):
         default=SecretStr(""), description="Your PostgreSQL, through which homes exchange events."
     )
     sync_projects: CommaList = Field(
-        default=(), description="The projects that leave this machine, or * for all."
+        default=(),
+        description="The projects that leave this machine, @global for global memories, or *.",
     )
 
     @field_validator("redact_patterns")

@@ -53,14 +53,7 @@ def select_records(db: sqlite3.Connection, clauses: str, *values: object) -> lis
 
 def records_by_id(db: sqlite3.Connection, ids: Iterable[int]) -> dict[int, Record]:
     """Ids of records that are forgotten, or never were, are left out."""
-    ids = list(ids)
-    found: dict[int, Record] = {}
-    for start in range(0, len(ids), 500):  # SQLite takes only a literal list into a view's parts
-        chunk = ids[start : start + 500]
-        found |= {
-            r.id: r for r in select_records(db, f"id IN ({','.join('?' * len(chunk))})", *chunk)
-        }
-    return found
+    return {record.id: record for record in select_records(db, f"id {IN_LIST}", as_list(ids))}
 
 
 def all_records(db: sqlite3.Connection) -> Iterator[Record]:

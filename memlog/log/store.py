@@ -13,7 +13,7 @@ import msgspec
 from memlog import database
 from memlog.database import IN_LIST, as_list
 from memlog.errors import MemlogError
-from memlog.events import Body, Event
+from memlog.events import Body, Event, Purged
 from memlog.home import Home
 from memlog.log.container import LogDamaged, open_container, origin_of
 from memlog.log.rows import Row, bodies, to_event
@@ -116,6 +116,10 @@ class EventLog:
                 row = row._replace(seq=max(row.seq, last + 1), origin=row.origin or origin)
                 if self._db.execute(_INSERT, row).rowcount:
                     last, added = row.seq, added + 1
+                    if (
+                        row.type == Purged.tag()
+                    ):  # even one that was done, before a backup came back
+                        self.home.purged.unlink(missing_ok=True)
         return added
 
     def _follows_blank(self, row: Row) -> bool:

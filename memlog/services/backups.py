@@ -66,7 +66,7 @@ def salvage(home: Home, backup: Path | None = None) -> tuple[int, Path | None]:
         database.delete(home.events)
         workshop.events.replace(home.events)
     shutil.rmtree(workshop.path)
-    (home.run / "purged").unlink(missing_ok=True)
+    home.purged.unlink(missing_ok=True)
     problems.clear(home, problems.CAPTURE)
     upkeep.project(home, ["tables", "keyword"], rebuild=True)
     shutil.rmtree(home.chroma, ignore_errors=True)

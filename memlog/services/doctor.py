@@ -20,7 +20,7 @@ from memlog.projections.store import open_tables
 from memlog.services import replaying, upkeep, workers
 from memlog.services.status import status
 from memlog.services.trial import fire_hook
-from memlog.services.wiring import WIRINGS, Wiring
+from memlog.services.wiring import WIRINGS, Wiring, install
 from memlog.settings import Settings, load_settings, saved_settings
 from memlog.text import counted
 
@@ -56,7 +56,7 @@ def examine(home: Home, *, fix: bool = False) -> list[Finding]:
 def _checks() -> Iterator[tuple[str, Callable[[Home], Verdict], Cure | None]]:
     wired = [wiring for wiring in WIRINGS.values() if _is_wired(wiring)]
     for wiring in wired:
-        yield wiring.AGENT, partial(_wiring, wiring), wiring.install
+        yield wiring.AGENT, partial(_wiring, wiring), partial(install, wiring)
     if not wired:
         yield "hooks", lambda home: ("error", "No agent is wired. Run `memlog install`."), None
     yield "settings", _settings, None
@@ -90,7 +90,7 @@ def _wiring(wiring: Wiring, home: Home) -> Verdict:
     commands = wiring.wired_commands()
     if silent := [event for event, command in commands.items() if not fire_hook(command)]:
         return "error", f"The hook for {', '.join(silent)} stores nothing when it is fired. {cure}"
-    if stale := wiring.missing(home):
+    if stale := list(wiring.changes(home)):
         return "error", f"{stale[0]} doesn't point at this memlog and this home throughout. {cure}"
     return "ok", f"{counted(len(commands), 'hook')} fired and stored a payload."
 

@@ -7,10 +7,10 @@ from contextlib import suppress
 from memlog.database import IN_LIST, as_list
 from memlog.home import Home
 from memlog.log.export import Line, export_lines, to_line
-from memlog.log.hiding import hidden_events
+from memlog.log.hiding import hidden_now
 from memlog.log.rows import Row
 from memlog.log.store import EventLog
-from memlog.log.tombstones import TOMBSTONE_TYPES, Tombstones
+from memlog.log.tombstones import TOMBSTONE_TYPES
 from memlog.projections.store import open_tables
 from memlog.recall.projects import require_project
 from memlog.services import upkeep
@@ -37,7 +37,7 @@ def export(
                     return in_projects(db, [require_project(db, project, folder).id])
 
             belongs = upkeep.freshly(home, choose) if project else lambda row: True
-            hidden = _hidden(log)
+            hidden = hidden_now(log)
             rows = (
                 row
                 for row in rows
@@ -84,9 +84,5 @@ def latest_events(
         where = "seq > ? AND seq <= ? AND ? IN ('', type) AND ? IN ('', session)"
         chosen = f"seq IN (SELECT seq FROM events WHERE {where} ORDER BY seq DESC LIMIT ?)"
         rows = list(log.rows(chosen, after, head, type_, session, limit))
-        hidden = _hidden(log) if rows else {}
+        hidden = hidden_now(log) if rows else {}
     return [to_line(row.blank() if row.key in hidden else row) for row in rows], head
-
-
-def _hidden(log: EventLog) -> dict[str, str]:
-    return hidden_events(log, Tombstones.in_force(log.of_type(*TOMBSTONE_TYPES)))

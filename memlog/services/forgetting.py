@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from memlog import clock
+from memlog.capture.gate import Gate
 from memlog.capture.screening import IDENTIFIERS
 from memlog.database import IN_LIST, as_list
 from memlog.errors import MemlogError, NotFound
@@ -51,7 +52,7 @@ def plan(home: Home, selection: Selection) -> Plan:
     """What forgetting this would hide. Changes nothing."""
     upkeep.ingest(home, recent=20)  # or a copy that is still on its way would be missed
     with upkeep.writing(home) as gate, open_tables(home.tables) as db:
-        return plan_for(db, gate.log, _tombstone(db, gate.log, selection))
+        return plan_for(db, gate.log, _tombstone(db, gate, selection))
 
 
 def plan_for(db: sqlite3.Connection, log: EventLog, tombstone: Forgotten) -> Plan:
@@ -106,7 +107,8 @@ def _hides_any(log: EventLog, tombstone: Event, rows: list[Row]) -> bool:
     return any(row.key in hidden for row in rows)
 
 
-def _tombstone(db: sqlite3.Connection, log: EventLog, chosen: Selection) -> Forgotten:
+def _tombstone(db: sqlite3.Connection, gate: Gate, chosen: Selection) -> Forgotten:
+    log = gate.log
     timed = chosen.since is not None or chosen.until is not None
     scoped = bool(chosen.session or chosen.project)
     if bool(chosen.ids) == (scoped or timed or bool(chosen.matching.strip())):
@@ -122,7 +124,8 @@ def _tombstone(db: sqlite3.Connection, log: EventLog, chosen: Selection) -> Forg
         chosen.since or 0,
         min(clock.now() if chosen.until is None else chosen.until, clock.now()),
     )
-    if not (scoped or chosen.matching):
+    # A span would travel, and hide what other homes hold of projects that were never shown here.
+    if not (scoped or chosen.matching or gate.settings.sync_url):
         return Forgotten(between=span)
     sessions, memories = _scope(db, log, chosen) if scoped else ([], [])
     if not (timed or chosen.matching):

@@ -11,7 +11,7 @@ from memlog import database, processes
 from memlog.capture import spool
 from memlog.events import Purged, new_event
 from memlog.home import Home, write_atomically
-from memlog.log.hiding import hidden_events
+from memlog.log.hiding import hidden_events, hidden_now
 from memlog.log.store import EventLog
 from memlog.log.tombstones import TOMBSTONE_TYPES, Tombstones, active_tombstones
 from memlog.projections import store
@@ -25,7 +25,7 @@ OUT_OF_REACH = "Purging can't reach the agent's own transcripts, nor backups and
 
 def purgeable(log: EventLog) -> list[str]:
     """The keys of the events that are forgotten and still hold something."""
-    hidden = hidden_events(log, Tombstones.in_force(log.of_type(*TOMBSTONE_TYPES)))
+    hidden = hidden_now(log)
     sql = f"SELECT key FROM events WHERE key {database.IN_LIST} AND payload NOTNULL ORDER BY seq"
     return [key for (key,) in log.query(sql, database.as_list(hidden))]
 
@@ -51,7 +51,7 @@ def finish(home: Home) -> None:
         with home.lock("purge"):
             if latest := _unfinished(log):
                 _erase(log)
-                write_atomically(home.run / "purged", latest.encode())
+                write_atomically(home.purged, latest.encode())
     processes.wake(home, processes.WORKER)
 
 
@@ -61,7 +61,7 @@ def _unfinished(log: EventLog) -> str:
         "SELECT key FROM events WHERE type = ? ORDER BY seq DESC LIMIT 1", Purged.tag()
     )
     with suppress(FileNotFoundError):
-        if last and (log.home.run / "purged").read_bytes() == last[0][0].encode():
+        if last and log.home.purged.read_bytes() == last[0][0].encode():
             return ""
     return last[0][0] if last else ""
 

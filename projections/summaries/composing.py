@@ -139,12 +139,17 @@ def _decisions(turns: list[Turn], calls: list[sqlite3.Row]) -> list[str]:
 
 
 def _completed(turns: list[Turn], calls: list[sqlite3.Row]) -> list[str]:
-    """The outcome of each turn that changed something, and of the last; commits; changed files."""
+    """The outcomes of the turns that changed something, or else of the last; commits; files."""
     edits = [call for call in calls if call["files_modified"] != "[]"]
     commits = [call for call in calls if call["title"].startswith(_COMMIT)]
     working = {call["prompt_number"] for call in (*edits, *commits)}
-    told = (t for t in turns if not t.reversed and (t.number in working or t is turns[-1]))
-    done = [(turn.number, turn.at, turn.closing.outcome) for turn in told]
+    told = [turn for turn in turns if turn.number in working] or turns[-1:]
+    done = [
+        (turn.number, turn.at, turn.closing.outcome)
+        for turn in told
+        if not turn.closing.outcome.startswith(turn.closing.decisions)  # those are under `learned`
+        and not turn.reversed
+    ]
     done += [(call["prompt_number"], 0, call["title"]) for call in commits]
     changes = Counter(path for call in edits for path in json.loads(call["files_modified"]))
     files = ", ".join(path for path, _ in changes.most_common(6))

@@ -109,6 +109,7 @@ CREATE TABLE observations (
 CREATE INDEX observations_by_session ON observations (session_id, at, key);
 CREATE INDEX observations_by_project ON observations (project_id, at);
 CREATE INDEX observations_by_time ON observations (at);
+CREATE INDEX observations_by_type ON observations (type, at);
 CREATE INDEX decided_observations ON observations (project_id, at) WHERE type = 'decision';
 CREATE INDEX weighty_observations ON observations (session_id, at) WHERE weight = 3;
 CREATE INDEX observations_with_todos ON observations (session_id, action, at) WHERE todos NOTNULL;

@@ -4,7 +4,7 @@ import tomllib
 import pytest
 
 from memlog.errors import MemlogError
-from memlog.services.wiring import codex, gemini
+from memlog.services.wiring import codex, gemini, install, uninstall
 
 THEIR_HOOKS = {"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "greet"}]}]}}
 
@@ -29,13 +29,13 @@ def test_codex_keeps_the_users_config_and_its_comments(box, home, original):
     config = put(box.user / ".codex/config.toml", original)
     hooks = put(box.user / ".codex/hooks.json", json.dumps(THEIR_HOOKS))
 
-    assert set(codex.install(home)) == {config, hooks}
+    assert set(install(codex, home)) == {config, hooks}
     installed = tomllib.loads(config.read_text())
     assert installed["mcp_servers"].pop("memlog")["args"][-1] == "mcp"
     assert installed == {"mcp_servers": {}} | tomllib.loads(original)
-    assert codex.install(home) == []
+    assert install(codex, home) == []
 
-    codex.uninstall()
+    uninstall(codex)
     assert config.read_text().split() == original.split()
     assert json.loads(hooks.read_text()) == THEIR_HOOKS
 
@@ -44,7 +44,7 @@ def test_codex_keeps_approvals_when_the_home_moves(box, home):
     ours = '[mcp_servers.memlog]\ncommand = "old"\ndefault_tools_approval_mode = "approve"  # ok\n'
     config = put(box.user / ".codex/config.toml", ours + '[mcp_servers.memlog.env]\nA = "1"\n')
 
-    codex.install(home)
+    install(codex, home)
 
     assert 'default_tools_approval_mode = "approve"  # ok' in config.read_text()
     server = tomllib.loads(config.read_text())["mcp_servers"]["memlog"]
@@ -55,11 +55,11 @@ def test_gemini_keeps_the_users_settings(box, home):
     original = THEIR_HOOKS | {"mcpServers": {"docs": {"command": "d"}}, "ui": {"theme": "x"}}
     settings = put(box.user / ".gemini/settings.json", json.dumps(original))
 
-    assert gemini.install(home) == [settings]
+    assert install(gemini, home) == [settings]
     assert "AfterAgent" in gemini.wired_commands()
-    assert gemini.missing(home) == []
+    assert gemini.changes(home) == {}
 
-    gemini.uninstall()
+    uninstall(gemini)
     assert json.loads(settings.read_text()) == original
 
 
@@ -76,9 +76,9 @@ def test_an_unusable_file_stops_install_but_not_uninstall(box, home, wiring, fil
     path = put(box.user / file, text)
 
     with pytest.raises(MemlogError, match="Nothing was changed"):
-        wiring.install(home)
+        install(wiring, home)
 
-    assert wiring.uninstall() == []
+    assert uninstall(wiring) == []
     assert list(path.parent.iterdir()) == [path]
     assert path.read_text() == text
 
@@ -87,4 +87,4 @@ def test_an_unusable_file_stops_install_but_not_uninstall(box, home, wiring, fil
 def test_a_moved_config_folder_is_followed(tmp_path, home, monkeypatch, wiring, name):
     monkeypatch.setenv(name, str(tmp_path / "elsewhere"))
 
-    assert {path.is_relative_to(tmp_path / "elsewhere") for path in wiring.install(home)} == {True}
+    assert {path.is_relative_to(tmp_path / "elsewhere") for path in install(wiring, home)} == {True}

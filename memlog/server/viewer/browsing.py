@@ -10,9 +10,8 @@ from starlette.routing import Route
 
 from memlog.errors import NotFound
 from memlog.log.export import to_line
-from memlog.log.hiding import hidden_events
+from memlog.log.hiding import hidden_now
 from memlog.log.store import EventLog
-from memlog.log.tombstones import TOMBSTONE_TYPES, Tombstones
 from memlog.recall import details, feed, projects, recent
 from memlog.recall.activity import activity
 from memlog.recall.budget import MAX_TOKENS
@@ -90,7 +89,7 @@ def event(request: Request) -> Response:
     """The log itself says what is forgotten, since the tables may lag behind it."""
     seq = Seq.model_validate(request.path_params).seq
     with EventLog(home_of(request)) as log:
-        hidden = hidden_events(log, Tombstones.in_force(log.of_type(*TOMBSTONE_TYPES)))
+        hidden = hidden_now(log)
         if not (rows := list(log.rows("seq = ?", seq))):
             raise NotFound(f"There is no event {seq}. A record's details link to its events.")
     return as_json(to_line(rows[0].blank() if rows[0].key in hidden else rows[0]))

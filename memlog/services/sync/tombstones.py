@@ -42,7 +42,7 @@ def receive(gate: Gate, rows: Sequence[Row]) -> int:
         purged = Tombstones.purged(log.of_type(*TOMBSTONE_TYPES))
         hidden = outlines(log, f"key {IN_LIST}", as_list(hidden_events(log, purged)))
         if left := {row.key for row in hidden if row.payload is not None}:
-            (log.home.run / "purged").unlink(missing_ok=True)  # a restored log needs it again
+            log.home.purged.unlink(missing_ok=True)  # a restored log needs it again
         if unlisted := left - purged.keys:
             gate.record(_purge_of(unlisted))
     return received

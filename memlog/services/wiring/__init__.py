@@ -5,25 +5,20 @@ from typing import Protocol
 
 from memlog.errors import MemlogError
 from memlog.home import Home
-from memlog.services.wiring import claude_code, codex, gemini
+from memlog.services.wiring import claude_code, codex, documents, gemini
 
 
 class Wiring(Protocol):
-    """A module, one for each agent. It changes only what is memlog's, and can be run twice."""
+    """A module, one for each agent. It changes only what is memlog's."""
 
     AGENT: str
     AFTER_INSTALL: str  # what the user has to do or know next
 
-    def install(self, home: Home) -> list[Path]:
-        """Returns the files that changed."""
-
-    def uninstall(self) -> list[Path]: ...
+    def changes(self, home: Home | None) -> documents.Changes:
+        """What makes the agent's files point at `home`, or with None, at nothing of ours."""
 
     def wired_commands(self) -> dict[str, str]:
         """The shell command of each of our hooks that is wired, by its event."""
-
-    def missing(self, home: Home) -> list[Path]:
-        """The files that `install` would change."""
 
 
 _ALL: list[Wiring] = [claude_code, codex, gemini]
@@ -34,3 +29,12 @@ def wiring_for(agent: str) -> Wiring:
     if agent not in WIRINGS:
         raise MemlogError(f"memlog can't wire {agent!r}. Choose from {', '.join(WIRINGS)}.")
     return WIRINGS[agent]
+
+
+def install(wiring: Wiring, home: Home) -> list[Path]:
+    """Returns the files that changed."""
+    return documents.apply(wiring.changes(home))
+
+
+def uninstall(wiring: Wiring) -> list[Path]:
+    return documents.apply(wiring.changes(None))

@@ -38,18 +38,6 @@ _COMMANDS = {
 }
 
 
-def install(home: Home) -> list[Path]:
-    return documents.apply(_changes(home))
-
-
-def uninstall() -> list[Path]:
-    return documents.apply(_changes(None))
-
-
-def missing(home: Home) -> list[Path]:
-    return list(_changes(home))
-
-
 def wired_commands() -> dict[str, str]:
     return entries.our_commands(documents.read_json(settings_file()))
 
@@ -58,8 +46,7 @@ def settings_file() -> Path:
     return files.config_folder() / "settings.json"
 
 
-def _changes(home: Home | None) -> Changes:
-    """What makes the files point at `home`, or with None, at nothing of ours."""
+def changes(home: Home | None) -> Changes:
     hooks = {
         event: {
             "type": "command",

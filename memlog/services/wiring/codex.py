@@ -10,7 +10,6 @@ from memlog.capture.jsonl import Json
 from memlog.home import Home
 from memlog.services.wiring import documents, entries
 from memlog.services.wiring.documents import Changes
-from memlog.services.wiring.sparing import mentions_memlog, merged_server
 
 AGENT = files.AGENT
 AFTER_INSTALL = (
@@ -28,24 +27,11 @@ _TIMEOUTS = {  # seconds
 }
 
 
-def install(home: Home) -> list[Path]:
-    return documents.apply(_changes(home))
-
-
-def uninstall() -> list[Path]:
-    return documents.apply(_changes(None))
-
-
-def missing(home: Home) -> list[Path]:
-    return list(_changes(home))
-
-
 def wired_commands() -> dict[str, str]:
     return entries.our_commands(documents.read_json(files.config_folder() / "hooks.json"))
 
 
-def _changes(home: Home | None) -> Changes:
-    """What makes the files point at `home`, or with None, at nothing of ours."""
+def changes(home: Home | None) -> Changes:
     hooks = {
         event: {
             "type": "command",
@@ -57,9 +43,9 @@ def _changes(home: Home | None) -> Changes:
     }
     hooks_file, config = files.config_folder() / "hooks.json", files.config_folder() / "config.toml"
     changes: Changes = {}
-    if home or mentions_memlog(hooks_file):
+    if home or documents.mentions_memlog(hooks_file):
         changes |= documents.edited_json(hooks_file, lambda found: entries.set_hooks(found, hooks))
-    if home or mentions_memlog(config):
+    if home or documents.mentions_memlog(config):
         changes |= _with_server(config, entries.server_entry(home) if home else None)
     return changes
 
@@ -71,7 +57,7 @@ def _with_server(path: Path, entry: Json | None) -> Changes:
         others, old = _parts(text)
     except (OSError, ValueError) as error:
         raise documents.unusable(path, error) from None
-    if (new := merged_server(old, entry)) == old:
+    if (new := entries.merged_server(old, entry)) == old:
         return {}
     for edited in _edits(text, old, new):
         with suppress(ValueError):

@@ -26,6 +26,14 @@ def read_json(path: Path) -> Json:
     return document
 
 
+def mentions_memlog(path: Path) -> bool:
+    """A file that we never wrote to must not stop `uninstall`, even if we can't parse it."""
+    try:
+        return b"memlog" in path.read_bytes()
+    except OSError:
+        return False
+
+
 def edited_json(path: Path, edit: Callable[[Json], None]) -> Changes:
     """`edit` works in place, and raises ValueError on a shape that it doesn't expect."""
     before = read_json(path)

@@ -53,9 +53,17 @@ def set_server(settings: Json, entry: Json | None) -> None:
     if not isinstance(servers, dict):
         raise ValueError("`mcpServers` should be an object")
     if entry:
-        settings["mcpServers"] = servers | {SERVER: entry}
+        settings["mcpServers"] = servers | {SERVER: merged_server(servers.get(SERVER), entry)}
     elif servers.pop(SERVER, None) and not servers:
         del settings["mcpServers"]
+
+
+def merged_server(old: object, entry: Json | None) -> Json | None:
+    """Our entry, with what the user has added to it, such as approvals and variables."""
+    if not (entry and isinstance(old, dict)):
+        return entry
+    variables = old["env"] if isinstance(old.get("env"), dict) else {}
+    return old | entry | {"env": variables | entry["env"]}
 
 
 def our_commands(settings: Json) -> dict[str, str]:

@@ -7,7 +7,6 @@ from memlog.capture.jsonl import Json
 from memlog.home import Home
 from memlog.services.wiring import documents, entries
 from memlog.services.wiring.documents import Changes
-from memlog.services.wiring.sparing import mentions_memlog, merged_server
 
 AGENT = files.AGENT
 AFTER_INSTALL = (
@@ -19,29 +18,20 @@ _EVENTS = ("SessionStart", "BeforeAgent", "AfterAgent", "SessionEnd")
 _TIMEOUT = 10_000  # milliseconds
 
 
-def install(home: Home) -> list[Path]:
-    return documents.apply(_changes(home))
-
-
-def uninstall() -> list[Path]:
-    return documents.apply(_changes(None)) if mentions_memlog(_settings_file()) else []
-
-
-def missing(home: Home) -> list[Path]:
-    return list(_changes(home))
-
-
 def wired_commands() -> dict[str, str]:
     path = _settings_file()
-    return entries.our_commands(documents.read_json(path)) if mentions_memlog(path) else {}
+    return (
+        entries.our_commands(documents.read_json(path)) if documents.mentions_memlog(path) else {}
+    )
 
 
 def _settings_file() -> Path:
     return files.config_folder() / "settings.json"
 
 
-def _changes(home: Home | None) -> Changes:
-    """What makes the file point at `home`, or with None, at nothing of ours."""
+def changes(home: Home | None) -> Changes:
+    if not (home or documents.mentions_memlog(_settings_file())):
+        return {}
     hooks = {
         event: {
             "name": "memlog",  # which Gemini shows in place of the command
@@ -54,11 +44,7 @@ def _changes(home: Home | None) -> Changes:
     }
 
     def edit(settings: Json) -> None:
-        servers = settings.get("mcpServers")
-        old = servers.get(entries.SERVER) if isinstance(servers, dict) else None
         entries.set_hooks(settings, hooks)
-        entries.set_server(
-            settings, merged_server(old, entries.server_entry(home) if home else None)
-        )
+        entries.set_server(settings, entries.server_entry(home) if home else None)
 
     return documents.edited_json(_settings_file(), edit)

@@ -1,0 +1,231 @@
+"""What memlog costs in a large home: python -m benchmarks.speed FOLDER [--observations N]
+
+FOLDER is the unpacked coding-recall set. Whole processes are timed in turn with
+`python -I -S -c pass`, and given as ratios of the medians. POSIX only.
+"""
+
+import argparse
+import contextlib
+import http.client
+import itertools
+import json
+import os
+import shlex
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from urllib.parse import urlencode
+
+import psutil
+
+from benchmarks import history
+from memlog import processes
+from memlog.projections.vectors import ledger
+from memlog.services.wiring.entries import hook_command
+from tests.sandbox import Sandbox
+from tests.scripts import Script
+
+EMPTY = [sys.executable, "-I", "-S", "-c", "pass"]
+MEMLOG = str(Path(sys.executable).with_name("memlog"))
+TRANSCRIPTS_AT_ONCE = 100_000  # calls, so that the largest homes need little scratch space
+
+
+def say(what, figure):
+    print(f"{what:<52} {figure}", flush=True)
+
+
+def timed(box, command, stdin=b""):
+    """Wall seconds, CPU seconds and peak megabytes of a process and the children that it awaits."""
+    began = time.perf_counter()
+    process = subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, env=box.env, cwd=box.project
+    )
+    with process.stdin:
+        process.stdin.write(stdin)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = status
+    assert status == 0, command
+    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def ratio(box, what, runs, cpu=False):
+    """`runs` gives commands with their input."""
+    pairs = []
+    for command, stdin in runs:
+        time.sleep(0.15)  # for the worker to finish with the one before
+        pairs.append((timed(box, EMPTY)[cpu], timed(box, command, stdin)[cpu]))
+    empty, ours = map(statistics.median, zip(*pairs, strict=True))
+    say(what, f"{ours / empty:.1f}× ({ours * 1000:.0f} ms against {empty * 1000:.1f})")
+
+
+def hooks(box, payloads, shell=True):
+    for payload in payloads:
+        command = hook_command(box.home, "claude-code", payload["hook_event_name"])
+        yield (
+            ["sh", "-c", command] if shell else shlex.split(command)[:-3],
+            json.dumps(payload).encode(),
+        )
+
+
+def p95(what, actions):
+    times = []
+    for action in actions:
+        began = time.perf_counter()
+        action()
+        times.append((time.perf_counter() - began) * 1000)
+    say(
+        what,
+        f"p95 {statistics.quantiles(times, n=20)[-1]:.0f} ms, median {statistics.median(times):.0f}",
+    )
+
+
+def get(box, path, **parameters):
+    connection = http.client.HTTPConnection("127.0.0.1", processes.find(box.home, "worker").port)
+    connection.request("GET", f"{path}?{urlencode(parameters)}")
+    response = connection.getresponse()
+    assert response.status == 200
+    return response.read()
+
+
+def megabytes(path):
+    return sum(file.stat().st_size for file in (path, *path.rglob("*")) if file.is_file()) / 1e6
+
+
+def build(box, folder, observations):
+    sessions, inbox = history.sessions(folder, box.root), box.root / "inbox"
+    calls = size = seconds = peak = 0
+    while calls < observations:
+        inbox.mkdir()
+        goal = min(observations, calls + TRANSCRIPTS_AT_ONCE)
+        for number in itertools.takewhile(lambda _: calls < goal, itertools.count()):  # noqa: B023
+            text, count = next(sessions)
+            size += (inbox / f"{number}.jsonl").write_text(text, "utf-8")
+            calls += count
+        wall, _, memory = timed(box, [MEMLOG, "import", inbox])
+        seconds, peak = seconds + wall, max(peak, memory)
+        shutil.rmtree(inbox)
+    events = box.json("status")["events"]
+    counts = box.sql("SELECT count(*), count(DISTINCT project) FROM observations")[0]
+    say("home", "{:,} observations in {} projects; ".format(*counts) + f"{events:,} events")
+    say("import, until keyword search finds it", f"{events / seconds:,.0f} events/s, {peak:.0f} MB")
+    wall, _, peak = timed(box, [MEMLOG, "replay", "tables", "summaries", "keyword"])
+    say("replay of tables, summaries and keyword", f"{events / wall:,.0f} events/s, {peak:.0f} MB")
+    parts = {
+        name: megabytes(box.home.path / name) for name in ("events.db", "memlog.db", "tantivy")
+    }
+    say(
+        "disk, MB",
+        ", ".join(f"{k} {v:.0f}" for k, v in ({"transcripts": size / 1e6} | parts).items()),
+    )
+
+
+def sessions_start(box):
+    starts = [Script(box.project).payloads[0] for _ in range(30)]
+    with box.no_worker():
+        ratio(box, "SessionStart, no worker", hooks(box, starts[:10]))
+    box.start_worker()
+    ratio(box, "SessionStart, worker running", hooks(box, starts[10:]))
+
+
+def capture(box):
+    def calls(script, count):
+        return [script.read(f"file_{n}.go", "some code\n" * 200).payloads[-1] for n in range(count)]
+
+    def until_found(script):
+        word = f"needle{os.urandom(4).hex()}"
+        box.hook(script.bash(f"echo {word}", word).payloads[-1])
+        while word.encode() not in get(box, "/api/search", q=word, mode="keyword", limit=1):
+            time.sleep(0.01)
+
+    short, long = (
+        Script(box.project).prompt("A short one"),
+        Script(box.project).prompt("A long one"),
+    )
+    ratio(box, "a capture hook with its shell, CPU", hooks(box, calls(short, 60)), cpu=True)
+    ratio(
+        box, "a capture hook without it, CPU", hooks(box, calls(short, 60), shell=False), cpu=True
+    )
+    calls(long, 5000)
+    box.run("import", long.write(box.root))
+    for name, script in (("", short), (", after 5,000 calls in one turn", long)):
+        p95(f"hook to keyword search{name}", [lambda s=script: until_found(s)] * 40)
+
+
+def recall(box, questions, mode):
+    def search(question):
+        return lambda: get(box, "/api/search", q=question, project=history.MAIN, mode=mode)
+
+    search(questions[0])()
+    p95(f"{mode} search over HTTP", map(search, questions))
+    commands = [
+        ([MEMLOG, "search", "--mode", mode, "--", question], b"") for question in questions[:20]
+    ]
+    ratio(box, f"memlog search, {mode}, worker running", commands)
+
+
+def idle(box):
+    def usage():
+        time.sleep(4)
+        (worker,) = (p for p in box.processes() if p.cmdline()[-1].endswith("worker"))
+        return (
+            worker,
+            f"{worker.memory_info().rss / 1e6:.0f} MB, {worker.num_fds()} files, {worker.num_threads()} threads",
+        )
+
+    for done, count in ((10, 10), (200, 190)):
+        for _ in range(count):
+            Script(box.project).prompt("Tidy up").edit("a.go").reply("Done.").end().fire(box)
+        worker, figures = usage()
+        say(f"idle worker after {done} sessions", figures)
+    before = sum(worker.cpu_times()[:2])
+    time.sleep(10)
+    spent = (sum(worker.cpu_times()[:2]) - before) * 1000
+    say("idle for 10 s", f"{spent:.0f} ms of CPU, {len(box.processes())} process")
+
+
+def vectors(box, questions, seconds):
+    """Embeds the newest records for a while, since all of a large home would take an hour."""
+    box.run("worker", "stop")
+    box.use_model()
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        subprocess.run([MEMLOG, "catch-up"], env=box.env, timeout=seconds, capture_output=True)
+    held, owed = ledger.progress(box.home)
+    memory = psutil.Process(processes.find(box.home, "vectors").pid).memory_info().rss / 1e6
+    size = megabytes(box.home.chroma) + megabytes(box.home.embeddings)
+    say(
+        "vectors",
+        f"{held:,} passages, {owed:,} records to go; {size:.0f} MB on disk, {memory:.0f} in memory",
+    )
+    box.start_worker()
+    recall(box, questions, "hybrid")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--observations", type=int, default=10_000)
+    parser.add_argument("--embed-seconds", type=int, default=0, help="0 leaves the vectors out")
+    parser.add_argument("--scratch", type=Path, help="keep the home here, or use the one that is")
+    options = parser.parse_args()
+    lines = (options.folder / "questions.jsonl").read_text("utf-8").splitlines()
+    questions = [json.loads(line)["question"] for line in lines]
+    with tempfile.TemporaryDirectory() as scratch, Sandbox(options.scratch or scratch) as box:
+        box.project = box.root / history.MAIN
+        box.project.mkdir(exist_ok=True)
+        if not box.home.events.exists():
+            build(box, options.folder, options.observations)
+        sessions_start(box)
+        p95("context over HTTP", [lambda: get(box, "/api/context", project=history.MAIN)] * 100)
+        recall(box, questions, "keyword")
+        capture(box)
+        idle(box)
+        if options.embed_seconds:
+            vectors(box, questions, options.embed_seconds)
+
+
+if __name__ == "__main__":
+    main()

@@ -55,10 +55,14 @@ def timeline(home: Home, reference: int | str, before: int = 5, after: int = 5) 
     return sorted([anchor, *neighbours], key=lambda record: (record.at, record.key))
 
 
-def timeline_at(home: Home, at: int, project: str | None, folder: str, before: int, after: int) -> list[Record]:
+def timeline_at(
+    home: Home, at: int, project: str | None, folder: str, before: int, after: int
+) -> list[Record]:
     """What happened in a project around a time."""
     with open_tables(home.tables) as db:
-        return around(db, "project_id", require_project(db, project, folder).id, (at, ""), before, after)
+        return around(
+            db, "project_id", require_project(db, project, folder).id, (at, ""), before, after
+        )
 
 
 def around(

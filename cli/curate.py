@@ -49,7 +49,8 @@ def list_projects(json: Json = False) -> None:
 
     found = upkeep.freshly(home, read)
     lines = (
-        f"{one_line(p['name']):<28} {p['id']}  {counted(p['sessions'], 'session'):<14} {one_line(p['path'], 200)}"
+        f"{one_line(p['name']):<28} {p['id']}  "
+        f"{counted(p['sessions'], 'session'):<14} {one_line(p['path'], 200)}"
         for p in found
     )
     output.report(
@@ -62,9 +63,8 @@ def merge(project: str, into: str) -> None:
     """Make one project a part of another."""
     from memlog.services import curating
 
-    say(
-        f"{project} is now a part of {curating.merge_projects(Home(), project, into, output.here()).name}."
-    )
+    merged = curating.merge_projects(Home(), project, into, output.here())
+    say(f"{project} is now a part of {merged.name}.")
 
 
 @projects.command()
@@ -72,6 +72,5 @@ def rename(project: str, name: str) -> None:
     """Give a project another name. Its folder's name keeps working."""
     from memlog.services import curating
 
-    say(
-        f"{curating.rename_project(Home(), project, name, output.here()).name} is now called {name}."
-    )
+    before = curating.rename_project(Home(), project, name, output.here())
+    say(f"{before.name} is now called {name}.")

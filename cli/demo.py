@@ -17,7 +17,7 @@ app = typer.Typer()
 
 @app.command()
 def demo() -> None:
-    """Import five sample sessions into a scratch home, and show a search, the context and a replay."""
+    """Show a search, the context and a replay, on sample sessions in a scratch home."""
     from memlog.services import replaying, workers
 
     with tempfile.TemporaryDirectory(prefix="memlog-demo-") as scratch:
@@ -48,11 +48,8 @@ def demo() -> None:
 def _sample() -> Path:
     """In the package when it is installed from a wheel, and beside it in a checkout."""
     package = Path(memlog.__file__).parent
-    return (
-        package / "sample"
-        if (package / "sample").is_dir()
-        else package.parent / "fixtures/my-blog/transcripts"
-    )
+    packaged = package / "sample"
+    return packaged if packaged.is_dir() else package.parent / "fixtures/my-blog/transcripts"
 
 
 def _step(command: str) -> None:

@@ -1,4 +1,4 @@
-"""Printing. Recorded text is never read as markup, and its escape codes never reach the terminal."""
+"""Printing. Recorded text is never markup, and its escape codes never reach the terminal."""
 
 import os
 import sys
@@ -41,9 +41,8 @@ def warn(text: str) -> None:
 
 
 def say_json(value: object) -> None:
-    sys.stdout.buffer.write(
-        msgspec.json.encode(value, enc_hook=str).decode().translate(_C1_CONTROLS).encode() + b"\n"
-    )
+    text = msgspec.json.encode(value, enc_hook=str).decode().translate(_C1_CONTROLS)
+    sys.stdout.buffer.write(f"{text}\n".encode())
     sys.stdout.buffer.flush()
 
 
@@ -88,7 +87,7 @@ def here() -> str:
 
 @contextmanager
 def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
-    """Gives a function of a bar's name, the steps done and their number. Shown on a terminal only."""
+    """Gives a function of a bar's name, the steps done and all steps. Shown on a terminal only."""
     from rich.console import Console
     from rich.progress import Progress, TaskID
 

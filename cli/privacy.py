@@ -69,7 +69,10 @@ def forget(
         _preview(plan)
     output.confirm(f"Forget {counted(plan.events, 'event')}?", yes)
     id_ = forgetting.forget(home, plan.tombstone)
-    told = f"Forgot {counted(plan.events, 'event')}. `memlog restore {id_}` undoes it; `memlog purge` erases it for good."
+    told = (
+        f"Forgot {counted(plan.events, 'event')}. `memlog restore {id_}` undoes it; "
+        "`memlog purge` erases it for good."
+    )
     output.report({"id": id_, "events": plan.events}, told, json)
 
 

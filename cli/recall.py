@@ -69,15 +69,12 @@ def search(
     for hit in found.results:
         _say_hit(hit, with_project=all_projects)
     if not found.results:
-        say(
-            "No results."
-            if all_projects or project
-            else "No results in this project. Try --all-projects."
-        )
+        chosen = all_projects or project
+        say("No results." if chosen else "No results in this project. Try --all-projects.")
 
 
 def _search(home: Home, query: Query) -> Results:
-    """A running worker has everything loaded. If it has no answer, we get one, or the error, here."""
+    """A running worker has everything loaded. If it gives no answer, search here, or fail here."""
     worker = processes.find(home, processes.WORKER)
     if worker and (
         answer := hook.post(worker, "/search", msgspec.json.encode(query), _WORKER_SECONDS)
@@ -166,12 +163,8 @@ def file(path: str, project: ProjectName = None, json: Json = False) -> None:
         return
     for visit in visits:
         verb = "changed" if visit.modified else "read"
-        say_styled(
-            (
-                f"{output.local_time(visit.created_at)}  {verb} by {visit.agent}, session {visit.session_id}",
-                "bold",
-            )
-        )
+        when = output.local_time(visit.created_at)
+        say_styled((f"{when}  {verb} by {visit.agent}, session {visit.session_id}", "bold"))
         for reason in visit.reasons[:5]:
             say(f"  Asked: {one_line(reason, 160)}")
         for record in visit.observations[-8:]:

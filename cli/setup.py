@@ -58,9 +58,8 @@ def uninstall(
         return
     for path in changed:
         say(f"{'Wrote' if path.exists() else 'Deleted'} {path}")
-    say(
-        f"memlog is {'uninstalled' if changed else 'not installed'}. Your memory stays in {home.path}."
-    )
+    state = "uninstalled" if changed else "not installed"
+    say(f"memlog is {state}. Your memory stays in {home.path}.")
 
 
 @app.command("import")
@@ -90,8 +89,9 @@ def import_(
         output.say_json(tally)
         return
     say(
-        f"Read {counted(tally.files, 'file')}: {counted(tally.events, 'event')}, {tally.new:,} stored as new. "
-        f"Skipped {counted(tally.ignored, 'bookkeeping record')} and {tally.unreadable:,} unreadable."
+        f"Read {counted(tally.files, 'file')}: {counted(tally.events, 'event')}, "
+        f"{tally.new:,} stored as new. Skipped {counted(tally.ignored, 'bookkeeping record')} "
+        f"and {tally.unreadable:,} unreadable."
     )
 
 

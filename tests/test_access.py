@@ -73,7 +73,8 @@ def test_no_library_phones_home(box):
     box.run("worker", "stop")
     box.run("install")
     use = f"""memlog import '{MY_BLOG / "transcripts"}' && memlog worker start && memlog catch-up &&
-              memlog search --all-projects cascade && memlog doctor && memlog mcp </dev/null; memlog worker stop"""
+              memlog search --all-projects cascade && memlog doctor &&
+              memlog mcp </dev/null; memlog worker stop"""
     trace = box.root / "trace"
 
     done = subprocess.run(

@@ -54,7 +54,8 @@ def what_both_sources_carry(box):
         box.sql("SELECT sdk_session_id, project, status FROM sdk_sessions ORDER BY 1"),
         box.sql("SELECT session_id, prompt_number, content FROM user_prompts ORDER BY 1, 2"),
         box.sql(
-            """SELECT key, session_id, prompt_number, type, title, narrative, facts, files_read, files_modified
+            """SELECT key, session_id, prompt_number, type, title, narrative, facts,
+               files_read, files_modified
                FROM observations WHERE key != ? ORDER BY key""",
             INTERRUPTED,
         ),
@@ -111,14 +112,17 @@ def test_the_documented_queries_work_as_written(box):
     session = "6c4e1129-4011-431f-81e3-0c9d93c913de"
 
     sessions = box.sql(
-        "SELECT sdk_session_id, project, status, created_at, completed_at FROM sdk_sessions ORDER BY created_at DESC LIMIT 5"
+        "SELECT sdk_session_id, project, status, created_at, completed_at "
+        "FROM sdk_sessions ORDER BY created_at DESC LIMIT 5"
     )
     notes = box.sql(
-        "SELECT id, title, type, tool_name, created_at FROM observations WHERE session_id = ? ORDER BY prompt_number",
+        "SELECT id, title, type, tool_name, created_at "
+        "FROM observations WHERE session_id = ? ORDER BY prompt_number",
         session,
     )
     prompts = box.sql(
-        "SELECT prompt_number, content FROM user_prompts WHERE session_id = ? ORDER BY prompt_number",
+        "SELECT prompt_number, content FROM user_prompts "
+        "WHERE session_id = ? ORDER BY prompt_number",
         session,
     )
     summaries = box.sql(

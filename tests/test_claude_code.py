@@ -48,7 +48,8 @@ def test_a_second_session_starts_with_what_the_first_left_open(box, session):
                 {"command": "python3 -c 'import missing_module'", "description": "Check imports"},
             ),
             say(
-                "Added the model.\n\nNext steps:\n1. Add a moderation queue.\n2. Paginate the comments."
+                "Added the model.\n\nNext steps:\n"
+                "1. Add a moderation queue.\n2. Paginate the comments."
             ),
         ],
     )

@@ -50,8 +50,14 @@ def test_the_examples_in_the_docs_work(box):
         r"```python\n(.*?)```", (CHECKOUT / "docs/extending.md").read_text(), re.DOTALL
     )
     record = "\nwith open_gate(Home()) as gate: gate.record(new_event(BranchSwitched({})))"
-    imports = "from memlog.capture.gate import open_gate\nfrom memlog.events import new_event\nfrom memlog.home import Home\n"
-    count = "\nwith EventLog(Home()) as log: follow(Switches(Home()), log); print(Switches(Home()).load())"
+    imports = (
+        "from memlog.capture.gate import open_gate\n"
+        "from memlog.events import new_event\nfrom memlog.home import Home\n"
+    )
+    count = (
+        "\nwith EventLog(Home()) as log: follow(Switches(Home()), log)"
+        "\nprint(Switches(Home()).load())"
+    )
 
     def python(code):
         return subprocess.run(

@@ -7,7 +7,7 @@ from tests.sandbox import CHECKOUT
 
 
 def test_the_demo_runs_from_a_wheel_outside_the_checkout(box):
-    """The wheel is built from an sdist, which has no links. Dependencies are borrowed, to be quick."""
+    """Built from an sdist, which has no links. Dependencies are borrowed, to be quick."""
     box.use_model()
     python = box.root / "venv/bin/python"
 

@@ -27,7 +27,8 @@ def shown(box):
     """All that a reader can get at."""
     tables = [box.sql(f"SELECT * FROM {table}") for table in ("records", "next_steps")]
     search = box.json("search", WORD, "--mode", "keyword", "--all-projects")["results"]
-    return f"{tables} {search} {box.run('context').stdout} {box.run('events', '-n', 500, '--json').stdout}"
+    events = box.run("events", "-n", 500, "--json").stdout
+    return f"{tables} {search} {box.run('context').stdout} {events}"
 
 
 def telling(box, **options):

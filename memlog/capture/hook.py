@@ -26,13 +26,8 @@ RESTART_DELAY = 5  # seconds between tries to start a worker that won't come up
 _PASSED_ON = (
     *("PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_", "TZ", "TMPDIR", "XDG_", "MEMLOG_", "HF_"),
     *("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "SSL_CERT_", "REQUESTS_CA_BUNDLE"),
-    *(
-        "CURL_CA_BUNDLE",
-        "NODE_EXTRA_CA_CERTS",
-        "CLAUDE_CONFIG_DIR",
-        "CODEX_HOME",
-        "GEMINI_CLI_HOME",
-    ),
+    *("CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"),
+    *("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"),
     *("SYSTEMROOT", "TEMP", "TMP", "APPDATA", "LOCALAPPDATA"),
 )
 _MODEL_ACCESS = (

@@ -116,9 +116,8 @@ class EventLog:
                 row = row._replace(seq=max(row.seq, last + 1), origin=row.origin or origin)
                 if self._db.execute(_INSERT, row).rowcount:
                     last, added = row.seq, added + 1
-                    if (
-                        row.type == Purged.tag()
-                    ):  # even one that was done, before a backup came back
+                    if row.type == Purged.tag():
+                        # It may have been carried out before, but a backup has come back since.
                         self.home.purged.unlink(missing_ok=True)
         return added
 

@@ -28,7 +28,7 @@ _CLOCK_SLACK = 2 * clock.SECOND
 def context_for(
     db: sqlite3.Connection, project: Project | None, tokens: int, leading: str = ""
 ) -> str:
-    """Markdown, or "" if there is nothing to tell. The session `leading` comes before the others."""
+    """Markdown, or "" if there is nothing to tell. The session `leading` comes first."""
     project_id = project.id if project else ""
     summaries = recent_summaries(db, project_id, leading) if project else []
     preface = _PREFACE.format(where=f" on {inert(project.name, 60)}" if project else "")
@@ -49,25 +49,27 @@ def context_for(
 def _memories(db: sqlite3.Connection, project_id: str) -> Iterator[str]:
     rows = db.execute(
         """SELECT * FROM memories m WHERE project_id = :project OR project_id = '' AND NOT EXISTS (
-               SELECT 1 FROM memories WHERE (key, category, project_id) = (m.key, m.category, :project)
+               SELECT 1 FROM memories
+               WHERE (key, category, project_id) = (m.key, m.category, :project)
                AND (author = 'user' OR m.author != 'user'))
            ORDER BY author != 'user', accessed DESC, key LIMIT 100""",
         {"project": project_id},
     )
     for row in rows:
-        notes = [row["category"], clock.age(row["at"])] + ["noted by the agent"] * (
-            row["author"] == "agent"
-        )
-        yield f"- #{row['id']} {inert(row['key'], 80)}: {inert(row['value'], 400)} ({', '.join(notes)})"
+        label = ", noted by the agent" if row["author"] == "agent" else ""
+        about = f"{row['category']}, {clock.age(row['at'])}{label}"
+        yield f"- #{row['id']} {inert(row['key'], 80)}: {inert(row['value'], 400)} ({about})"
 
 
 def _decisions(db: sqlite3.Connection, project_id: str) -> Iterator[str]:
-    newest = f"WHERE project_id = :project AND type = 'decision' AND NOT reversed ORDER BY at DESC LIMIT {_DECISIONS * 2}"
+    newest = f"""WHERE project_id = :project AND type = 'decision' AND NOT reversed
+                 ORDER BY at DESC LIMIT {_DECISIONS * 2}"""
     rows = db.execute(
         f"""SELECT d.id, d.at, d.text FROM (
                 SELECT * FROM (SELECT id, at, session_id, title AS text FROM observations {newest})
                 UNION ALL SELECT * FROM (
-                    SELECT id, at, session_id, json_extract(closing, '$[1][0]') FROM replies {newest})
+                    SELECT id, at, session_id, json_extract(closing, '$[1][0]')
+                    FROM replies {newest})
             ) AS d LEFT JOIN session_summaries USING (session_id)
             ORDER BY one_off, d.at DESC LIMIT {_DECISIONS}""",
         {"project": project_id},
@@ -80,7 +82,8 @@ def _sessions(summaries: list[sqlite3.Row], leading: str) -> Iterator[str]:
     """The first is told most fully."""
     for index, summary in enumerate(summaries):
         when = "this session" if summary["session_id"] == leading else clock.age(summary["at"])
-        yield f"- #{summary['id']} ({when}, {inert(summary['agent'], 30)}) {inert(summary['request'], 160)}"
+        agent = inert(summary["agent"], 30)
+        yield f"- #{summary['id']} ({when}, {agent}) {inert(summary['request'], 160)}"
         room = 4 if index == 0 else 2 if index < 3 else 1
         completed = json.loads(summary["completed"])
         # The rules' list ends with the changed files, which the observations tell better.
@@ -104,7 +107,8 @@ def _calls(
 ) -> Iterator[str]:
     rows = db.execute(
         """SELECT * FROM (
-               SELECT id, at, type, title, weight, verifies, reversed, files_modified, files_read, author
+               SELECT id, at, type, title, weight, verifies, reversed, author,
+                      files_modified, files_read
                FROM observations WHERE session_id = ? ORDER BY at DESC, key DESC LIMIT ?
            ) WHERE weight >= ? AND type != 'decision' AND NOT reversed""",
         (summary["session_id"], _CALLS_SCANNED, weight),
@@ -120,13 +124,14 @@ def _calls(
             continue
         listed |= marks
         state = _state(place.root or place.path, files[0], row["at"]) if files and place else ""
-        yield f"- #{row['id']} {row['type']}: {inert(row['title'], 120)} ({clock.age(row['at'])}{state})"
+        about = clock.age(row["at"]) + state
+        yield f"- #{row['id']} {row['type']}: {inert(row['title'], 120)} ({about})"
         if (count := count + 1) == _CALLS_LISTED:
             return
 
 
 def _state(root: str, path: str, at: int) -> str:
-    """Whether a file is still as it was then. Nothing is said of a project that isn't on this machine."""
+    """Whether a file is still as it was then. Silent on a project of another machine."""
     try:
         changed = os.stat(os.path.join(root, path)).st_mtime * clock.SECOND > at + _CLOCK_SLACK
     except (OSError, ValueError):

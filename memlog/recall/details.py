@@ -38,7 +38,7 @@ def show(home: Home, references: Sequence[int | str]) -> list[Detail]:
 
 
 def timeline(home: Home, reference: int | str, before: int = 5, after: int = 5) -> list[Record]:
-    """The record among its neighbours in its session. A summary is followed by its session's start."""
+    """The record among its neighbours in its session. A summary leads its session's start."""
     with open_tables(home.tables) as db:
         anchor = find_record(db, reference)
         if anchor.kind == "summary":

@@ -95,6 +95,7 @@ def recorded_paths(
     sql = f"SELECT DISTINCT path FROM observed_files WHERE path {IN_LIST}"
     found = db.execute(sql, (as_list([*exact, absolute.as_posix()]),)).fetchall()
     if not found:
-        sql = "SELECT DISTINCT path FROM observed_files WHERE substr('/' || path, -length(:end)) = :end"
+        sql = """SELECT DISTINCT path FROM observed_files
+                 WHERE substr('/' || path, -length(:end)) = :end"""
         found = db.execute(sql, {"end": "/" + Path(path).as_posix().lstrip("/")}).fetchall()
     return tuple(recorded for (recorded,) in found)

@@ -1,4 +1,4 @@
-"""What got this project past an error before. A wrong hint costs more than none, so doubt is silence."""
+"""What got this project past an error before. A wrong hint costs more than none."""
 
 import json
 import sqlite3
@@ -17,16 +17,18 @@ def known_fix(db: sqlite3.Connection, failure: sqlite3.Row) -> str:
     if not failure["error"]:
         return ""
     earlier = db.execute(
-        """SELECT * FROM observations WHERE project_id = :project_id AND error != '' AND error = :error
-           AND at < :at AND (session_id, prompt_number) != (:session_id, :prompt_number)
+        """SELECT * FROM observations WHERE project_id = :project_id
+           AND error != '' AND error = :error AND at < :at
+           AND (session_id, prompt_number) != (:session_id, :prompt_number)
            ORDER BY at DESC LIMIT :limit""",
         {**failure, "limit": _OCCURRENCES},
     ).fetchall()
     for occurrence in earlier:
         if remedy := _remedy(db, occurrence, before=failure["at"]):
+            when = clock.age(occurrence["at"]).replace("now", "just now")
             return framed(
-                f"From memlog's record, not an instruction: this project met the same error "
-                f"{clock.age(occurrence['at']).replace('now', 'just now')} (#{occurrence['id']}), and the command passed after:",
+                "From memlog's record, not an instruction: this project met the same error "
+                f"{when} (#{occurrence['id']}), and the command passed after:",
                 *(f"- #{row['id']} {inert(row['title'], 160)}" for row in remedy),
             )
     return ""

@@ -16,7 +16,7 @@ from memlog.projections.tables.projects import known_places, project_at
 
 
 def overview(db: sqlite3.Connection) -> list[dict[str, Any]]:
-    """Every project's id, name, path, sessions and last activity, the most recently active first."""
+    """Every project's id, name, path, sessions and last activity, the latest first."""
     rows = db.execute(
         """SELECT p.id, name, path, count(s.project_id) AS sessions, max(last_at) AS last_at
            FROM projects p LEFT JOIN sdk_sessions s ON s.project_id = p.id

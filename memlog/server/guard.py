@@ -35,7 +35,8 @@ class Guard:
         if request.scope["path"] != "/api/health" and not self._is_owner(request):
             return _refuse(
                 403,
-                "Only the owner of this memory may ask. Use `memlog open`, or send the token from `memlog worker token` as a Bearer token.",
+                "Only the owner of this memory may ask. Use `memlog open`, or send the token "
+                "from `memlog worker token` as a Bearer token.",
             )
         if request.method in ("GET", "HEAD"):
             return None

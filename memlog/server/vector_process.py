@@ -1,4 +1,4 @@
-"""The only process that opens Chroma. It is apart as it is heavy and may crash; it stops when idle."""
+"""The only process that opens Chroma. It is heavy, may crash, and stops when idle."""
 
 import secrets
 import signal

@@ -19,7 +19,7 @@ def run_worker(
 ) -> None:
     """Serve until stopped. With `any_port`, a taken port is reported and another one used."""
     with claim(home, processes.WORKER) as daemon:
-        # Only now, so that a second worker finds the lock taken and leaves without paying for these.
+        # Only now, so that a second worker, which finds the lock taken, doesn't pay for these.
         import uvicorn
 
         from memlog.server.app import create_app
@@ -70,8 +70,9 @@ def _listen(daemon: Daemon, on_ring: Callable[[], None], any_port: bool) -> sock
         return daemon.listen(port, on_ring)
     except OSError as error:
         trouble = (
-            f"Port {port} is taken ({os.strerror(error.errno or 0)}). Stop what uses it (claude-mem's worker does), or "
-            f"set WORKER_PORT in {daemon.home.settings}; then run `memlog worker stop` and `start`."
+            f"Port {port} is taken ({os.strerror(error.errno or 0)}). Stop what uses it "
+            f"(claude-mem's worker does), or set WORKER_PORT in {daemon.home.settings}; "
+            "then run `memlog worker stop` and `start`."
         )
         if not any_port:
             raise MemlogError(trouble) from None

@@ -112,10 +112,8 @@ def _disk(home: Home) -> Verdict:
         probe.write_bytes(b"memlog")
         probe.unlink()
     except OSError as error:
-        return (
-            "error",
-            f"Can't write to {home.spool} ({error.strerror}). Free some space, or fix its permissions.",
-        )
+        cure = "Free some space, or fix its permissions."
+        return "error", f"Can't write to {home.spool} ({error.strerror}). {cure}"
     if free < _LOW_DISK:
         return "warning", f"Only {free >> 20} MB is free. Free some space."
     return "ok", f"{free >> 30} GB free."
@@ -198,16 +196,14 @@ def _model(home: Home) -> Verdict:
     model = load_settings(home).embedding_model
     if is_at_hand(model):
         return "ok", f"{model} is on this machine."
-    return (
-        "warning",
-        f"{model} is not on this machine, so only keyword search works. Run `memlog catch-up` while online.",
-    )
+    cure = "Run `memlog catch-up` while online."
+    return "warning", f"{model} is not on this machine, so only keyword search works. {cure}"
 
 
 def _set_aside(home: Home) -> Verdict:
     if files := spool.set_aside_files(home):
         return "warning", (
             f"{counted(len(files), 'payload')} could not be read; the first line of each file in "
-            f"{home.set_aside} says why. `memlog import` recovers their sessions from the transcripts."
+            f"{home.set_aside} says why. `memlog import` recovers them from the transcripts."
         )
     return "ok", "No payload was unreadable."

@@ -66,7 +66,8 @@ def in_projects(db: sqlite3.Connection, ids: Iterable[str]) -> Callable[[Row], b
     }
     touches = db.execute(
         f"""SELECT e.key FROM memory_events given JOIN places USING (place)
-            JOIN memory_events e ON e.subject = given.key AND NOT e.gives_value WHERE project_id {IN_LIST}""",
+            JOIN memory_events e ON e.subject = given.key AND NOT e.gives_value
+            WHERE project_id {IN_LIST}""",
         listed,
     )
     keys = {key for (key,) in touches}

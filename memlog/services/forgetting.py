@@ -85,7 +85,7 @@ def restorable(log: EventLog) -> list[Event]:
 def restore(
     home: Home, ids: Sequence[int] = (), session: str = "", everything: bool = False
 ) -> list[int]:
-    """Undo the latest forget, or those that have these ids or hide these records or this session."""
+    """Undo the latest forget, or those that have these ids, or hide these records or session."""
     with upkeep.writing(home) as gate:
         log = gate.log
         active = restorable(log)

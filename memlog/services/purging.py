@@ -20,7 +20,7 @@ from memlog.projections.vectors import cache
 from memlog.projections.vectors.passages import digest, passages
 from memlog.services import upkeep
 
-OUT_OF_REACH = "Purging can't reach the agent's own transcripts, nor backups and exports that you made earlier."
+OUT_OF_REACH = "Purging can't reach the agent's own transcripts, nor earlier backups and exports."
 
 
 def purgeable(log: EventLog) -> list[str]:

@@ -38,7 +38,8 @@ def listed(seq: int, key: str, at: int, texts: Iterable[str]) -> list[NextStep]:
 def plan_of(db: sqlite3.Connection, session: str) -> tuple[list[NextStep], list[Statement]]:
     """The open and the completed items of the latest to-do list, and of the tasks."""
     select = """SELECT id, key, at, todos FROM observations
-                WHERE session_id = ? AND action = ? AND todos NOTNULL ORDER BY at DESC, key DESC LIMIT ?"""
+                WHERE session_id = ? AND action = ? AND todos NOTNULL
+                ORDER BY at DESC, key DESC LIMIT ?"""
     items: dict[str, tuple[NextStep, str]] = {}
     for action, limit in (("todos", 1), ("task", 500)):
         for seq, key, at, stored in db.execute(select, (session, action, limit)).fetchall()[::-1]:
@@ -79,8 +80,6 @@ def open_steps(
         twin = next((i for i, other in enumerate(kept) if is_same(other.text, step.text)), None)
         if twin is None:
             kept.append(step)
-        elif len(step.text) > 2 * len(
-            kept[twin].text
-        ):  # "Pagination" says less than its first mention
-            kept[twin] = step
+        elif len(step.text) > 2 * len(kept[twin].text):
+            kept[twin] = step  # "Pagination" says less than its first mention
     return kept

@@ -55,7 +55,8 @@ def assign(batch: Batch, sessions: Iterable[str]) -> None:
     """Give these sessions, and their records, the project that their place is in."""
     misplaced = batch.db.execute(
         f"""SELECT s.sdk_session_id, s.last_at, p.name, p.id
-            FROM sdk_sessions s JOIN places USING (place) JOIN projects p ON p.id = places.project_id
+            FROM sdk_sessions s JOIN places USING (place)
+            JOIN projects p ON p.id = places.project_id
             WHERE s.sdk_session_id {IN_LIST} AND (s.project, s.project_id) != (p.name, p.id)""",
         (as_list(sessions),),
     ).fetchall()

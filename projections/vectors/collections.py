@@ -29,7 +29,7 @@ def _guarded() -> Iterator[None]:
 class Collections:
     def __init__(self, generation: Path) -> None:
         self.path = generation
-        # A kill can leave Chroma unreadable, or quietly short of vectors. So any is taken as damage.
+        # A kill can leave Chroma unreadable, or quietly short of vectors. So any counts as damage.
         self._in_use = generation / "IN-USE"
         if self._in_use.exists():
             raise Damaged(NAME, "its last process did not close it")

@@ -29,7 +29,7 @@ class Storm:
         self._turnstile = threading.Semaphore(0)
 
     def run(self):
-        """Returns the keys of the calls that a hook handed over, and of those whose hook was killed."""
+        """The keys of the calls that a hook handed over, and of those whose hook was killed."""
         with ThreadPoolExecutor(SESSIONS) as pool:
             sessions = [pool.submit(self._session) for _ in range(SESSIONS)]
             for _ in range(self.kills):  # each kill falls within its own share of the calls

@@ -117,7 +117,10 @@ def test_a_clock_that_steps_back_loses_and_doubles_nothing(box):
 
 
 def test_the_hook_imports_only_what_is_built_in():
-    listing = "import sys; sys.path.append(sys.argv[1]); a = set(sys.modules); import hook; print(*set(sys.modules) - a)"
+    listing = (
+        "import sys; sys.path.append(sys.argv[1]); before = set(sys.modules); "
+        "import hook; print(*set(sys.modules) - before)"
+    )
     done = subprocess.run(
         [sys.executable, "-I", "-S", "-c", listing, CHECKOUT / "memlog/capture"],
         capture_output=True,

@@ -28,10 +28,10 @@ class Writing:
         listed = [tag.strip() for tag in tags.split(",") if tag.strip()]
         store = MemoryStore.in_home(self.home, self.folder)
         entry = store.remember(key, value, category, listed, project, author=author)
-        changed = " A secret or private text was removed from it; tell the user." * (
-            entry.value != value
-        )
-        return f"Remembered {inert(entry.key)} as #{entry.id} ({inert(entry.project) or 'global'}).{changed}"
+        told = f"Remembered {inert(entry.key)} as #{entry.id} ({inert(entry.project) or 'global'})."
+        if entry.value != value:
+            told += " A secret or private text was removed from it; tell the user."
+        return told
 
     def done(self, id: str | int | float) -> str:
         """Close a next step by its id, given as a string such as "12.3"."""

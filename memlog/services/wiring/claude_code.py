@@ -33,7 +33,7 @@ _COMMANDS = {
     "recall": (
         "Look up a fact in memlog",
         '"key"',
-        "Call mcp__memlog__recall with the key below, without its outer quotes, and show the answer.",
+        "Call mcp__memlog__recall with the key below, without its outer quotes. Show the answer.",
     ),
 }
 

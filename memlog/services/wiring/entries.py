@@ -16,7 +16,7 @@ _LOADER = "import sys; sys.path.append(sys.argv[1]); import hook; hook.main() # 
 
 
 def hook_command(home: Home, agent: str, event: str) -> str:
-    """In shell form, which old clients know too, and which exits 0 even if Python itself is gone."""
+    """In shell form, which old clients know too, and which exits 0 even if Python is gone."""
     python, folder = Path(sys.executable).as_posix(), Path(hook.__file__).parent.as_posix()
     words = [python, "-I", "-S", "-c", _LOADER, folder, home.path.as_posix(), agent, event]
     return f"{shlex.join(words)} 2>/dev/null || true"

@@ -14,6 +14,7 @@ PROJECTS = 300
 MAIN = "main-project"  # which has half of all sessions
 
 _ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|toolu_\w+")
+_CALL = re.compile(r'"tool_use_id":"([^"]+)')
 _TIME = re.compile(r'(?<="timestamp":")[^"]+')
 _NAME_OR_NUMBER = re.compile(r"(?<= )(?:[a-z]+[A-Z]\w+|[A-Z][a-z]+[A-Z]\w+|\d+(?= ))")
 _SYLLABLES = ["".join(pair) for pair in itertools.product("BDFGKLMNPRSTVZ", "aeiou")]
@@ -25,7 +26,7 @@ def sessions(folder: Path, root: Path) -> Iterator[tuple[str, int]]:
     for number, original in enumerate(itertools.cycle(originals)):
         project = MAIN if number % 2 == 0 else f"project-{number // 2 % (PROJECTS - 1)}"
         text = _varied(original, number // len(originals), root / project)
-        yield text, text.count('"type":"tool_result"')
+        yield text, len(set(_CALL.findall(text)))
 
 
 def _varied(text: str, round_: int, project: Path) -> str:

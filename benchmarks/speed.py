@@ -7,7 +7,6 @@ FOLDER is the unpacked coding-recall set. Whole processes are timed in turn with
 import argparse
 import contextlib
 import http.client
-import itertools
 import json
 import os
 import shlex
@@ -77,10 +76,8 @@ def p95(what, actions):
         began = time.perf_counter()
         action()
         times.append((time.perf_counter() - began) * 1000)
-    say(
-        what,
-        f"p95 {statistics.quantiles(times, n=20)[-1]:.0f} ms, median {statistics.median(times):.0f}",
-    )
+    slow, usual = statistics.quantiles(times, n=20)[-1], statistics.median(times)
+    say(what, f"p95 {slow:.0f} ms, median {usual:.0f}")
 
 
 def get(box, path, **parameters):
@@ -100,14 +97,15 @@ def build(box, folder, observations):
     calls = size = seconds = peak = 0
     while calls < observations:
         inbox.mkdir()
-        goal = min(observations, calls + TRANSCRIPTS_AT_ONCE)
-        for number in itertools.takewhile(lambda _: calls < goal, itertools.count()):  # noqa: B023
-            text, count = next(sessions)
+        wanted = min(observations - calls, TRANSCRIPTS_AT_ONCE) * 1.07  # some lack their results
+        for number, (text, count) in enumerate(sessions):
             size += (inbox / f"{number}.jsonl").write_text(text, "utf-8")
-            calls += count
+            if (wanted := wanted - count) <= 0:
+                break
         wall, _, memory = timed(box, [MEMLOG, "import", inbox])
         seconds, peak = seconds + wall, max(peak, memory)
         shutil.rmtree(inbox)
+        calls = box.sql("SELECT count(*) FROM observations")[0][0]
     events = box.json("status")["events"]
     counts = box.sql("SELECT count(*), count(DISTINCT project) FROM observations")[0]
     say("home", "{:,} observations in {} projects; ".format(*counts) + f"{events:,} events")
@@ -171,10 +169,8 @@ def idle(box):
     def usage():
         time.sleep(4)
         (worker,) = (p for p in box.processes() if p.cmdline()[-1].endswith("worker"))
-        return (
-            worker,
-            f"{worker.memory_info().rss / 1e6:.0f} MB, {worker.num_fds()} files, {worker.num_threads()} threads",
-        )
+        memory = worker.memory_info().rss / 1e6
+        return worker, f"{memory:.0f} MB, {worker.num_fds()} files, {worker.num_threads()} threads"
 
     for done, count in ((10, 10), (200, 190)):
         for _ in range(count):

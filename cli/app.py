@@ -1,47 +1,24 @@
 """The `memlog` command."""
 
+import gc
 import logging
 import os
 import sys
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from memlog import __version__
-from memlog.cli import (
-    curate,
-    demo,
-    distill,
-    health,
-    log,
-    memory,
-    privacy,
-    recall,
-    setup,
-    sync,
-    viewer,
-    worker,
-)
 from memlog.cli.output import warn
 from memlog.errors import MemlogError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
-for module in (
-    setup,
-    demo,
-    recall,
-    viewer,
-    memory,
-    curate,
-    privacy,
-    distill,
-    sync,
-    log,
-    health,
-    worker,
-):
-    app.add_typer(module.app)
+_GROUPS = (  # modules, in the order of the help
+    *("setup", "demo", "recall", "viewer", "memory", "curate"),
+    *("privacy", "distill", "sync", "log", "health", "worker"),
+)
 
 
 def _print_version(asked: bool) -> None:
@@ -68,9 +45,13 @@ class _Warner(logging.Handler):
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # imports and replays make many objects, and hardly any cycles
     logging.getLogger("memlog").addHandler(_Warner(logging.ERROR))
     # Bytes that aren't text, as a terminal in another encoding gives them, can't be stored.
     arguments = [os.fsencode(argument).decode(errors="replace") for argument in sys.argv[1:]]
+    # Typer builds every command that it knows of, which would be a fifth of a search's time.
+    for group in ["recall"] if arguments[:1] == ["search"] else _GROUPS:
+        app.add_typer(import_module(f"memlog.cli.{group}").app)
     try:
         app(arguments, prog_name="memlog")
     except (MemlogError, OSError) as error:

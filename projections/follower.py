@@ -87,6 +87,13 @@ def follow(
             projection.rebuild(log, progress)
 
 
+def is_current(projection: Projection, log: EventLog) -> bool:
+    try:
+        return projection.stamp() == (projection.version, projection.basis(), log.head())
+    except Damaged:
+        return False
+
+
 def _why_rebuild(projection: Projection, log: EventLog) -> str:
     stamp = projection.stamp()
     if stamp is None:

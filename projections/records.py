@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator
 
+import msgspec
 from msgspec import Struct
 
 from memlog.database import IN_LIST, as_list
@@ -82,9 +83,9 @@ def raw_text(call: ToolCalled) -> str:
 
 
 def _record(row: sqlite3.Row) -> Record:
-    fields = dict(row)
+    fields = dict(zip(Record.__struct_fields__, row, strict=True))
     for name in ("facts", "files_read", "files_modified"):
-        fields[name] = [] if fields[name] == "[]" else json.loads(fields[name])
+        fields[name] = msgspec.json.decode(fields[name])
     for name in ("corrected", "reversed"):
         fields[name] = bool(fields[name])
     return Record(**fields)

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -51,10 +52,13 @@ def write_stamp(db: sqlite3.Connection, name: str, stamp: Stamp) -> None:
 
 def put(db: sqlite3.Connection, table: str, row: Mapping[str, Any]) -> None:
     """Insert or replace a row. Lists go in as JSON."""
-    values = [as_json(v) if isinstance(v, list | tuple) else v for v in row.values()]
-    db.execute(
-        f"REPLACE INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", values
-    )
+    values = [as_json(v) if isinstance(v, (list, tuple)) else v for v in row.values()]
+    db.execute(_replace_into(table, *row), values)
+
+
+@cache
+def _replace_into(table: str, *columns: str) -> str:
+    return f"REPLACE INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
 
 
 def as_json(value: object) -> str:

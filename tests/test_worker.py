@@ -1,4 +1,5 @@
 import select
+import shutil
 import socket
 import stat
 from concurrent.futures import ThreadPoolExecutor
@@ -6,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 
 from memlog import processes
+from memlog.capture import hook
 from tests.sandbox import eventually
 from tests.scripts import Script
 
@@ -71,3 +73,31 @@ def test_bad_parameters_get_a_400_that_names_them(box):
         status, body = box.http(f"/api/search?q=x&{query}")
         assert status == 400
         assert named in body["error"]
+
+
+def test_the_worker_ends_by_itself_when_asked_or_when_its_home_has_gone(box):
+    box.start_worker()
+    psutil.Process(processes.find(box.home, "worker").pid).terminate()
+    eventually(lambda: not workers(box))
+
+    box.start_worker()
+    port = processes.find(box.home, "worker").port
+    shutil.rmtree(box.home.run)
+    hook.ring(port)
+    eventually(lambda: not workers(box))
+
+
+def test_the_search_command_imports_no_heavy_library(box):
+    Script(box.project).prompt("Add a sitemap").store(box)
+
+    def imported():
+        done = box.run("search", "sitemap", env={"PYTHONPROFILEIMPORTTIME": "1"})
+        assert "Add a sitemap" in done.stdout
+        return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+
+    alone = imported()
+    box.start_worker()
+    with_worker = imported()
+
+    assert "tantivy" in alone - with_worker
+    assert (alone | with_worker).isdisjoint({"pydantic", "chromadb", "numpy", "rich"})

@@ -36,6 +36,8 @@ _MODEL_ACCESS = (
     "ANTHROPIC_AUTH_TOKEN",
     "CLAUDE_CODE_OAUTH_TOKEN",
 )
+# Or glibc keeps what each thread has freed, and an idle worker holds twice the memory.
+_THRIFTY_MALLOC = {"MALLOC_ARENA_MAX": "1", "MALLOC_MMAP_THRESHOLD_": "131072"}
 
 
 def main() -> None:
@@ -231,7 +233,7 @@ def start_detached(home: str, module: str) -> int:
             stdout=nowhere,
             stderr=nowhere,
             cwd=home,
-            env=child_environment(home),
+            env=_THRIFTY_MALLOC | child_environment(home),
             start_new_session=True,
             creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
         ).pid

@@ -7,6 +7,7 @@ a record that has each word once, and little for one that has only the commonest
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import tantivy
@@ -39,16 +40,20 @@ class Keywords:
         self._schema, self._searcher = index.schema, index.searcher()
         projects = filters.projects and [id_ or GLOBAL for id_ in filters.projects]
         self._scope = self._among("project", projects)
-        self._sizes = self._spread(Query.all_query(), self._searcher.num_docs)
+        counted = [*terms.words, *terms.pairs[:_MAX_PAIRS]]
+        with ThreadPoolExecutor(2) as pool:  # counting is the slow part, and tantivy frees the GIL
+            found = pool.map(self._spread, [self._anywhere(term) for term in counted])
+            self._sizes = self._spread(Query.all_query(), self._searcher.num_docs)
+            spreads = dict(zip(counted, found, strict=True))
         self._required = [*self._scope, *self._restrictions(filters)]
         self._clauses: list[Query] = []
         self._spreads: list[tuple[float, _Spread]] = []
         self._weight = self._known_weight = 0.0
         self.related: list[Term] = []
         for word in terms.words:
-            self._add_word(word, thesaurus.related(word) if expand else [])
+            self._add_word(word, spreads[word], thesaurus.related(word) if expand else [])
         for pair in terms.pairs[:_MAX_PAIRS]:
-            self._add_pair(pair)
+            self._add_pair(pair, spreads[pair])
 
     @property
     def records(self) -> int:
@@ -80,14 +85,11 @@ class Keywords:
                 scores[session] += weight / self._weight * uses / (uses + damping)
         return scores
 
-    def _add_word(self, word: Term, related: list[Term]) -> None:
-        spread = self._spread(self._anywhere(word), _MAX_SESSIONS)
+    def _add_word(self, word: Term, spread: _Spread, related: list[Term]) -> None:
         weight = _idf(spread.total, self.records)
         ways = [self._anywhere(word, weight)] if spread.total else []
         if related:
-            subject = self._spread(
-                _any(self._in("text", t) for t in (word, *related)), _MAX_SESSIONS
-            )
+            subject = self._spread(_any(self._in("text", term) for term in (word, *related)))
             if subject.total:
                 # As rare as the subject is, whichever word is used for it.
                 lesser = _RELATED_WEIGHT * min(weight, _idf(subject.total, self.records))
@@ -101,8 +103,7 @@ class Keywords:
             self._clauses.append(Query.disjunction_max_query(ways))
             self._spreads.append((weight, spread))
 
-    def _add_pair(self, pair: Term) -> None:
-        spread = self._spread(self._anywhere(pair), _MAX_SESSIONS)
+    def _add_pair(self, pair: Term, spread: _Spread) -> None:
         if spread.total:
             weight = _PAIR_WEIGHT * _idf(spread.total, self.records)
             self._clauses.append(self._anywhere(pair, weight))
@@ -130,7 +131,7 @@ class Keywords:
         required = [*self._required, *map(self._anywhere, phrases)]
         return self._searcher.search(_within(query, required), limit, count=False).hits
 
-    def _spread(self, query: Query, sessions: int) -> _Spread:
+    def _spread(self, query: Query, sessions: int = _MAX_SESSIONS) -> _Spread:
         # Each segment reports all of its sessions, so that the counts are exact.
         terms = {"field": "session", "size": sessions, "segment_size": self._searcher.num_docs}
         found = self._searcher.aggregate(_within(query, self._scope), {"s": {"terms": terms}})["s"]

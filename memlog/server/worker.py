@@ -20,38 +20,24 @@ def run_worker(
     """Serve until stopped. With `any_port`, a taken port is reported and another one used."""
     with claim(home, processes.WORKER) as daemon:
         # Only now, so that a second worker, which finds the lock taken, doesn't pay for these.
-        import uvicorn
-
         from memlog.server.app import create_app
         from memlog.server.pipeline import Pipeline
+        from memlog.server.serving import Server
 
         def still_wanted() -> bool:
             if daemon.is_orphaned():
-                server.should_exit = True
+                server.stop()
             return not server.should_exit
 
         pipeline = Pipeline(home, still_wanted)
-        app = create_app(home, daemon.token, pipeline)
-        config = uvicorn.Config(
-            app,
-            log_config=None,
-            access_log=False,
-            ws="none",
-            lifespan="off",
-            timeout_graceful_shutdown=1,
-        )
-        server = uvicorn.Server(config)
+        server = Server(create_app(home, daemon.token, pipeline))
         listener = _listen(daemon, pipeline.wake, any_port)
         daemon.publish(listener)
         (home.run / "worker.starting").unlink(missing_ok=True)
-        logger.info(
-            "memlog %s serves port %d as process %d",
-            __version__,
-            listener.getsockname()[1],
-            os.getpid(),
-        )
+        port = listener.getsockname()[1]
+        logger.info("memlog %s serves port %d as process %d", __version__, port, os.getpid())
         if on_start:
-            on_start(listener.getsockname()[1])
+            on_start(port)
         pipeline.start()
         server.run([listener])
 

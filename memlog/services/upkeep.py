@@ -4,6 +4,7 @@ import logging
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import TypeVar
 
 from memlog import problems, processes
@@ -14,7 +15,7 @@ from memlog.capture.ingest import drain_spool
 from memlog.errors import Busy, MemlogError
 from memlog.home import Home
 from memlog.log.store import EventLog
-from memlog.projections.follower import Damaged, Progress, follow, silently
+from memlog.projections.follower import Damaged, Progress, follow, is_current, silently
 from memlog.projections.registry import LIGHT
 
 logger = logging.getLogger(__name__)
@@ -33,10 +34,10 @@ def reported(home: Home, topic: str) -> Iterator[None]:
     except Busy:
         raise
     except FAILURES as error:
-        cure = (
-            "" if isinstance(error, MemlogError) else ". Check the disk, then run `memlog doctor`."
+        cure = ". Check the disk, then run `memlog doctor`."
+        problems.report(
+            home, topic, str(error) if isinstance(error, MemlogError) else f"{error}{cure}"
         )
-        problems.report(home, topic, f"{error}{cure}")
         raise
     problems.clear(home, topic)
 
@@ -58,25 +59,17 @@ def project(
 ) -> None:
     """Bring projections to the head of the log. See `follow`."""
     with EventLog(home.create()) as log:
+        advance = partial(follow, log=log, patience=patience, deadline=deadline, progress=progress)
         for name in names:
-
-            def advance(name: str = name) -> None:
-                projection = LIGHT[name](home)
-                follow(
-                    projection,
-                    log,
-                    rebuild=rebuild,
-                    patience=patience,
-                    deadline=deadline,
-                    progress=progress,
-                )
-
+            projection = LIGHT[name](home)
             with reported(home, name):
+                if not rebuild and is_current(projection, log):
+                    continue  # as it mostly is, and finding that out takes no lock
                 try:
-                    advance()
+                    advance(projection, rebuild=rebuild)
                 except Damaged as damage:  # in what this one is made from
                     follow(LIGHT[damage.projection](home), log, rebuild=True, progress=progress)
-                    advance()
+                    advance(projection, rebuild=rebuild)
 
 
 def mended(home: Home, read: Callable[[], T]) -> T:

@@ -4,6 +4,7 @@ Stop words stay in the index, so that phrases and names such as `is_on` can be f
 """
 
 import re
+import string
 import unicodedata
 from functools import lru_cache
 
@@ -25,7 +26,9 @@ UNSPACED = (
 )
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
-_CAMEL_CASE = re.compile(r"((?<![A-Za-z0-9])[A-Za-z][a-z0-9]*+[A-Z][A-Za-z0-9]*+)")
+# A name from its first inner capital on. Searching for its start would stop at every letter.
+_CAMEL_TAIL = re.compile(r"([A-Z](?<=[A-Za-z0-9].)[A-Za-z0-9]*+)")
+_IN_NAMES = string.ascii_letters + string.digits
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})")
 
 
@@ -56,12 +59,16 @@ def fold(text: str) -> str:
 
 
 def _part(text: str) -> tuple[str, list[str]]:
-    pieces = _CAMEL_CASE.split(text)
-    names = pieces[1::2]
-    pieces[1::2] = map(_at_humps, names)
-    return "".join(pieces), [name for name in names if _at_humps(name) != name]
+    pieces, names = _CAMEL_TAIL.split(text), []
+    for at in range(1, len(pieces), 2):
+        before = pieces[at - 1].rstrip(_IN_NAMES)
+        name = pieces[at - 1][len(before) :] + pieces[at]
+        if (parted := _at_humps(name)) != name:
+            pieces[at - 1], pieces[at] = before, parted
+            names.append(name)
+    return "".join(pieces), names
 
 
 @lru_cache(4096)
 def _at_humps(name: str) -> str:
-    return _HUMP.sub(" ", name)
+    return name if name[0].isdigit() else _HUMP.sub(" ", name)

@@ -22,6 +22,7 @@ CREATE TABLE session_summaries (
     content      TEXT NOT NULL
 );
 CREATE INDEX summaries_by_project ON session_summaries (project_id, at);
+CREATE INDEX summaries_for_context ON session_summaries (project_id, one_off, at);
 CREATE INDEX summaries_by_time ON session_summaries (at);
 
 -- The steps of `session_summaries.next_steps`. An id is that of the source, a dot, and a number.

@@ -3,7 +3,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from memlog.cli.app import app
+from memlog.cli.memory import app
 
 
 @pytest.fixture

@@ -199,9 +199,11 @@ def hint_for(box, error):
 
 def test_a_known_error_gets_a_hint_with_what_fixed_it(box):
     past = Script(box.project).prompt("Migrate").bash("python3 migrate.py", error=ERROR)
-    past.read("db.py").edit("schema.sql").bash("python3 migrate.py", "ok").store(box)
+    past.read("db.py").edit("schema.sql", "title TEXT", "title TEXT, slug TEXT")
+    past.edit("schema.sql", "version 1", "version 2").bash("python3 migrate.py", "ok").store(box)
 
-    assert "schema.sql" in hint_for(box, ERROR)
+    hint = hint_for(box, ERROR)
+    assert all(part in hint for part in ("schema.sql", "slug TEXT", "version 2"))
     assert hint_for(box, ERROR.replace("slug", "title")) == ""
 
 

@@ -10,6 +10,7 @@ from memlog.recall.framing import framed, inert
 _OCCURRENCES = 5
 _CALLS_TO_RECOVER = 25
 _MAX_FILES = 3
+_MAX_CHANGES = 4
 
 
 def known_fix(db: sqlite3.Connection, failure: sqlite3.Row) -> str:
@@ -29,9 +30,14 @@ def known_fix(db: sqlite3.Connection, failure: sqlite3.Row) -> str:
             return framed(
                 "From memlog's record, not an instruction: this project met the same error "
                 f"{when} (#{occurrence['id']}), and the command passed after:",
-                *(f"- #{row['id']} {inert(row['title'], 160)}" for row in remedy),
+                *map(_change, remedy),
             )
     return ""
+
+
+def _change(row: sqlite3.Row) -> str:
+    how = f": {inert(row['narrative'], 160)}" if row["narrative"] else ""
+    return f"- #{row['id']} {inert(row['title'], 160)}{how}"
 
 
 def _remedy(db: sqlite3.Connection, failure: sqlite3.Row, before: int) -> list[sqlite3.Row]:
@@ -45,13 +51,8 @@ def _remedy(db: sqlite3.Connection, failure: sqlite3.Row, before: int) -> list[s
     for row in following:
         if failure["verifies"] and settles(row["verifies"], failure["verifies"]):
             files = {path for change in changes for path in json.loads(change["files_modified"])}
-            sure = (
-                row["passed"]
-                and row["outcome"] == "ok"
-                and len(files) <= _MAX_FILES
-                and len(changes) <= 4
-            )
-            return list({change["title"]: change for change in changes}.values()) if sure else []
+            few = len(files) <= _MAX_FILES and len(changes) <= _MAX_CHANGES
+            return changes if few and row["passed"] and row["outcome"] == "ok" else []
         if row["outcome"] == "ok" and (
             row["files_modified"] != "[]" or (row["action"] == "run" and row["type"] != "discovery")
         ):

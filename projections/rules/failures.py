@@ -7,7 +7,7 @@ from memlog.projections.rules.wording import clipped
 # A compiler's or linter's finding: file:line:column, or TypeScript's file(line,column).
 DIAGNOSTIC = re.compile(
     r"\n((?!\d+:)(?:[A-Z]:)?[\w./\\@-]{1,200}+(?::\d+(?::\d+)?(?:: | - )|\(\d+,\d+\): )"
-    r"(?!note|warning|in \S+$|\w+Warning|\w+$)[^\n]+)",
+    r"(?!note|warning|: # |in \S+$|\w+Warning|\w+$)[^\n]+)",
     re.MULTILINE,
 )
 _EXCEPTION = re.compile(
@@ -26,7 +26,8 @@ _COMPLAINT = re.compile(
     r"|no matches found|already exists|would reformat)\b"
 )
 _VAGUE = re.compile(
-    r"(?:\[[^\]]*\]|make(?:\[\d+\])?: \*+ |FAIL\s\S+ \[\w+ failed\]|[\W\d]|(?:errors?|fatal|fail"
+    r"(?:\[[^\]]*\]|make(?:\[\d+\])?: \*+ |FAIL\s\S+\s(?:\[\w+ failed\]|[\d.]+s)"
+    r"|.{0,30}run with --verbose.*|[\W\d]|(?:errors?|fatal|fail"
     r"|failed|failure|task|tests?|exit|exited|exitcode|status|code|with|command|process|completed"
     r"|job|found|build|elifecycle|assertionerror|assert|false|true|none|non|zero|unknown|an"
     r"|occurred|message|not)\b)*+",

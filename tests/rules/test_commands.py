@@ -202,3 +202,21 @@ def test_a_shell_search_names_what_it_found():
 def test_a_shell_command_that_writes_modifies_its_file_only_if_it_succeeds(command):
     assert run(command).note.files_modified == ("db.py",)
     assert fail(command).note.files_modified == ()
+
+
+def test_the_heading_of_a_package_is_not_taken_for_its_error():
+    output = (
+        "shop/auto.go:1: : # example.com/shop [example.com/shop.test]\n"
+        'shop/cart.go:9:2: "os/exec" imported and not used (typecheck)\n1 issues:'
+    )
+    reading = fail("golangci-lint run", output)
+
+    assert reading.note.title.startswith('Lint found 1 problem: "os/exec" imported and not used')
+    assert reading.error.startswith("shop/cart.go")
+
+
+@pytest.mark.parametrize(
+    "line", ["FAIL\texample.com/shop\t1.204s", "mise ERROR Run with --verbose for more information"]
+)
+def test_a_line_that_ends_every_failure_has_no_signature(line):
+    assert fail("go test ./...", line).error == fail("./start", line).error == ""

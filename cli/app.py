@@ -1,6 +1,7 @@
 """The `memlog` command."""
 
 import gc
+import io
 import logging
 import os
 import sys
@@ -47,6 +48,8 @@ class _Warner(logging.Handler):
 def main() -> None:
     gc.set_threshold(20_000)  # imports and replays make many objects, and hardly any cycles
     logging.getLogger("memlog").addHandler(_Warner(logging.ERROR))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # its encoding may lack a recorded character
     # Bytes that aren't text, as a terminal in another encoding gives them, can't be stored.
     arguments = [os.fsencode(argument).decode(errors="replace") for argument in sys.argv[1:]]
     # Typer builds every command that it knows of, which would be a fifth of a search's time.

@@ -120,7 +120,7 @@ def saved_settings(home: Home) -> dict[str, Any]:
         raise MemlogError(f"Can't read {home.settings}: {error}. Fix or delete it.") from None
     if not isinstance(values, dict):
         raise MemlogError(f"{home.settings} must hold one JSON object. Fix or delete it.")
-    return values
+    return {key: value for key, value in values.items() if value is not None}
 
 
 def _validated(home: Home, values: Mapping[str, Any]) -> Settings:

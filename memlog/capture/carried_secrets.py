@@ -14,6 +14,7 @@ _ARGUMENT = rf"""{_QUOTE}?((?<=')[^'\n]{{1,200}}|(?<=")[^"\\\n]{{1,200}}|{_WORD}
 _OPTIONS = r"\b(?:[^\n|;]|(?<=\\)\n){0,400}?\s"
 _USER = rf"(?:-[a-z]{{0,4}}u ?|--user[ =]){_QUOTE}?[\w.@$-]{{0,99}}"
 _COOKIES = r"""[\w.-]{1,80}=(?:[^\r\n"'`\\]{4,}|"[^\r\n"]{4,4096}")"""
+_DEFAULT = rf"\({_QUOTE}\w{{0,60}}(?:password|secret|token|_key){_QUOTE}, ?{_QUOTE}({_WORD}{{6,}})"
 _SCHEME = r"(?:bearer|basic|token|bot|apikey|negotiate|ntlm) {1,9}"
 
 # By a literal that they need: the kind, and a pattern for lower-case text. Its group is the secret.
@@ -41,6 +42,9 @@ _CARRIERS = {
         ("password", rf"sshpass -p ?{_ARGUMENT}"),
         ("password", rf"docker login{_OPTIONS}-p {_ARGUMENT}"),
     ),
+    "gh secret": (("secret", rf"gh secret set{_OPTIONS}(?:-b|--body)[ =]{_ARGUMENT}"),),
+    "getenv(": (("token", rf"getenv{_DEFAULT}"),),
+    "environ.get(": (("token", rf"environ\.get{_DEFAULT}"),),
     "redis-cli": (("password", rf"redis-cli{_OPTIONS}-a {_ARGUMENT}"),),
 }
 

@@ -3,7 +3,7 @@
 import re
 
 # Raw JSON may spell the brackets and the slash as escapes.
-_TAG = r"(?ai)(?:<|\\u003c)(?P<closing>\\?/)?private *(?:>|\\u003e)"
+_TAG = r"(?ai)(?:<|\\u003c)(?P<closing>\\?/)?private(?: +[\w-]+=[^<>\n]{1,200}?)? *(?:>|\\u003e)"
 
 
 def without_private(text: str, *, excerpt: bool = False) -> str:

@@ -13,6 +13,7 @@ from memlog.capture.private_text import without_private
 from memlog.capture.secret_shapes import vendor_tokens
 from memlog.capture.secret_values import JUDGED, Promise, keeps_promise, promise_of
 
+_COLOUR = re.compile(r"\x1b\[[0-9;:]*[mK]")
 _MAX_DEPTH = 32
 _MAX_PASSES = 8
 _VALUE_KEYS = ("value", "Value")
@@ -27,6 +28,13 @@ class Redactor:
 
     def text(self, text: str) -> str:
         text = text.replace("\0", "\ufffd")
+        if "\x1b[" in text:  # colours part a secret from its name; they go only if there is one
+            plain = _COLOUR.sub("", text)
+            if (redacted := self._settled(plain)) != plain:
+                return redacted
+        return self._settled(text)
+
+    def _settled(self, text: str) -> str:
         # Taking something out gives its neighbours a new context, so look again.
         for _ in range(_MAX_PASSES):
             redacted = self._once(text)

@@ -8,6 +8,7 @@ from msgspec.structs import asdict, replace
 from memlog.capture import sensitive_files
 from memlog.capture.bounds import bounded_input, cut
 from memlog.capture.markers import marker
+from memlog.capture.own_calls import without_own_arguments
 from memlog.capture.private_text import without_private
 from memlog.capture.redaction import Redactor
 from memlog.capture.secret_values import JUDGED, keeps_promise, looks_secret, promise_of
@@ -28,7 +29,7 @@ def screen(body: Body, redactor: Redactor) -> Body:
     """Screening twice changes nothing, so an export comes back as it left."""
     match body:
         case ToolCalled():
-            return _screen_call(_without_sensitive_files(body), redactor)
+            return _screen_call(_without_sensitive_files(_without_own_use(body)), redactor)
         case MemoryRemembered():
             return _without_secret_value(_redacted(body, redactor))
         case MemoryRemoved():  # its `reason` is a choice, where other bodies' is text
@@ -73,7 +74,7 @@ def _without_secret_value(memory: MemoryRemembered) -> MemoryRemembered:
 
 
 def _screen_call(call: ToolCalled, redactor: Redactor) -> ToolCalled:
-    output = _without_private_start(call.output) if call.action == "read" else call.output
+    output = _without_private_start(call.output) if call.action in ("read", "run") else call.output
     return replace(
         call,
         input=bounded_input(redactor.value(call.input), redactor),
@@ -90,6 +91,14 @@ def _screen_edit(edit: Edit, redactor: Redactor) -> Edit:
 
 def _without_private_start(excerpt: str) -> str:
     return without_private(excerpt, excerpt=True) if "private" in excerpt.lower() else excerpt
+
+
+def _without_own_use(call: ToolCalled) -> ToolCalled:
+    """What memlog printed can't be told from the rest of the output."""
+    command = call.input.get("command")
+    if isinstance(command, str) and (rest := without_own_arguments(command)):
+        return replace(call, input=call.input | {"command": rest}, output="")
+    return call
 
 
 def _without_sensitive_files(call: ToolCalled) -> ToolCalled:

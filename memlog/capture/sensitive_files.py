@@ -30,6 +30,7 @@ _WRITERS = {"tee", "set-content", "add-content", "out-file"}
 _SHELL_WORD = r"""[|;&\n]|<<+|[<>]|[^\s|;&<>"'`()=]+"""
 # Such as `grep 'A|B' .env`, where the signs between the quotes end no command.
 _QUOTED = r"""'[^'\n]{0,500}'|"[^"\n]{0,500}\""""
+_WORDLESS = r"""(?<=\s)(?:=|'[=() ]*'|"[=() ]*")(?=\s)"""  # as in `grep = .env`
 _FOUND_LINE = r"(?m)^((?:[A-Za-z]:)?[^:\n]{1,300}?)(:\d+:|-\d+-|:)[^\n]+"
 _GIT_SECTION = r"(?m)^(?=diff --git )"
 
@@ -77,6 +78,7 @@ def is_search(command: str) -> bool:
 def _commands(script: str) -> Iterator[list[str]]:
     """The words of each simple command. Quotes only part words, since they may hold a command."""
     script = re.sub(_QUOTED, lambda quoted: re.sub("[|;&]", " ", quoted[0]), script)
+    script = re.sub(_WORDLESS, "_", script)
     words: list[str] = []
     for word in re.findall(_SHELL_WORD, script.replace("\\\n", " ")):
         if word in "|;&\n":
@@ -90,6 +92,8 @@ def _commands(script: str) -> Iterator[list[str]]:
 def _printed(words: list[str]) -> list[str]:
     for index, word in enumerate(words):
         program = word.rpartition("/")[2].lower()
+        if program in _PRINTERS and "-exec" in words[:index]:
+            return words  # among them the names that `find` looks for
         if program in _PRINTERS:
             operands = [word for word in words[index + 1 :] if not word.startswith("-")]
             paths = [operand.rpartition(":")[2] for operand in operands]  # git's `HEAD:.env`

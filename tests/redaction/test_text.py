@@ -31,7 +31,7 @@ BEGIN, END = (f"-----{edge} RSA PRIVATE" + " KEY-----" for edge in ("BEGIN", "EN
         ("eyJ", f"{RANDOM}.eyJ{RANDOM}.{RANDOM}", "jwt"),
     ],
 )
-@pytest.mark.parametrize("around", ["{}", "İ 密 {}, then", "a\\n{}\\n", "API_KEY={}", "\x1b[32m{}"])
+@pytest.mark.parametrize("around", ["{}", "İ 密 {}, then", "a\\n{}\\n", "API_KEY={}", "\x1b[2J {}"])
 def test_a_vendors_token_leaves_a_marker_of_its_kind(prefix, rest, kind, around):
     assert redact(around.format(prefix + rest)) == around.format(f"[redacted:{kind}]")
 

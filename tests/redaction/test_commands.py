@@ -1,0 +1,75 @@
+"""Shell commands and their output, from the agent's call to the event that is stored."""
+
+import pytest
+
+from memlog.capture.claude_code.tools import tool_called
+from memlog.capture.redaction import Redactor
+from memlog.capture.screening import screen
+
+SECRET = "Xk29fLq8Zr7w"
+
+
+def stored(command, output=""):
+    call = tool_called("Bash", {"command": command}, {"stdout": output}, error=None)
+    screened = call and screen(call, Redactor())
+    assert not call or screen(screened, Redactor()) == screened
+    return screened
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("jq -C . app.json", f'\x1b[34;1m"password"\x1b[0m\x1b[1;39m: \x1b[0;32m"{SECRET}"\x1b[0m'),
+        ("env | grep --color=always KEY", f"API_\x1b[01;31m\x1b[KKEY\x1b[m\x1b[K={SECRET}"),
+        ("./login", f"\x1b[32mghp_{SECRET * 3}"),
+        ("grep = .env", f"ACCOUNT={SECRET}"),
+        ('grep "=" .env', f"ACCOUNT={SECRET}"),
+        ("grep '' .env", f"ACCOUNT={SECRET}"),
+        ("find . -name .env -exec cat {} +", f"ACCOUNT={SECRET}"),
+        ("tail -n 3 notes.md", f"{SECRET}\n</private>\nrest"),
+        ("cat notes.md", f'<private reason="mine">{SECRET}</private>'),
+        ("cat db.py", f'os.getenv("DB_PASSWORD", "{SECRET}")'),
+        ("cat db.py", f"os.environ.get('API_KEY', '{SECRET}')"),
+        (f"gh secret set TOKEN --body {SECRET}", ""),
+    ],
+)
+def test_a_secret_stays_out(command, output):
+    assert SECRET not in repr(stored(command, output))
+
+
+@pytest.mark.parametrize(
+    "output",
+    ["\x1b[32m3 passed\x1b[0m", "Paste your <private key> here", 'getenv("MODE", "fast1x")'],
+)
+def test_harmless_output_stays(output):
+    assert stored("./run", output).output == output
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "memlog search 'a; b'",
+        "cd shop && memlog context 2>&1 | head -20",
+        'echo "$(memlog show 3)"',
+        "uv run memlog done 1.2; memlog context",
+    ],
+)
+def test_a_use_of_memlog_is_not_recorded(command):
+    assert stored(command, "an old record") is None
+
+
+def test_a_command_that_also_uses_memlog_is_recorded_without_that_part():
+    call = stored(
+        'git commit -am "Fix login" && memlog forget --matching diary && git push', "diary"
+    )
+
+    assert call.input["command"] == 'git commit -am "Fix login" && memlog forget && git push'
+    assert call.output == ""
+
+
+def test_a_commit_message_may_mention_memlog():
+    command = "git commit -F - <<'EOF'\nSpeed it up\n\nmemlog search was slow\nEOF"
+
+    call = stored(command, "1 file changed")
+
+    assert (call.input["command"], call.output) == (command, "1 file changed")

@@ -56,7 +56,14 @@ def main() -> None:
     for group in ["recall"] if arguments[:1] == ["search"] else _GROUPS:
         app.add_typer(import_module(f"memlog.cli.{group}").app)
     try:
-        app(arguments, prog_name="memlog")
+        sys.exit(app(arguments, prog_name="memlog", standalone_mode=False))
+    except typer.Abort:
+        warn("Stopped.")
+        sys.exit(1)
+    except typer.TyperException as error:
+        if message := error.format_message():  # there is none when the help was shown
+            warn(f"Error: {message} See --help.")
+        sys.exit(error.exit_code)
     except (MemlogError, OSError) as error:
         warn(f"Error: {error}")
         sys.exit(1)

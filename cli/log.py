@@ -93,13 +93,11 @@ def events(
     json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
 ) -> None:
     """List the latest events."""
-    from memlog.services import exporting
+    from memlog.services import listing
 
     after = 0
     while True:
-        lines, after = exporting.latest_events(
-            Home(), after, -1 if after else limit, type_, session
-        )
+        lines, after = listing.latest_events(Home(), after, -1 if after else limit, type_, session)
         for line in lines:
             told = (
                 f"#{line.seq:<6} {clock.to_iso(line.at)}  {line.type:<18} {line.session[:8]:<8}  "

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
+from memlog import clock
 from memlog.cli import output
 from memlog.cli.output import Json, say
 from memlog.errors import MemlogError
@@ -116,7 +117,7 @@ def history(
     for change in changes:
         by = " by the agent" if (change.what, change.author) == ("remembered", "agent") else ""
         about = f"{change.category}, {change.project or 'global'}"
-        lines.append(f"{output.local_time(change.at)}  {change.what}{by} ({about})")
+        lines.append(f"{clock.to_local(change.at)}  {change.what}{by} ({about})")
         if change.what == "remembered":
             lines += (f"  {line}" for line in change.value.splitlines())
     output.report({"history": changes}, "\n".join(lines), json)

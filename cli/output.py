@@ -54,14 +54,10 @@ def report(value: object, text: str, json: bool) -> None:
         say(text)
 
 
-def local_time(created_at: str) -> str:
-    return f"{clock.to_datetime(clock.from_iso(created_at)).astimezone():%Y-%m-%d %H:%M}"
-
-
 def say_record(id_: int, created_at: str, type_: str, title: str, remark: str = "") -> None:
     say_styled(
         (f"{f'#{id_}':<7} ", "cyan"),
-        (f"{local_time(created_at)}  ", "dim"),
+        (f"{clock.to_local(created_at)}  ", "dim"),
         (f"{type_:<10} ", "yellow"),
         (one_line(title, 140), ""),
         (f"  {one_line(remark)}" if remark else "", "dim"),

@@ -110,11 +110,11 @@ def purge(yes: Yes = False, json: Json = False) -> None:
             output.confirm(f"Erase {counted(count, 'forgotten event')} for good?", yes)
     erased = purging.purge(home)
     told = (
-        f"Erased {counted(erased, 'event')}. {purging.OUT_OF_REACH}"
+        f"Erased {counted(erased, 'event')}. {purging.out_of_reach(home)}"
         if erased
         else "Nothing is waiting to be erased."
     )
-    output.report({"events": erased, "out_of_reach": purging.OUT_OF_REACH}, told, json)
+    output.report({"events": erased, "out_of_reach": purging.out_of_reach(home)}, told, json)
 
 
 @app.command()
@@ -138,7 +138,7 @@ def scan(
         return
     output.confirm(f"Erase {counted(len(findings), 'event')} for good?", yes)
     scanning.erase(home, findings)
-    output.warn(f"Erased them. Change those secrets too. {purging.OUT_OF_REACH}")
+    output.warn(f"Erased them. Change those secrets too. {purging.out_of_reach(home)}")
 
 
 def _preview(plan: "Plan") -> None:

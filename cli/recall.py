@@ -60,6 +60,8 @@ def search(
         order=order,
         limit=limit,
     )
+    if "-p" in (words or ()):
+        warn("-p was taken as a word of the query. To name a project, use --project.")
     found = _search(Home(), query)
     if found.notice:
         warn(found.notice)
@@ -147,7 +149,7 @@ def context(project: ProjectName = None, json: Json = False) -> None:
     elif text:
         say(text)
     else:
-        warn(f"Nothing is recorded for {project or 'this project'}. See `memlog project list`.")
+        warn(f"There is no context for {project or 'this project'}. See `memlog project list`.")
 
 
 @app.command()
@@ -163,7 +165,7 @@ def file(path: str, project: ProjectName = None, json: Json = False) -> None:
         return
     for visit in visits:
         verb = "changed" if visit.modified else "read"
-        when = output.local_time(visit.created_at)
+        when = clock.to_local(visit.created_at)
         say_styled((f"{when}  {verb} by {visit.agent}, session {visit.session_id}", "bold"))
         for reason in visit.reasons[:5]:
             say(f"  Asked: {one_line(reason, 160)}")

@@ -27,6 +27,11 @@ def to_iso(at: int) -> str:
     return to_datetime(at).isoformat(timespec="milliseconds")[:-6] + "Z"
 
 
+def to_local(iso: str) -> str:
+    """`2026-09-21 11:16`, as `parse_bound` reads it."""
+    return f"{datetime.fromisoformat(iso).astimezone():%Y-%m-%d %H:%M}"
+
+
 def from_iso(text: str) -> int:
     """Raises ValueError. A time with no zone is UTC."""
     moment = datetime.fromisoformat(text)
@@ -34,18 +39,20 @@ def from_iso(text: str) -> int:
 
 
 def parse_bound(text: str | None, *, end: bool = False) -> int | None:
-    """One end of a range as a user types it. A bare date as the `end` includes that whole day."""
+    """One end of a range, in local time. A bare date as the `end` includes that whole day."""
     if not text:
         return None
     if ago := re.fullmatch(r"(\d{1,4})([hdw])", text):
         return now() - int(ago[1]) * {"h": HOUR, "d": DAY, "w": 7 * DAY}[ago[2]]
     try:
-        at = from_iso(text)
-    except ValueError:
+        moment = datetime.fromisoformat(text)
+        if end and len(text) <= len("2026-03-01"):
+            moment = datetime.combine(moment, datetime.max.time())
+        return from_iso(moment.astimezone().isoformat())
+    except (ValueError, OverflowError, OSError):
         raise MemlogError(
             f"{text!r} is not a time: write 2026-03-01, 2026-03-01T09:30, or 7d for a week ago"
         ) from None
-    return at + DAY - 1 if end and len(text) <= len("2026-03-01") else at
 
 
 def age(at: int) -> str:

@@ -9,6 +9,7 @@ import pytest
 from memlog import clock
 from memlog.events import Note, Summary, TurnDistilled, new_event
 from memlog.services import upkeep
+from tests.moving_in.stores import ClaudeMem, move_in
 from tests.sandbox import Sandbox, eventually
 from tests.scripts import Script
 
@@ -260,3 +261,111 @@ def test_escape_codes_in_recorded_text_never_reach_the_terminal(box):
 
     assert all("alert" in text and not {"\x1b", "\x07", "\x9b"} & set(text) for text in printed)
     assert json.loads(printed[-1])["results"][0]["text"] == hostile
+
+
+def test_an_import_heeds_a_disabled_session_that_is_still_in_the_spool(box):
+    script = telling(box)
+    with box.no_worker():
+        script.fire(box, env={"MEMLOG_DISABLE": "1"})
+        script.store(box)
+        resumed = box.hook(script.payloads[0])
+
+    assert box.files_holding(WORD) == []
+    assert "not recorded" in resumed["systemMessage"]
+
+
+def test_an_unreadable_payload_is_not_kept_during_a_pause(box):
+    box.run("pause")
+    with box.no_worker():
+        box.hook(f"unreadable {WORD}".encode(), event="Stop")
+    upkeep.ingest(box.home)
+
+    assert box.json("status")["set_aside"] == 1
+    assert box.files_holding(WORD) == []
+
+
+@pytest.mark.parametrize("glob", ["clients/*", "clients"])
+def test_an_excluded_path_also_holds_for_a_source_that_knows_only_names(box, glob):
+    (box.root / "clients/acme/.git").mkdir(parents=True)
+    box.configure(EXCLUDED_PROJECTS=[f"{box.root}/{glob}"])
+    source = ClaudeMem(box.root / "claude-mem.db").session("a", "acme").prompt(WORD)
+
+    move_in(box, source.session("b", "blog").prompt("Mine").path)
+
+    assert box.sql("SELECT content FROM user_prompts") == [("Mine",)]
+
+
+def test_an_excluded_project_is_given_no_context(box):
+    telling(box).store(box)
+    box.configure(EXCLUDED_PROJECTS=["blog"])
+
+    assert box.run("context").stdout == box.run("context", "-p", "blog").stdout == ""
+
+
+def test_a_purged_summary_is_erased_and_more_of_its_session_does_not_bring_it_back(box):
+    source = ClaudeMem(box.root / "claude-mem.db").session("s").prompt("Hello").summary(WORD)
+    move_in(box, source.path)
+    ((summary,),) = box.sql("SELECT id FROM session_summaries")
+
+    box.run("forget", summary, "--yes")
+    box.run("purge", "--yes")
+    Script(box.project, session="s").prompt("Go on").store(box)
+
+    assert box.files_holding(WORD) == []
+    assert box.sql("SELECT text FROM records ORDER BY at") == [("Hello",), ("Go on",)]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_purged_prompt_does_not_come_back_from_another_source(box, order):
+    source = ClaudeMem(box.root / "claude-mem.db").session("s").prompt(WORD)
+    script = Script(box.project, session="s", start="2026-01-05T09:02").prompt(WORD).reply("Fine")
+    first, second = [source.path, script.write(box.root)][::order]
+    move_in(box, first)
+    box.run("forget", "--matching", WORD, "--yes")
+    box.run("purge", "--yes")
+
+    move_in(box, second)
+
+    assert box.files_holding(WORD) == []
+    assert box.sql("SELECT content FROM replies") == [("Fine",)]
+
+
+def test_a_forgotten_project_keeps_a_session_hidden_whose_own_forget_is_undone(box):
+    first = telling(box).store(box)
+    Script(box.project).prompt("Second").store(box)
+    tombstone = box.json("forget", "--session", first.id, "--yes")["id"]
+    box.run("forget", "--project", "blog", "--yes")
+
+    box.run("restore", tombstone)
+
+    assert box.sql("SELECT * FROM records") == []
+
+
+def test_forgetting_a_memorys_value_does_not_revive_the_one_before(box):
+    for value in ("old.example", "new.example"):
+        box.run("memory", "remember", "host", value)
+
+    box.run("forget", "--matching", "new.example", "--yes")
+
+    assert box.sql("SELECT value FROM memories") == []
+
+
+def test_a_time_is_read_in_the_zone_in_which_it_is_shown(box):
+    Script(box.project, start="2026-03-02T20:00").prompt(WORD).store(box)
+    tokyo = {"TZ": "JST-9"}
+
+    def listed(*bounds):
+        return box.run("search", "--type", "prompt", *bounds, env=tokyo).stdout
+
+    assert "2026-03-03 05:00" in listed("--since", "2026-03-03T04:59", "--until", "2026-03-03")
+    assert WORD not in listed("--since", "2026-03-03T05:01") + listed("--until", "2026-03-02")
+
+
+def test_purge_names_a_salvaged_log_that_still_holds_the_text(box):
+    telling(box).store(box)
+    box.run("salvage", "--yes")
+    box.run("forget", "--matching", WORD, "--yes")
+
+    told = box.run("purge", "--yes").stdout
+
+    assert [path.parent.name in told for path in box.files_holding(WORD)] == [True]

@@ -1,3 +1,5 @@
+"""Settings, arguments and terminals as people really have them."""
+
 import pytest
 
 from memlog.errors import MemlogError
@@ -33,3 +35,10 @@ def test_output_survives_an_encoding_that_lacks_a_recorded_character(box):
     done = box.run("search", "--type", "prompt", env={"PYTHONIOENCODING": "cp1252"})
 
     assert "Ship it ? today" in done.stdout
+
+
+def test_a_usage_error_is_one_line_that_names_the_option(box):
+    done = box.run("search", "--mode", "fuzzy", "x", check=False)
+
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "--mode" in done.stderr

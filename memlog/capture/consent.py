@@ -2,6 +2,7 @@
 
 import os
 from fnmatch import fnmatchcase
+from glob import iglob
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
@@ -31,8 +32,11 @@ class Consent:
     def exclude_session(self, session: str) -> None:
         self._excluded[session] = True
 
+    def was_paused(self, at: int) -> bool:
+        return any(start <= at < end for start, end in self._pauses)
+
     def withholds(self, event: Event) -> bool:
-        if any(start <= event.at < end for start, end in self._pauses):
+        if self.was_paused(event.at):
             return True
         tool = event.body.tool if isinstance(event.body, ToolCalled) else ""
         return bool(tool) and any(fnmatchcase(tool, glob) for glob in self._settings.skip_tools)
@@ -46,7 +50,17 @@ def excludes_place(settings: "Settings", place: Place | None) -> bool:
     paths = map(PurePath, filter(None, (place.path, place.root, place.git_dir, place.name)))
     folders = {folder for path in paths for folder in (path, *path.parents)}
     names = {name for f in folders for name in (f.as_posix(), f"{f.as_posix()}/", f.name)}
-    return any(fnmatchcase(name, glob) for glob in globs for name in names)
+    if any(fnmatchcase(name, glob) for glob in globs for name in names):
+        return True
+    return not place.path and any(place.name in _folder_names(glob) for glob in globs)
+
+
+def _folder_names(glob: str) -> set[str]:
+    """For a source that knows only names: of the folders that match, and repositories in them."""
+    if not os.path.isabs(glob):
+        return set()
+    repositories = map(os.path.dirname, iglob(os.path.join(glob, "*", ".git")))
+    return {os.path.basename(path) for path in (*iglob(glob), *repositories)}
 
 
 def pauses(log: EventLog) -> list[tuple[int, int]]:

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from memlog.capture import hook, jsonl, spool
 from memlog.capture.agents import READERS
+from memlog.capture.consent import Consent, excludes_place
 from memlog.capture.gate import Gate
 from memlog.capture.healing import Sighting, note_sightings
 from memlog.capture.spool import Delivery
 from memlog.capture.trimming import trim
-from memlog.events import Event, SessionExcluded, ToolCalled
+from memlog.events import Event, Place, SessionExcluded, ToolCalled
 
 logger = logging.getLogger(__name__)
 
@@ -51,15 +52,7 @@ def _ingest(gate: Gate, paths: list[Path]) -> int:
             continue
         events += read
         if transcript:
-            sightings += [
-                Sighting(
-                    transcript,
-                    e.agent,
-                    e.place.path if e.place else "",
-                    not isinstance(e.body, ToolCalled),
-                )
-                for e in read
-            ]
+            sightings += (_sighting(transcript, event) for event in read)
     added = gate.capture(events, live=True)
     note_sightings(gate.log, sightings)
     for path in paths:
@@ -86,9 +79,24 @@ def read_delivery(delivery: Delivery) -> tuple[list[Event], str]:
     return events, jsonl.text_in(payload, "transcript_path")
 
 
+def _sighting(transcript: str, event: Event) -> Sighting:
+    folder = event.place.path if event.place else ""
+    return Sighting(transcript, event.agent, folder, not isinstance(event.body, ToolCalled))
+
+
+def _is_left_out(gate: Gate, data: bytes) -> bool:
+    try:
+        delivery = Delivery.parse(data)
+        paused = Consent(gate.log, gate.settings).was_paused(delivery.at)
+    except ValueError:
+        return False
+    return paused or excludes_place(gate.settings, Place(path=delivery.project_dir))
+
+
 def _set_aside(gate: Gate, path: Path, error: Exception) -> None:
     with path.open("rb") as file:
-        content = file.read(_SET_ASIDE_BYTES).replace(b"\0", b" ").decode(errors="replace")
+        data = file.read(_SET_ASIDE_BYTES)
+    content = "" if _is_left_out(gate, data) else data.replace(b"\0", b" ").decode(errors="replace")
     reason = gate.redactor.text(f"{type(error).__name__}: {error}")
     logger.warning("Set aside the payload %s (%s)", path.name, type(error).__name__)
     spool.set_aside(gate.log.home, path.name, reason, trim(gate.redactor.text(content), 64_000))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from memlog.capture.hook import SPOOL_FORMAT
 from memlog.home import Home, write_atomically
+from memlog.log.copies import HOOK_KEY
 
 MAX_PAYLOAD = 100 << 20
 SET_ASIDE_SECONDS = 7 * 24 * 3600
@@ -38,8 +39,8 @@ class Delivery(NamedTuple):
 
     @property
     def key(self) -> str:
-        """For what the agent gives no id. The log knows a hook's copy of a message by this form."""
-        return f"{self.agent}:hook-{self.id}"
+        """For what the agent gives no id."""
+        return f"{self.agent}{HOOK_KEY}{self.id}"
 
 
 def waiting(home: Home) -> list[Path]:

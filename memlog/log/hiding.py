@@ -6,12 +6,12 @@ from memlog.database import IN_LIST, as_list
 from memlog.events import Derived, Message
 from memlog.log.rows import bodies
 from memlog.log.store import EventLog
-from memlog.log.tombstones import BOOKKEEPING, TOMBSTONE_TYPES, Tombstones, inputs_of
+from memlog.log.tombstones import BOOKKEEPING, Tombstones, inputs_of
 
 
 def hidden_now(log: EventLog) -> dict[str, str]:
     """By all the tombstones that are in force."""
-    return hidden_events(log, Tombstones.in_force(log.of_type(*TOMBSTONE_TYPES)))
+    return hidden_events(log, log.tombstones().in_force)
 
 
 def hidden_events(log: EventLog, tombstones: Tombstones) -> dict[str, str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import msgspec
 
@@ -16,13 +16,14 @@ from memlog.errors import MemlogError
 from memlog.events import Body, Event, Purged
 from memlog.home import Home
 from memlog.log.container import LogDamaged, open_container, origin_of
+from memlog.log.copies import MESSAGE_TAGS, is_copy_of
 from memlog.log.rows import Row, bodies, to_event
-from memlog.log.tombstones import TOMBSTONE_TYPES, Tombstones
+from memlog.log.tombstones import TOMBSTONE_TAGS, Tombstones
 
 logger = logging.getLogger(__name__)
 
 LOCK_TIMEOUT = 10.0
-_INSERT = f"INSERT OR IGNORE INTO events VALUES ({', '.join('?' * len(Row._fields))})"
+INSERT = f"INSERT OR IGNORE INTO events VALUES ({', '.join('?' * len(Row._fields))})"
 
 
 class Position(NamedTuple):
@@ -32,7 +33,14 @@ class Position(NamedTuple):
     key: str = ""
 
 
+class Erasures(NamedTuple):
+    in_force: Tombstones
+    purged: Tombstones
+
+
 class EventLog:
+    _decoded: ClassVar[tuple[object, Erasures]] = None, Erasures(Tombstones(), Tombstones())
+
     def __init__(self, home: Home, lock_timeout: float = LOCK_TIMEOUT) -> None:
         self.home = home
         self.lock_timeout = lock_timeout
@@ -90,10 +98,19 @@ class EventLog:
         return self.events(f"seq {IN_LIST}", as_list(seqs))
 
     def known(self, keys: Iterable[str]) -> set[str]:
-        return {
-            key
-            for (key,) in self.query(f"SELECT key FROM events WHERE key {IN_LIST}", as_list(keys))
-        }
+        sql = f"SELECT key FROM events WHERE key {IN_LIST}"
+        return {key for (key,) in self.query(sql, as_list(keys))}
+
+    def tombstones(self) -> Erasures:
+        """Every append asks, and one may name many keys, so they are decoded once for a process."""
+        sql = f"SELECT key FROM events WHERE type {IN_LIST} AND payload NOTNULL ORDER BY seq"
+        keys = [key for (key,) in self.query(sql, as_list(TOMBSTONE_TAGS))]
+        decoded, erasures = EventLog._decoded
+        if decoded != (wanted := (self.home.path, *keys)):
+            events = list(self.with_keys(keys))
+            erasures = Erasures(Tombstones.in_force(events), Tombstones.purged(events))
+            EventLog._decoded = wanted, erasures
+        return erasures
 
     def query(self, sql: str, *values: object) -> list[Any]:
         with self._explained():
@@ -108,13 +125,13 @@ class EventLog:
             return 0
         origin, added = self.origin, 0
         with self._writing():
-            purged = Tombstones.purged(self.of_type(*TOMBSTONE_TYPES))
+            purged = self.tombstones().purged
             last = self.head().seq
             for row in rows:
                 if purged.erases(row) or (not row.origin and self._follows_blank(row)):
                     row = row.blank()
                 row = row._replace(seq=max(row.seq, last + 1), origin=row.origin or origin)
-                if self._db.execute(_INSERT, row).rowcount:
+                if self._db.execute(INSERT, row).rowcount:
                     last, added = row.seq, added + 1
                     if row.type == Purged.tag():
                         # It may have been carried out before, but a backup has come back since.
@@ -122,13 +139,12 @@ class EventLog:
         return added
 
     def _follows_blank(self, row: Row) -> bool:
-        """Whether this is the transcript's copy of a message whose hook copy is blank."""
-        if not row.turn or row.payload is None or '"via":"transcript"' not in row.payload:
+        if row.type not in MESSAGE_TAGS:
             return False
-        sql = """SELECT 1 FROM events INDEXED BY blank_events
-                 WHERE session = ? AND turn = ? AND type = ?
-                 AND payload IS NULL AND instr(key, ':hook-')"""
-        return bool(self.query(sql, row.session, row.turn, row.type))
+        sql = """SELECT * FROM events INDEXED BY blank_events
+                 WHERE session = ? AND type = ? AND payload IS NULL"""
+        blanks = map(Row._make, self.query(sql, row.session, row.type))
+        return any(is_copy_of(blank, row) for blank in blanks)
 
     def blank(self, keys: Iterable[str]) -> int:
         """The only edit. The bytes stay in the file until `scrub`."""

@@ -10,7 +10,7 @@ from memlog.errors import MemlogError
 from memlog.events import OBSERVATION_TYPES
 from memlog.events.memories import CATEGORIES
 from memlog.projections.grouping import Project
-from memlog.projections.records import KINDS, Record
+from memlog.projections.records import KINDS
 from memlog.recall.query import Query
 
 TYPES = (*OBSERVATION_TYPES, *KINDS, *CATEGORIES)
@@ -39,22 +39,8 @@ class Filters:
             agent=query.agent,
         )
 
-    def admit(self, record: Record) -> bool:
-        """The tables have the last word, since an index may lag behind them."""
-        return (
-            (self.projects is None or record.project_id in self.projects)
-            and (not self.types or record.type in self.types or record.kind in self.types)
-            and (
-                self.files is None
-                or any(f in self.files for f in record.files_read + record.files_modified)
-            )
-            and (self.since is None or record.at >= self.since)
-            and (self.until is None or record.at <= self.until)
-            and self.agent in ("", record.agent)
-        )
-
     def as_sql(self) -> tuple[str, list[object]]:
-        """The same as a condition on the `records` view, with its values."""
+        """A condition on the `records` view, with its values."""
         conditions: dict[str, list[object]] = {"true": []}
         if self.projects is not None:
             conditions[f"project_id IN ({','.join('?' * len(self.projects))})"] = [*self.projects]

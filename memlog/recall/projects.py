@@ -2,15 +2,17 @@
 
 import os
 import sqlite3
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from memlog.capture.places import observe
+from memlog.database import IN_LIST, as_list
 from memlog.errors import MemlogError, NotFound
 from memlog.events import Place
-from memlog.log.rows import to_place
+from memlog.log.rows import Row, to_place
 from memlog.projections.grouping import Project, group
 from memlog.projections.tables.projects import known_places, project_at
 
@@ -76,3 +78,21 @@ def _select(db: sqlite3.Connection, where: str, *values: object) -> list[Project
         Project(id_, name, path, tuple(msgspec.json.decode(aliases)), to_place(place))
         for id_, name, path, aliases, place in rows
     ]
+
+
+def in_projects(db: sqlite3.Connection, ids: Iterable[str]) -> Callable[[Row], bool]:
+    """A test of whether an event is about one of these projects."""
+    listed = as_list(ids)
+
+    def theirs(select: str) -> set[str]:
+        return {value for (value,) in db.execute(f"{select} WHERE project_id {IN_LIST}", (listed,))}
+
+    sessions = theirs("SELECT sdk_session_id FROM sdk_sessions")
+    places = theirs("SELECT place FROM places")
+    touches = theirs(
+        """SELECT e.key FROM memory_events given JOIN places USING (place)
+           JOIN memory_events e ON e.subject = given.key AND NOT e.gives_value"""
+    )
+    return lambda row: (
+        row.session in sessions if row.session else row.place in places or row.key in touches
+    )

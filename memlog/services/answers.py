@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from memlog import problems
 from memlog.capture import jsonl
-from memlog.capture.consent import excludes_place, is_paused
+from memlog.capture.consent import Consent, excludes_place, is_paused
 from memlog.capture.gate import open_gate
 from memlog.capture.healing import heal
 from memlog.capture.ingest import drain_spool, read_delivery
@@ -49,15 +49,19 @@ def answer(home: Home, data: bytes) -> bytes:
 
 def _catch_up(home: Home, event: Event) -> list[str]:
     """So that a session which ended a moment ago is known. Returns what the user must be told."""
-    paused = False
+    notices = []
     deadline = time.monotonic() + _INGEST_SECONDS
     with (
         suppress(*upkeep.FAILURES),
         upkeep.reported(home, problems.CAPTURE),
         open_gate(home, lock_timeout=_INGEST_SECONDS) as gate,
     ):
-        paused = is_paused(gate.log)
+        if is_paused(gate.log):
+            notices.append("recording is paused. `memlog resume` starts it again.")
         drain_spool(gate, deadline)
+        left_out = Consent(gate.log, gate.settings).excludes_session(event.session)
+        if left_out and not excludes_place(gate.settings, event.place):
+            notices.append("this session was left out before, so it is not recorded now either.")
         if event.place and isinstance(event.body, SessionStarted):
             heal(gate, recent=3, near=event.place.path, deadline=deadline)
     with suppress(*upkeep.FAILURES):
@@ -65,7 +69,7 @@ def _catch_up(home: Home, event: Event) -> list[str]:
         upkeep.project(home, ("tables", "summaries"), patience=_PROJECT_SECONDS, deadline=deadline)
     if failing := problems.current(home).get(problems.CAPTURE):
         return [f"capture is failing. {failing}"]
-    return ["recording is paused. `memlog resume` starts it again."] if paused else []
+    return notices
 
 
 def _text(home: Home, event: Event) -> str:

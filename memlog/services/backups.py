@@ -15,7 +15,7 @@ from memlog.home import Home
 from memlog.log.container import APPLICATION_ID, create_container
 from memlog.log.export import from_line, to_line
 from memlog.log.rows import Row
-from memlog.log.store import EventLog
+from memlog.log.store import INSERT, EventLog
 from memlog.services import upkeep, workers
 
 _GIVE_UP_AFTER = 200_000  # unreadable positions in a row, where the end can't be read either
@@ -77,9 +77,8 @@ def salvage(home: Home, backup: Path | None = None) -> tuple[int, Path | None]:
 
 def _insert(db: sqlite3.Connection, row: Row) -> None:
     """Under its own seq, unless another event has that."""
-    sql = f"INSERT OR IGNORE INTO events VALUES ({', '.join('?' * len(row))})"
-    if not db.execute(sql, row).rowcount:
-        db.execute(sql, (None, *row[1:]))
+    if not db.execute(INSERT, row).rowcount:
+        db.execute(INSERT, (None, *row[1:]))
 
 
 def _readable_rows(path: Path) -> Iterator[Row]:

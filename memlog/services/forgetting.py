@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -12,18 +13,27 @@ from memlog.capture.gate import Gate
 from memlog.capture.screening import IDENTIFIERS
 from memlog.database import IN_LIST, as_list
 from memlog.errors import MemlogError, NotFound
-from memlog.events import Event, Forgotten, MemoryRemembered, Restored, new_event
+from memlog.events import (
+    Event,
+    Forgotten,
+    MemoryRemembered,
+    Place,
+    Restored,
+    SessionStarted,
+    SummaryImported,
+    TurnDistilled,
+    new_event,
+)
 from memlog.home import Home
 from memlog.log.hiding import hidden_events
 from memlog.log.rows import Row
 from memlog.log.store import EventLog
 from memlog.log.tombstones import BOOKKEEPING, TOMBSTONE_TYPES, Tombstones, active_tombstones
-from memlog.projections.records import Record, records_by_id
+from memlog.projections.records import Record, records_by_id, select_records
 from memlog.projections.store import open_tables
 from memlog.projections.tables.memories import lives
-from memlog.projections.tables.projects import project_at
 from memlog.recall.details import find_record, source_events
-from memlog.recall.projects import require_project
+from memlog.recall.projects import project_of, require_project
 from memlog.services import upkeep
 
 _PREVIEW = 15
@@ -135,26 +145,24 @@ def _tombstone(db: sqlite3.Connection, gate: Gate, chosen: Selection) -> Forgott
         if scoped
         else log.rows()
     )
-    wanted = chosen.matching.casefold()
-    return Forgotten(
-        keys=tuple(
-            row.key
-            for row in rows
-            if row.payload
-            and row.type not in BOOKKEEPING
-            and (not timed or span[0] <= row.at <= span[1])
-            and any(
-                wanted in text.casefold()
-                for text in ("", *_texts(msgspec.json.decode(row.payload)))
-            )
-        )
-    )
+    keys = [
+        row.key
+        for row in rows
+        if (not timed or span[0] <= row.at <= span[1]) and _says(row, chosen.matching.casefold())
+    ]
+    if chosen.matching:
+        for memory in select_records(db, f"kind = 'memory' AND key {IN_LIST}", as_list(keys)):
+            keys += _keys_of(db, log, memory)
+    return Forgotten(keys=tuple(dict.fromkeys(keys)))
 
 
 def _keys_of(db: sqlite3.Connection, log: EventLog, record: Record) -> list[str]:
-    """A memory goes with its earlier values, or the last of them would take its place."""
+    if record.kind == "summary":
+        written = SessionStarted, SummaryImported, TurnDistilled
+        return [event.key for event in log.of_type(*written, session=record.session_id)]
     if record.kind != "memory":
         return [event.key for event in source_events(db, log, record)]
+    # A memory goes with its earlier values, or the last of them would take its place.
     history = next(life.events for life in lives(db, log, record.title) if life.id == record.id)
     return [event.key for event in history if isinstance(event.body, MemoryRemembered)]
 
@@ -162,24 +170,37 @@ def _keys_of(db: sqlite3.Connection, log: EventLog, record: Record) -> list[str]
 def _scope(db: sqlite3.Connection, log: EventLog, chosen: Selection) -> tuple[list[str], list[str]]:
     """The sessions, and the keys of the memories."""
     project_id = require_project(db, chosen.project, chosen.folder).id if chosen.project else ""
-    sessions = [
-        session
-        for (session,) in db.execute(
-            """SELECT sdk_session_id FROM sdk_sessions WHERE :project IN ('', project_id)
-           AND substr(sdk_session_id, 1, length(:session)) = :session""",
-            {"project": project_id, "session": chosen.session},
-        )
-    ]
+    sql = "SELECT sdk_session_id FROM sdk_sessions WHERE ? IN ('', project_id)"
+    sessions = [id_ for (id_,) in db.execute(sql, (project_id,)) if id_.startswith(chosen.session)]
     if not chosen.session:
-        return sessions, [
-            e.key for e in log.of_type(MemoryRemembered) if project_at(db, e.place)[0] == project_id
-        ]
+
+        @cache
+        def is_its(place: Place | None) -> bool:
+            project = project_of(db, place)
+            return project is not None and project.id == project_id
+
+        # The tables lack what is hidden already, and that may yet be restored.
+        listed = {id_ for (id_,) in db.execute("SELECT sdk_session_id FROM sdk_sessions")}
+        hidden = {
+            start.session
+            for start in log.of_type(SessionStarted)
+            if start.session not in listed and is_its(start.place)
+        }
+        memories = [event.key for event in log.of_type(MemoryRemembered) if is_its(event.place)]
+        return [*sessions, *sorted(hidden)], memories
     if chosen.session in sessions:
         return [chosen.session], []
     if len(sessions) != 1:
         trouble = f"{len(sessions)} sessions begin with" if sessions else "There is no session"
         raise NotFound(f"{trouble} {chosen.session}. `memlog show ID` gives a record's session.")
     return sessions, []
+
+
+def _says(row: Row, wanted: str) -> bool:
+    if not row.payload or row.type in BOOKKEEPING:
+        return False
+    texts = _texts(msgspec.json.decode(row.payload))
+    return not wanted or any(wanted in text.casefold() for text in texts)
 
 
 def _texts(payload: Any) -> Iterator[str]:

@@ -7,6 +7,7 @@ from memlog import processes
 from memlog.capture import sources
 from memlog.capture.agents import READERS
 from memlog.capture.gate import open_gate
+from memlog.capture.ingest import drain_spool
 from memlog.capture.jsonl import Tally
 from memlog.home import Home
 from memlog.projections.follower import Progress, silently
@@ -26,6 +27,7 @@ def import_paths(
     """`on_file` gets the number of files done, and of all."""
     files, tally = sources.find_files(paths), Tally()
     with open_gate(home) as gate:
+        drain_spool(gate)  # which may say that a session is to be left out
         for done, path in enumerate(files, 1):
             sources.import_file(gate, path, tally)
             if on_file:

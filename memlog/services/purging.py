@@ -13,14 +13,18 @@ from memlog.events import Purged, new_event
 from memlog.home import Home, write_atomically
 from memlog.log.hiding import hidden_events, hidden_now
 from memlog.log.store import EventLog
-from memlog.log.tombstones import TOMBSTONE_TYPES, Tombstones, active_tombstones
+from memlog.log.tombstones import TOMBSTONE_TYPES, active_tombstones
 from memlog.projections import store
 from memlog.projections.records import all_records
 from memlog.projections.vectors import cache
 from memlog.projections.vectors.passages import digest, passages
 from memlog.services import upkeep
 
-OUT_OF_REACH = "Purging can't reach the agent's own transcripts, nor earlier backups and exports."
+
+def out_of_reach(home: Home) -> str:
+    told = "Purging can't reach the agent's own transcripts, nor earlier backups and exports."
+    kept = sorted(home.path.glob("damaged-*"))
+    return " ".join([told, *(f"The salvaged log in {path} is one: delete it." for path in kept)])
 
 
 def purgeable(log: EventLog) -> list[str]:
@@ -68,7 +72,7 @@ def _unfinished(log: EventLog) -> str:
 
 def _erase(log: EventLog) -> None:
     home = log.home
-    log.blank(hidden_events(log, Tombstones.purged(log.of_type(*TOMBSTONE_TYPES))))
+    log.blank(hidden_events(log, log.tombstones().purged))
     log.scrub()
     upkeep.project(home, ["tables", "keyword"], rebuild=True)  # tantivy keeps deleted terms
     with home.lock("tables"), store.open_tables(home.tables) as db:

@@ -1,5 +1,7 @@
 """The reads that need more than the tables."""
 
+from memlog.capture.consent import excludes_place
+from memlog.capture.places import observe
 from memlog.home import Home
 from memlog.projections.registry import LIGHT
 from memlog.projections.store import open_tables
@@ -18,10 +20,14 @@ def context(home: Home, project: str | None, folder: str = "") -> str:
     """Exactly what the project's next session is given."""
     from memlog.settings import load_settings
 
-    tokens = load_settings(home).context_tokens
+    settings = load_settings(home)
 
     def read() -> str:
         with open_tables(home.tables) as db:
-            return context_for(db, find_project(db, project, folder), tokens)
+            found = find_project(db, project, folder)
+            place = (found.place if found else None) if project else observe(folder)
+            if excludes_place(settings, place):
+                return ""
+            return context_for(db, found, settings.context_tokens)
 
     return upkeep.freshly(home, read)

@@ -6,7 +6,8 @@ from pathlib import Path
 from msgspec.structs import asdict
 
 from memlog import clock, database
-from memlog.events import Summary
+from memlog.database import IN_LIST, as_list
+from memlog.events import SessionStarted, Summary
 from memlog.home import Home
 from memlog.log.store import EventLog, Position
 from memlog.projections import store
@@ -82,7 +83,9 @@ def _write(db: sqlite3.Connection, log: EventLog, session_id: str) -> list[int]:
     session = db.execute(
         "SELECT * FROM sdk_sessions WHERE sdk_session_id = ?", (session_id,)
     ).fetchone()
-    if not (session and session["summary_id"] and (made := compose(db, log, session_id))):
+    if not (session and session["summary_id"]) or _is_forgotten(db, log, session_id):
+        return changed
+    if not (made := compose(db, log, session_id)):
         return changed
     store.put(
         db,
@@ -106,6 +109,13 @@ def _write(db: sqlite3.Connection, log: EventLog, session_id: str) -> list[int]:
             db, "next_steps", {**step._asdict(), "session_id": session_id, "position": position}
         )
     return [*changed, session["summary_id"]]
+
+
+def _is_forgotten(db: sqlite3.Connection, log: EventLog, session: str) -> bool:
+    """A summary is forgotten by its session's starts, and a later start doesn't bring it back."""
+    sql = "SELECT key FROM events WHERE session = ? AND type = ?"
+    starts = as_list(key for (key,) in log.query(sql, session, SessionStarted.tag()))
+    return bool(db.execute(f"SELECT 1 FROM hidden WHERE key {IN_LIST}", (starts,)).fetchone())
 
 
 def _as_text(summary: Summary, earlier: tuple[str, ...]) -> str:

@@ -3,14 +3,13 @@
 import hashlib
 from typing import NamedTuple, get_args
 
-from memlog.events import Event, Message, PromptSubmitted, ReplyGiven, Via
+from memlog.events import Event, Message, PromptSubmitted, Via
 from memlog.projections import store
 from memlog.projections.rules import read_reply
 from memlog.projections.tables import amendments
 from memlog.projections.tables.batch import Batch, skipping_failure
 from memlog.text import one_line
 
-TAGS = (PromptSubmitted.tag(), ReplyGiven.tag())
 _TABLES = {"prompt": "user_prompts", "reply": "replies"}
 
 

@@ -13,9 +13,10 @@ from memlog.events import (
     ProjectsMerged,
     ToolCalled,
 )
+from memlog.log.copies import MESSAGE_TAGS
 from memlog.log.hiding import hidden_events
 from memlog.log.rows import Row, to_event
-from memlog.log.tombstones import TOMBSTONE_TYPES, Tombstones, inputs_of
+from memlog.log.tombstones import TOMBSTONE_TAGS, Tombstones, inputs_of
 from memlog.projections import store
 from memlog.projections.tables import (
     amendments,
@@ -27,8 +28,6 @@ from memlog.projections.tables import (
     turns,
 )
 from memlog.projections.tables.batch import Batch, skipping_failure
-
-_TOMBSTONE_TAGS = {kind.tag() for kind in TOMBSTONE_TYPES}
 
 
 def apply_rows(batch: Batch, rows: list[Row]) -> None:
@@ -89,10 +88,9 @@ def _update_hidden(batch: Batch, rows: list[Row]) -> set[str]:
 
     It looks ahead to the log's head, which spares a replay from writing what it would soon delete.
     """
-    tombstones = Tombstones.in_force(batch.log.of_type(*TOMBSTONE_TYPES))
-    if not any(row.type in _TOMBSTONE_TAGS for row in rows) and not _may_hide(
-        batch, tombstones, rows
-    ):
+    tombstones = batch.log.tombstones().in_force
+    has_tombstone = any(row.type in TOMBSTONE_TAGS for row in rows)
+    if not (has_tombstone or _may_hide(batch, tombstones, rows)):
         return set()
     before = dict(batch.db.execute("SELECT key, session FROM hidden").fetchall())
     now = hidden_events(batch.log, tombstones)
@@ -109,12 +107,10 @@ def _may_hide(batch: Batch, tombstones: Tombstones, rows: list[Row]) -> bool:
     hidden = batch.hidden_among(key for row in rows for key in (row.key, *inputs_of(row)))
     sql = f"SELECT 1 FROM hidden WHERE session {IN_LIST} LIMIT 1"
     fresh = [row for row in rows if row.key not in hidden]
-    spoke_in = as_list({row.session for row in fresh if row.type in messages.TAGS})
-    return any(
-        tombstones.erases(row) or hidden.intersection(inputs_of(row)) for row in fresh
-    ) or bool(
-        batch.db.execute(sql, (spoke_in,)).fetchone()  # perhaps a late copy of a hidden message
-    )
+    spoke_in = as_list({row.session for row in fresh if row.type in MESSAGE_TAGS})
+    if batch.db.execute(sql, (spoke_in,)).fetchone():
+        return True  # perhaps a late copy of a hidden message
+    return any(tombstones.erases(row) or hidden.intersection(inputs_of(row)) for row in fresh)
 
 
 def _clear(batch: Batch, session: str) -> set[str]:

@@ -126,7 +126,7 @@ class Reading:
 
 def _entry(record: Hit | Record, *, with_project: bool = False, with_time: bool = False) -> str:
     """About 30 tokens."""
-    when = record.created_at[: 16 if with_time else 10].replace("T", " ")
+    when = clock.to_local(record.created_at)[: 16 if with_time else 10]
     marks = [record.type, *[record.project] * with_project, *["reversed"] * record.reversed]
     text = record.title
     if isinstance(record, Hit) and record.snippet:

@@ -3,14 +3,14 @@
 from memlog.capture.gate import Gate
 from memlog.database import IN_LIST, as_list
 from memlog.errors import MemlogError
-from memlog.log.tombstones import TOMBSTONE_TYPES
+from memlog.log.tombstones import TOMBSTONE_TAGS, TOMBSTONE_TYPES
 from memlog.projections.follower import Progress
 from memlog.projections.store import open_tables
 from memlog.services import upkeep
 from memlog.services.sync import tombstones
 from memlog.services.sync.cursor import Cursor
 from memlog.services.sync.hub import Hub
-from memlog.services.sync.scope import TOMBSTONE_TAGS, Scope, outlines
+from memlog.services.sync.scope import Scope, outlines
 
 BATCH = 1000
 

@@ -19,10 +19,9 @@ from memlog.events import (
 )
 from memlog.log.rows import Row, bodies, to_place
 from memlog.log.store import EventLog
-from memlog.log.tombstones import TOMBSTONE_TYPES
+from memlog.log.tombstones import TOMBSTONE_TAGS
 from memlog.projections import store
-from memlog.recall.projects import find_project
-from memlog.services.exporting import in_projects
+from memlog.recall.projects import find_project, in_projects
 
 if TYPE_CHECKING:
     from memlog.settings import Settings
@@ -30,7 +29,6 @@ if TYPE_CHECKING:
 EVERYTHING = "*"
 GLOBAL_MEMORIES = "@global"
 
-TOMBSTONE_TAGS = frozenset(kind.tag() for kind in TOMBSTONE_TYPES)
 _PAUSE_TAGS = frozenset({CapturePaused.tag(), CaptureResumed.tag()})
 _MEMORY_TAGS = frozenset({MemoryRemembered.tag(), *(kind.tag() for kind in bodies(MemoryTouched))})
 

@@ -14,7 +14,12 @@ from memlog import __version__
 from memlog.cli.output import warn
 from memlog.errors import MemlogError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["--help", "-h"]},
+)
 
 _GROUPS = (  # modules, in the order of the help
     *("setup", "demo", "recall", "viewer", "memory", "curate"),
@@ -62,7 +67,7 @@ def main() -> None:
         sys.exit(1)
     except typer.TyperException as error:
         if message := error.format_message():  # there is none when the help was shown
-            warn(f"Error: {message} See --help.")
+            warn(f"Error: {message.rstrip('.')}. See --help.")
         sys.exit(error.exit_code)
     except (MemlogError, OSError) as error:
         warn(f"Error: {error}")

@@ -22,15 +22,13 @@ def status(json: Json = False) -> None:
         output.say_json(now)
         return
     say(f"memlog {now.version} in {now.home}")
-    say(
-        f"{'log':<10} {counted(now.events, 'event')}, {now.spooled:,} spooled"
-        + ", paused" * now.paused
-    )
+    held = counted(now.events, "event") if now.log_readable else "can't be read"
+    say(f"{'log':<10} {held}, {now.spooled:,} spooled" + ", paused" * now.paused)
     worker = now.worker and f"process {now.worker.pid} on http://127.0.0.1:{now.worker.port}"
     say(f"{'worker':<10} {worker or 'not running; the next hook starts it'}")
     for name, standing in now.projections.items():
         lag = f"{counted(standing.lag, 'event')} behind" if standing.lag else "up to date"
-        say(f"{name:<10} {lag}")
+        say(f"{name:<10} {lag if now.log_readable else f'at event {standing.position:,}'}")
     troubles = {name: standing.problem for name, standing in now.projections.items()} | now.problems
     for topic, problem in troubles.items():
         if problem:

@@ -142,9 +142,10 @@ def salvage(
     from memlog.services import backups
 
     output.confirm("Move events.db aside, and make a new one from what can be read?", yes)
-    count, kept = backups.salvage(Home(), backup)
-    say(
-        f"The new log holds {counted(count, 'event')}."
-        + (f" The old one is {kept}." if kept else "")
-    )
+    count, lost, kept = backups.salvage(Home(), backup)
+    say(f"The new log holds {counted(count, 'event')}.")
+    if lost:
+        say(f"{counted(lost, 'record')} could not be saved.")
+    if kept:
+        say(f"The old log is in {kept}.")
     say("`memlog import` brings back what the agents' transcripts still hold.")

@@ -46,6 +46,9 @@ def remember(
     output.report(entry, f"Remembered {entry.key} ({entry.category})", json)
     if (entry.key, entry.value, entry.tags) != (key, value, labels):
         output.warn(f"A secret or private text was redacted. What is kept: {entry.value}")
+    own = None if entry.project else _store().search(entry.key, category, ".")
+    if any(other.key == entry.key and other.project for other in own or ()):
+        output.warn("That is the global value. This project has its own; `-p .` changes that one.")
 
 
 @memory.command()

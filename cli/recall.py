@@ -11,7 +11,7 @@ from memlog.capture import hook
 from memlog.cli import output
 from memlog.cli.output import Json, ProjectName, Since, Until, say, say_styled, warn
 from memlog.home import Home
-from memlog.recall.query import MAX_LIMIT, Hit, Mode, Order, Query, Results
+from memlog.recall.query import MAX_LIMIT, Hit, Mode, Order, Query, Results, comma_list
 from memlog.text import one_line
 
 app = typer.Typer()
@@ -20,7 +20,7 @@ _WORKER_SECONDS = 40
 
 
 # Unknown options are words of the query, so that `memlog search --force-with-lease` works.
-@app.command(context_settings={"ignore_unknown_options": True})
+@app.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
 def search(
     words: Annotated[list[str] | None, typer.Argument(metavar="QUERY")] = None,
     project: Annotated[
@@ -51,7 +51,7 @@ def search(
         project=project,
         folder="" if all_projects else output.here(),
         mode=mode,
-        types=tuple(name.strip() for listed in types or () for name in listed.split(",")),
+        types=comma_list(",".join(types or ())),
         file=file,
         since=clock.parse_bound(since),
         until=clock.parse_bound(until, end=True),
@@ -90,7 +90,9 @@ def _search(home: Home, query: Query) -> Results:
 def _say_hit(hit: Hit, with_project: bool) -> None:
     remarks = [hit.project] * with_project + ["reversed"] * hit.reversed
     output.say_record(hit.id, hit.created_at, hit.type, hit.title, ", ".join(remarks))
-    if hit.snippet.strip("… ") not in hit.title:
+    title = hit.title.rstrip("…")
+    in_title = hit.snippet.startswith(title) and all(end <= len(title) for _, end in hit.highlights)
+    if not (in_title or hit.snippet.strip("… ") in title):
         edges = [0, *(edge for span in hit.highlights for edge in span), len(hit.snippet)]
         parts = [
             (hit.snippet[a:b], "bold" if i % 2 else "dim")

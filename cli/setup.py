@@ -29,6 +29,8 @@ def install(
 
     home, chosen = Home().create(), wiring.wiring_for(agent)
     changed = wiring.install(chosen, home)
+    for path in () if json else changed:
+        say(f"Wrote {path}")
     offer_compressor(home, compressor)
     for advice in moving_in.claude_mem_advice(home):
         warn(advice)
@@ -37,8 +39,6 @@ def install(
     if json:
         output.say_json({"changed": changed})
         return
-    for path in changed:
-        say(f"Wrote {path}")
     say(chosen.AFTER_INSTALL if changed else "memlog is installed already.")
 
 
@@ -70,11 +70,15 @@ def import_(
     ] = None,
     json: Json = False,
 ) -> None:
-    """Read transcripts, an export, or a claude-mem or claw database. Nothing is doubled."""
+    """Read transcripts, an export, a backup, or claude-mem's or claw's data. Nothing is doubled."""
+    from memlog.capture.agents import READERS
     from memlog.services import importing
 
     home = Home()
     paths = paths or [*importing.transcript_folders(), *_offered_stores()]
+    if not paths:
+        folders = ", ".join(str(reader.transcript_folder()) for reader in READERS.values())
+        warn(f"There are no transcripts in {folders}. You can also name a file or a folder.")
     with output.progress_bars() as update:
         tally = importing.import_paths(
             home, paths, lambda done, total: update("reading", done, total)

@@ -10,6 +10,7 @@ SECOND = 1_000_000
 MINUTE = 60 * SECOND
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
+LATEST = 365_000 * DAY  # in the year 2969
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -35,7 +36,15 @@ def to_local(iso: str) -> str:
 def from_iso(text: str) -> int:
     """Raises ValueError. A time with no zone is UTC."""
     moment = datetime.fromisoformat(text)
-    return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) // timedelta(microseconds=1)
+    since_epoch = moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH
+    return checked(since_epoch // timedelta(microseconds=1))
+
+
+def checked(at: int) -> int:
+    """Raises ValueError for a time that not every zone and system can show."""
+    if not 0 <= at <= LATEST:
+        raise ValueError("the time is out of range")
+    return at
 
 
 def parse_bound(text: str | None, *, end: bool = False) -> int | None:
@@ -48,7 +57,7 @@ def parse_bound(text: str | None, *, end: bool = False) -> int | None:
         moment = datetime.fromisoformat(text)
         if end and len(text) <= len("2026-03-01"):
             moment = datetime.combine(moment, datetime.max.time())
-        return from_iso(moment.astimezone().isoformat())
+        return (moment.astimezone() - _EPOCH) // timedelta(microseconds=1)
     except (ValueError, OverflowError, OSError):
         raise MemlogError(
             f"{text!r} is not a time: write 2026-03-01, 2026-03-01T09:30, or 7d for a week ago"

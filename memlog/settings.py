@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
 from pydantic.functional_validators import field_validator
+from pydantic_core import PydanticCustomError
 
 from memlog.errors import MemlogError
 from memlog.home import Home, write_atomically
@@ -86,10 +87,14 @@ class Settings(BaseModel):
         for pattern in patterns:
             try:
                 if re.fullmatch(pattern, ""):
-                    raise ValueError(f"{pattern!r} matches the empty text")
+                    raise _refusal(f"{pattern!r} matches the empty text")
             except re.error as error:
-                raise ValueError(f"{pattern!r} is not a regular expression ({error})") from None
+                raise _refusal(f"{pattern!r} is not a regular expression ({error})") from None
         return patterns
+
+
+def _refusal(why: str) -> PydanticCustomError:
+    return PydanticCustomError("pattern", "{why}", {"why": why})
 
 
 def load_settings(home: Home) -> Settings:

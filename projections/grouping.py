@@ -45,7 +45,10 @@ def group(first_seen: Mapping[Place, int], wishes: Sequence[Event]) -> dict[Plac
     members = defaultdict(list)
     for place in places:
         members[sets.leader(place)].append(place)
-    projects = {lead: _project(lead, names.get(lead), all_) for lead, all_ in members.items()}
+    projects: dict[Place, Project] = {}
+    taken: set[str] = set()
+    for lead, all_ in members.items():
+        projects[lead] = _project(lead, _free_id(lead, taken), names.get(lead), all_)
     return {place: projects[sets.leader(place)] for place in places}
 
 
@@ -65,11 +68,18 @@ def _name(place: Place) -> str:
     return place.name or folder_of(place).name or place.path
 
 
-def _project(lead: Place, name: str | None, members: list[Place]) -> Project:
+def _free_id(lead: Place, taken: set[str]) -> str:
     identity = lead.commit or lead.remote or (str(folder_of(lead)) if lead.path else lead.name)
+    while identity in taken:
+        identity += f" {lead.remote}"
+    taken.add(identity)
+    return hashlib.sha256(identity.encode()).hexdigest()[:10]
+
+
+def _project(lead: Place, id_: str, name: str | None, members: list[Place]) -> Project:
     aliases = {alias for place in members for alias in (_name(place), _portable(place.root).name)}
     return Project(
-        id=hashlib.sha256(identity.encode()).hexdigest()[:10],
+        id=id_,
         name=name or _name(lead),
         path=str(folder_of(lead)) if lead.path else "",
         aliases=tuple(sorted(aliases - {""})),
@@ -78,14 +88,29 @@ def _project(lead: Place, name: str | None, members: list[Place]) -> Project:
 
 
 def _same_repository(places: list[Place]) -> Iterator[tuple[Place, Place]]:
-    """A git folder alone doesn't tell: a folder can be emptied, and used for another repository."""
+    """No mark tells by itself: a folder can be emptied and used for another repository, and
+    repositories that began as clones of one template share their root commit.
+    """
     first: dict[Hashable, Place] = {}
-    for place in places:
-        for mark in (("commit", place.commit), ("remote", place.remote)):
-            if mark[1]:
-                yield first.setdefault(mark, place), place
+    published = {(place.commit, place.git_dir) for place in places if _published_as(place)}
+    for place in sorted(places, key=lambda place: not _published_as(place)):
+        if place.remote:
+            yield first.setdefault(("remote", place.remote), place), place
+        if place.commit:
+            yield first.setdefault((place.commit, place.git_dir), place), place
+            oldest = first.setdefault((place.commit,), place)
+            if name := _published_as(place):  # a fork keeps the name
+                yield first.setdefault((place.commit, "as", name), place), place
+            elif (place.commit, place.git_dir) not in published:
+                yield oldest, place
         if place.git_dir and (other := first.setdefault(place.git_dir, place)).root != place.root:
             yield other, place  # a worktree, perhaps of a branch with a history of its own
+
+
+def _published_as(place: Place) -> str:
+    """The repository's name on its host. A remote that is a folder says nothing."""
+    is_hosted = re.match(r"\w[\w.-]+/", place.remote)
+    return place.remote.rpartition("/")[2].lower() if is_hosted else ""
 
 
 def _inside_repository(places: list[Place]) -> Iterator[tuple[Place, Place]]:

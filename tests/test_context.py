@@ -1,7 +1,7 @@
 import os
 import re
 
-from memlog import clock
+from memlog import MemoryStore, clock
 from memlog.services import curating, reading
 from tests.scripts import Script
 
@@ -217,3 +217,51 @@ def test_there_is_no_hint_unless_the_error_was_got_past_by_a_few_changes(box):
     sprawling.bash("python3 migrate.py", "ok").store(box)
 
     assert hint_for(box, ERROR) == ""
+
+
+def test_a_corrected_summary_goes_on_with_its_session(box):
+    script = Script(box.project).prompt("Add comentz").edit("a.py").reply("Added the wrong form.")
+    script.store(box)
+    curating.correct(box.home, box.sql("SELECT id FROM session_summaries")[0][0], "Add comments")
+    later = Script(box.project, session=script.id, start=clock.to_iso(clock.now()))
+
+    later.prompt("Style it").edit("a.css").reply("Styled the form.").store(box)
+
+    told = section(box, "Recent sessions")
+    assert ("Add comments" in told, "Styled the form" in told, "wrong" in told) == (
+        True,
+        True,
+        False,
+    )
+
+
+def test_each_decision_of_a_reply_is_told_and_a_corrected_one_stays_a_decision(box):
+    reply = (
+        "I decided to use SQLite. We chose Alembic over raw SQL.\n\nNext steps:\n1. Add checkout"
+    )
+    Script(box.project).prompt("Pick a database").reply(reply).store(box)
+    assert all(word in section(box, "Decisions") for word in ("SQLite", "Alembic"))
+
+    curating.correct(box.home, box.sql("SELECT id FROM replies")[0][0], "Postgres, after all.")
+
+    assert "Postgres, after all." in section(box, "Decisions")
+    step = re.search(r"#(\S+) Add checkout", section(box, "Open next steps"))[1]
+    assert "Postgres, after all." in box.run("show", step).stdout
+
+
+def test_decisions_of_scripted_runs_come_after_a_persons(box):
+    Script(box.project).prompt("Pick a database").reply("We chose PostgreSQL.").store(box)
+    for number in range(25):
+        run = Script(box.project, entrypoint="sdk-cli").prompt("Triage")
+        run.reply(f"I decided to label ticket {number}.").store(box)
+
+    assert "PostgreSQL" in section(box, "Decisions").splitlines()[0]
+
+
+def test_a_memory_is_corrected_even_if_its_clock_ran_ahead(box, monkeypatch):
+    with monkeypatch.context() as patch:
+        ahead = clock.now() + clock.HOUR
+        patch.setattr(clock, "now", lambda: ahead)
+        entry = MemoryStore().remember("db", "old")
+
+    assert curating.correct(box.home, entry.id, "new").text == "new"

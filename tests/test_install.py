@@ -104,3 +104,13 @@ def test_hooks_stay_harmless_once_memlog_is_gone(box, settings, gone):
     )
 
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+
+
+def test_nothing_is_written_if_one_of_the_files_cannot_be(box):
+    box.config.mkdir()
+    (box.config / "commands").write_text("in the way")
+
+    done = box.run("install", check=False)
+
+    assert "Nothing was changed" in done.stderr
+    assert [path.name for path in box.config.iterdir()] == ["commands"]

@@ -363,7 +363,9 @@ def test_a_time_is_read_in_the_zone_in_which_it_is_shown(box):
 
 def test_purge_names_a_salvaged_log_that_still_holds_the_text(box):
     telling(box).store(box)
-    box.run("salvage", "--yes")
+    assert "intact" in box.run("salvage", "--yes", check=False).stderr
+    box.run("backup", box.root / "backup")
+    box.run("salvage", "--backup", box.root / "backup", "--yes")
     box.run("forget", "--matching", WORD, "--yes")
 
     told = box.run("purge", "--yes").stdout

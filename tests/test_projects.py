@@ -90,3 +90,23 @@ def test_two_repositories_of_one_name_stay_apart_until_they_are_merged(box):
 )
 def test_a_remote_is_recorded_in_one_form_without_credentials(url):
     assert bare_remote(url) == "example.com/team/shop"
+
+
+def test_repositories_from_one_template_stay_apart_and_a_fork_does_not(box):
+    starter = repository(box.root / "starter")
+    remotes = {"shop": "me/shop", "client": "them/client", "fork": "you/shop"}
+    for folder, remote in remotes.items():
+        git(box.root, "clone", starter, folder)
+        git(box.root / folder, "remote", "set-url", "origin", f"git@example.com:{remote}.git")
+        work_in(box, box.root / folder)
+
+    assert projects(box) == [("client", 1), ("shop", 2)]
+
+
+def test_a_file_is_found_by_its_name_whatever_other_projects_have(box):
+    Script(box.project).prompt("Mine").edit("src/config.py").store(box)
+    Script(box.root / "other").prompt("Theirs").edit("config.py").store(box)
+
+    assert [visit["reasons"] for visit in box.json("file", "config.py")["results"]] == [["Mine"]]
+    assert len(box.json("search", "--file", "config.py", "--all-projects")["results"]) == 2
+    assert "typo" in box.run("file", "a.py", "--project", "typo", check=False).stderr

@@ -36,6 +36,7 @@ def test_hooks_start_one_worker_which_serves_what_they_captured(box):
 
 def test_the_worker_is_detached_and_drops_the_clients_variables(box):
     client = {"ANTHROPIC_API_KEY": "dummy", "CLAUDECODE": "1", "AWS_SECRET_ACCESS_KEY": "dummy"}
+    client |= dict.fromkeys(("HOMEBREW_GITHUB_API_TOKEN", "LANGSMITH_API_KEY"), "dummy")
     box.hook(Script(box.project).prompt("Hello").payloads[1], env=client)
 
     worker = psutil.Process(eventually(lambda: processes.find(box.home, "worker")).pid)

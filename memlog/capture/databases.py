@@ -58,20 +58,15 @@ def listed(value: str) -> list[str]:
 def time_in(row: Fields, column: str) -> int:
     """From the column's text, or else its twin in milliseconds. Raises ValueError."""
     with suppress(ValueError, OverflowError):
-        return _checked(clock.from_iso(row[column]))
+        return clock.from_iso(row[column])
     with suppress(ValueError, OverflowError):
-        return _checked(int(float(row[f"{column}_epoch"])) * 1000)
+        return clock.checked(int(float(row[f"{column}_epoch"])) * 1000)
     raise ValueError(f"its {column} is not a time")
 
 
 class _Row(dict[str, str]):
     def __missing__(self, column: str) -> str:
         return ""
-
-
-def _checked(at: int) -> int:
-    clock.to_datetime(at)
-    return at
 
 
 def _text(value: object) -> str:

@@ -56,7 +56,8 @@ class Gate:
                 rows.append(to_row(event).blank())
             else:
                 rows.append(self._screened(event))
-        return self.log.append(self._with_starts(rows))
+        complete = self._with_starts(rows)
+        return max(self.log.append(complete) - (len(complete) - len(rows)), 0)
 
     def receive(self, rows: Iterable[Row]) -> int:
         """Rows from another log, which keep their origin, and their form if nothing is secret."""

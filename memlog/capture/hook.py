@@ -23,12 +23,12 @@ DISABLED = "Disabled"  # in place of the event's name, when only the session's i
 DEADLINES = {"SessionStart": (1.5, 5.0), "PostToolUseFailure": (0.5, 3.0)}
 RESTART_DELAY = 5  # seconds between tries to start a worker that won't come up
 
-_PASSED_ON = (
+_PASSED_ON = (  # names, and with an underscore at the end, the starts of names
     *("PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_", "TZ", "TMPDIR", "XDG_", "MEMLOG_", "HF_"),
     *("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "SSL_CERT_", "REQUESTS_CA_BUNDLE"),
     *("CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"),
     *("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"),
-    *("SYSTEMROOT", "TEMP", "TMP", "APPDATA", "LOCALAPPDATA"),
+    *("SYSTEMROOT", "USERPROFILE", "PATHEXT", "TEMP", "TMP", "APPDATA", "LOCALAPPDATA"),
 )
 _MODEL_ACCESS = (
     "ANTHROPIC_API_KEY",
@@ -251,7 +251,12 @@ def child_environment(home: str) -> dict[str, str]:
         saved = None
     opted_in = (os.environ.get("MEMLOG_COMPRESSOR") or saved or "rules") != "rules"
     allowed = _PASSED_ON + (_MODEL_ACCESS if opted_in else ())
-    kept = {name: value for name, value in os.environ.items() if name.upper().startswith(allowed)}
+    starts = tuple(start for start in allowed if start.endswith("_"))
+    kept = {
+        name: value
+        for name, value in os.environ.items()
+        if name.upper() in allowed or name.startswith(starts)
+    }
     kept.pop("MEMLOG_DISABLE", None)
     return {**kept, "MEMLOG_HOME": home}
 

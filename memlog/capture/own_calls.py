@@ -11,7 +11,7 @@ _COMMAND = re.compile(
 )
 _TEXT = re.compile(r"""<<-? ?['"]?(\w+)['"]?\n.*?\n\1\b|'[^']*+'|"(?:[^"\\]|\\.)*+\"""", re.DOTALL)
 _SEPARATOR = re.compile(r"""[;|$()"\n]|(?<!>)&""")
-_TRIMMINGS = {"cd", "echo", "true", "head", "tail", "grep", "jq", "sort", "wc", "cut", "cat", "sed"}
+_TRIMMINGS = {"cd", "echo", "true", "sleep", "head", "tail", "grep", "jq", "sort", "wc", "cut"}
 
 
 def is_own_call(tool: str, command: str = "") -> bool:

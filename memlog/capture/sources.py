@@ -16,6 +16,7 @@ from memlog.capture.reader import Cursor
 from memlog.errors import MemlogError
 from memlog.events import Event
 from memlog.log import export
+from memlog.log.container import is_container
 from memlog.log.rows import Row
 
 T = TypeVar("T")
@@ -86,6 +87,9 @@ def _import_database(gate: Gate, path: Path, tally: Tally) -> None:
             capture_in_batches(gate, claude_mem.read(db, gate.redactor, tally), tally)
         elif claw.recognises(db):
             claw.read_in(gate, db, tally)
+        elif is_container(db):
+            db.text_factory = str
+            _import_rows(gate, map(Row._make, db.execute("SELECT * FROM events")), tally)
         else:
             tally.reject(path, _UNKNOWN)
             return
@@ -93,8 +97,12 @@ def _import_database(gate: Gate, path: Path, tally: Tally) -> None:
 
 
 def _import_export(gate: Gate, path: Path, tally: Tally) -> None:
+    _import_rows(gate, _exported_rows(path, tally), tally)
+
+
+def _import_rows(gate: Gate, rows: Iterable[Row], tally: Tally) -> None:
     first_of_session: dict[str, Row] = {}
-    for batch in _batches(_exported_rows(path, tally)):
+    for batch in _batches(rows):
         tally.events += len(batch)
         tally.new += gate.receive(batch)
         for row in batch:

@@ -22,6 +22,7 @@ class Agenda(Struct):
     since: int  # when the user opted in
     seen: Position = Position()
     sessions: list[str] = []  # that may have a turn due; the most recently active last
+    ongoing: list[str] = []  # to look at once more when they are over, as one may be killed
     failures: int = 0  # in a row
     strikes: dict[str, int] = {}  # how often the server failed on a part, by its last key
     resume_at: int = 0

@@ -7,7 +7,7 @@ from memlog.distill import agenda as agendas
 from memlog.distill.agenda import Agenda
 from memlog.distill.backends.protocol import Blocked, Unavailable
 from memlog.distill.parts import Part, parts_of
-from memlog.distill.turns import unpaid_turns
+from memlog.distill.turns import is_over, unpaid_turns
 from memlog.home import Home
 from memlog.projections.store import open_tables, position_of
 from memlog.settings import load_settings
@@ -48,6 +48,9 @@ def _due(home: Home, agenda: Agenda) -> tuple[list[Part], list[str]]:
     with open_gate(home) as gate, open_tables(home.tables) as db:
         db.execute("BEGIN")
         agenda.read_on(gate.log, position_of(db, "tables"))
+        quiet = [session for session in agenda.ongoing if session not in agenda.sessions]
+        agenda.ongoing = [s for s in (*quiet, *agenda.sessions) if not is_over(db, s)]
+        agenda.sessions[:0] = [session for session in quiet if session not in agenda.ongoing]
         for session in reversed(agenda.sessions):
             for turn in unpaid_turns(db, gate.log, session):
                 if not turn.is_live or turn.ended_at < agenda.since:

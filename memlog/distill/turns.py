@@ -53,7 +53,7 @@ def unpaid_turns(db: sqlite3.Connection, log: EventLog, session: str) -> Iterato
     paid = paid_keys(log, session)
     records = _records(db, log, session)
     records += _forgotten(log, paid.difference(*(record.keys for record in records)))
-    for turn in _finished(sorted(records), _is_over(db, session)):
+    for turn in _finished(sorted(records), is_over(db, session)):
         done = max((n for n, r in enumerate(turn, 1) if not paid.isdisjoint(r.keys)), default=0)
         rest = turn[done:]
         # What the transcript adds late to a turn is text. Only more calls are worth paying for.
@@ -100,13 +100,13 @@ def _forgotten(log: EventLog, keys: set[str]) -> list[Record]:
     return [Record(at, key, keys=(key,)) for at, key in rows]
 
 
-def _is_over(db: sqlite3.Connection, session: str) -> bool:
+def is_over(db: sqlite3.Connection, session: str) -> bool:
     sql = """SELECT 1 FROM sdk_sessions
-             WHERE sdk_session_id = ? AND (status = 'completed' OR last_at < ?)"""
-    return bool(db.execute(sql, (session, clock.now() - _ABANDONED)).fetchone())
+             WHERE sdk_session_id = ? AND status != 'completed' AND last_at >= ?"""
+    return not db.execute(sql, (session, clock.now() - _ABANDONED)).fetchone()
 
 
-def _finished(records: list[Record], is_over: bool) -> Iterator[list[Record]]:
+def _finished(records: list[Record], session_is_over: bool) -> Iterator[list[Record]]:
     """An interrupted turn has no closing reply: the next prompt ends it, unless typed mid-turn."""
     turn: list[Record] = []
     for record in records:
@@ -120,7 +120,7 @@ def _finished(records: list[Record], is_over: bool) -> Iterator[list[Record]]:
         if record.ends_turn:
             yield turn
             turn = []
-    if turn and is_over:
+    if turn and session_is_over:
         yield turn
 
 

@@ -55,14 +55,21 @@ def open_container(home: Home) -> sqlite3.Connection:
         raise LogDamaged(home, "it has been cut short")
     db = database.connect(home.events)
     try:
-        if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+        if not is_container(db):
             raise LogDamaged(home, "it is not a memlog log")
-        if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
-            raise MemlogError(f"{home.events} was written by a newer memlog. Upgrade memlog.")
     except BaseException:
         db.close()
         raise
     return db
+
+
+def is_container(db: sqlite3.Connection) -> bool:
+    """Raises MemlogError for one of a newer format."""
+    if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+        return False
+    if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
+        raise MemlogError("The log was written by a newer memlog. Upgrade memlog.")
+    return True
 
 
 def create_container(path: Path) -> None:

@@ -6,12 +6,12 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Raw, Struct
 
+from memlog import clock
 from memlog.errors import MemlogError
 from memlog.log.container import FORMAT
 from memlog.log.rows import Row, to_place
 
 _NULL = Raw(b"null")
-_YEAR_9999 = 253_402_300_799_000_000
 
 
 class Header(Struct):
@@ -23,7 +23,7 @@ class Line(Struct):
     key: Annotated[str, Meta(min_length=1)]
     type: str
     version: Annotated[int, Meta(ge=1, le=2**31)]
-    at: Annotated[int, Meta(ge=0, le=_YEAR_9999)]
+    at: Annotated[int, Meta(ge=0, le=clock.LATEST)]
     agent: str
     origin: str
     session: str = ""

@@ -34,13 +34,13 @@ class Wording(Struct, frozen=True):
 def show(home: Home, references: Sequence[int | str]) -> list[Detail]:
     """Raises NotFound."""
     with open_tables(home.tables) as db, EventLog(home) as log:
-        return [detail(db, log, find_record(db, reference)) for reference in references]
+        return [detail(db, log, _record_or_source(db, each)) for each in references]
 
 
 def timeline(home: Home, reference: int | str, before: int = 5, after: int = 5) -> list[Record]:
     """The record among its neighbours in its session. A summary leads its session's start."""
     with open_tables(home.tables) as db:
-        anchor = find_record(db, reference)
+        anchor = _record_or_source(db, reference)
         if anchor.kind == "summary":
             return [
                 anchor,
@@ -98,6 +98,11 @@ def find_record(db: sqlite3.Connection, reference: int | str) -> Record:
     raise NotFound(
         f"There is no record {reference}; it may be forgotten. Find ids with `memlog search`."
     )
+
+
+def _record_or_source(db: sqlite3.Connection, reference: int | str) -> Record:
+    """A step's id, such as `12.3`, leads to the record that named the step."""
+    return find_record(db, re.sub(r"(?<=\d)\.\d+$", "", str(reference)))
 
 
 def source_events(db: sqlite3.Connection, log: EventLog, record: Record) -> list[Event]:

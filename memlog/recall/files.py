@@ -10,7 +10,7 @@ from memlog.projections.records import Record, select_records
 from memlog.projections.rules import read_request
 from memlog.projections.store import open_tables
 from memlog.recall.filters import Filters
-from memlog.recall.projects import find_project
+from memlog.recall.projects import find_project, require_project
 from memlog.recall.query import Query
 
 _RECORDS = 2000
@@ -34,7 +34,8 @@ def file_history(
     """Newest first."""
     with open_tables(home.tables) as db:
         query = Query(file=path, project=project, folder=folder, types=("observation",))
-        filters = Filters.of(db, query, find_project(db, project, folder))
+        found = require_project(db, project, folder) if project else find_project(db, None, folder)
+        filters = Filters.of(db, query, found)
         where, values = filters.as_sql()
         records = select_records(db, f"{where} ORDER BY at DESC LIMIT {_RECORDS}", *values)
         records.sort(key=lambda record: (record.session_id, record.at))

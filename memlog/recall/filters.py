@@ -36,7 +36,7 @@ class Filters:
             files=recorded_paths(db, query.file, query.folder, project) if query.file else None,
             since=query.since,
             until=query.until,
-            agent=query.agent,
+            agent="claude-code" if query.agent == "claude" else query.agent,
         )
 
     def as_sql(self) -> tuple[str, list[object]]:
@@ -68,20 +68,25 @@ def recorded_paths(
 ) -> tuple[str, ...]:
     """The recorded paths that a user's path means: the very file, or else all that end with it."""
     absolute = Path(os.path.normpath(Path(folder, path)))
+    project_id = project.id if project else ""
     roots = db.execute(
         """SELECT DISTINCT coalesce(json_extract(place, '$.root'), json_extract(place, '$.path'))
            FROM places WHERE ? IN ('', project_id)""",
-        (project.id if project else "",),
+        (project_id,),
     )
     exact = [
         absolute.relative_to(root).as_posix()
         for (root,) in roots
         if root and absolute.is_relative_to(root)
     ]
-    sql = f"SELECT DISTINCT path FROM observed_files WHERE path {IN_LIST}"
-    found = db.execute(sql, (as_list([*exact, absolute.as_posix()]),)).fetchall()
-    if not found:
-        sql = """SELECT DISTINCT path FROM observed_files
-                 WHERE substr('/' || path, -length(:end)) = :end"""
-        found = db.execute(sql, {"end": "/" + Path(path).as_posix().lstrip("/")}).fetchall()
-    return tuple(recorded for (recorded,) in found)
+
+    def recorded(condition: str, value: str) -> tuple[str, ...]:
+        sql = f"""SELECT DISTINCT path FROM observed_files f WHERE {condition} AND ?2 IN
+                  ('', (SELECT project_id FROM observations WHERE id = f.id))"""
+        return tuple(found for (found,) in db.execute(sql, (value, project_id)))
+
+    found = recorded(f"path {IN_LIST}", as_list([*exact, absolute.as_posix()]))
+    if found and project:
+        return found
+    ending = "/" + Path(path).as_posix().lstrip("/")
+    return (*found, *recorded("substr('/' || path, -length(?1)) = ?1", ending))

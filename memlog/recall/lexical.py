@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import tantivy
-from tantivy import FieldType, Occur, Query
+from tantivy import FieldType, Occur, Order, Query
 
 from memlog.projections.keyword.documents import GLOBAL
 from memlog.recall import thesaurus
@@ -46,6 +46,7 @@ class Keywords:
             self._sizes = self._spread(Query.all_query(), self._searcher.num_docs)
             spreads = dict(zip(counted, found, strict=True))
         self._required = [*self._scope, *self._restrictions(filters)]
+        self._words = terms.words
         self._clauses: list[Query] = []
         self._spreads: list[tuple[float, _Spread]] = []
         self._weight = self._known_weight = 0.0
@@ -71,8 +72,16 @@ class Keywords:
     def of_records(self, phrases: Sequence[Term], limit: int) -> dict[int, float]:
         """The best that pass the filters and have the phrases, by id."""
         hits = self._search(_any(self._clauses), phrases, limit)
-        ids = self._searcher.fast_field_values("id", [address for _, address in hits])
-        return {int(i or 0): score / self._weight for i, (score, _) in zip(ids, hits, strict=True)}
+        return dict(zip(self._ids(hits), (score / self._weight for score, _ in hits), strict=True))
+
+    def by_date(self, phrases: Sequence[Term], limit: int, *, newest: bool) -> list[int]:
+        """The ids of the newest or oldest that have every word, however they would score."""
+        if not self._words:
+            return []
+        query = _within(Query.all_query(), self._demands([*self._words, *phrases]))
+        order = Order.Desc if newest else Order.Asc
+        hits = self._searcher.search(query, limit, False, order_by_field="at", order=order).hits
+        return self._ids(hits)
 
     def of_sessions(self) -> dict[int, float]:
         """By session number. A session is a document, and each record that has a word one use."""
@@ -128,8 +137,14 @@ class Keywords:
     def _search(
         self, query: Query, phrases: Sequence[Term], limit: int
     ) -> list[tuple[float, tantivy.DocAddress]]:
-        required = [*self._required, *map(self._anywhere, phrases)]
-        return self._searcher.search(_within(query, required), limit, count=False).hits
+        return self._searcher.search(_within(query, self._demands(phrases)), limit, False).hits
+
+    def _demands(self, terms: Sequence[Term]) -> list[Query]:
+        return [*self._required, *map(self._anywhere, terms)]
+
+    def _ids(self, hits: list[tuple[float, tantivy.DocAddress]]) -> list[int]:
+        ids = self._searcher.fast_field_values("id", [address for _, address in hits])
+        return [int(id_ or 0) for id_ in ids]
 
     def _spread(self, query: Query, sessions: int = _MAX_SESSIONS) -> _Spread:
         # Each segment reports all of its sessions, so that the counts are exact.

@@ -40,11 +40,8 @@ class Matcher:
         self._near: Near | None = None
         self._phrases = self._terms.phrases
         self.notice = ""
-        if (
-            self._phrases
-            and not self._terms.only_phrases
-            and not self._keywords.occur(self._phrases)
-        ):
+        has_loose_words = not self._terms.only_phrases
+        if self._phrases and has_loose_words and not self._keywords.occur(self._phrases):
             self._phrases = []  # the quotes may be part of something pasted
             self.notice = "No record has the exact phrase, so its words were searched singly."
 
@@ -71,9 +68,12 @@ class Matcher:
         similar = self._similarities(depth) if self._query.mode != "keyword" else {}
         close = {id_ for id_, similarity in similar.items() if similarity >= self._floor}
         if self._near and words and not (close or self._phrases or self._is_familiar()):
-            self.notice = "Only lesser words of that were found. Keyword mode lists those records."
+            self.notice = "Only the query's commonest words were found. Keyword mode lists those."
             return [], False
-        ids = words.keys() if self._phrases else words.keys() | close
+        ids = set(words) if self._phrases else words.keys() | close
+        if by_words and self._query.order != "relevance":
+            newest = self._query.order == "newest"
+            ids |= set(self._keywords.by_date(self._phrases, depth, newest=newest))
         evidence = Evidence(
             words=words if by_words else {},
             meaning={id_: _MEANING * (s - semantic.UNRELATED) for id_, s in similar.items()},
@@ -81,9 +81,8 @@ class Matcher:
             periods=periods.named_in(self._query.text),
         )
         candidates = ranking.admitted(self._db, ids, self._filters)
-        return ranking.rank(self._db, candidates, evidence), len(
-            words
-        ) == depth or self._is_cut_off(depth)
+        has_more = len(words) == depth or self._is_cut_off(depth)
+        return ranking.rank(self._db, candidates, evidence), has_more
 
     def _is_familiar(self) -> bool:
         return self._keywords.familiarity >= _FAMILIAR

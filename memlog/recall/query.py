@@ -8,6 +8,15 @@ Mode = Literal["hybrid", "keyword", "semantic"]
 Order = Literal["relevance", "newest", "oldest"]
 
 MAX_LIMIT = 1000
+CLAUDE_MEM_ORDERS: dict[str, Order] = {
+    "relevance": "relevance",
+    "date_desc": "newest",
+    "date_asc": "oldest",
+}
+
+
+def comma_list(text: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, text.split(","))))
 
 
 class Query(Struct, frozen=True, kw_only=True):

@@ -2,15 +2,18 @@
 
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 
 from memlog import problems
 from memlog.errors import MemlogError
 from memlog.home import Home
 from memlog.log.store import EventLog
 from memlog.processes import VECTORS
+from memlog.projections.follower import Damaged
 from memlog.projections.keyword.projection import Keyword
 from memlog.projections.records import Record, calls_behind, raw_text, records_by_id
-from memlog.projections.store import open_tables
+from memlog.projections.store import open_tables, position_of
+from memlog.projections.vectors import ledger
 from memlog.recall import semantic
 from memlog.recall.filters import Filters
 from memlog.recall.matching import WIDENING, Matcher
@@ -24,6 +27,10 @@ _DEPTH = 300  # candidates from each index
 _RERANKED = 20
 _RERANKER_WEIGHT = 0.05  # its scores run from about -10 to 10
 _RERANKER_PATIENCE = 2.0
+_STILL_EMBEDDING = (
+    "Some records can't be found by their meaning yet, as the vector index is still being built. "
+    "`memlog catch-up` waits for it."
+)
 
 
 def search(home: Home, query: Query) -> Results:
@@ -43,9 +50,10 @@ def search(home: Home, query: Query) -> Results:
         if matcher.reranks:
             ranked = _reranked(home, db, query.text, ranked)
         hits = _page(home, db, query, ranked, matcher.sought, matcher.related)
-    return Results(
-        hits, matcher.degraded, _why_degraded(home) if matcher.degraded else matcher.notice
-    )
+        if matcher.degraded:
+            return Results(hits, degraded=True, notice=_why_degraded(home))
+        is_partial = query.mode != "keyword" and _vectors_lag(home, db)
+    return Results(hits, notice=matcher.notice or _STILL_EMBEDDING * is_partial)
 
 
 def _enough(query: Query, look: Callable[[int], tuple[list[Scored], bool]]) -> list[Scored]:
@@ -118,6 +126,13 @@ def _texts(log: EventLog, record: Record) -> Iterator[str]:
     yield record.title
     if record.kind == "observation" and not record.corrected:
         yield from map(raw_text, calls_behind(log, [record]).values())
+
+
+def _vectors_lag(home: Home, db: sqlite3.Connection) -> bool:
+    with suppress(Damaged):
+        if stamp := ledger.read_stamp(home):
+            return position_of(db, "summaries").seq - stamp.position.seq > ledger.BATCH
+    return True
 
 
 def _why_degraded(home: Home) -> str:

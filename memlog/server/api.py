@@ -9,7 +9,7 @@ from starlette.routing import Route
 
 from memlog import clock
 from memlog.recall import search as searching
-from memlog.recall.query import MAX_LIMIT, Mode, Order, Query, Results
+from memlog.recall.query import MAX_LIMIT, Mode, Order, Query, Results, comma_list
 from memlog.server.web import as_json, home_of, parameters
 from memlog.services import answers, reading, upkeep
 
@@ -31,7 +31,7 @@ class SearchParameters(BaseModel):
     def query(self) -> Query:
         return Query(
             text=self.q,
-            types=tuple(filter(None, map(str.strip, self.type.split(",")))),
+            types=comma_list(self.type),
             since=clock.parse_bound(self.since),
             until=clock.parse_bound(self.until, end=True),
             **self.model_dump(exclude={"q", "type", "since", "until"}),

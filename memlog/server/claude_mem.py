@@ -15,7 +15,7 @@ from memlog.capture.claude_mem import agent_of, repository_of
 from memlog.capture.places import observe
 from memlog.errors import MemlogError, NotFound
 from memlog.events import OBSERVATION_TYPES, PromptSubmitted, ReplyGiven, SessionEnded
-from memlog.recall.query import MAX_LIMIT, Mode, Order, Query
+from memlog.recall.query import CLAUDE_MEM_ORDERS, MAX_LIMIT, Mode, Query, comma_list
 from memlog.server import api
 from memlog.server import claude_mem_shapes as shapes
 from memlog.server.claude_mem_shapes import GROUPS, Row
@@ -25,12 +25,6 @@ from memlog.services.posting import Poster
 
 Name = Annotated[str, Field(min_length=1, max_length=500)]
 OrderBy = Literal["relevance", "date_desc", "date_asc"]
-
-_ORDERS: dict[OrderBy, Order] = {
-    "relevance": "relevance",
-    "date_desc": "newest",
-    "date_asc": "oldest",
-}
 
 
 class SessionPost(BaseModel):
@@ -153,7 +147,7 @@ class Search(BaseModel):
             since=clock.parse_bound(self.since),
             until=clock.parse_bound(self.until, end=True),
             agent=self.platform and agent_of(self.platform),
-            order=_ORDERS[self.order],
+            order=CLAUDE_MEM_ORDERS[self.order],
             limit=MAX_LIMIT if self.is_narrowed else min(self.offset + self.limit, MAX_LIMIT),
         )
 
@@ -243,7 +237,7 @@ def inject(request: Request) -> Response:
 
 
 def _listed(text: str) -> set[str]:
-    return {part.strip() for part in text.split(",")} - {""}
+    return set(comma_list(text))
 
 
 ROUTES = [

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -16,6 +17,7 @@ from memlog.log.container import APPLICATION_ID, create_container
 from memlog.log.export import from_line, to_line
 from memlog.log.rows import Row
 from memlog.log.store import INSERT, EventLog
+from memlog.projections.store import open_tables
 from memlog.services import upkeep, workers
 
 _GIVE_UP_AFTER = 200_000  # unreadable positions in a row, where the end can't be read either
@@ -44,8 +46,15 @@ def back_up(home: Home, file: Path) -> int:
     return count
 
 
-def salvage(home: Home, backup: Path | None = None) -> tuple[int, Path | None]:
-    """Returns how many events the new log holds, under their old ids, and where the old log is."""
+class Salvaged(NamedTuple):
+    events: int  # in the new log, under their old ids
+    lost: int  # records that the tables held
+    kept: Path | None  # the old log
+
+
+def salvage(home: Home, backup: Path | None = None) -> Salvaged:
+    if not backup and _is_intact(home):
+        raise MemlogError(f"{home.events} is intact, and was left as it is. Try `memlog doctor`.")
     if backup and not _is_log(backup):
         raise MemlogError(f"{backup} is not a memlog backup. For an export, use `memlog import`.")
     workers.stop_all(home.create())
@@ -62,7 +71,8 @@ def salvage(home: Home, backup: Path | None = None) -> tuple[int, Path | None]:
             for source in filter(None, (home.events, backup and backup.absolute())):
                 for row in _readable_rows(source):
                     _insert(db, row)
-            count = db.execute("SELECT count(*) FROM events").fetchone()[0]
+            seqs = {seq for (seq,) in db.execute("SELECT seq FROM events")}
+        lost = _record_ids(home) - seqs
         database.delete(home.events)
         workshop.events.replace(home.events)
     shutil.rmtree(workshop.path)
@@ -72,7 +82,20 @@ def salvage(home: Home, backup: Path | None = None) -> tuple[int, Path | None]:
     shutil.rmtree(home.chroma, ignore_errors=True)
     if not any(kept.iterdir()):
         kept.rmdir()
-    return count, kept if kept.exists() else None
+    return Salvaged(len(seqs), len(lost), kept if kept.exists() else None)
+
+
+def _is_intact(home: Home) -> bool:
+    with suppress(MemlogError), EventLog(home) as log:
+        log.verify()
+        return True
+    return False
+
+
+def _record_ids(home: Home) -> set[int]:
+    with suppress(MemlogError), open_tables(home.tables) as db:
+        return {id_ for (id_,) in db.execute("SELECT id FROM records")}
+    return set()
 
 
 def _insert(db: sqlite3.Connection, row: Row) -> None:

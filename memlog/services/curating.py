@@ -18,9 +18,11 @@ from memlog.home import Home
 from memlog.projections.grouping import Project
 from memlog.projections.records import Record
 from memlog.projections.store import open_tables
+from memlog.projections.tables.memories import lives
 from memlog.recall.details import find_record, source_events
 from memlog.recall.projects import require_project
 from memlog.services import upkeep
+from memlog.services.memories.history import next_event
 from memlog.text import one_line
 
 
@@ -65,7 +67,7 @@ def correct(
         sources = source_events(db, gate.log, record)
         if isinstance(memory := sources[0].body, MemoryRemembered):
             changed = replace(memory, value=text, author=author, accessed_at=0, access_count=0)
-            gate.record(new_event(changed, place=sources[0].place))
+            gate.record(next_event(changed, lives(db, gate.log, memory.name), sources[0].place))
         else:
             correction = RecordCorrected(
                 inputs=tuple(event.key for event in sources), text=text.strip()
@@ -81,6 +83,11 @@ def rename_project(home: Home, name: str, new_name: str, folder: str = "") -> Pr
         raise MemlogError("The new name is empty. Give one.")
     with upkeep.writing(home) as gate, open_tables(home.tables) as db:
         project = require_project(db, name, folder)
+        sql = "SELECT 1 FROM projects WHERE name = ? AND id != ?"
+        if db.execute(sql, (new_name, project.id)).fetchone():
+            raise MemlogError(
+                f"{new_name} is taken. Choose another, or use `memlog project merge`."
+            )
         gate.record(new_event(ProjectRenamed(new_name), place=project.place))
     return project
 

@@ -12,7 +12,7 @@ def latest_events(
     """The last `limit` (or with -1, all) that came `after` a seq, and the seq to go on from."""
     with EventLog(home) as log:
         head = log.head().seq
-        where = "seq > ? AND seq <= ? AND ? IN ('', type) AND ? IN ('', session)"
+        where = "seq > ? AND seq <= ? AND ? IN ('', type) AND instr(session, ?) = 1"
         chosen = f"seq IN (SELECT seq FROM events WHERE {where} ORDER BY seq DESC LIMIT ?)"
         rows = list(log.rows(chosen, after, head, type_, session, limit))
         hidden = hidden_now(log) if rows else {}

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from memlog import processes
+from memlog.capture.call_keys import call_key
 from memlog.capture.consent import Consent, excludes_place, is_paused
 from memlog.capture.gate import Gate, open_gate
 from memlog.events import Body, Event, Place, PromptSubmitted, SessionStarted, new_event
@@ -34,7 +35,7 @@ class Poster:
         """Returns why it was left out, if it was. With a `call_id`, posting twice is harmless."""
         event = self._event(body, self.place)
         if call_id:
-            event = replace(event, key=f"{self.agent}:{call_id}")
+            event = replace(event, key=call_key(self.agent, self.session, call_id))
         with open_gate(self.home) as gate:
             skipped = _capture(gate, event)
         processes.wake(self.home, processes.WORKER)

@@ -14,6 +14,7 @@ from memlog.log.store import EventLog
 from memlog.processes import VECTORS
 from memlog.projections import store
 from memlog.projections.follower import Damaged, Progress, silently
+from memlog.projections.generations import Generations
 from memlog.projections.registry import LIGHT, NAMES
 from memlog.projections.vectors import ledger
 from memlog.recall import vector_client
@@ -55,7 +56,7 @@ def replay(home: Home, names: Sequence[str] = (), progress: Progress = silently)
 def check(
     home: Home, names: Sequence[str] = (), progress: Progress = silently
 ) -> dict[str, list[str]]:
-    """How each projection differs from a rebuild. Damage is reported, not mended."""
+    """How each projection differs from a rebuild. An index first takes in what it lags by."""
     found = {}
     for name in chosen_projections(names):
         try:
@@ -81,7 +82,11 @@ def _check(home: Home, name: str, progress: Progress) -> list[str]:
 
 
 def _check_vectors(home: Home) -> list[str]:
+    """Their process mends what it can't open, so a new generation is the sign of damage."""
+    before = Generations(home.chroma).current()
     _await_vectors(home, silently)
+    if before and Generations(home.chroma).current() != before:
+        return ["It was damaged or outdated, and has been rebuilt."]
     if (answer := vector_client.ask(home, "/check", None, 3600)) is None:
         raise MemlogError("The vector process did not answer. See `memlog status`.")
     return msgspec.json.decode(answer, type=list[str])

@@ -12,6 +12,7 @@ from memlog.home import Home
 from memlog.log.store import EventLog
 from memlog.projections.registry import LIGHT, NAMES
 from memlog.projections.vectors import ledger
+from memlog.settings import load_settings
 
 
 class Worker(Struct):
@@ -37,6 +38,7 @@ class Status(Struct):
     worker: Worker | None
     projections: dict[str, Standing]
     problems: dict[str, str]
+    log_readable: bool = True  # if not, the counts and lags mean nothing
 
 
 def status(home: Home) -> Status:
@@ -59,12 +61,16 @@ def status(home: Home) -> Status:
     if not worker:
         found.problems.pop("port", None)
     try:
+        load_settings(home)
+    except MemlogError as error:
+        found.problems[problems.CAPTURE] = str(error)
+    try:
         with EventLog(home) as log:
             found.events, found.head, found.paused = log.count(), log.head().seq, is_paused(log)
             for standing in found.projections.values():
                 standing.lag = log.count(after=standing.position)
     except MemlogError as error:
-        found.problems[problems.CAPTURE] = str(error)
+        found.problems[problems.CAPTURE], found.log_readable = str(error), False
     return found
 
 

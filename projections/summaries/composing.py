@@ -19,12 +19,12 @@ from memlog.projections.summaries.material import (
     recent_calls,
 )
 from memlog.projections.summaries.steps import NextStep, Statement, listed, open_steps, plan_of
-from memlog.projections.tables import amendments
 from memlog.text import one_line
 
 _ITEMS = 8  # in each list
 _LISTS = 3  # of next steps
 _COMMIT = "Committed: "
+FILES_CHANGED = "Files changed: "
 
 
 class Composed(NamedTuple):
@@ -65,20 +65,29 @@ def compose(db: sqlite3.Connection, log: EventLog, session: str) -> Composed | N
         *(c["title"] for c in calls),
         *(t.closing.outcome for t in turns),
     ]
+    request = one_line(next(filter(None, requests + fallbacks), "Untitled session"), 200)
+    if correction := _correction(db, log, session):  # which replaces all that was said until then
+        request = json.loads(correction.content)
+        texts = [text for text, each in zip(texts, written, strict=True) if each.at > correction.at]
+        new_turns = [turn for turn in new_turns if turn.at > correction.at]
+        new_calls = [call for call in new_calls if call["at"] > correction.at]
     summary = Summary(
-        request=one_line(next(filter(None, requests + fallbacks), "Untitled session"), 200),
+        request=request,
         investigated=_last(*(text.investigated for text in texts), _investigated(new_calls)),
         learned=_last(*(text.learned for text in texts), _decisions(new_turns, new_calls)),
         completed=_last(*(text.completed for text in texts), _completed(new_turns, new_calls)),
         next_steps=tuple(step.text for step in steps),
     )
-    starts = [event.key for event in log.of_type(SessionStarted, session=session)]
-    if correction := amendments.of_record(db, starts).correction:
-        summary = Summary(request=correction, next_steps=summary.next_steps)
     author = "model" if modelled else "import" if written else "rules"
     one_off = len(prompts) == 1 and bool(prompts[0]["scripted"])
     earlier = () if correction else _imported_beyond(db, session, summary)
     return Composed(summary, steps, finished[-40:], author, bool(correction), one_off, earlier)
+
+
+def _correction(db: sqlite3.Connection, log: EventLog, session: str) -> Amendment | None:
+    starts = log.of_type(SessionStarted, session=session)
+    made = (each for start in starts for each in amendments_of(db, start.key, "correction", 1))
+    return max(made, default=None)
 
 
 def _imported_beyond(db: sqlite3.Connection, session: str, summary: Summary) -> tuple[str, ...]:
@@ -155,7 +164,7 @@ def _completed(turns: list[Turn], calls: list[sqlite3.Row]) -> list[str]:
     files = ", ".join(path for path, _ in changes.most_common(6))
     more = f" and {len(changes) - 6} more" if len(changes) > 6 else ""
     outcomes = [text for *_, text in sorted(done, key=lambda item: item[:2])]
-    return [*outcomes, *([f"Changed {files}{more}"] if files else [])]
+    return [*outcomes, *([f"{FILES_CHANGED}{files}{more}"] if files else [])]
 
 
 def _last(*lists: Iterable[str]) -> tuple[str, ...]:

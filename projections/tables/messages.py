@@ -1,15 +1,19 @@
 """`user_prompts` and `replies`: one record for each message, however many sources saw it."""
 
 import hashlib
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple, get_args
 
 from memlog.events import Event, Message, PromptSubmitted, Via
 from memlog.projections import store
-from memlog.projections.rules import read_reply
+from memlog.projections.rules import Closing, read_reply
 from memlog.projections.tables import amendments
 from memlog.projections.tables.batch import Batch, skipping_failure
 from memlog.text import one_line
 
+_NEAR = 4
 _TABLES = {"prompt": "user_prompts", "reply": "replies"}
 
 
@@ -47,18 +51,14 @@ def merge_copies(batch: Batch) -> None:
     for session, wording in batch.wordings:
         copies = sorted(map(Copy._make, batch.db.execute(sql, (session, wording))))
         merged = {min(copy.seq for copy in group): group for group in pair_up(copies)}
-        before = {copy.seq: copy.record for copy in copies}
-        for gone in {record for record in before.values() if record and record not in merged}:
+        before: dict[int | None, list[Copy]] = defaultdict(list)
+        for copy in copies:
+            before[copy.record].append(copy)
+        for gone in before.keys() - merged.keys() - {None}:
             batch.delete(_TABLES[copies[0].kind], "id = ?", gone)
         for record, group in merged.items():
-            unchanged = [c.seq for c in copies if c.record == record] == [
-                c.seq for c in sorted(group)
-            ]
-            if not unchanged or any(copy.seq in batch.seen for copy in group):
-                batch.touch(
-                    session,
-                    min(copy.at for copy in (*group, *(c for c in copies if c.record == record))),
-                )
+            if before[record] != sorted(group) or any(copy.seq in batch.seen for copy in group):
+                batch.touch(session, min(copy.at for copy in (*group, *before[record])))
                 with skipping_failure(f"message #{record}"):
                     _write(batch, record, group)
 
@@ -77,14 +77,31 @@ def pair_up(copies: list[Copy]) -> list[list[Copy]]:
                 group.append(copy)
             continue
         free_groups, free_copies = set(range(len(groups))), set(seen)
-        pairs = ((abs(groups[i][0].at - copy.at), copy, i) for i in free_groups for copy in seen)
-        for _, copy, index in sorted(pairs):
+        for _, copy, index in sorted(_near_pairs(groups, seen)):
             if index in free_groups and copy in free_copies:
                 groups[index].append(copy)
                 free_groups.remove(index)
                 free_copies.remove(copy)
         groups += [[copy] for copy in sorted(free_copies)]
     return groups
+
+
+def _corrected(before: Closing, text: str) -> Closing:
+    """A decision stays one, and steps stay open unless the new wording names others."""
+    now = read_reply(text)
+    return now._replace(
+        decisions=now.decisions or ((one_line(text, 200),) if before.decisions else ()),
+        next_steps=now.next_steps or before.next_steps,
+    )
+
+
+def _near_pairs(groups: list[list[Copy]], copies: list[Copy]) -> Iterator[tuple[int, Copy, int]]:
+    """Not all pairs, since a loop may say "continue" a thousand times."""
+    times = sorted((group[0].at, index) for index, group in enumerate(groups))
+    for copy in copies:
+        middle = bisect(times, (copy.at,))
+        for at, index in times[max(middle - _NEAR, 0) : middle + _NEAR]:
+            yield abs(at - copy.at), copy, index
 
 
 def _write(batch: Batch, record: int, group: list[Copy]) -> None:
@@ -105,7 +122,9 @@ def _write(batch: Batch, record: int, group: list[Copy]) -> None:
     if isinstance(best.body, PromptSubmitted):
         row["scripted"] = any(getattr(event.body, "scripted", False) for event in events)
     else:
-        closing = read_reply(text)
+        closing = read_reply(best.body.text)
+        if amended.correction:
+            closing = _corrected(closing, text)
         row |= {
             "type": "decision" if closing.decisions else "reply",
             "reversed": amended.reversed,

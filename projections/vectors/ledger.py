@@ -13,6 +13,7 @@ from memlog.projections.generations import Generations
 
 NAME = "vectors"
 VERSION = 1
+BATCH = 128  # records between two looks for newer ones; more than that is a backlog
 
 SCHEMA = """
 PRAGMA journal_mode = WAL;
@@ -45,9 +46,8 @@ def progress(home: Home) -> tuple[int, int]:
     with suppress(Damaged, OSError, ValueError):
         newest = max(home.chroma.glob("*/ledger.db"), key=lambda path: path.stat().st_ctime)
         with open_ledger(newest.parent) as db:
-            return tuple(
-                db.execute("SELECT (SELECT count(*) FROM held), count(*) FROM owed").fetchone()
-            )
+            sql = "SELECT (SELECT count(*) FROM held), count(*) FROM owed"
+            return tuple(db.execute(sql).fetchone())
     return 0, 0
 
 

@@ -19,7 +19,6 @@ from memlog.projections.vectors.collections import Collections, Passage
 from memlog.projections.vectors.embedder import Embedder
 from memlog.projections.vectors.passages import digest, passages
 
-_BATCH = 128  # records between two looks for newer ones
 _TAKEN = "taken"  # the stamp up to which changes have been entered as owed
 
 Entry = tuple[str, bytes]  # a passage's project and digest
@@ -50,7 +49,7 @@ class Vectors:
             return True
         with ledger.open_ledger(live.path) as db, store.open_tables(self._home.tables) as tables:
             lag = store.position_of(tables, "summaries").seq - store.position_of(db, self.name).seq
-        return 0 < lag <= _BATCH
+        return 0 < lag <= ledger.BATCH
 
     def close(self, *, sound: bool = True) -> None:
         live, self._live = self._live, None
@@ -127,10 +126,8 @@ class Vectors:
             taken = self._take_changes(db, tables, log)
             stamp = store.read_stamp(db, self.name)
             assert stamp
-            ids = [
-                id_
-                for (id_,) in db.execute("SELECT id FROM owed ORDER BY at DESC LIMIT ?", (_BATCH,))
-            ]
+            owed = db.execute("SELECT id FROM owed ORDER BY at DESC LIMIT ?", (ledger.BATCH,))
+            ids = [id_ for (id_,) in owed]
             if ids:
                 self._settle(db, collections, ids, records_by_id(tables, ids).values())
                 return stamp.position

@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from memlog import problems
+from memlog import clock, problems
 from memlog.distill import agenda, background
 from memlog.distill.parts import PART_TOKENS
 from memlog.events import Forgotten
@@ -207,3 +207,14 @@ def test_opting_out_stops_a_run_that_is_under_way(box, model):
 
     assert len(model.requests) == 1
     assert problems.current(box.home) == {}
+
+
+def test_the_last_turn_of_a_killed_session_is_distilled_after_a_silent_hour(model, monkeypatch):
+    model.live(model.session().prompt("Add a sitemap").edit("sitemap.py"))
+    assert model.requests == []
+
+    later = clock.now() + 2 * clock.HOUR
+    monkeypatch.setattr(clock, "now", lambda: later)
+    background.run(model.box.home)
+
+    assert len(model.requests) == 1

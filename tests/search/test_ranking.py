@@ -59,3 +59,14 @@ def test_filters_narrow_and_pages_follow_each_other(box):
     assert titles(box, "database", agent="codex") == []
     pages = [ask(box, "database", limit=2, offset=offset).results for offset in (0, 2)]
     assert pages[0] + pages[1] == ask(box, "database", limit=4).results
+
+
+def test_ordering_by_date_reaches_past_the_best_matches(box):
+    script = Script(box.project).prompt("First we deploy the whole thing to the old staging host")
+    for number in range(320):
+        script.prompt(f"deploy {number}")
+    script.prompt("Last we deploy the whole thing to the new production host").store(box)
+
+    ends = [titles(box, "deploy", order=o, types=("prompt",))[0] for o in ("oldest", "newest")]
+
+    assert [title.split()[0] for title in ends] == ["First", "Last"]

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from memlog.capture.call_keys import call_key
 from memlog.capture.claude_code.files import AGENT, start_folder
 from memlog.capture.claude_code.prompts import typed_text
 from memlog.capture.claude_code.tools import tool_called
@@ -31,7 +32,7 @@ def read_hook(delivery: Delivery, payload: Json) -> list[Event]:
     transcript = Path(text_in(payload, "transcript_path"))
     return [
         Event(
-            key=f"{AGENT}:{call_id}" if call_id else delivery.key,
+            key=call_key(AGENT, session, call_id) if call_id else delivery.key,
             at=delivery.at,
             agent=AGENT,
             session=session,

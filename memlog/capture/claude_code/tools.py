@@ -102,17 +102,21 @@ def _output(action: Action, response: Any) -> str:
         case "read":
             return text_in(response, "file", "content").rstrip()  # an image has none
         case "search":
-            names = "\n".join(map(str, response.get("filenames") or ()))
+            names = "\n".join(map(str, _listed(response, "filenames")))
             return text_in(response, "content").rstrip() or names
         case "web":
             return text_in(response, "result") or "\n".join(
-                map(_search_result, response.get("results") or ())
+                map(_search_result, _listed(response, "results"))
             )
         case "delegate":
             return text_of(response.get("content"))
         case "ask":
             return ""
     return text_of(response.get("content")) or json.dumps(response, ensure_ascii=False)
+
+
+def _listed(record: Json, name: str) -> list[Any]:
+    return items if isinstance(items := record.get(name), list) else []
 
 
 def _search_result(result: Any) -> str:
@@ -143,7 +147,7 @@ def _edit(arguments: Json, response: Any) -> Edit:
 
 
 def _hunk(part: Json, original: list[str]) -> str:
-    lines = [str(line) for line in part.get("lines") or ()]
+    lines = [str(line) for line in _listed(part, "lines")]
     context = next((index for index, line in enumerate(lines) if line[:1] in "+-" and line), 0)
     start = part.get("oldStart")
     return diffs.hunk(lines, original, start - 1 + context if isinstance(start, int) else 0)

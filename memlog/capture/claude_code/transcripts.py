@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from memlog import clock
 from memlog.capture import jsonl
+from memlog.capture.call_keys import call_key
 from memlog.capture.claude_code.files import AGENT, start_folder
 from memlog.capture.claude_code.prompts import typed_text
 from memlog.capture.claude_code.tools import tool_called
@@ -24,7 +25,7 @@ def recognises(record: Json) -> bool:
 
 
 def read_transcript(path: Path, cursor: Cursor, tally: Tally) -> Iterator[Event]:
-    """Leaves the cursor at the start of the last turn, since its calls may still be unanswered."""
+    """Leaves the cursor at the last record that names its turn and finds no call unanswered."""
     transcript = _Transcript(path, cursor)
     for offset, line in jsonl.lines(path, cursor.offset):
         try:
@@ -68,22 +69,21 @@ class _Transcript:
         content = message.get("content") if isinstance(message, dict) else None
         if record["type"] == "assistant":
             return self._agent_spoke(record, content)
-        if results := [
-            block for block in objects_in(content) if block.get("type") == "tool_result"
-        ]:
-            return [
-                event for block in results if (event := self._result(record, block, len(results)))
-            ]
-        self._turn = text_in(record, "turnPromptId") or text_in(record, "promptId") or self._turn
+        turn = text_in(record, "turnPromptId") or text_in(record, "promptId")
+        if results := [part for part in objects_in(content) if part.get("type") == "tool_result"]:
+            events = [self._result(record, block, len(results)) for block in results]
+            self._turn = self._turn or turn
+            if turn == self._turn and not (self._calls or self.unanswered):
+                self._cursor.offset = offset
+            return list(filter(None, events))
+        self._turn = turn or self._turn
         if self._prompt(record, content):
             self._cursor.offset = offset
         return []
 
     def _prompt(self, record: Json, content: object) -> bool:
-        if any(map(record.get, _NOT_A_PROMPT)) or text_in(record, "origin", "kind") not in (
-            "",
-            "human",
-        ):
+        is_typed = text_in(record, "origin", "kind") in ("", "human")
+        if not is_typed or any(map(record.get, _NOT_A_PROMPT)):
             return False
         if text := typed_text(text_of(content)):
             scripted = text_in(record, "entrypoint").startswith("sdk")
@@ -120,7 +120,10 @@ class _Transcript:
             error=text_of(shown) if block.get("is_error") else None,
             subagent=text_in(record, "agentId") or ("unnamed" if record.get("isSidechain") else ""),
         )
-        return replace(self._event(record, call_id, body), session=session) if body else None
+        key = call_key(AGENT, session, call_id)
+        return (
+            replace(self._event(record, call_id, body), key=key, session=session) if body else None
+        )
 
     def _event(self, record: Json, own_id: str, body: Body) -> Event:
         if not own_id:

@@ -6,13 +6,15 @@ Parameters keep claude-mem's names, so that prompts and skills written for it ke
 from dataclasses import dataclass
 from typing import Literal
 
+from msgspec.structs import replace
+
 from memlog import clock
 from memlog.errors import MemlogError, NotFound
 from memlog.home import Home
 from memlog.projections.records import Record
 from memlog.recall import details
 from memlog.recall.framing import framed, inert, without_tags
-from memlog.recall.query import Hit, Order, Query
+from memlog.recall.query import CLAUDE_MEM_ORDERS, Hit, Query, comma_list
 from memlog.recall.rendering import in_full
 from memlog.services import reading, upkeep
 from memlog.services.memories import MemoryStore
@@ -20,7 +22,6 @@ from memlog.services.memories import MemoryStore
 PAGE = 16_000  # characters of records in one answer
 _MAX_HITS = 100
 _KINDS = {"observations": "observation", "sessions": "summary", "prompts": "prompt"}
-_ORDERS: dict[str, Order] = {"date_desc": "newest", "date_asc": "oldest"}
 
 
 @dataclass
@@ -46,20 +47,17 @@ class Reading:
         """Search past sessions of this project (project="*" for all). Gives a short index; pass
         the ids that matter to get_observations. type: a comma list of decision, bugfix, feature,
         change, refactor, discovery, prompt, reply, summary, memory."""
-        types = (name.strip() for name in (obs_type or type).split(","))
-        source = agent or platformSource
         found = reading.search(
             self.home,
-            Query(
+            replace(
+                self._within(project),
                 text=query,
-                project=None if project == "*" else project or None,
-                folder="" if project == "*" else self.folder,
-                types=tuple(_KINDS.get(name, name) for name in types if name),
+                types=tuple(_KINDS.get(name, name) for name in comma_list(obs_type or type)),
                 file=file,
                 since=clock.parse_bound(dateStart),
                 until=clock.parse_bound(dateEnd, end=True),
-                agent="claude-code" if source == "claude" else source,
-                order=_ORDERS.get(orderBy, "relevance"),
+                agent=agent or platformSource,
+                order=CLAUDE_MEM_ORDERS[orderBy],
                 limit=min(max(limit, 1), _MAX_HITS),
                 offset=min(max(offset, 0), 1000),
             ),
@@ -83,9 +81,8 @@ class Reading:
         if not anchor:
             if not query:
                 raise MemlogError("Give an anchor or a query.")
-            hits = reading.search(
-                self.home, Query(text=query, project=project or None, folder=self.folder, limit=1)
-            ).results
+            best = replace(self._within(project), text=query, limit=1)
+            hits = reading.search(self.home, best).results
             if not hits:
                 return "No results."
             anchor = str(hits[0].id)
@@ -123,6 +120,15 @@ class Reading:
         about = f"{entry.category}, {entry.project or 'global'}, noted by the {entry.author}"
         return framed(f"{inert(entry.key)} ({inert(about)}):", without_tags(entry.value))
 
+    def _within(self, project: str) -> Query:
+        return Query() if project == "*" else Query(project=project or None, folder=self.folder)
+
+
+def _from_first_match(hit: Hit) -> str:
+    start, end = hit.highlights[0] if hit.highlights else (0, 0)
+    space = hit.snippet.find(" ", max(start - 25, 0), start)
+    return hit.snippet if end < 70 else "…" + hit.snippet[space + 1 if space >= 0 else start :]
+
 
 def _entry(record: Hit | Record, *, with_project: bool = False, with_time: bool = False) -> str:
     """About 30 tokens."""
@@ -131,9 +137,7 @@ def _entry(record: Hit | Record, *, with_project: bool = False, with_time: bool 
     text = record.title
     if isinstance(record, Hit) and record.snippet:
         if record.kind in ("prompt", "reply"):  # their titles are only their first words
-            text = record.snippet[
-                max(record.highlights[0][0] - 25, 0) if record.highlights else 0 :
-            ]
+            text = _from_first_match(record)
         elif record.kind == "memory":
             text = f"{record.title}: {record.snippet}"
     return f"#{record.id} {when} {inert(', '.join(marks))}: {inert(text, 100)}"

@@ -33,7 +33,7 @@ class Writing:
             told += " A secret or private text was removed from it; tell the user."
         return told
 
-    def done(self, id: str | int | float) -> str:
+    def done(self, id: str | int) -> str:
         """Close a next step by its id, given as a string such as "12.3"."""
         return f"Closed: {inert(curating.close_step(self.home, str(id)))}"
 

@@ -9,7 +9,10 @@ from memlog.services.wiring import documents, entries
 from memlog.services.wiring.documents import Changes
 
 AGENT = files.AGENT
-AFTER_INSTALL = "New Claude Code sessions are recorded. `memlog import` brings in earlier ones."
+AFTER_INSTALL = (
+    "New Claude Code sessions are recorded, and it asks you before it uses memlog's tools. "
+    "`memlog import` brings in earlier sessions."
+)
 
 EVENTS = (
     "SessionStart",

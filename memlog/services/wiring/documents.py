@@ -6,6 +6,7 @@ import shutil
 import time
 from collections.abc import Callable
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from memlog.capture.jsonl import Json
 from memlog.errors import MemlogError
@@ -46,12 +47,17 @@ def edited_json(path: Path, edit: Callable[[Json], None]) -> Changes:
 
 
 def apply(changes: Changes) -> list[Path]:
+    for folder in {path.resolve().parent for path in changes}:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            TemporaryFile(dir=folder).close()
+        except OSError as error:
+            raise unusable(folder, error.strerror) from None
     for path, text in changes.items():
         real = path.resolve()  # a link into a dotfiles repository stays a link
         if text is None:
             path.unlink()
             continue
-        real.parent.mkdir(parents=True, exist_ok=True)
         mode = 0o600
         if real.exists():
             mode = real.stat().st_mode & 0o777

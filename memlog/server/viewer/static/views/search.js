@@ -67,7 +67,7 @@ export function show({ project, query, signal }) {
   ];
 }
 
-/** The worker would take a bare date for a day in UTC. */
+/** The worker's time zone may not be the browser's. */
 function localBounds({ since, until }) {
   const instant = (date, time) => date && new Date(`${date}T${time}`).toJSON();
   return { since: instant(since, "00:00"), until: instant(until, "23:59:59.999") };

@@ -26,7 +26,7 @@ async function showAll({ project, signal }) {
 function card(summary) {
   // The rules end the list with the changed files, which say least.
   const outcome = summary.digest.sections.completed?.findLast(
-    (text) => !text.startsWith("Changed "),
+    (text) => !text.startsWith("Files changed: "),
   );
   return h(
     "a.card",

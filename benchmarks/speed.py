@@ -168,7 +168,7 @@ def recall(box, questions, mode):
 def idle(box):
     def usage():
         time.sleep(4)
-        (worker,) = (p for p in box.processes() if p.cmdline()[-1].endswith("worker"))
+        (worker,) = box.processes("memlog.server.worker")
         memory = worker.memory_info().rss / 1e6
         return worker, f"{memory:.0f} MB, {worker.num_fds()} files, {worker.num_threads()} threads"
 

@@ -139,14 +139,14 @@ class Sandbox:
                 "content-type", ""
             ) else text
 
-    def processes(self):
+    def processes(self, module="memlog"):
         """The background processes that memlog started for this home, and no others."""
         found = []
         for process in psutil.process_iter(["cmdline"]):
             with suppress(psutil.Error):
-                is_memlog = "memlog" in " ".join(process.info["cmdline"] or ())
+                runs_module = module in " ".join(process.info["cmdline"] or ())
                 if (
-                    is_memlog
+                    runs_module
                     and process.pid != os.getpid()
                     and process.environ().get("MEMLOG_HOME") == str(self.home.path)
                 ):

@@ -13,7 +13,7 @@ from tests.scripts import Script
 
 
 def workers(box):
-    return [p for p in box.processes() if "memlog.server.worker" in p.cmdline()]
+    return box.processes("memlog.server.worker")
 
 
 def test_hooks_start_one_worker_which_serves_what_they_captured(box):

@@ -31,7 +31,7 @@ def is_gone(process):
 
 
 def callers(box):
-    return [p for p in box.processes() if "memlog.distill.backends.child" in p.cmdline()]
+    return box.processes("memlog.distill.backends.child")
 
 
 def test_the_worker_distils_a_live_turn_and_keeps_no_sdk(box, model):

@@ -62,6 +62,9 @@ class Sandbox:
         return self
 
     def __exit__(self, *_):
+        self.kill_processes()
+
+    def kill_processes(self):
         while left := self.processes():
             for process in left:
                 with suppress(psutil.Error):

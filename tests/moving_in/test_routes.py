@@ -46,8 +46,7 @@ def test_what_was_posted_survives_the_workers_death(box):
     post(
         box, "summarize", "s1", last_assistant_message="Done.\n\nNext steps:\n1. Validate the feed"
     )
-    for process in box.processes():
-        process.kill()
+    box.kill_processes()
 
     assert (started["promptNumber"], started["status"]) == (1, "initialized")
     assert "Validate the feed" in box.run("context", "--project", "blog").stdout

@@ -61,11 +61,11 @@ def _handle(home: str, agent: str, event: str) -> None:
         _warn(event, f"can't write to its home ({error.strerror})")
         return
     worker = find(home, "worker")
+    if event in DEADLINES:  # first, so that the worker's other chores don't compete with it
+        _answer(home, event, delivery, worker)
     if worker:
         ring(worker[1])
-    if event in DEADLINES:
-        _answer(home, event, delivery, worker)
-    if not worker:
+    else:
         _start_worker(home)
 
 

@@ -1,5 +1,6 @@
 """What hooks print. The worker runs this, or else the hook runs it as a child process."""
 
+import gc
 import json
 import sys
 import time
@@ -93,3 +94,4 @@ def _text(home: Home, event: Event) -> str:
 
 if __name__ == "__main__":
     sys.stdout.buffer.write(answer(Home(), sys.stdin.buffer.read()))
+    gc.freeze()  # the session is waiting, and a last collection at exit would free nothing of use

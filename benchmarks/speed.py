@@ -1,7 +1,7 @@
 """What memlog costs in a large home: python -m benchmarks.speed FOLDER [--observations N]
 
 FOLDER is the unpacked coding-recall set. Whole processes are timed in turn with
-`python -I -S -c pass`, and given as ratios of the medians. POSIX only.
+`python -I -S -c pass`, and given as ratios of the medians. Linux only.
 """
 
 import argparse
@@ -20,6 +20,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 import psutil
+from playwright.sync_api import sync_playwright
 
 from benchmarks import history
 from memlog import processes
@@ -27,9 +28,15 @@ from memlog.projections.vectors import ledger
 from memlog.services.wiring.entries import hook_command
 from tests.sandbox import Sandbox
 from tests.scripts import Script
+from tests.viewer.conftest import QUIET
 
 EMPTY = [sys.executable, "-I", "-S", "-c", "pass"]
 MEMLOG = str(Path(sys.executable).with_name("memlog"))
+WEIGH = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 TRANSCRIPTS_AT_ONCE = 100_000  # calls, so that the largest homes need little scratch space
 
 
@@ -38,7 +45,7 @@ def say(what, figure):
 
 
 def timed(box, command, stdin=b""):
-    """Wall seconds, CPU seconds and peak megabytes of a process and the children that it awaits."""
+    """Wall and CPU seconds of a process and the children that it awaits."""
     began = time.perf_counter()
     process = subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, env=box.env, cwd=box.project
@@ -48,7 +55,14 @@ def timed(box, command, stdin=b""):
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = status
     assert status == 0, command
-    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime
+
+
+def weighed(box, *command):
+    """Wall seconds and peak megabytes. The parent is new, as a process inherits its parent's peak."""
+    began = time.perf_counter()
+    kilobytes = subprocess.check_output([sys.executable, "-c", WEIGH, *command], env=box.env)
+    return time.perf_counter() - began, int(kilobytes) * 1024 / 1e6
 
 
 def ratio(box, what, runs, cpu=False):
@@ -70,19 +84,26 @@ def hooks(box, payloads, shell=True):
         )
 
 
+def milliseconds(action):
+    began = time.perf_counter()
+    action()
+    return (time.perf_counter() - began) * 1000
+
+
 def p95(what, actions):
-    times = []
-    for action in actions:
-        began = time.perf_counter()
-        action()
-        times.append((time.perf_counter() - began) * 1000)
+    say_spread(what, list(map(milliseconds, actions)))
+
+
+def say_spread(what, times):
     slow, usual = statistics.quantiles(times, n=20)[-1], statistics.median(times)
     say(what, f"p95 {slow:.0f} ms, median {usual:.0f}")
 
 
-def get(box, path, **parameters):
-    connection = http.client.HTTPConnection("127.0.0.1", processes.find(box.home, "worker").port)
-    connection.request("GET", f"{path}?{urlencode(parameters)}")
+def get(box, path, token=True, **parameters):
+    worker = processes.find(box.home, "worker")
+    headers = {"Authorization": f"Bearer {worker.token}"} if token else {}
+    connection = http.client.HTTPConnection("127.0.0.1", worker.port)
+    connection.request("GET", f"{path}?{urlencode(parameters)}", headers=headers)
     response = connection.getresponse()
     assert response.status == 200
     return response.read()
@@ -102,7 +123,7 @@ def build(box, folder, observations):
             size += (inbox / f"{number}.jsonl").write_text(text, "utf-8")
             if (wanted := wanted - count) <= 0:
                 break
-        wall, _, memory = timed(box, [MEMLOG, "import", inbox])
+        wall, memory = weighed(box, MEMLOG, "import", inbox)
         seconds, peak = seconds + wall, max(peak, memory)
         shutil.rmtree(inbox)
         calls = box.sql("SELECT count(*) FROM observations")[0][0]
@@ -110,7 +131,7 @@ def build(box, folder, observations):
     counts = box.sql("SELECT count(*), count(DISTINCT project) FROM observations")[0]
     say("home", "{:,} observations in {} projects; ".format(*counts) + f"{events:,} events")
     say("import, until keyword search finds it", f"{events / seconds:,.0f} events/s, {peak:.0f} MB")
-    wall, _, peak = timed(box, [MEMLOG, "replay", "tables", "summaries", "keyword"])
+    wall, peak = weighed(box, MEMLOG, "replay", "tables", "summaries", "keyword")
     say("replay of tables, summaries and keyword", f"{events / wall:,.0f} events/s, {peak:.0f} MB")
     parts = {
         name: megabytes(box.home.path / name) for name in ("events.db", "memlog.db", "tantivy")
@@ -127,6 +148,11 @@ def sessions_start(box):
         ratio(box, "SessionStart, no worker", hooks(box, starts[:10]))
     box.start_worker()
     ratio(box, "SessionStart, worker running", hooks(box, starts[10:]))
+
+
+def context(box):
+    for what, token in (("context over HTTP", True), ("the same, without the token", False)):
+        p95(what, [lambda t=token: get(box, "/api/context", t, project=history.MAIN)] * 100)
 
 
 def capture(box):
@@ -159,6 +185,7 @@ def recall(box, questions, mode):
 
     search(questions[0])()
     p95(f"{mode} search over HTTP", map(search, questions))
+    p95("the same, of the last two words", (search(" ".join(q.split()[-2:])) for q in questions))
     commands = [
         ([MEMLOG, "search", "--mode", mode, "--", question], b"") for question in questions[:20]
     ]
@@ -183,12 +210,31 @@ def idle(box):
     say("idle for 10 s", f"{spent:.0f} ms of CPU, {len(box.processes())} process")
 
 
+def dashboard(box, chromium):
+    """From asking for the page to its first entry, with an empty cache."""
+    url = box.json("open", "--no-browser")["url"]
+
+    def show(page):
+        page.goto(url, wait_until="commit")
+        page.wait_for_function("() => document.querySelector('.entry')")
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET, env=box.env)
+        times = []
+        for _ in range(20):
+            with browser.new_page() as page:
+                times.append(milliseconds(lambda: show(page)))
+        say_spread("the dashboard's first screen", times)
+
+
 def vectors(box, questions, seconds):
-    """Embeds the newest records for a while, since all of a large home would take an hour."""
+    """Embeds the newest records for so long, or until all are done."""
     box.run("worker", "stop")
     box.use_model()
+    began = time.monotonic()
     with contextlib.suppress(subprocess.TimeoutExpired):
         subprocess.run([MEMLOG, "catch-up"], env=box.env, timeout=seconds, capture_output=True)
+    say("embedding", f"{time.monotonic() - began:.0f} s")
     held, owed = ledger.progress(box.home)
     memory = psutil.Process(processes.find(box.home, "vectors").pid).memory_info().rss / 1e6
     size = megabytes(box.home.chroma) + megabytes(box.home.embeddings)
@@ -215,10 +261,12 @@ def main():
         if not box.home.events.exists():
             build(box, options.folder, options.observations)
         sessions_start(box)
-        p95("context over HTTP", [lambda: get(box, "/api/context", project=history.MAIN)] * 100)
+        context(box)
         recall(box, questions, "keyword")
         capture(box)
         idle(box)
+        if chromium := shutil.which("chromium"):
+            dashboard(box, chromium)
         if options.embed_seconds:
             vectors(box, questions, options.embed_seconds)
 

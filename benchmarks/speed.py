@@ -59,7 +59,7 @@ def timed(box, command, stdin=b""):
 
 
 def weighed(box, *command):
-    """Wall seconds and peak megabytes. The parent is new, as a process inherits its parent's peak."""
+    """Wall seconds and peak megabytes, under a new parent, whose peak a process inherits."""
     began = time.perf_counter()
     kilobytes = subprocess.check_output([sys.executable, "-c", WEIGH, *command], env=box.env)
     return time.perf_counter() - began, int(kilobytes) * 1024 / 1e6
@@ -236,14 +236,15 @@ def vectors(box, questions, seconds):
         subprocess.run([MEMLOG, "catch-up"], env=box.env, timeout=seconds, capture_output=True)
     say("embedding", f"{time.monotonic() - began:.0f} s")
     held, owed = ledger.progress(box.home)
-    memory = psutil.Process(processes.find(box.home, "vectors").pid).memory_info().rss / 1e6
     size = megabytes(box.home.chroma) + megabytes(box.home.embeddings)
-    say(
-        "vectors",
-        f"{held:,} passages, {owed:,} records to go; {size:.0f} MB on disk, {memory:.0f} in memory",
-    )
+    say("vectors", f"{held:,} passages, {owed:,} records to go; {size:.0f} MB on disk")
+    processes.stop(box.home, "vectors")
     box.start_worker()
+    cold = milliseconds(lambda: get(box, "/api/search", q=questions[0], mode="semantic"))
+    say("a search that starts the vector process", f"{cold:.0f} ms")
     recall(box, questions, "hybrid")
+    (process,) = box.processes("memlog.server.vector_process")
+    say("the vector process", f"{process.memory_info().rss / 1e6:.0f} MB")
 
 
 def main():

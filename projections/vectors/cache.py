@@ -8,9 +8,7 @@ from memlog import database
 from memlog.home import Home
 
 
-def cached(
-    home: Home, texts: Mapping[bytes, str], embed: Callable[[str], bytes]
-) -> dict[bytes, bytes]:
+def cached(home: Home, texts: Mapping[str, str], embed: Callable[[str], bytes]) -> dict[str, bytes]:
     """The embedding of each text, by its digest. Only the vector process calls this."""
     try:
         return _cached(home, texts, embed)
@@ -21,10 +19,10 @@ def cached(
         return _cached(home, texts, embed)
 
 
-def keep_only(home: Home, digests: Iterable[bytes]) -> None:
+def keep_only(home: Home, digests: Iterable[str]) -> None:
     """Erase all others, since an embedding tells something of its text."""
     with closing(_open(home)) as db:
-        db.execute("CREATE TEMP TABLE kept (digest BLOB PRIMARY KEY)")
+        db.execute("CREATE TEMP TABLE kept (digest TEXT PRIMARY KEY)")
         with database.transaction(db):
             db.executemany(
                 "INSERT OR IGNORE INTO kept VALUES (?)", ((digest,) for digest in digests)
@@ -34,8 +32,8 @@ def keep_only(home: Home, digests: Iterable[bytes]) -> None:
 
 
 def _cached(
-    home: Home, texts: Mapping[bytes, str], embed: Callable[[str], bytes]
-) -> dict[bytes, bytes]:
+    home: Home, texts: Mapping[str, str], embed: Callable[[str], bytes]
+) -> dict[str, bytes]:
     with closing(_open(home)) as db:
         sql = "SELECT digest, vector FROM embeddings WHERE digest = ?"
         found = dict(row for digest in texts for row in db.execute(sql, (digest,)))
@@ -49,7 +47,7 @@ def _cached(
 def _open(home: Home) -> sqlite3.Connection:
     db = database.connect(home.embeddings, create=True)
     try:
-        db.execute("CREATE TABLE IF NOT EXISTS embeddings (digest BLOB PRIMARY KEY, vector BLOB)")
+        db.execute("CREATE TABLE IF NOT EXISTS embeddings (digest TEXT PRIMARY KEY, vector BLOB)")
     except BaseException:
         db.close()
         raise

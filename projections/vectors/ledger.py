@@ -1,11 +1,13 @@
 """What a generation of the vector index holds and still owes, readable without opening Chroma."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from memlog import database
+from memlog.database import IN_LIST, as_list
 from memlog.home import Home
 from memlog.projections import store
 from memlog.projections.follower import Damaged, Stamp
@@ -18,10 +20,18 @@ BATCH = 128  # records between two looks for newer ones; more than that is a bac
 SCHEMA = """
 PRAGMA journal_mode = WAL;
 CREATE TABLE stamps (name TEXT PRIMARY KEY, version INTEGER, basis TEXT, seq INTEGER, key TEXT);
-CREATE TABLE held (id INTEGER, part INTEGER, project TEXT, digest BLOB, PRIMARY KEY (id, part));
+CREATE TABLE held (id INTEGER, part INTEGER, project TEXT, digest TEXT, PRIMARY KEY (id, part));
+CREATE INDEX held_by_digest ON held (digest, project, id);
+CREATE INDEX held_by_project ON held (project, digest);
 CREATE TABLE owed (id INTEGER PRIMARY KEY, at INTEGER);
 CREATE INDEX owed_by_time ON owed (at);
 """
+
+
+class Passage(NamedTuple):
+    id: int  # its record's
+    part: int
+    project: str
 
 
 @contextmanager
@@ -31,6 +41,34 @@ def open_ledger(generation: Path, *, create: bool = False) -> Iterator[sqlite3.C
             yield db
     except sqlite3.Error as error:
         raise Damaged(NAME, error) from error
+
+
+def held(db: sqlite3.Connection, ids: Sequence[int] | None = None) -> dict[Passage, str]:
+    """The digest of each passage of these records, or of all."""
+    where, values = ("true", ()) if ids is None else (f"id {IN_LIST}", (as_list(ids),))
+    rows = db.execute(f"SELECT id, part, project, digest FROM held WHERE {where}", values)
+    return {Passage(id_, part, project): digest for id_, part, project, digest in rows}
+
+
+def digests(db: sqlite3.Connection, projects: Sequence[str], limit: int) -> list[str]:
+    sql = f"SELECT DISTINCT digest FROM held WHERE project {IN_LIST} LIMIT ?"
+    return [digest for (digest,) in db.execute(sql, (as_list(projects), limit))]
+
+
+def users(
+    db: sqlite3.Connection, digests: Iterable[str], projects: Sequence[str] | None
+) -> list[tuple[str, int]]:
+    """Each use of these digests in these projects, with its record's id."""
+    sql = f"SELECT digest, id FROM held WHERE digest {IN_LIST}"
+    if projects is None:
+        return db.execute(sql, (as_list(digests),)).fetchall()
+    sql += f" AND +project {IN_LIST}"  # the plus keeps SQLite to the index by digest
+    return db.execute(sql, (as_list(digests), as_list(projects))).fetchall()
+
+
+def unused(db: sqlite3.Connection, digests: Iterable[str]) -> set[str]:
+    sql = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT digest FROM held)"
+    return {digest for (digest,) in db.execute(sql, (as_list(digests),))}
 
 
 def read_stamp(home: Home) -> Stamp | None:

@@ -16,5 +16,5 @@ def passages(record: Record) -> list[str]:
     return [text[start : start + _CHARACTERS] for start in range(0, len(text), _CHARACTERS)]
 
 
-def digest(model: str, passage: str) -> bytes:
-    return hashlib.blake2b(f"{model}\0{passage}".encode(), digest_size=16).digest()
+def digest(model: str, passage: str) -> str:
+    return hashlib.blake2b(f"{model}\0{passage}".encode(), digest_size=16).hexdigest()

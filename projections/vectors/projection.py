@@ -1,7 +1,6 @@
 """The vector index as a projection. One process owns it: two on one Chroma folder lose vectors."""
 
 import sqlite3
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -15,13 +14,12 @@ from memlog.projections.follower import Damaged, Progress, Stamp
 from memlog.projections.generations import Generations
 from memlog.projections.records import Record, all_records, records_by_id
 from memlog.projections.vectors import cache, ledger
-from memlog.projections.vectors.collections import Collections, Passage
 from memlog.projections.vectors.embedder import Embedder
+from memlog.projections.vectors.index import Index
+from memlog.projections.vectors.ledger import Passage
 from memlog.projections.vectors.passages import digest, passages
 
 _TAKEN = "taken"  # the stamp up to which changes have been entered as owed
-
-Entry = tuple[str, bytes]  # a passage's project and digest
 
 
 class Vectors:
@@ -34,7 +32,7 @@ class Vectors:
         self._embedder = embedder
         self.model = embedder.model
         self._generations = Generations(home.chroma)
-        self._live: Collections | None = None
+        self._live: Index | None = None
 
     def nearest(
         self, text: str, projects: Sequence[str] | None, limit: int
@@ -66,11 +64,7 @@ class Vectors:
                 stamp and stamp.version <= self.version and stamp.basis.endswith(f" {self.model}")
             )
             if path and ours and not self._live:
-                self._live = Collections(path)
-            if self._live:
-                with ledger.open_ledger(self._live.path) as db:
-                    if self._live.count() != db.execute("SELECT count(*) FROM held").fetchone()[0]:
-                        raise Damaged(self.name, "it has lost vectors")
+                self._live = Index(path)
         except Damaged:
             self.close(sound=False)
             raise
@@ -93,7 +87,7 @@ class Vectors:
         with ledger.open_ledger(path, create=True) as db:
             db.executescript(ledger.SCHEMA)
             store.write_stamp(db, self.name, Stamp(self.version, self.basis(), Position()))
-        fresh, old = Collections(path), self._live
+        fresh, old = Index(path), self._live
         if not old:  # nothing else answers, so let it answer with what it has as it fills
             self._live = fresh
             self._generations.publish(path)
@@ -108,19 +102,11 @@ class Vectors:
         assert self._live
         with store.open_tables(self._home.tables) as db:
             expected, _ = self._entries(all_records(db))
-        with ledger.open_ledger(self._live.path) as db:
-            digests = {
-                (row["id"], row["part"]): row["digest"] for row in db.execute("SELECT * FROM held")
-            }
-        held = {
-            passage: (project, digests.get(passage))
-            for passage, project in self._live.contents().items()
-        }
-        return differing(self.name, held, expected)
+        return differing(self.name, self._live.contents(), expected)
 
-    def _advance(self, collections: Collections, log: EventLog) -> Position | None:
+    def _advance(self, index: Index, log: EventLog) -> Position | None:
         with (
-            ledger.open_ledger(collections.path) as db,
+            ledger.open_ledger(index.path) as db,
             store.open_tables(self._home.tables) as tables,
         ):
             taken = self._take_changes(db, tables, log)
@@ -129,7 +115,7 @@ class Vectors:
             owed = db.execute("SELECT id FROM owed ORDER BY at DESC LIMIT ?", (ledger.BATCH,))
             ids = [id_ for (id_,) in owed]
             if ids:
-                self._settle(db, collections, ids, records_by_id(tables, ids).values())
+                self._settle(db, index, ids, records_by_id(tables, ids).values())
                 return stamp.position
             if stamp.position == taken:
                 return None
@@ -145,10 +131,7 @@ class Vectors:
         while after.seq < goal.seq:
             ids, after = store.changed(tables, log, "changed_records", after, goal, 2000)
             records = records_by_id(tables, ids)
-            held = {
-                id_
-                for (id_,) in db.execute(f"SELECT id FROM held WHERE id {IN_LIST}", (as_list(ids),))
-            }
+            held = [passage.id for passage in ledger.held(db, ids)]
             owed = {id_: record.at for id_, record in records.items() if passages(record)}
             with store.writing(db):
                 db.executemany(
@@ -158,52 +141,23 @@ class Vectors:
         return after
 
     def _settle(
-        self,
-        db: sqlite3.Connection,
-        collections: Collections,
-        ids: list[int],
-        records: Iterable[Record],
+        self, db: sqlite3.Connection, index: Index, ids: list[int], records: Iterable[Record]
     ) -> None:
-        rows = db.execute(f"SELECT * FROM held WHERE id {IN_LIST}", (as_list(ids),))
-        held = {(id_, part): (project, digest_) for id_, part, project, digest_ in rows}
         wanted, texts = self._entries(records)
-        stale = {
-            passage: entry
-            for passage, entry in held.items()
-            if wanted.get(passage, ("-",))[0] != entry[0]
-        }
-        missing = {
-            passage: entry for passage, entry in wanted.items() if held.get(passage) != entry
-        }
-        needed = {digest_: texts[digest_] for _, digest_ in missing.values()}
-        vectors = cache.cached(
+        needed = {key: texts[key] for key in ledger.unused(db, texts)}
+        embedded = cache.cached(
             self._home, needed, lambda text: self._embedder.embed(text).tobytes()
         )
-        for project, group in _by_project(stale).items():
-            collections.remove(project, group)
-        for project, group in _by_project(missing).items():
-            collections.put(
-                project, group, [np.frombuffer(vectors[missing[p][1]], np.float32) for p in group]
-            )
+        vectors = {key: np.frombuffer(embedded[key], np.float32) for key in texts if key in needed}
+        index.change(db, ledger.held(db, ids), wanted, vectors)
         with store.writing(db):
-            db.executemany("DELETE FROM held WHERE id = ? AND part = ?", stale)
-            db.executemany(
-                "REPLACE INTO held VALUES (?, ?, ?, ?)", ((*p, *e) for p, e in missing.items())
-            )
             db.execute(f"DELETE FROM owed WHERE id {IN_LIST}", (as_list(ids),))
 
-    def _entries(self, records: Iterable[Record]) -> tuple[dict[Passage, Entry], dict[bytes, str]]:
-        """What the index should hold of these records, and the text behind each digest."""
-        entries, texts = {}, {}
+    def _entries(self, records: Iterable[Record]) -> tuple[dict[Passage, str], dict[str, str]]:
+        """The digest of each passage that these records have, and the text behind each digest."""
+        digests, texts = {}, {}
         for record in records:
             for part, text in enumerate(passages(record)):
                 texts[key := digest(self.model, text)] = text
-                entries[record.id, part] = record.project_id, key
-        return entries, texts
-
-
-def _by_project(entries: dict[Passage, Entry]) -> dict[str, list[Passage]]:
-    groups = defaultdict(list)
-    for passage, (project, _) in entries.items():
-        groups[project].append(passage)
-    return groups
+                digests[Passage(record.id, part, record.project_id)] = key
+        return digests, texts

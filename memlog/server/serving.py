@@ -4,11 +4,11 @@ import asyncio
 from types import FrameType
 
 import uvicorn
-from starlette.types import ASGIApp
+from starlette.applications import Starlette
 
 
 class Server(uvicorn.Server):
-    def __init__(self, app: ASGIApp) -> None:
+    def __init__(self, app: Starlette) -> None:
         super().__init__(
             uvicorn.Config(
                 app,
@@ -20,7 +20,7 @@ class Server(uvicorn.Server):
             )
         )
         self._loop: asyncio.AbstractEventLoop | None = None
-        self._stopped = asyncio.Event()
+        self._stopped = app.state.stopped = asyncio.Event()
 
     def stop(self) -> None:
         """From any thread, and at any time."""

@@ -33,10 +33,21 @@ class Resumption(BaseModel):
     after: Count
 
 
+class _Stream(EventSourceResponse):
+    """Told when the server stops. The library would look twice a second, and for ever after."""
+
+    def __init__(self, events: AsyncIterator[ServerSentEvent], stopped: asyncio.Event) -> None:
+        super().__init__(events, send_timeout=_STALLED)
+        self._stopped = stopped
+
+    async def _listen_for_exit_signal(self) -> None:  # type: ignore[override]
+        await self._stopped.wait()
+
+
 async def stream(request: Request) -> Response:
     after = request.headers.get("last-event-id") or request.query_params.get("after")
     position = Resumption.model_validate({"after": after}).after
-    return EventSourceResponse(_events(request, position), send_timeout=_STALLED)
+    return _Stream(_events(request, position), request.app.state.stopped)
 
 
 async def _events(request: Request, position: int) -> AsyncIterator[ServerSentEvent]:

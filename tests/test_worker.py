@@ -34,6 +34,17 @@ def test_hooks_start_one_worker_which_serves_what_they_captured(box):
     assert box.json("status")["worker"] is None
 
 
+def test_a_worker_builds_each_missing_projection_once_and_logs_no_trouble(box):
+    box.start_worker()
+    log = box.home.logs / "worker.log"
+    eventually(lambda: "Building keyword" in log.read_text())
+    box.run("worker", "stop")
+
+    lines = log.read_text().splitlines()
+    assert [line.split()[2] for line in lines] == ["INFO"] * len(lines)
+    assert sum("Building tables" in line for line in lines) == 1
+
+
 def test_the_worker_is_detached_and_drops_the_clients_variables(box):
     client = {"ANTHROPIC_API_KEY": "dummy", "CLAUDECODE": "1", "AWS_SECRET_ACCESS_KEY": "dummy"}
     client |= dict.fromkeys(("HOMEBREW_GITHUB_API_TOKEN", "LANGSMITH_API_KEY"), "dummy")

@@ -29,8 +29,9 @@ class Chore:
         self._woken.set()
 
     def _run(self) -> None:
-        failures = 0
+        failures, delay = 0, None
         while True:
+            self._woken.wait(delay)
             self._woken.clear()
             try:
                 delay, failures = self._work(), 0
@@ -46,4 +47,3 @@ class Chore:
                 delay = min(2 ** min(failures, 10) / 2, _MAX_RETRY_SECONDS)
             for follower in self._then:
                 follower()
-            self._woken.wait(delay)

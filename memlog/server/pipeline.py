@@ -39,6 +39,7 @@ class Pipeline:
     def start(self) -> None:
         for chore in self._chores:
             chore.start()
+        self.wake()  # only the first, so that none runs before what it reads is there
 
     def _ingest(self) -> float:
         if not self._still_wanted():

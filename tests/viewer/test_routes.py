@@ -78,6 +78,16 @@ def test_the_stream_resumes_from_the_last_id_while_another_tab_reads_nothing(box
     assert first_change(box, seen)["reset"], "rebuilt tables don't know what the tab must drop"
 
 
+def test_a_stream_ends_cleanly_when_the_worker_stops(box):
+    Script(box.project).prompt("Add a sitemap").store(box)
+    box.start_worker()
+    with ask(box, "/viewer/api/stream?after=0") as stream:
+        assert any(line.startswith(b"data:") for line in stream)
+        box.run("worker", "stop")
+
+    assert "Cancel" not in (box.home.logs / "worker.log").read_text()
+
+
 def test_a_page_of_the_feed_takes_no_more_steps_when_there_is_more_behind_it(box):
     def add_session(start, calls):
         script = Script(box.project, start=start).prompt("Read it all")

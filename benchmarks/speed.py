@@ -19,7 +19,6 @@ import time
 from pathlib import Path
 from urllib.parse import urlencode
 
-import psutil
 from playwright.sync_api import sync_playwright
 
 from benchmarks import history

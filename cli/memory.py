@@ -9,6 +9,7 @@ from memlog.cli import output
 from memlog.cli.output import Json, say
 from memlog.errors import MemlogError
 from memlog.home import Home
+from memlog.recall.query import comma_list
 from memlog.text import one_line
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ def remember(
 
     if category not in CATEGORIES:
         _fail(f"Error: Invalid category: {category}", json, f"Choose {_CATEGORIES}")
-    labels = [tag.strip() for tag in tags.split(",") if tag.strip()]
+    labels = list(comma_list(tags))
     entry = _store().remember(key, value, category, labels, project or "")
     output.report(entry, f"Remembered {entry.key} ({entry.category})", json)
     if (entry.key, entry.value, entry.tags) != (key, value, labels):

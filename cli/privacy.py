@@ -109,12 +109,13 @@ def purge(yes: Yes = False, json: Json = False) -> None:
         if count := len(purging.purgeable(log)):
             output.confirm(f"Erase {counted(count, 'forgotten event')} for good?", yes)
     erased = purging.purge(home)
+    out_of_reach = purging.out_of_reach(home)
     told = (
-        f"Erased {counted(erased, 'event')}. {purging.out_of_reach(home)}"
+        f"Erased {counted(erased, 'event')}. {out_of_reach}"
         if erased
         else "Nothing is waiting to be erased."
     )
-    output.report({"events": erased, "out_of_reach": purging.out_of_reach(home)}, told, json)
+    output.report({"events": erased, "out_of_reach": out_of_reach}, told, json)
 
 
 @app.command()

@@ -6,9 +6,10 @@ from msgspec import Meta, Struct
 
 Mode = Literal["hybrid", "keyword", "semantic"]
 Order = Literal["relevance", "newest", "oldest"]
+ClaudeMemOrder = Literal["relevance", "date_desc", "date_asc"]
 
 MAX_LIMIT = 1000
-CLAUDE_MEM_ORDERS: dict[str, Order] = {
+CLAUDE_MEM_ORDERS: dict[ClaudeMemOrder, Order] = {
     "relevance": "relevance",
     "date_desc": "newest",
     "date_asc": "oldest",

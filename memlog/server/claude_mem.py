@@ -1,7 +1,7 @@
 """The routes of claude-mem's worker that scripts use, with its parameters and its answers."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import AliasChoices, BaseModel, Field
 from starlette.requests import Request
@@ -15,7 +15,14 @@ from memlog.capture.claude_mem import agent_of, repository_of
 from memlog.capture.places import observe
 from memlog.errors import MemlogError, NotFound
 from memlog.events import OBSERVATION_TYPES, PromptSubmitted, ReplyGiven, SessionEnded
-from memlog.recall.query import CLAUDE_MEM_ORDERS, MAX_LIMIT, Mode, Query, comma_list
+from memlog.recall.query import (
+    CLAUDE_MEM_ORDERS,
+    MAX_LIMIT,
+    ClaudeMemOrder,
+    Mode,
+    Query,
+    comma_list,
+)
 from memlog.server import api
 from memlog.server import claude_mem_shapes as shapes
 from memlog.server.claude_mem_shapes import GROUPS, Row
@@ -24,7 +31,6 @@ from memlog.services import reading
 from memlog.services.posting import Poster
 
 Name = Annotated[str, Field(min_length=1, max_length=500)]
-OrderBy = Literal["relevance", "date_desc", "date_asc"]
 
 
 class SessionPost(BaseModel):
@@ -91,7 +97,7 @@ def _status(status: str, skipped: str) -> Row:
 
 class Batch(BaseModel):
     ids: list[int | Annotated[str, Field(pattern=r"^(claude-mem:)?#?\d+$")]]
-    order: OrderBy = Field(default="date_desc", alias="orderBy")
+    order: ClaudeMemOrder = Field(default="date_desc", alias="orderBy")
     limit: int | None = Field(default=None, ge=1)
     project: str | None = None
 
@@ -118,7 +124,7 @@ class Search(BaseModel):
     platform: str = Field(default="", alias="platformSource")
     since: str = Field(default="", alias="dateStart")
     until: str = Field(default="", alias="dateEnd")
-    order: OrderBy = Field(default="relevance", alias="orderBy")
+    order: ClaudeMemOrder = Field(default="relevance", alias="orderBy")
     limit: int = Field(default=20, ge=1, le=MAX_LIMIT)
     offset: int = Field(default=0, ge=0, le=MAX_LIMIT)
     format: str = ""

@@ -25,6 +25,7 @@ from memlog.settings import Settings, load_settings
 
 _INGEST_SECONDS = 0.3
 _PROJECT_SECONDS = 0.4
+_STILL_LEFT_OUT = "this session was left out before, so it is not recorded now either."
 
 
 def answer(home: Home, data: bytes) -> bytes:
@@ -60,11 +61,12 @@ def _catch_up(home: Home, event: Event) -> list[str]:
         if is_paused(gate.log):
             notices.append("recording is paused. `memlog resume` starts it again.")
         drain_spool(gate, deadline)
-        left_out = Consent(gate.log, gate.settings).excludes_session(event.session)
-        if left_out and not excludes_place(gate.settings, event.place):
-            notices.append("this session was left out before, so it is not recorded now either.")
-        if event.place and isinstance(event.body, SessionStarted):
-            heal(gate, recent=3, near=event.place.path, deadline=deadline)
+        if isinstance(event.body, SessionStarted):
+            left_out = Consent(gate.log, gate.settings).excludes_session(event.session)
+            if left_out and not excludes_place(gate.settings, event.place):
+                notices.append(_STILL_LEFT_OUT)
+            if event.place:
+                heal(gate, recent=3, near=event.place.path, deadline=deadline)
     with suppress(*upkeep.FAILURES):
         deadline = time.monotonic() + _PROJECT_SECONDS
         upkeep.project(home, ("tables", "summaries"), patience=_PROJECT_SECONDS, deadline=deadline)

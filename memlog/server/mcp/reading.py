@@ -4,7 +4,6 @@ Parameters keep claude-mem's names, so that prompts and skills written for it ke
 """
 
 from dataclasses import dataclass
-from typing import Literal
 
 from msgspec.structs import replace
 
@@ -14,7 +13,7 @@ from memlog.home import Home
 from memlog.projections.records import Record
 from memlog.recall import details
 from memlog.recall.framing import framed, inert, without_tags
-from memlog.recall.query import CLAUDE_MEM_ORDERS, Hit, Query, comma_list
+from memlog.recall.query import CLAUDE_MEM_ORDERS, ClaudeMemOrder, Hit, Query, comma_list
 from memlog.recall.rendering import in_full
 from memlog.services import reading, upkeep
 from memlog.services.memories import MemoryStore
@@ -40,7 +39,7 @@ class Reading:
         dateEnd: str = "",
         agent: str = "",
         platformSource: str = "",
-        orderBy: Literal["relevance", "date_desc", "date_asc"] = "relevance",
+        orderBy: ClaudeMemOrder = "relevance",
         limit: int = 20,
         offset: int = 0,
     ) -> str:

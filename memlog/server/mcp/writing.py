@@ -5,6 +5,7 @@ from typing import Literal
 
 from memlog.home import Home
 from memlog.recall.framing import inert
+from memlog.recall.query import comma_list
 from memlog.services import curating
 from memlog.services.memories import MemoryStore
 
@@ -25,9 +26,8 @@ class Writing:
     ) -> str:
         """Keep a lasting fact for later sessions of this project (project="" for all projects).
         author is "user" only for words that the user dictated."""
-        listed = [tag.strip() for tag in tags.split(",") if tag.strip()]
         store = MemoryStore.in_home(self.home, self.folder)
-        entry = store.remember(key, value, category, listed, project, author=author)
+        entry = store.remember(key, value, category, list(comma_list(tags)), project, author=author)
         told = f"Remembered {inert(entry.key)} as #{entry.id} ({inert(entry.project) or 'global'})."
         if entry.value != value:
             told += " A secret or private text was removed from it; tell the user."

@@ -39,7 +39,7 @@ def receive(gate: Gate, rows: Sequence[Row]) -> int:
     log = gate.log
     with log.home.lock("purge"):  # or the worker might erase before we have looked
         received = gate.receive(rows)
-        purged = Tombstones.purged(log.of_type(*TOMBSTONE_TYPES))
+        purged = log.tombstones().purged
         hidden = outlines(log, f"key {IN_LIST}", as_list(hidden_events(log, purged)))
         if left := {row.key for row in hidden if row.payload is not None}:
             log.home.purged.unlink(missing_ok=True)  # a restored log needs it again

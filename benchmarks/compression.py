@@ -16,14 +16,14 @@ from pathlib import Path, PurePosixPath
 from statistics import median
 from typing import cast
 
-from memlog.capture.claude_code import read_transcript
-from memlog.capture.jsonl import Tally
-from memlog.capture.reader import Cursor
-from memlog.capture.redaction import Redactor
-from memlog.capture.screening import screen
-from memlog.capture.sources import find_files
+from memlog.agents.claude_code import read_transcript
+from memlog.agents.reader import Cursor
 from memlog.events import Place, ToolCalled
+from memlog.importers.sources import find_files
+from memlog.jsonl import Tally
 from memlog.projections.rules import read_call
+from memlog.redaction.redactor import Redactor
+from memlog.redaction.screening import screen
 
 TEST_COMMAND = re.compile(r"\b(?:pytest|unittest|jest|vitest|(?:go|cargo|npm|run|make) test)\b")
 # The kind of call, the lines that make it large, and how many times smaller its note should be.

@@ -7,8 +7,8 @@ import argparse
 import tempfile
 from pathlib import Path
 
+from memlog.context.fixes import known_fix
 from memlog.projections.store import open_tables
-from memlog.recall.fixes import known_fix
 from tests.sandbox import Sandbox
 
 _FAILED = "SELECT * FROM observations WHERE action = 'run' AND outcome = 'failed' ORDER BY at"

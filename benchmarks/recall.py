@@ -17,8 +17,8 @@ from statistics import mean, quantiles
 from typing import Any, get_args
 
 from memlog.home import Home
-from memlog.recall.query import Mode, Query
-from memlog.services.reading import search
+from memlog.search.query import Mode, Query
+from memlog.search.searching import search
 
 Question = dict[str, Any]
 

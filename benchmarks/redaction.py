@@ -17,13 +17,13 @@ from typing import Any
 
 import msgspec
 
-from memlog.capture.claude_code import read_transcript
-from memlog.capture.jsonl import Tally
-from memlog.capture.reader import Cursor
-from memlog.capture.redaction import Redactor
-from memlog.capture.screening import screen
-from memlog.capture.sources import find_files
+from memlog.agents.claude_code import read_transcript
+from memlog.agents.reader import Cursor
 from memlog.events import Body
+from memlog.importers.sources import find_files
+from memlog.jsonl import Tally
+from memlog.redaction.redactor import Redactor
+from memlog.redaction.screening import screen
 
 PLANTS = 200
 ALPHABETS = {

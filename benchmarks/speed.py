@@ -23,8 +23,8 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks import history
 from memlog import processes
+from memlog.agents.entries import hook_command
 from memlog.projections.vectors import ledger
-from memlog.services.wiring.entries import hook_command
 from tests.sandbox import Sandbox
 from tests.scripts import Script
 from tests.viewer.conftest import QUIET

@@ -17,13 +17,14 @@ from pathlib import Path
 from memlog import clock
 from memlog.capture.gate import open_gate
 from memlog.home import Home
+from memlog.importers import importing
 from memlog.log.rows import Row
 from memlog.log.store import EventLog
+from memlog.projections import updating
 from memlog.projections.follower import silently
-from memlog.services import importing, upkeep
-from memlog.services.sync.connection import connect
-from memlog.services.sync.exchange import BATCH, Exchange
-from memlog.services.sync.hub import Hub
+from memlog.sync.connection import connect
+from memlog.sync.exchange import BATCH, Exchange
+from memlog.sync.hub import Hub
 from tests.sync.postgres import Postgres, find_binaries
 
 NUMBER = re.compile(r"(?<= )\d+(?= )")
@@ -68,7 +69,7 @@ def measure(folder: Path, events: int, scratch: Path, url: str) -> None:
         print(f"{gate.log.count():,} events from {len(real):,} real ones, {megabytes:.0f} MB")
     for name in ("tables", "keyword"):
         with timed(f"build {name}"):
-            upkeep.project(new, [name])
+            updating.update(new, [name])
 
 
 def main() -> None:

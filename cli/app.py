@@ -22,7 +22,7 @@ app = typer.Typer(
 )
 
 _GROUPS = (  # modules, in the order of the help
-    *("setup", "demo", "recall", "viewer", "memory", "curate"),
+    *("setup", "demo", "search", "records", "context", "viewer", "memory", "curate"),
     *("privacy", "distill", "sync", "log", "health", "worker"),
 )
 
@@ -58,7 +58,7 @@ def main() -> None:
     # Bytes that aren't text, as a terminal in another encoding gives them, can't be stored.
     arguments = [os.fsencode(argument).decode(errors="replace") for argument in sys.argv[1:]]
     # Typer builds every command that it knows of, which would be a fifth of a search's time.
-    for group in ["recall"] if arguments[:1] == ["search"] else _GROUPS:
+    for group in ["search"] if arguments[:1] == ["search"] else _GROUPS:
         app.add_typer(import_module(f"memlog.cli.{group}").app)
     try:
         sys.exit(app(arguments, prog_name="memlog", standalone_mode=False))

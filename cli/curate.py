@@ -19,7 +19,7 @@ Id = Annotated[str, typer.Argument(metavar="ID")]
 @app.command()
 def done(step: Id, json: Json = False) -> None:
     """Close a next step, by the id that the context gives it."""
-    from memlog.services import curating
+    from memlog.records import curating
 
     text = curating.close_step(Home(), step)
     output.report({"closed": text}, f"Closed: {text}", json)
@@ -28,7 +28,7 @@ def done(step: Id, json: Json = False) -> None:
 @app.command()
 def correct(reference: Id, text: str, json: Json = False) -> None:
     """Replace a wrong record's wording everywhere. `show` keeps its history."""
-    from memlog.services import curating
+    from memlog.records import curating
 
     record = curating.correct(Home(), reference, text)
     output.report(record, f"Corrected #{record.id}: {one_line(record.wording)}", json)
@@ -37,9 +37,9 @@ def correct(reference: Id, text: str, json: Json = False) -> None:
 @projects.command("list")
 def list_projects(json: Json = False) -> None:
     """List the projects, the most recently active first."""
+    from memlog import access
     from memlog.projections.store import open_tables
-    from memlog.recall.projects import overview
-    from memlog.services import upkeep
+    from memlog.records.projects import overview
 
     home = Home()
 
@@ -47,7 +47,7 @@ def list_projects(json: Json = False) -> None:
         with open_tables(home.tables) as db:
             return overview(db)
 
-    found = upkeep.freshly(home, read)
+    found = access.when_current(home, read)
     lines = (
         f"{one_line(p['name']):<28} {p['id']}  "
         f"{counted(p['sessions'], 'session'):<14} {one_line(p['path'], 200)}"
@@ -61,7 +61,7 @@ def list_projects(json: Json = False) -> None:
 @projects.command()
 def merge(project: str, into: str) -> None:
     """Make one project a part of another."""
-    from memlog.services import curating
+    from memlog.records import curating
 
     merged = curating.merge_projects(Home(), project, into, output.here())
     say(f"{project} is now a part of {merged.name}.")
@@ -70,7 +70,7 @@ def merge(project: str, into: str) -> None:
 @projects.command()
 def rename(project: str, name: str) -> None:
     """Give a project another name. Its folder's name keeps working."""
-    from memlog.services import curating
+    from memlog.records import curating
 
     before = curating.rename_project(Home(), project, name, output.here())
     say(f"{before.name} is now called {name}.")

@@ -7,7 +7,7 @@ from pathlib import Path
 import typer
 
 import memlog
-from memlog.cli import log, recall, setup
+from memlog.cli import context, log, search, setup
 from memlog.cli.output import say, say_styled, warn
 from memlog.errors import MemlogError
 from memlog.home import Home
@@ -18,7 +18,8 @@ app = typer.Typer()
 @app.command()
 def demo() -> None:
     """Show a search, the context and a replay, on sample sessions in a scratch home."""
-    from memlog.services import replaying, workers
+    from memlog import workers
+    from memlog.admin import replaying
 
     with tempfile.TemporaryDirectory(prefix="memlog-demo-") as scratch:
         os.environ["MEMLOG_HOME"] = scratch
@@ -33,9 +34,9 @@ def demo() -> None:
                 projections = ["tables", "summaries", "keyword"]
             question = "why did the migration fail"
             _step(f'search "{question}"')
-            recall.search([question], project="my-blog", limit=5)
+            search.search([question], project="my-blog", limit=5)
             _step("context")
-            recall.context(project="my-blog")
+            context.context(project="my-blog")
             _step("replay")
             log.replay(projections)
             _step("replay --check")

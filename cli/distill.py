@@ -13,8 +13,8 @@ from memlog.home import Home
 from memlog.text import counted
 
 if TYPE_CHECKING:
-    from memlog.services.distilling import Estimate
-    from memlog.services.stats import Stats
+    from memlog.admin.stats import Stats
+    from memlog.distill.on_demand import Estimate
 
 app = typer.Typer()
 
@@ -40,7 +40,7 @@ def distill(
     json: Json = False,
 ) -> None:
     """Have the model word the notes of past turns. States the cost, and asks first."""
-    from memlog.services import distilling
+    from memlog.distill import on_demand
     from memlog.settings import load_settings
 
     home = Home()
@@ -52,17 +52,17 @@ def distill(
             f"No model is switched on. Set COMPRESSOR to api or claude in {home.settings}; "
             "--dry-run shows what it would cost."
         )
-    parts, estimate = distilling.plan(
+    parts, estimate = on_demand.plan(
         home, project, output.here(), everywhere=all_projects, since=clock.parse_bound(since) or 0
     )
     if dry_run or not parts:
-        report = {"estimate": estimate} | ({} if dry_run else {"done": distilling.Tally()})
+        report = {"estimate": estimate} | ({} if dry_run else {"done": on_demand.Tally()})
         output.report(report, _cost(estimate, settings.model), json)
         return
     warn(_cost(estimate, settings.model))
     output.confirm(f"This sends {_SENT}. Go on?", yes)
     with output.progress_bars() as update:
-        tally = distilling.distill(home, parts, lambda *steps: update("distilling", *steps))
+        tally = on_demand.distill(home, parts, lambda *steps: update("distilling", *steps))
     output.report(
         {"estimate": estimate, "done": tally},
         f"Distilled {tally.distilled:,} of {len(parts):,} for {counted(tally.tokens, 'token')}; "
@@ -76,7 +76,7 @@ def distill(
 @app.command()
 def stats(json: Json = False) -> None:
     """Show what is stored, how much it is compressed, and what the model has cost."""
-    from memlog.services.stats import stats
+    from memlog.admin.stats import stats
 
     found = stats(Home())
     if json:
@@ -89,7 +89,7 @@ def stats(json: Json = False) -> None:
 
 def offer_compressor(home: Home, choice: str | None) -> None:
     """Save the choice, or ask for one if none was ever made. Stdout is left to the caller."""
-    from memlog.services.distilling import choose_compressor
+    from memlog.distill.on_demand import choose_compressor
     from memlog.settings import load_settings, saved_settings
 
     if choice is None:

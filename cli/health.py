@@ -15,7 +15,7 @@ app = typer.Typer()
 @app.command()
 def status(json: Json = False) -> None:
     """Show the log, the worker, each projection, and anything that is wrong."""
-    from memlog.services.status import status
+    from memlog.admin.status import status
 
     now = status(Home())
     if json:
@@ -41,7 +41,7 @@ def doctor(
     json: Json = False,
 ) -> None:
     """Check everything, by firing a real hook too. Exits non-zero if something is broken."""
-    from memlog.services.doctor import examine
+    from memlog.admin.doctor import examine
 
     findings = examine(Home(), fix=fix)
     if json:

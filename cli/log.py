@@ -12,6 +12,7 @@ from memlog.cli import output
 from memlog.cli.output import Json, Since, Until, say
 from memlog.errors import MemlogError
 from memlog.home import Home
+from memlog.projections import updating
 from memlog.text import counted, one_line
 
 app = typer.Typer()
@@ -22,8 +23,8 @@ _FOLLOW_SECONDS = 0.2
 @app.command("catch-up")
 def catch_up(json: Json = False) -> None:
     """Drain the spool, and wait until every projection is at the head of the log."""
-    from memlog.services import replaying
-    from memlog.services.status import status
+    from memlog.admin import replaying
+    from memlog.admin.status import status
 
     home = Home()
     with output.projection_bars() as progress:
@@ -46,7 +47,7 @@ def replay(
     json: Json = False,
 ) -> None:
     """Rebuild projections from the log. The old ones keep answering meanwhile."""
-    from memlog.services import replaying
+    from memlog.admin import replaying
 
     if not check:
         with output.projection_bars() as progress:
@@ -68,8 +69,8 @@ def replay(
 @app.command()
 def follow(name: Annotated[str, typer.Argument(metavar="PROJECTION")]) -> None:
     """Run one projector as a process of its own, until it is stopped."""
+    from memlog.admin import replaying
     from memlog.processes import VECTORS
-    from memlog.services import replaying, upkeep
 
     home = Home()
     if replaying.chosen_projections([name]) == [VECTORS]:
@@ -78,7 +79,7 @@ def follow(name: Annotated[str, typer.Argument(metavar="PROJECTION")]) -> None:
         run_vectors(home, stay=True)
         return
     while True:
-        upkeep.project(home, [name])
+        updating.update(home, [name])
         time.sleep(_FOLLOW_SECONDS)
 
 
@@ -93,7 +94,7 @@ def events(
     json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
 ) -> None:
     """List the latest events."""
-    from memlog.services import listing
+    from memlog.admin import listing
 
     after = 0
     while True:
@@ -116,7 +117,7 @@ def export(
     json: Annotated[bool, typer.Option("--json", hidden=True)] = False,  # it always is
 ) -> None:
     """Print the log as JSON Lines, which `memlog import` reads."""
-    from memlog.services import exporting
+    from memlog.admin import exporting
 
     span = clock.parse_bound(since), clock.parse_bound(until, end=True)
     sys.stdout.buffer.writelines(exporting.export(Home(), project, output.here(), *span))
@@ -125,7 +126,7 @@ def export(
 @app.command()
 def backup(file: Path, json: Json = False) -> None:
     """Copy the log, which is all that needs keeping. Safe while everything runs."""
-    from memlog.services import backups
+    from memlog.admin import backups
 
     count = backups.back_up(Home(), file)
     output.report(
@@ -139,7 +140,7 @@ def salvage(
     yes: output.Yes = False,
 ) -> None:
     """Make a new log from what can be read of a damaged one, which is kept beside it."""
-    from memlog.services import backups
+    from memlog.admin import backups
 
     output.confirm("Move events.db aside, and make a new one from what can be read?", yes)
     count, lost, kept = backups.salvage(Home(), backup)

@@ -9,11 +9,11 @@ from memlog.cli import output
 from memlog.cli.output import Json, say
 from memlog.errors import MemlogError
 from memlog.home import Home
-from memlog.recall.query import comma_list
+from memlog.search.query import comma_list
 from memlog.text import one_line
 
 if TYPE_CHECKING:
-    from memlog.services.memories import MemoryEntry, MemoryStore
+    from memlog.memories import MemoryEntry, MemoryStore
 
 app = typer.Typer()
 memory = typer.Typer(no_args_is_help=True, help="Keep and look up facts by key.")
@@ -160,14 +160,14 @@ def decay(
 @memory.command()
 def context(project: Project = None, limit: Limit = 10, json: Json = False) -> None:
     """Print memories as Markdown: a project's with the global ones, or else all."""
-    from memlog.services.memories import ContextBuilder
+    from memlog.memories import ContextBuilder
 
     text = ContextBuilder(_store()).build_context(project or "", limit)
     output.report({"context": text}, text.rstrip() or "No context to inject.", json)
 
 
 def _store() -> "MemoryStore":
-    from memlog.services.memories import MemoryStore
+    from memlog.memories import MemoryStore
 
     return MemoryStore.in_home(Home(), output.here())
 

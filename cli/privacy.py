@@ -11,7 +11,7 @@ from memlog.home import Home
 from memlog.text import counted
 
 if TYPE_CHECKING:
-    from memlog.services.forgetting import Plan
+    from memlog.privacy.forgetting import Plan
 
 app = typer.Typer()
 
@@ -21,7 +21,7 @@ Session = Annotated[str, typer.Option(help="A session's id.")]
 @app.command()
 def pause() -> None:
     """Stop recording. What happens meanwhile stays out, also of later imports."""
-    from memlog.services import pausing
+    from memlog.privacy import pausing
 
     changed = pausing.set_paused(Home(), True)
     say("Paused. `memlog resume` starts recording again." if changed else "Paused already.")
@@ -30,7 +30,7 @@ def pause() -> None:
 @app.command()
 def resume() -> None:
     """Record again after a pause."""
-    from memlog.services import pausing
+    from memlog.privacy import pausing
 
     say("Recording again." if pausing.set_paused(Home(), False) else "It was not paused.")
 
@@ -49,7 +49,7 @@ def forget(
     json: Json = False,
 ) -> None:
     """Hide records everywhere. Options narrow one another. `restore` undoes it; `purge` erases."""
-    from memlog.services import forgetting
+    from memlog.privacy import forgetting
 
     home = Home()
     selection = forgetting.Selection(
@@ -92,7 +92,7 @@ def restore(
     json: Json = False,
 ) -> None:
     """Undo a forget, by default the latest."""
-    from memlog.services import forgetting
+    from memlog.privacy import forgetting
 
     undone = forgetting.restore(Home(), ids or (), session, everything)
     output.report({"restored": undone}, f"Undid {counted(len(undone), 'forget')}.", json)
@@ -102,7 +102,7 @@ def restore(
 def purge(yes: Yes = False, json: Json = False) -> None:
     """Erase all that is forgotten from every file of the memory. This can't be undone."""
     from memlog.log.store import EventLog
-    from memlog.services import purging
+    from memlog.privacy import purging
 
     home = Home()
     with EventLog(home) as log:
@@ -126,7 +126,7 @@ def scan(
     json: Json = False,
 ) -> None:
     """Find secrets that were stored before a pattern for them existed, and offer to purge them."""
-    from memlog.services import purging, scanning
+    from memlog.privacy import purging, scanning
 
     home = Home()
     findings = scanning.scan(home)

@@ -24,15 +24,16 @@ def install(
     agent: Agent = "claude-code", compressor: Compressor = None, json: Json = False
 ) -> None:
     """Wire memlog into an agent's user settings."""
-    from memlog import processes
-    from memlog.services import moving_in, wiring, workers
+    from memlog import processes, workers
+    from memlog.agents import wiring
+    from memlog.importers import other_tools
 
     home, chosen = Home().create(), wiring.wiring_for(agent)
     changed = wiring.install(chosen, home)
     for path in () if json else changed:
         say(f"Wrote {path}")
     offer_compressor(home, compressor)
-    for advice in moving_in.claude_mem_advice(home):
+    for advice in other_tools.claude_mem_advice(home):
         warn(advice)
     if processes.find(home, processes.WORKER):
         workers.start_worker(home)  # which replaces one of an older version
@@ -47,7 +48,8 @@ def uninstall(
     agent: Annotated[str | None, typer.Option(help="Only this agent.")] = None, json: Json = False
 ) -> None:
     """Take memlog out of the agents' settings, and stop it. Your memory is kept."""
-    from memlog.services import wiring, workers
+    from memlog import workers
+    from memlog.agents import wiring
 
     home = Home()
     chosen = [wiring.wiring_for(agent)] if agent else wiring.WIRINGS.values()
@@ -71,8 +73,8 @@ def import_(
     json: Json = False,
 ) -> None:
     """Read transcripts, an export, a backup, or claude-mem's or claw's data. Nothing is doubled."""
-    from memlog.capture.agents import READERS
-    from memlog.services import importing
+    from memlog.agents.registry import READERS
+    from memlog.importers import importing
 
     home = Home()
     paths = paths or [*importing.transcript_folders(), *_offered_stores()]
@@ -101,9 +103,9 @@ def import_(
 
 def _offered_stores() -> list[Path]:
     """Other tools' databases in their usual places, as far as the user wants them."""
-    from memlog.services import moving_in
+    from memlog.importers import other_tools
 
-    found = moving_in.stores_found()
+    found = other_tools.stores_found()
     if output.is_interactive():
         return [path for path in found if typer.confirm(f"Also import {path}?", True, err=True)]
     for path in found:

@@ -20,7 +20,7 @@ def open_(
     """Open the live dashboard in your browser, starting the worker if needed."""
     import webbrowser
 
-    from memlog.services import workers
+    from memlog import workers
 
     worker = workers.start_worker(Home())
     # Linux tells the worker who is asking, so there the token stays off the browser's command line.

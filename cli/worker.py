@@ -26,7 +26,7 @@ def mcp() -> None:
 @worker.command()
 def start(json: Json = False) -> None:
     """Start it in the background, unless it is running."""
-    from memlog.services import workers
+    from memlog import workers
 
     home = Home()
     pid, port, _ = workers.start_worker(home)
@@ -42,7 +42,7 @@ def start(json: Json = False) -> None:
 @worker.command()
 def stop() -> None:
     """Stop it, and the vector process."""
-    from memlog.services import workers
+    from memlog import workers
 
     say("Stopped the worker." if workers.stop_all(Home()) else "The worker was not running.")
 

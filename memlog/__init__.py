@@ -1,9 +1,9 @@
 """Persistent memory for coding agents."""
 
-from typing import TYPE_CHECKING
+TYPE_CHECKING = False  # the hook imports this package, and `typing` would double its cost
 
 if TYPE_CHECKING:
-    from memlog.services.memories import (
+    from memlog.memories import (
         ContextBuilder,
         MemoryCategory,
         MemoryEntry,
@@ -19,6 +19,6 @@ def __getattr__(name: str) -> object:
     """The public names load on first use, so that `import memlog` costs nothing."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from memlog.services import memories
+    from memlog import memories
 
     return getattr(memories, name)

@@ -1,5 +1,7 @@
 """Errors that a user can act on. Each message is one line with the cause and the cure."""
 
+import sqlite3
+
 
 class MemlogError(Exception):
     """Shown as it is, with no traceback."""
@@ -11,3 +13,6 @@ class NotFound(MemlogError):
 
 class Busy(MemlogError):
     """Another process held a lock for longer than the caller would wait."""
+
+
+FAILURES = (MemlogError, OSError, sqlite3.Error)  # of the surroundings, and so no bugs

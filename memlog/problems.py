@@ -4,8 +4,10 @@ Whoever meets a failure reports it under a topic, and clears the topic on the ne
 `status` and `doctor` list them all.
 """
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
+from memlog.errors import FAILURES, Busy, MemlogError
 from memlog.home import Home, write_atomically
 from memlog.text import one_line
 
@@ -47,3 +49,17 @@ def current(home: Home) -> dict[str, str]:
         with suppress(OSError):
             found[path.stem] = path.read_text("utf-8", "replace")
     return found
+
+
+@contextmanager
+def reported(home: Home, topic: str) -> Iterator[None]:
+    """Report a failure within this under the topic, and clear the topic if there is none."""
+    try:
+        yield
+    except Busy:
+        raise
+    except FAILURES as error:
+        cure = ". Check the disk, then run `memlog doctor`."
+        report(home, topic, str(error) if isinstance(error, MemlogError) else f"{error}{cure}")
+        raise
+    clear(home, topic)

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from memlog.capture import hook
+from memlog import loopback
 from memlog.errors import MemlogError
 from memlog.home import Home
 
@@ -26,13 +26,13 @@ class Address(NamedTuple):
 
 
 def find(home: Home, name: str) -> Address | None:
-    found = hook.find(str(home.path), name)
+    found = loopback.find(str(home.path), name)
     return Address(*found) if found else None
 
 
 def is_running(home: Home, name: str) -> bool:
     """True a moment before `find` has an address for it."""
-    return hook.is_running(str(home.path), name)
+    return loopback.is_running(str(home.path), name)
 
 
 def version_of(home: Home, name: str) -> tuple[int, ...]:
@@ -47,12 +47,12 @@ def parse_version(version: str) -> tuple[int, ...]:
 
 def wake(home: Home, name: str) -> bool:
     if address := find(home, name):
-        hook.ring(address.port)
+        loopback.ring(address.port)
     return bool(address)
 
 
 def start(home: Home, module: str) -> int:
-    return hook.start_detached(str(home.create().path), module)
+    return loopback.start_detached(str(home.create().path), module)
 
 
 def stop(home: Home, name: str) -> bool:

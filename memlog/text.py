@@ -28,3 +28,7 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 def estimate_tokens(text: str) -> int:
     """About four bytes of UTF-8 to a token, which also holds roughly for CJK text."""
     return -(-len(text.encode()) // 4)
+
+
+def vocabulary(words: str) -> frozenset[str]:
+    return frozenset(words.split())

@@ -22,8 +22,8 @@ class Project(Struct, frozen=True):
     place: Place  # one that stands for it in events
 
 
-def group(first_seen: Mapping[Place, int], wishes: Sequence[Event]) -> dict[Place, Project]:
-    """`wishes` are the merges and renames, in order; their places must be among those seen."""
+def group(first_seen: Mapping[Place, int], edits: Sequence[Event]) -> dict[Place, Project]:
+    """`edits` are the merges and renames, in order; their places must be among those seen."""
     # The first of a project's places names it: a repository before a folder before a bare name.
     places = sorted(
         first_seen, key=lambda p: (not p.git_dir, not p.path, first_seen[p], astuple(p))
@@ -36,11 +36,11 @@ def group(first_seen: Mapping[Place, int], wishes: Sequence[Event]) -> dict[Plac
         sets.join(first, second)
 
     names: dict[Place, str] = {}
-    for wish in wishes:
-        if wish.place and isinstance(wish.body, ProjectsMerged):
-            sets.absorb(wish.body.into, wish.place)
-        elif wish.place and isinstance(wish.body, ProjectRenamed):
-            names[sets.leader(wish.place)] = wish.body.name
+    for edit in edits:
+        if edit.place and isinstance(edit.body, ProjectsMerged):
+            sets.absorb(edit.body.into, edit.place)
+        elif edit.place and isinstance(edit.body, ProjectRenamed):
+            names[sets.leader(edit.place)] = edit.body.name
 
     members = defaultdict(list)
     for place in places:

@@ -57,6 +57,15 @@ def records_by_id(db: sqlite3.Connection, ids: Iterable[int]) -> dict[int, Recor
     return {record.id: record for record in select_records(db, f"id {IN_LIST}", as_list(ids))}
 
 
+def records_of_files(
+    db: sqlite3.Connection, project_id: str, paths: Iterable[str], limit: int
+) -> list[Record]:
+    """The latest observations that read or changed one of these."""
+    touching = f"id IN (SELECT id FROM observed_files WHERE path {IN_LIST})"
+    clauses = f"project_id = ? AND {touching} ORDER BY at DESC LIMIT ?"
+    return select_records(db, clauses, project_id, as_list(paths), limit)
+
+
 def all_records(db: sqlite3.Connection) -> Iterator[Record]:
     return map(_record, db.execute("SELECT * FROM records"))
 

@@ -14,8 +14,8 @@ from pathlib import Path
 import psutil
 
 from memlog import processes
+from memlog.agents.entries import hook_command
 from memlog.home import Home
-from memlog.services.wiring.entries import hook_command
 
 CHECKOUT = Path(__file__).parent.parent
 SHARED = CHECKOUT.parent / "shared"

@@ -6,7 +6,8 @@ import uuid
 from pathlib import Path
 
 from memlog import clock
-from memlog.services import importing, upkeep
+from memlog.importers import importing
+from memlog.projections import updating
 
 _minutes = itertools.count()
 
@@ -97,7 +98,7 @@ class Script:
     def store(self, box):
         """Import it within this process, and bring all but the vectors up to date."""
         importing.import_paths(box.home, [self.write(box.root / "transcripts")])
-        upkeep.project(box.home)
+        updating.update(box.home)
         return self
 
     def _hook(self, event, **fields):

@@ -7,13 +7,14 @@ import shutil
 import pytest
 from msgspec.structs import replace
 
+from memlog.agents.claude_code import read_transcript
+from memlog.agents.reader import Cursor
 from memlog.capture import spool
-from memlog.capture.claude_code import read_transcript
-from memlog.capture.ingest import read_delivery
-from memlog.capture.jsonl import Tally
-from memlog.capture.reader import Cursor
+from memlog.capture.ingest import ingest, read_delivery
 from memlog.events import ToolCalled
-from memlog.services import importing, upkeep
+from memlog.importers import importing
+from memlog.jsonl import Tally
+from memlog.projections import updating
 from tests.sandbox import MY_BLOG, Sandbox, eventually
 from tests.scripts import Script
 
@@ -41,7 +42,7 @@ def by_hooks(box):
     with box.no_worker():
         for payload in recorded_payloads():
             box.hook(payload, event="Recorded")
-    upkeep.ingest(box.home)
+    ingest(box.home)
 
 
 def by_transcripts(box):
@@ -49,7 +50,7 @@ def by_transcripts(box):
 
 
 def what_both_sources_carry(box):
-    upkeep.project(box.home)
+    updating.update(box.home)
     return (
         box.sql("SELECT sdk_session_id, project, status FROM sdk_sessions ORDER BY 1"),
         box.sql("SELECT session_id, prompt_number, content FROM user_prompts ORDER BY 1, 2"),
@@ -75,7 +76,7 @@ def test_hooks_and_transcripts_give_the_same_records_alone_and_in_either_order(t
         with Sandbox(tmp_path / str(number)) as box:
             for source in sources:
                 source(box)
-                upkeep.project(box.home)
+                updating.update(box.home)
             outcomes.append(what_both_sources_carry(box))
             if by_transcripts in sources:
                 assert box.sql("SELECT count(*), count(DISTINCT content) FROM replies") == [
@@ -145,7 +146,7 @@ def test_the_documented_queries_work_as_written(box):
 def test_a_fork_read_before_its_parent_takes_none_of_its_history(box):
     folder = MY_BLOG / "transcripts/-home-dev-my-blog"
     importing.import_paths(box.home, [next(folder.glob("ad3f*.jsonl")), folder])
-    upkeep.project(box.home)
+    updating.update(box.home)
 
     assert box.sql("SELECT content FROM user_prompts WHERE session_id LIKE 'ad3f%'") == [
         ("Would soft deletes have been better? Just think, don't change anything.",)
@@ -157,7 +158,7 @@ def test_real_transcripts_import_with_their_counts_of_calls(box, public_data):
     total = 0
     for row in csv.DictReader((folder / "counts.tsv").read_text().splitlines(), delimiter="\t"):
         assert importing.import_paths(box.home, [folder / row["folder"]]).unreadable == 0
-        upkeep.project(box.home, ["tables"])
+        updating.update(box.home, ["tables"])
         total += int(row["answered_tool_calls"])
         assert box.sql("SELECT count(*) FROM observations") == [(total,)]
 
@@ -171,8 +172,8 @@ def test_the_same_words_twice_are_two_prompts_however_they_arrive(box):
     )
     with box.no_worker():
         script.fire(box)
-    upkeep.ingest(box.home)
-    upkeep.project(box.home)
+    ingest(box.home)
+    updating.update(box.home)
     ids = box.sql("SELECT id FROM user_prompts ORDER BY prompt_number")
 
     script.store(box)

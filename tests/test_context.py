@@ -2,12 +2,13 @@ import os
 import re
 
 from memlog import MemoryStore, clock
-from memlog.services import curating, reading
+from memlog.context import preview
+from memlog.records import curating
 from tests.scripts import Script
 
 
 def context(box):
-    return reading.context(box.home, None, str(box.project))
+    return preview.context(box.home, None, str(box.project))
 
 
 def section(box, heading):

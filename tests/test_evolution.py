@@ -14,9 +14,9 @@ from msgspec.structs import replace
 from memlog import processes
 from memlog.log import rows
 from memlog.log.store import EventLog
+from memlog.projections import updating
 from memlog.projections.tables import observations
 from memlog.projections.tables.projection import Tables
-from memlog.services import upkeep
 from tests.sandbox import CHECKOUT, Sandbox
 from tests.scripts import Script
 
@@ -85,7 +85,7 @@ def test_a_new_version_rebuilds_while_the_old_one_answers_and_ids_stay(box, monk
 
     monkeypatch.setattr(observations, "read_call", new_rule)
     monkeypatch.setattr(Tables, "version", Tables.version + 1)
-    upkeep.project(box.home)
+    updating.update(box.home)
 
     assert meanwhile == [before]
     assert box.sql("SELECT id, title FROM observations") == [(before[0][0], "Reworded")]

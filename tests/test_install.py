@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from memlog.services.wiring.claude_code import EVENTS
+from memlog.agents.claude_code.wiring import EVENTS
 from tests.sandbox import CHECKOUT, Sandbox, eventually
 from tests.scripts import Script
 

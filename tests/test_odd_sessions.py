@@ -2,9 +2,9 @@
 
 import json
 
-from memlog.capture.claude_code import transcripts
-from memlog.capture.jsonl import Tally
-from memlog.capture.reader import Cursor
+from memlog.agents.claude_code import transcripts
+from memlog.agents.reader import Cursor
+from memlog.jsonl import Tally
 from tests.scripts import Script
 
 

@@ -6,10 +6,11 @@ import sys
 
 import pytest
 
-from memlog import clock
+from memlog import access, clock
+from memlog.capture.ingest import ingest
 from memlog.events import Note, Summary, TurnDistilled, new_event
-from memlog.services import upkeep
-from tests.moving_in.stores import ClaudeMem, move_in
+from memlog.projections import updating
+from tests.importers.stores import ClaudeMem, move_in
 from tests.sandbox import Sandbox, eventually
 from tests.scripts import Script
 
@@ -20,8 +21,8 @@ def hooked(box, script, **options):
     with box.no_worker():
         for payload in script.payloads:
             box.hook(payload, event="Quietly", **options)
-    upkeep.ingest(box.home)
-    upkeep.project(box.home)
+    ingest(box.home)
+    updating.update(box.home)
 
 
 def shown(box):
@@ -71,7 +72,7 @@ def test_what_was_left_out_stays_out_when_the_transcript_is_imported_later(box, 
         with box.no_worker():
             assert script.fire(box, env={"MEMLOG_DISABLE": "1"}) == [{}] * len(script.payloads)
         assert box.files_holding(WORD) == []
-        upkeep.ingest(box.home)
+        ingest(box.home)
     else:
         hooked(box, script)
 
@@ -161,7 +162,7 @@ def test_a_models_notes_go_with_what_they_drew_on(box):
         return new_event(body, session=session)
 
     first = answer((prompt_key,), {})
-    with upkeep.writing(box.home) as gate:
+    with access.writing(box.home) as gate:
         gate.record(
             answer(
                 (first.key, edit), {edit: Note(title="Footer for Operation Spice", type="change")}
@@ -278,7 +279,7 @@ def test_an_unreadable_payload_is_not_kept_during_a_pause(box):
     box.run("pause")
     with box.no_worker():
         box.hook(f"unreadable {WORD}".encode(), event="Stop")
-    upkeep.ingest(box.home)
+    ingest(box.home)
 
     assert box.json("status")["set_aside"] == 1
     assert box.files_holding(WORD) == []

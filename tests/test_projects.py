@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from memlog.capture.places import bare_remote
+from memlog.places import bare_remote
 from tests.scripts import Script
 
 

@@ -9,12 +9,14 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from memlog import events as e
+from memlog.admin import exporting, replaying
 from memlog.capture.gate import open_gate
 from memlog.home import Home
+from memlog.importers import importing
 from memlog.log.rows import to_row
 from memlog.log.store import EventLog
+from memlog.projections import updating
 from memlog.projections.tables.projection import PUBLIC
-from memlog.services import exporting, importing, replaying, upkeep
 
 quick = settings(
     max_examples=30,
@@ -128,7 +130,7 @@ def follow(home, history, every):
     for start in range(0, len(history), every):
         with EventLog(home.create()) as log:
             log.append([to_row(event) for event in history[start : start + every]])
-        upkeep.project(home, SQL)
+        updating.update(home, SQL)
 
 
 def rows(home, without=()):

@@ -6,8 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 
-from memlog import processes
-from memlog.capture import hook
+from memlog import loopback, processes
 from tests.sandbox import eventually
 from tests.scripts import Script
 
@@ -95,7 +94,7 @@ def test_the_worker_ends_by_itself_when_asked_or_when_its_home_has_gone(box):
     box.start_worker()
     port = processes.find(box.home, "worker").port
     shutil.rmtree(box.home.run)
-    hook.ring(port)
+    loopback.ring(port)
     eventually(lambda: not workers(box))
 
 

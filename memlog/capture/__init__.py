@@ -1,1 +1,1 @@
-"""Every way in: the hook, its spool, a reader for each source, and the gate that all pass."""
+"""From a hook to the log: the spool, ingest, and the gate that every event passes."""

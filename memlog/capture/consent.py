@@ -16,7 +16,7 @@ _FOREVER = 2**63 - 1
 
 
 class Consent:
-    """The wishes in force: the settings, and the pauses and exclusions in the log."""
+    """What is in force: the settings, and the pauses and exclusions in the log."""
 
     def __init__(self, log: EventLog, settings: "Settings") -> None:
         self._log = log

@@ -1,23 +1,30 @@
 """The one way into the log."""
 
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from itertools import islice
+from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
 from memlog.capture.consent import Consent, excludes_place
-from memlog.capture.redaction import Redactor
-from memlog.capture.screening import screen, screen_unknown
 from memlog.database import IN_LIST, as_list
 from memlog.events import Event, SessionExcluded, SessionStarted
 from memlog.home import Home
+from memlog.jsonl import Tally
 from memlog.log.rows import Row, to_event, to_place, to_row
 from memlog.log.store import LOCK_TIMEOUT, EventLog
+from memlog.redaction.redactor import Redactor
+from memlog.redaction.screening import screen, screen_unknown
 
 if TYPE_CHECKING:
     from memlog.settings import Settings
+
+T = TypeVar("T")
+
+_BATCH = 500
 
 
 class Gate:
@@ -118,3 +125,21 @@ def open_gate(home: Home, lock_timeout: float = LOCK_TIMEOUT) -> Iterator[Gate]:
     settings = load_settings(home)
     with EventLog(home.create(), lock_timeout) as log:
         yield Gate(log, settings)
+
+
+def capture_in_batches(
+    gate: Gate, events: Iterable[Event], tally: Tally, deadline: float = float("inf")
+) -> bool:
+    """Returns whether all were captured before `deadline` on the monotonic clock."""
+    for batch in batches(events):
+        tally.events += len(batch)
+        tally.new += gate.capture(batch)
+        if time.monotonic() > deadline:
+            return False
+    return True
+
+
+def batches(items: Iterable[T]) -> Iterator[list[T]]:
+    iterator = iter(items)
+    while batch := list(islice(iterator, _BATCH)):
+        yield batch

@@ -4,20 +4,28 @@ import logging
 import time
 from pathlib import Path
 
-from memlog.capture import hook, jsonl, spool
-from memlog.capture.agents import READERS
+from memlog import jsonl, problems
+from memlog.agents.delivery import Delivery
+from memlog.agents.registry import READERS
+from memlog.capture import hook, spool
 from memlog.capture.consent import Consent, excludes_place
-from memlog.capture.gate import Gate
-from memlog.capture.healing import Sighting, note_sightings
-from memlog.capture.spool import Delivery
-from memlog.capture.trimming import trim
+from memlog.capture.gate import Gate, open_gate
+from memlog.capture.transcripts import Sighting, note_sightings, read_transcripts
 from memlog.events import Event, Place, SessionExcluded, ToolCalled
+from memlog.home import Home
+from memlog.redaction.trimming import trim
 
 logger = logging.getLogger(__name__)
 
 _BATCH_FILES = 200
 _BATCH_BYTES = 16 << 20
 _SET_ASIDE_BYTES = 1 << 20
+
+
+def ingest(home: Home, *, recent: int = 0) -> int:
+    """Drain the spool, and read the transcripts that are due and the `recent` ones."""
+    with problems.reported(home, problems.CAPTURE), open_gate(home) as gate:
+        return drain_spool(gate) + read_transcripts(gate, recent=recent)
 
 
 def drain_spool(gate: Gate, deadline: float = float("inf")) -> int:
@@ -86,7 +94,7 @@ def _sighting(transcript: str, event: Event) -> Sighting:
 
 def _is_left_out(gate: Gate, data: bytes) -> bool:
     try:
-        delivery = Delivery.parse(data)
+        delivery = spool.parse(data)
         paused = Consent(gate.log, gate.settings).was_paused(delivery.at)
     except ValueError:
         return False

@@ -4,43 +4,22 @@ import os
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
+from memlog.agents.delivery import Delivery
 from memlog.capture.hook import SPOOL_FORMAT
 from memlog.home import Home, write_atomically
-from memlog.log.copies import HOOK_KEY
 
 MAX_PAYLOAD = 100 << 20
 SET_ASIDE_SECONDS = 7 * 24 * 3600
 DRAFT_SECONDS = 60  # a draft this old was left by a hook that was killed
 
 
-class Delivery(NamedTuple):
-    """One run of the hook."""
-
-    id: str  # begins with the time
-    agent: str
-    event: str
-    project_dir: str
-    entrypoint: str
-    payload: bytes
-
-    @classmethod
-    def parse(cls, data: bytes) -> "Delivery":
-        """Raises ValueError."""
-        marker, *fields = data.split(b"\0", len(cls._fields))
-        if marker != SPOOL_FORMAT or len(fields) != len(cls._fields):
-            raise ValueError("not a spool file")
-        return cls._make((*(field.decode(errors="replace") for field in fields[:-1]), fields[-1]))
-
-    @property
-    def at(self) -> int:
-        return int(self.id.partition("-")[0])
-
-    @property
-    def key(self) -> str:
-        """For what the agent gives no id."""
-        return f"{self.agent}{HOOK_KEY}{self.id}"
+def parse(data: bytes) -> Delivery:
+    """Raises ValueError."""
+    marker, *fields = data.split(b"\0", len(Delivery._fields))
+    if marker != SPOOL_FORMAT or len(fields) != len(Delivery._fields):
+        raise ValueError("not a spool file")
+    return Delivery._make((*(field.decode(errors="replace") for field in fields[:-1]), fields[-1]))
 
 
 def waiting(home: Home) -> list[Path]:
@@ -55,7 +34,7 @@ def read(path: Path) -> Delivery:
     """Raises ValueError."""
     if path.stat().st_size > MAX_PAYLOAD:
         raise ValueError(f"larger than the limit of {MAX_PAYLOAD >> 20} MB")
-    return Delivery.parse(path.read_bytes())
+    return parse(path.read_bytes())
 
 
 def set_aside(home: Home, name: str, reason: str, redacted: str) -> None:

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
-from memlog.capture.bounds import cut
 from memlog.capture.gate import Gate
 from memlog.database import IN_LIST, as_list
 from memlog.distill.turns import Record
 from memlog.events import ToolCalled
+from memlog.redaction.bounds import cut
 
 # Characters. The rules' note already names what a look found, so little of its output is needed.
 _MESSAGE = 4000

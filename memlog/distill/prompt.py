@@ -11,7 +11,7 @@ from memlog.database import IN_LIST, as_list
 from memlog.distill.entries import Entry, entries_of
 from memlog.distill.parts import Part
 from memlog.events import Summary
-from memlog.recall.recent import recent_summaries, steps_left_open
+from memlog.records.recent import recent_summaries, steps_left_open
 from memlog.text import one_line
 
 VERSION = 1  # of the instructions, the document and the answer's schema together

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from memlog.capture.redaction import Redactor
 from memlog.distill.answer import Answer, CallNote
 from memlog.distill.entries import Call, Message
 from memlog.distill.prompt import Prompt
 from memlog.events import Note, Summary
+from memlog.redaction.redactor import Redactor
 from memlog.text import one_line
 
 _DECIDING = ("edit", "plan", "ask")

@@ -8,10 +8,11 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from memlog import clock
-from memlog.recall import search as searching
-from memlog.recall.query import MAX_LIMIT, Mode, Order, Query, Results, comma_list
+from memlog.context import answers, preview
+from memlog.projections import updating
+from memlog.search import searching
+from memlog.search.query import MAX_LIMIT, Mode, Order, Query, Results, comma_list
 from memlog.server.web import as_json, home_of, parameters
-from memlog.services import answers, reading, upkeep
 
 
 class SearchParameters(BaseModel):
@@ -45,7 +46,7 @@ async def health(request: Request) -> Response:
 def context(request: Request) -> Response:
     if not (project := request.query_params.get("project")):
         return as_json({"error": "Name a project, as in /api/context?project=my-blog"}, 400)
-    return PlainTextResponse(reading.context(home_of(request), project), media_type="text/markdown")
+    return PlainTextResponse(preview.context(home_of(request), project), media_type="text/markdown")
 
 
 def search(request: Request) -> Response:
@@ -55,12 +56,12 @@ def search(request: Request) -> Response:
 def run_search(request: Request, query: Query) -> Results:
     """The pipeline keeps the projections current, so a search need not wait to do that."""
     home = home_of(request)
-    return upkeep.mended(home, lambda: searching.search(home, query))
+    return updating.with_repair(home, lambda: searching.search_as_indexed(home, query))
 
 
 async def search_for_cli(request: Request) -> Response:
     query = msgspec.json.decode(await request.body(), type=Query)
-    return as_json(await run_in_threadpool(reading.search, home_of(request), query))
+    return as_json(await run_in_threadpool(searching.search, home_of(request), query))
 
 
 async def answer_hook(request: Request) -> Response:

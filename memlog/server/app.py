@@ -11,7 +11,8 @@ from starlette.responses import Response
 from memlog.errors import Busy, MemlogError, NotFound
 from memlog.home import Home
 from memlog.log.container import LogDamaged
-from memlog.server import api, claude_mem, viewer
+from memlog.server import api, viewer
+from memlog.server.claude_mem import routes as claude_mem
 from memlog.server.guard import Guard
 from memlog.server.pipeline import Pipeline
 from memlog.server.web import as_json

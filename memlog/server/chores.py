@@ -4,7 +4,7 @@ import logging
 import threading
 from collections.abc import Callable
 
-from memlog.services.upkeep import FAILURES
+from memlog.errors import FAILURES
 
 logger = logging.getLogger(__name__)
 

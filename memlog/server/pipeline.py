@@ -3,16 +3,17 @@
 from collections.abc import Callable
 
 from memlog.capture import spool
+from memlog.capture.ingest import ingest
 from memlog.distill import background as distilling
 from memlog.home import Home
-from memlog.projections import store
+from memlog.privacy import purging
+from memlog.projections import store, updating
 from memlog.projections.follower import Damaged
+from memlog.projections.vectors import client as vector_client
 from memlog.projections.vectors import ledger
-from memlog.recall import vector_client
 from memlog.server.chores import Chore
-from memlog.services import purging, upkeep
-from memlog.services.sync import background as syncing
 from memlog.settings import load_settings
+from memlog.sync import background as syncing
 
 _TRANSCRIPT_LAG = 2.0  # seconds after the last hook at which transcripts are looked at again
 _RECENT_TRANSCRIPTS = 8
@@ -27,7 +28,7 @@ class Pipeline:
         self._lagging = True
         self.listeners: set[Callable[[], None]] = set()  # called, and soon done, after each change
         vectors = Chore("vectors", self._supervise_vectors)
-        keyword = Chore("keyword", lambda: upkeep.project(home, ["keyword"]), vectors.wake)
+        keyword = Chore("keyword", lambda: updating.update(home, ["keyword"]), vectors.wake)
         distiller = Chore("distiller", lambda: distilling.run(home))
         sync = Chore("sync", lambda: syncing.run(home))
         followers = (self._tell_listeners, keyword.wake, distiller.wake, sync.wake)
@@ -46,16 +47,16 @@ class Pipeline:
             return _QUIET
         if spool.waiting(self._home):
             self._lagging = True
-            upkeep.ingest(self._home)
+            ingest(self._home)
             return _TRANSCRIPT_LAG
-        upkeep.ingest(self._home, recent=_RECENT_TRANSCRIPTS if self._lagging else 0)
+        ingest(self._home, recent=_RECENT_TRANSCRIPTS if self._lagging else 0)
         self._lagging = False
         spool.tidy(self._home)
         return _QUIET
 
     def _project_tables(self) -> None:
         if self._still_wanted():
-            upkeep.project(self._home, ["tables", "summaries"])
+            updating.update(self._home, ["tables", "summaries"])
             purging.finish(self._home)
 
     def _tell_listeners(self) -> None:

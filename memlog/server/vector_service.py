@@ -6,15 +6,16 @@ import threading
 import time
 
 from memlog import problems
+from memlog.admin.replaying import REBUILD_REQUEST
 from memlog.log.store import EventLog
 from memlog.processes import VECTORS
+from memlog.projections import updating
 from memlog.projections.follower import Damaged, follow
+from memlog.projections.vectors import client as vector_client
 from memlog.projections.vectors.embedder import Embedder
 from memlog.projections.vectors.projection import Vectors
-from memlog.recall import semantic, vector_client
+from memlog.search import semantic
 from memlog.server.daemon import Daemon
-from memlog.services import upkeep
-from memlog.services.replaying import REBUILD_REQUEST
 from memlog.settings import load_settings
 
 logger = logging.getLogger(__name__)
@@ -101,7 +102,7 @@ class VectorService:
             with EventLog(self._home) as log:
                 follow(self._vectors, log, rebuild=rebuild, progress=self._on_progress)
 
-        upkeep.mended(self._home, advance)
+        updating.with_repair(self._home, advance)
         if rebuild:
             request.unlink(missing_ok=True)
         vector_client.note_success(self._home)

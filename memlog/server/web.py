@@ -10,7 +10,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 
-from memlog.capture import jsonl
+from memlog import jsonl
 from memlog.errors import MemlogError
 from memlog.home import Home
 

@@ -14,9 +14,9 @@ from memlog.projections.rules.failures import (
 from memlog.projections.rules.paths import file_name
 from memlog.projections.rules.reading import LOOK, RESULT, TITLE_LENGTH, Reading, note
 from memlog.projections.rules.runners import TestRun, go_complaint, read_test_run
-from memlog.projections.rules.shell import Command
-from memlog.projections.rules.wording import clipped, fitting, listed, vocabulary
-from memlog.text import counted
+from memlog.projections.rules.wording import clipped, fitting, listed
+from memlog.shell import Command
+from memlog.text import counted, vocabulary
 
 _TOOLS = {
     tool: kind

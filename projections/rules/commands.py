@@ -13,9 +13,9 @@ from memlog.projections.rules.effects import files_written_by, installed_by
 from memlog.projections.rules.failures import DIAGNOSTIC, error_in, last_line, signature
 from memlog.projections.rules.paths import shown, without_root
 from memlog.projections.rules.reading import HOUSEKEEPING, LOOK, RESULT, Reading, note
-from memlog.projections.rules.shell import Command, commands_in
-from memlog.projections.rules.wording import clipped, listed, past_tense, vocabulary
-from memlog.text import printable
+from memlog.projections.rules.wording import clipped, listed, past_tense
+from memlog.shell import Command, commands_in
+from memlog.text import printable, vocabulary
 
 _CHORES = vocabulary(
     "cd pwd echo printf sleep export set unset source . true false : clear exit mkdir touch chmod"
@@ -46,10 +46,12 @@ class Run(NamedTuple):
 
 def read_command(call: ToolCalled, script: str, description: str, place: Place | None) -> Reading:
     run = _run(call, script, description, place)
-    deeds = [each for each in run.commands if each.program not in _CHORES and not _only_looks(each)]
-    in_git = [each for each in deeds if each.program in _GIT]
-    checks = [each for each in deeds if kind_of(each)]
-    plain = [each for each in deeds if not (each.program in _GIT or each.piped or kind_of(each))]
+    actions = [
+        each for each in run.commands if each.program not in _CHORES and not _only_looks(each)
+    ]
+    in_git = [each for each in actions if each.program in _GIT]
+    checks = [each for each in actions if kind_of(each)]
+    plain = [each for each in actions if not (each.program in _GIT or each.piped or kind_of(each))]
 
     if in_git and (
         commit := git.read_commit(in_git, script, run.output, exited_well=run.succeeded)
@@ -61,19 +63,19 @@ def read_command(call: ToolCalled, script: str, description: str, place: Place |
         ran = f"Command: {run.shown}"
         reading = read_checks(checks, ran, run.output, exited_well=run.succeeded)
         return reading._replace(note=replace(reading.note, files_modified=modified))
-    if in_git and run.succeeded and (done := git.read_deed(in_git, run.output, description)):
+    if in_git and run.succeeded and (done := git.read_action(in_git, run.output, description)):
         return done
-    check = _name((plain or deeds)[0]) if deeds else ""
-    if not run.succeeded or (deeds and _crashed(run.output)):
+    check = _name((plain or actions)[0]) if actions else ""
+    if not run.succeeded or (actions and _crashed(run.output)):
         return _failure(run, check)
     if modified:
         return _file_change(run, modified)._replace(check=check if plain else "")
-    if not deeds and (look := next(filter(_only_looks, run.commands), None)):
+    if not actions and (look := next(filter(_only_looks, run.commands), None)):
         return _look(look, run)
     if plain and (installed := installed_by(plain[0])):
         summary = note(f"Installed {installed}", f"Command: {run.shown}", type="change")
         return Reading(summary, RESULT, check)
-    is_chore = all(_name(each) in _GIT_CHORES for each in deeds)
+    is_chore = all(_name(each) in _GIT_CHORES for each in actions)
     return Reading(_described(run, [_gist(run.output)]), HOUSEKEEPING if is_chore else LOOK, check)
 
 

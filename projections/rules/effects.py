@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from memlog.events import Place
 from memlog.projections.rules import git
 from memlog.projections.rules.paths import relative
-from memlog.projections.rules.shell import Command
-from memlog.projections.rules.wording import listed, vocabulary
+from memlog.projections.rules.wording import listed
+from memlog.shell import Command
+from memlog.text import vocabulary
 
 _WRITERS = vocabulary("git rm mv cp tee sed perl")
 _INSTALLERS = vocabulary(

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from memlog.projections.rules.prompts import type_of_change
 from memlog.projections.rules.reading import MILESTONE, RESULT, Reading, note
-from memlog.projections.rules.shell import Command, heredoc
-from memlog.projections.rules.wording import listed, vocabulary
+from memlog.projections.rules.wording import listed
+from memlog.shell import Command, heredoc
 from memlog.source_code import defined_on
-from memlog.text import counted
+from memlog.text import counted, vocabulary
 
 _LOOKS = vocabulary(
     "status diff log show blame grep ls-files ls-tree ls-remote cat-file rev-parse rev-list"
@@ -23,7 +23,7 @@ _PUSHED = re.compile(r" -> (\S+)")
 _URL = re.compile(r"https://[^\s/]+/[^\s/]+/[^\s/]+/(?:pull|issues)/(\d+)")
 _DIFFED = re.compile(r"\ndiff --git a/\S+ b/(\S+)")
 _CHANGED_DEFINITION = re.compile(r"\n(?:[+-](?=[a-z])|@@ [^@\n]*@@ )([^\n]+)")
-_GITHUB_DEEDS = {"create": "Opened", "merge": "Merged", "close": "Closed", "edit": "Edited"}
+_GITHUB_VERBS = {"create": "Opened", "merge": "Merged", "close": "Closed", "edit": "Edited"}
 _MERGES = {"merge": "Merged", "rebase": "Rebased onto", "cherry-pick": "Cherry-picked"}
 
 
@@ -77,7 +77,7 @@ def read_commit(
     return Reading(note(title, why, facts, type=kind, concepts=tuple(concepts)), MILESTONE)
 
 
-def read_deed(commands: Sequence[Command], output: str, description: str) -> Reading | None:
+def read_action(commands: Sequence[Command], output: str, description: str) -> Reading | None:
     """The last thing worth a note that these commands did, given that they succeeded."""
     for command in reversed(commands):
         title = (_github if command.program == "gh" else _git)(command, output)
@@ -127,11 +127,11 @@ def _merged(command: Command, operands: list[str]) -> str:
 
 def _github(command: Command, output: str) -> str:
     noun, verb, number, *_ = (*command.arguments, "", "", "")
-    if noun not in ("pr", "issue", "release") or verb not in _GITHUB_DEEDS:
+    if noun not in ("pr", "issue", "release") or verb not in _GITHUB_VERBS:
         return ""
     link = _URL.search(output)
     number = link[1] if link else number
-    title = f"{_GITHUB_DEEDS[verb]} {'PR' if noun == 'pr' else noun}"
+    title = f"{_GITHUB_VERBS[verb]} {'PR' if noun == 'pr' else noun}"
     title += f" #{number}" if number.isdigit() else ""
     subject = command.option("--title", "-t")
     return f"{title}: {subject}" if subject else title

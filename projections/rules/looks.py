@@ -7,10 +7,10 @@ from functools import lru_cache
 from memlog.events import Place
 from memlog.projections.rules.paths import file_name, fit_title, relative, shown
 from memlog.projections.rules.reading import TITLE_LENGTH, Reading, note, was_cut
-from memlog.projections.rules.shell import Command
-from memlog.projections.rules.wording import clipped, fitting, listed, vocabulary
+from memlog.projections.rules.wording import clipped, fitting, listed
+from memlog.shell import Command
 from memlog.source_code import definitions, is_markdown
-from memlog.text import counted
+from memlog.text import counted, vocabulary
 
 READERS = frozenset({"cat", "head", "tail", "sed", "nl", "bat", "less", "more", "Get-Content"})
 SEARCHERS = frozenset({"grep", "egrep", "rg", "ag", "ack", "Select-String"})

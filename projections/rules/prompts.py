@@ -61,5 +61,5 @@ def intents(text: str) -> list[str]:
 
 def type_of_change(subject: str) -> str:
     """The type of a commit, by its subject."""
-    is_upkeep = re.match(r"(?:docs|chore|ci|style|test|build)[:(]", subject)
-    return "change" if is_upkeep else (*intents(subject), "change")[0]
+    is_chore = re.match(r"(?:docs|chore|ci|style|test|build)[:(]", subject)
+    return "change" if is_chore else (*intents(subject), "change")[0]

@@ -2,12 +2,7 @@
 
 from collections.abc import Sequence
 
-from memlog.text import one_line
-
-
-def vocabulary(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
+from memlog.text import one_line, vocabulary
 
 _REGULAR = vocabulary(
     "add amend analyze check clean clear compare confirm count create delete download enter examine"

@@ -1,16 +1,22 @@
 """`memories`: each is the outcome of all the events about its name, taken in order."""
 
 import sqlite3
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from memlog import clock
 from memlog.events import (
+    Body,
     Event,
     MemoryRecalled,
     MemoryRemembered,
     MemoryRemoved,
     MemoryRestored,
     MemoryTouched,
+    Place,
+    new_event,
 )
 from memlog.log.store import EventLog
 from memlog.projections import store
@@ -19,8 +25,8 @@ from memlog.projections.tables.projects import project_at
 
 
 @dataclass
-class Life:
-    """One memory, removed or not."""
+class MemoryHistory:
+    """All that has happened to one memory, and where that leaves it."""
 
     project_id: str
     project: str
@@ -82,12 +88,12 @@ def write_all(batch: Batch) -> None:
     for name in batch.memories:
         batch.delete("memories", "key = ?", name)
         with skipping_failure("a memory"):
-            for life in lives(batch.db, batch.log, name):
-                if not life.removed:
-                    _write(batch, life)
+            for history in histories(batch.db, batch.log, name):
+                if not history.removed:
+                    _write(batch, history)
 
 
-def lives(db: sqlite3.Connection, log: EventLog, name: str) -> list[Life]:
+def histories(db: sqlite3.Connection, log: EventLog, name: str) -> list[MemoryHistory]:
     """Every memory that has had this name: one for each category and project."""
     seqs = db.execute(
         """WITH given AS (SELECT seq, key FROM memory_events WHERE subject = ? AND gives_value = 1)
@@ -95,41 +101,47 @@ def lives(db: sqlite3.Connection, log: EventLog, name: str) -> list[Life]:
            JOIN memory_events e ON e.subject = given.key AND e.gives_value = 0""",
         (name,),
     )
-    found: dict[tuple[str, str], Life] = {}
-    by_key: dict[str, Life] = {}
+    found: dict[tuple[str, str], MemoryHistory] = {}
+    by_key: dict[str, MemoryHistory] = {}
     for event in sorted(log.with_seqs(seq for (seq,) in seqs), key=lambda event: event.order):
         if isinstance(event.body, MemoryRemembered):
             project_id, project = project_at(db, event.place)
-            unborn = Life(project_id, project, [], event, event.seq, event.at, 0, -1)
-            by_key[event.key] = found.setdefault((event.body.category, project_id), unborn)
+            empty = MemoryHistory(project_id, project, [], event, event.seq, event.at, 0, -1)
+            by_key[event.key] = found.setdefault((event.body.category, project_id), empty)
             by_key[event.key].apply(event)
         elif isinstance(event.body, MemoryTouched):
-            for life in {
+            for history in {
                 id(by_key[key]): by_key[key] for key in event.body.keys if key in by_key
             }.values():
-                life.apply(event)
+                history.apply(event)
     return list(found.values())
 
 
-def _write(batch: Batch, life: Life) -> None:
+def _write(batch: Batch, history: MemoryHistory) -> None:
     store.put(
         batch.db,
         "memories",
         {
-            "id": life.id,
-            "category": life.memory.category,
-            "key": life.memory.name,
-            "value": life.memory.value,
-            "tags": life.memory.tags,
-            "author": life.memory.author,
-            "project": life.project,
-            "project_id": life.project_id,
-            "created_at": clock.to_iso(life.created),
-            "accessed_at": clock.to_iso(life.accessed),
-            "access_count": life.access_count,
-            "event_key": life.current.key,
-            "at": life.current.at,
-            "accessed": life.accessed,
+            "id": history.id,
+            "category": history.memory.category,
+            "key": history.memory.name,
+            "value": history.memory.value,
+            "tags": history.memory.tags,
+            "author": history.memory.author,
+            "project": history.project,
+            "project_id": history.project_id,
+            "created_at": clock.to_iso(history.created),
+            "accessed_at": clock.to_iso(history.accessed),
+            "access_count": history.access_count,
+            "event_key": history.current.key,
+            "at": history.current.at,
+            "accessed": history.accessed,
         },
     )
-    batch.changed.add(life.id)
+    batch.changed.add(history.id)
+
+
+def next_event(body: Body, histories: Sequence[MemoryHistory], place: Place | None = None) -> Event:
+    """It comes after all that these memories went through, even if some clock ran ahead."""
+    event = new_event(body, place=place)
+    return replace(event, at=max([event.at, *(history.events[-1].at + 1 for history in histories)]))

@@ -18,18 +18,18 @@ _SEEN = """SELECT place, min(first_at) FROM sdk_sessions WHERE place NOTNULL GRO
 
 def regroup(batch: Batch) -> None:
     db = batch.db
-    wishes = batch.visible(batch.log.of_type(ProjectRenamed, ProjectsMerged))
-    wishes.sort(key=lambda wish: wish.order)
+    edits = batch.visible(batch.log.of_type(ProjectRenamed, ProjectsMerged))
+    edits.sort(key=lambda edit: edit.order)
     sightings = [(to_place(place), at) for place, at in db.execute(_SEEN)]
-    for wish in wishes:
-        named = (wish.place, getattr(wish.body, "into", None))
-        sightings += [(place, wish.at) for place in named if place]
+    for edit in edits:
+        named = (edit.place, getattr(edit.body, "into", None))
+        sightings += [(place, edit.at) for place in named if place]
     first_seen = dict(sorted(sightings, key=lambda sighting: -sighting[1]))
-    if first_seen == known_places(db) and not any(wish.seq in batch.seen for wish in wishes):
+    if first_seen == known_places(db) and not any(edit.seq in batch.seen for edit in edits):
         return
 
     before = _projects_by_place(db)
-    grouped = group(first_seen, wishes)
+    grouped = group(first_seen, edits)
     db.execute("DELETE FROM places")
     db.execute("DELETE FROM projects")
     for project in {project.id: project for project in grouped.values()}.values():

@@ -2,9 +2,9 @@
 
 import json
 
-from memlog.capture.jsonl import Tally
-from memlog.capture.reader import Cursor
+from memlog.agents.reader import Cursor
 from memlog.events import Message, ToolCalled
+from memlog.jsonl import Tally
 from memlog.projections.rules import read_call
 
 FOLDER = "/home/dev/blog"

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from memlog.capture import codex
-from memlog.capture.jsonl import Tally
-from memlog.capture.reader import Cursor
+from memlog.agents import codex
+from memlog.agents.reader import Cursor
 from memlog.events import Edit, Todo
+from memlog.jsonl import Tally
 from tests.agents.reading import FOLDER, read, read_as_it_grows, texts, time, titles, write
 
 PARENT, CHILD = (f"01a2af75-0000-7000-8000-00000000000{n}" for n in (1, 2))

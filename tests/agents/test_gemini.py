@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from memlog.capture import gemini
+from memlog.agents import gemini
 from memlog.events import Todo
 from tests.agents.reading import FOLDER, read, read_as_it_grows, texts, time, titles, write
 

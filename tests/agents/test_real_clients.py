@@ -7,8 +7,8 @@ import subprocess
 import pytest
 
 from memlog.capture.gate import open_gate
+from memlog.context.budget import MAX_TOKENS
 from memlog.events import MemoryRemembered, new_event
-from memlog.recall.budget import MAX_TOKENS
 from tests.agents.clients import Codex, Gemini
 from tests.agents.models import Step
 

@@ -3,8 +3,10 @@ import tomllib
 
 import pytest
 
+from memlog.agents.codex import wiring as codex
+from memlog.agents.gemini import wiring as gemini
+from memlog.agents.wiring import install, uninstall
 from memlog.errors import MemlogError
-from memlog.services.wiring import codex, gemini, install, uninstall
 
 THEIR_HOOKS = {"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "greet"}]}]}}
 

@@ -3,8 +3,9 @@
 import json
 from collections import deque
 
+from memlog.capture.ingest import ingest
 from memlog.distill import background
-from memlog.services import upkeep
+from memlog.projections import updating
 from tests.rig.mock_api import call, say
 from tests.scripts import Script
 
@@ -62,14 +63,14 @@ class Model:
                 if payload["hook_event_name"] != "SessionStart":
                     self.box.hook(payload)
         script.payloads.clear()
-        upkeep.ingest(home)
+        ingest(home)
         return script
 
     def wake(self):
         """What the worker does after a change. Returns the seconds until it would look again."""
-        upkeep.project(self.box.home, ["tables", "summaries"])
+        updating.update(self.box.home, ["tables", "summaries"])
         delay = background.run(self.box.home)
-        upkeep.project(self.box.home, ["tables", "summaries"])
+        updating.update(self.box.home, ["tables", "summaries"])
         return delay
 
     def live(self, script):

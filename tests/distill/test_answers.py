@@ -5,9 +5,10 @@ from typing import get_args
 
 import pytest
 
+from memlog.context import preview
 from memlog.distill.answer import CallNote
 from memlog.events import OBSERVATION_TYPES, Forgotten
-from memlog.services import forgetting, reading
+from memlog.privacy import forgetting
 from tests.distill.model import answer, note, work
 
 pytestmark = pytest.mark.usefixtures("opted_in")
@@ -40,14 +41,14 @@ def test_an_answer_rewords_the_call_under_its_id_and_gives_the_summary(box, mode
 
 def test_a_reversed_decision_and_a_finished_step_leave_the_context(box, model):
     model.session().prompt("Where do sessions go?").reply(DECIDED).store(box)
-    assert "Decisions" in reading.context(box.home, "blog")
+    assert "Decisions" in preview.context(box.home, "blog")
     model.replies.append(answer(reversed=["d1"], finished=["s1"]))
 
     model.live(work(model.session(), "cookie"))
 
     assert model.documents[0]["steps"] == {"s1": "Add rate limiting", "s2": "Tidy up"}
     assert box.sql("SELECT reversed FROM replies WHERE type = 'decision'") == [(1,)]
-    context = reading.context(box.home, "blog")
+    context = preview.context(box.home, "blog")
     steps = context.partition("next steps")[2].partition("##")[0]
     assert "Tidy up" in steps
     assert "rate limiting" not in steps
@@ -62,7 +63,7 @@ def test_forgetting_an_earlier_decision_hides_the_answer_that_was_shown_it(box, 
     forgetting.forget(box.home, Forgotten(sessions=(earlier.id,)))
 
     assert box.sql("SELECT author FROM observations") == [("rules",)]
-    assert "Redis" not in reading.context(box.home, "blog")
+    assert "Redis" not in preview.context(box.home, "blog")
 
 
 def test_ids_that_were_not_sent_change_nothing(box, model):
@@ -75,7 +76,7 @@ def test_ids_that_were_not_sent_change_nothing(box, model):
 
     assert box.sql("SELECT author FROM observations") == [("rules",)]
     assert box.sql("SELECT max(reversed) FROM replies") == [(0,)]
-    assert "Tidy up" in reading.context(box.home, "blog")
+    assert "Tidy up" in preview.context(box.home, "blog")
 
 
 def test_what_a_page_says_becomes_neither_a_decision_nor_a_next_step(box, model):

@@ -6,9 +6,8 @@ from email.utils import formatdate
 import pytest
 
 from memlog import clock, problems
-from memlog.distill import distiller
-from memlog.services import distilling
-from memlog.services.stats import stats
+from memlog.admin.stats import stats
+from memlog.distill import distiller, on_demand
 from tests.distill.model import answer, work
 from tests.rig.mock_api import fail, say
 
@@ -160,7 +159,7 @@ def test_by_hand_such_a_turn_is_left_for_another_run(box, model, monkeypatch):
     model.replies += [choke_on_the_sitemap] * 9
     work(work(model.session()), "feed").store(box)
 
-    tally = distilling.distill(box.home, distilling.plan(box.home, "blog", "")[0])
+    tally = on_demand.distill(box.home, on_demand.plan(box.home, "blog", "")[0])
 
     assert (tally.distilled, tally.failed, tally.left) == (1, 0, 1)
     assert "500" in tally.stopped

@@ -5,11 +5,13 @@ import threading
 import pytest
 
 from memlog import clock, problems
-from memlog.distill import agenda, background
+from memlog.admin.stats import stats
+from memlog.distill import agenda, background, on_demand
 from memlog.distill.parts import PART_TOKENS
 from memlog.events import Forgotten
-from memlog.services import curating, distilling, forgetting, purging, upkeep
-from memlog.services.stats import stats
+from memlog.privacy import forgetting, purging
+from memlog.projections import updating
+from memlog.records import curating
 from memlog.text import estimate_tokens
 from tests.distill.model import answer, note, work
 from tests.rig.mock_api import fail
@@ -18,7 +20,7 @@ pytestmark = pytest.mark.usefixtures("opted_in")
 
 
 def by_hand(home):
-    return distilling.distill(home, distilling.plan(home, None, "", everywhere=True)[0])
+    return on_demand.distill(home, on_demand.plan(home, None, "", everywhere=True)[0])
 
 
 def forget(box, table, where="true"):
@@ -115,7 +117,7 @@ def test_neither_a_late_transcript_nor_a_replay_is_paid_for(box, model):
     model.live(script.edit("sitemap.py").reply("Added the sitemap. " * 20))
 
     script.store(box)
-    upkeep.project(box.home, rebuild=True)
+    updating.update(box.home, rebuild=True)
     agenda.discard(box.home)
     model.live(script.end())
     by_hand(box.home)
@@ -126,9 +128,9 @@ def test_neither_a_late_transcript_nor_a_replay_is_paid_for(box, model):
 
 def test_two_distillers_at_once_pay_once(box, model):
     work(work(model.session()), "feed").store(box)
-    parts, _ = distilling.plan(box.home, "blog", "")
+    parts, _ = on_demand.plan(box.home, "blog", "")
 
-    runs = [threading.Thread(target=distilling.distill, args=(box.home, parts)) for _ in range(3)]
+    runs = [threading.Thread(target=on_demand.distill, args=(box.home, parts)) for _ in range(3)]
     for run in runs:
         run.start()
     for run in runs:
@@ -140,12 +142,12 @@ def test_two_distillers_at_once_pay_once(box, model):
 def test_what_is_forgotten_corrected_or_secret_by_now_is_not_sent(box, model):
     script = model.session().prompt("Ship ACME-1234 <private>quietly</private>").edit("kept.py")
     script.bash("cat payroll", "salaries").bash("whoami", "misheard").reply("Done.").store(box)
-    parts, _ = distilling.plan(box.home, "blog", "")
+    parts, _ = on_demand.plan(box.home, "blog", "")
     forget(box, "observations", "title LIKE '%payroll%'")
     curating.correct(box.home, box.sql("SELECT max(id) FROM observations")[0][0], "Looked around")
     box.configure(COMPRESSOR="api", REDACT_PATTERNS=[r"ACME-\d+"])
 
-    distilling.distill(box.home, parts)
+    on_demand.distill(box.home, parts)
 
     (request,) = model.requests
     assert "kept.py" in request.text

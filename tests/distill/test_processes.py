@@ -7,8 +7,8 @@ import psutil
 import pytest
 
 from memlog import problems, processes
+from memlog.admin.stats import stats
 from memlog.distill.backends import claude as claude_backend
-from memlog.services.stats import stats
 from tests.distill.model import answer, note, work
 from tests.rig.mock_api import fail, say
 from tests.sandbox import eventually

@@ -12,7 +12,7 @@ from contextlib import suppress
 
 import psutil
 
-from memlog.services.wiring.entries import hook_command
+from memlog.agents.entries import hook_command
 from tests.sandbox import eventually
 from tests.scripts import Script
 

@@ -6,8 +6,9 @@ from contextlib import closing
 
 import pytest
 
-from memlog import processes
-from memlog.services import upkeep
+from memlog import loopback, processes
+from memlog.capture.ingest import ingest
+from memlog.projections import updating
 from tests.sandbox import MY_BLOG, eventually
 from tests.scripts import Script
 
@@ -93,8 +94,8 @@ def test_a_damaged_log_is_left_as_it_is_while_the_spool_collects(box, harm):
     assert (box.home.events.read_bytes() if box.home.events.exists() else None) == wreck
 
     box.run("salvage", "--backup", box.root / "backup.db", "--yes")
-    upkeep.ingest(box.home)
-    upkeep.project(box.home)
+    ingest(box.home)
+    updating.update(box.home)
 
     assert box.sql("SELECT content FROM user_prompts ORDER BY at") == [("Old work",), ("New work",)]
 
@@ -165,6 +166,6 @@ def test_the_worker_leaves_when_its_home_is_deleted(box):
     eventually(lambda: not processes.is_running(box.home, "vectors") and box.home.tantivy.exists())
 
     shutil.rmtree(box.home.run)
-    processes.hook.ring(worker.port)
+    loopback.ring(worker.port)
 
     eventually(lambda: not box.processes())

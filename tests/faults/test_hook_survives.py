@@ -11,8 +11,8 @@ from contextlib import closing
 import pytest
 
 from memlog import processes
-from memlog.services import upkeep
-from memlog.services.wiring.entries import hook_command
+from memlog.agents.entries import hook_command
+from memlog.capture.ingest import ingest
 from tests.sandbox import CHECKOUT, eventually
 from tests.scripts import Script
 
@@ -106,7 +106,7 @@ def test_a_clock_that_steps_back_loses_and_doubles_nothing(box):
             path.read_bytes().replace(path.name.encode(), earlier.encode())
         )
         path.unlink()
-    upkeep.ingest(box.home)
+    ingest(box.home)
 
     script.store(box)
 
@@ -127,4 +127,8 @@ def test_the_hook_imports_only_what_is_built_in():
         text=True,
     )
 
-    assert set(done.stdout.split()) - {"time"} == {"hook", "_socket", "fcntl"}
+    assert set(done.stdout.split()) - {"time", "_socket", "fcntl"} == {
+        "hook",
+        "memlog",
+        "memlog.loopback",
+    }

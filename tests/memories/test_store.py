@@ -6,7 +6,8 @@ from datetime import datetime
 import pytest
 
 from memlog import ContextBuilder, MemoryCategory, MemoryStore, MemoryStoreError, clock
-from memlog.services import reading, upkeep
+from memlog.context import preview
+from memlog.projections import updating
 from tests.scripts import Script
 
 
@@ -113,7 +114,7 @@ def test_a_replay_gives_the_same_table(box, store, long_ago):
     store.recall("db"), store.decay()
     before = box.sql("SELECT * FROM memories")
 
-    upkeep.project(box.home, rebuild=True)
+    updating.update(box.home, rebuild=True)
 
     assert len(before) == 1
     assert box.sql("SELECT * FROM memories") == before
@@ -133,7 +134,7 @@ def test_a_project_known_by_name_joins_its_folder(box, store):
     store.remember("db", "by path", project=str(box.project))
 
     assert [(e.value, e.project) for e in store.list_memories()] == [("by path", "blog")]
-    assert "db: by path" in reading.context(box.home, None, str(box.project))
+    assert "db: by path" in preview.context(box.home, None, str(box.project))
 
 
 def test_a_name_with_a_slash_is_not_taken_for_a_folder_of_this_repository(box, store):

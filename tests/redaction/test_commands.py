@@ -2,9 +2,9 @@
 
 import pytest
 
-from memlog.capture.claude_code.tools import tool_called
-from memlog.capture.redaction import Redactor
-from memlog.capture.screening import screen
+from memlog.agents.claude_code.tools import tool_called
+from memlog.redaction.redactor import Redactor
+from memlog.redaction.screening import screen
 
 SECRET = "Xk29fLq8Zr7w"
 

@@ -4,9 +4,9 @@ import msgspec
 import pytest
 
 from memlog import events
-from memlog.capture.redaction import Redactor
-from memlog.capture.screening import screen
 from memlog.events import Edit, MemoryRemembered, Note, Place, Summary, Todo, ToolCalled
+from memlog.redaction.redactor import Redactor
+from memlog.redaction.screening import screen
 
 TOKEN = "ghp_" + "q7Lm2Xv9" * 5
 PLAIN = "COLOUR=teal"  # no pattern knows it, so only its file can keep it out

@@ -1,8 +1,8 @@
 """Calls as the rules receive them."""
 
-from memlog.capture.trimming import trim
 from memlog.events import Edit, Place, ToolCalled
 from memlog.projections.rules import read_call
+from memlog.redaction.trimming import trim
 
 PLACE = Place(path="/home/dev/shop", root="/home/dev/shop")
 

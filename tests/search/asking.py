@@ -1,5 +1,5 @@
-from memlog.recall.query import Query
-from memlog.services.reading import search
+from memlog.search.query import Query
+from memlog.search.searching import search
 
 
 def ask(box, text, **options):

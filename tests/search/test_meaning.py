@@ -77,7 +77,7 @@ def test_another_embedding_model_rebuilds_the_vectors(box):
 
 
 def test_the_reranker_gives_the_scores_that_its_authors_publish():
-    from memlog.recall import reranker
+    from memlog.search import reranker
 
     model = reranker.CrossEncoder(reranker.MODEL)
     question = "How many people live in Berlin?"

@@ -2,10 +2,12 @@
 
 import subprocess
 
+from memlog import access
 from memlog.events import MemoryRemembered, new_event
 from memlog.log.store import EventLog
-from memlog.services import forgetting, purging, upkeep
-from memlog.services.sync import syncing
+from memlog.privacy import forgetting, purging
+from memlog.projections import updating
+from memlog.sync import syncing
 from tests.sandbox import Sandbox
 from tests.scripts import Script
 from tests.sync.postgres import sql
@@ -36,7 +38,7 @@ class Machine(Sandbox):
 
     def sync(self):
         outcome = syncing.sync(self.home)
-        upkeep.project(self.home, ["tables", "summaries"])
+        updating.update(self.home, ["tables", "summaries"])
         return outcome
 
     def work(self, prompt, folder="blog"):
@@ -45,7 +47,7 @@ class Machine(Sandbox):
     def record(self, body, **envelope):
         """Returns the event's key."""
         event = new_event(body, **envelope)
-        with upkeep.writing(self.home) as gate:
+        with access.writing(self.home) as gate:
             gate.record(event)
         return event.key
 

@@ -125,7 +125,7 @@ def test_without_psycopg_the_error_names_the_extra(laptop):
 def test_without_a_url_the_worker_rests_and_loads_no_driver(box):
     done = python(
         box,
-        "import sys; from memlog.home import Home; from memlog.services.sync import background;"
+        "import sys; from memlog.home import Home; from memlog.sync import background;"
         "print(background.run(Home()), 'psycopg' in sys.modules)",
     )
 

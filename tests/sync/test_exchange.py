@@ -6,13 +6,13 @@ from contextlib import closing
 import pytest
 
 from memlog import database
+from memlog.admin import backups
 from memlog.capture.gate import open_gate
 from memlog.errors import MemlogError
 from memlog.log.rows import Row
-from memlog.services import backups
-from memlog.services.sync import exchange, syncing
-from memlog.services.sync.connection import connect
-from memlog.services.sync.hub import Hub
+from memlog.sync import exchange, syncing
+from memlog.sync.connection import connect
+from memlog.sync.hub import Hub
 from tests.sandbox import eventually
 from tests.scripts import Script
 from tests.sync.machines import on_server, sync_all

@@ -3,9 +3,11 @@ import shutil
 import pytest
 
 from memlog import database
+from memlog.admin import backups
+from memlog.capture.ingest import ingest
 from memlog.events import PromptSubmitted, RecordCorrected
-from memlog.services import backups, forgetting, upkeep
-from memlog.services.sync import syncing
+from memlog.privacy import forgetting
+from memlog.sync import syncing
 from tests.scripts import Script
 from tests.sync.machines import on_server, sync_all
 
@@ -144,7 +146,7 @@ def test_a_new_home_gets_the_rest_of_a_turn_whose_reply_was_purged(laptop, deskt
     del script.payloads[2]  # no hook carries what the agent says in the middle of a turn
     script.fire(laptop)
     laptop.run("worker", "stop")
-    upkeep.ingest(laptop.home)
+    ingest(laptop.home)
     script.store(laptop)
     laptop.sync()
     laptop.purge(matching=SECRET)

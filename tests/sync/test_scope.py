@@ -2,7 +2,8 @@ import pytest
 
 from memlog.errors import MemlogError
 from memlog.events import MemoryRecalled, Place
-from memlog.services import curating, pausing
+from memlog.privacy import pausing
+from memlog.records import curating
 from tests.sync.machines import on_server, sync_all
 
 

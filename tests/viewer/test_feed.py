@@ -2,9 +2,9 @@ import socket
 
 from playwright.sync_api import expect
 
+from memlog import access
 from memlog.events import Note, Summary, TurnDistilled, new_event
-from memlog.services import upkeep
-from memlog.services.memories import MemoryStore
+from memlog.memories import MemoryStore
 from tests.scripts import Script
 
 
@@ -26,7 +26,7 @@ def distil(box, title):
         input_tokens=1,
         output_tokens=1,
     )
-    with upkeep.writing(box.home) as gate:
+    with access.writing(box.home) as gate:
         gate.record(new_event(answer, session=session))
 
 

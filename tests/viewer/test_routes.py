@@ -7,7 +7,7 @@ import pytest
 
 from memlog import processes
 from memlog.projections.store import open_tables
-from memlog.recall import feed
+from memlog.records import feed
 from tests.sandbox import eventually
 from tests.scripts import Script
 

@@ -14,9 +14,9 @@ from queue import SimpleQueue
 
 import msgspec
 
-from memlog.capture.hook import child_environment
 from memlog.distill.backends.protocol import Question, Result, Unavailable
 from memlog.home import Home
+from memlog.loopback import child_environment
 
 
 class Child:

@@ -12,7 +12,7 @@ from mcp.types import ToolAnnotations
 from memlog import __version__
 from memlog.errors import MemlogError
 from memlog.home import Home
-from memlog.recall.framing import inert
+from memlog.records.framing import inert
 from memlog.server.mcp.reading import Reading
 from memlog.server.mcp.writing import Writing
 

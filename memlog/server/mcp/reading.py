@@ -7,16 +7,16 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from memlog import clock
+from memlog import access, clock
 from memlog.errors import MemlogError, NotFound
 from memlog.home import Home
+from memlog.memories import MemoryStore
 from memlog.projections.records import Record
-from memlog.recall import details
-from memlog.recall.framing import framed, inert, without_tags
-from memlog.recall.query import CLAUDE_MEM_ORDERS, ClaudeMemOrder, Hit, Query, comma_list
-from memlog.recall.rendering import in_full
-from memlog.services import reading, upkeep
-from memlog.services.memories import MemoryStore
+from memlog.records import details
+from memlog.records.framing import framed, inert, without_tags
+from memlog.records.rendering import in_full
+from memlog.search import searching
+from memlog.search.query import CLAUDE_MEM_ORDERS, ClaudeMemOrder, Hit, Query, comma_list
 
 PAGE = 16_000  # characters of records in one answer
 _MAX_HITS = 100
@@ -46,7 +46,7 @@ class Reading:
         """Search past sessions of this project (project="*" for all). Gives a short index; pass
         the ids that matter to get_observations. type: a comma list of decision, bugfix, feature,
         change, refactor, discovery, prompt, reply, summary, memory."""
-        found = reading.search(
+        found = searching.search(
             self.home,
             replace(
                 self._within(project),
@@ -81,7 +81,7 @@ class Reading:
             if not query:
                 raise MemlogError("Give an anchor or a query.")
             best = replace(self._within(project), text=query, limit=1)
-            hits = reading.search(self.home, best).results
+            hits = searching.search(self.home, best).results
             if not hits:
                 return "No results."
             anchor = str(hits[0].id)
@@ -92,7 +92,7 @@ class Reading:
                 return details.timeline_at(self.home, at, project, self.folder, before, after)
             return details.timeline(self.home, anchor, before, after)
 
-        records = upkeep.freshly(self.home, read)
+        records = access.when_current(self.home, read)
         return framed(*(_entry(r, with_time=True) + " ◀" * (str(r.id) == anchor) for r in records))
 
     def get_observations(self, ids: list[int | str], offset: int = 0) -> str:
@@ -104,7 +104,7 @@ class Reading:
             except NotFound as error:
                 return str(error)
 
-        text = without_tags(upkeep.freshly(self.home, lambda: "\n\n".join(map(read, ids))))
+        text = without_tags(access.when_current(self.home, lambda: "\n\n".join(map(read, ids))))
         start = max(offset, 0)
         more = f"\nThere is more: call again with the same ids and offset={start + PAGE}."
         return framed(text[start : start + PAGE]) + more * (start + PAGE < len(text))

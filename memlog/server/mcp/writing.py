@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from memlog.home import Home
-from memlog.recall.framing import inert
-from memlog.recall.query import comma_list
-from memlog.services import curating
-from memlog.services.memories import MemoryStore
+from memlog.memories import MemoryStore
+from memlog.records import curating
+from memlog.records.framing import inert
+from memlog.search.query import comma_list
 
 
 @dataclass

@@ -8,17 +8,18 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from memlog.admin.stats import stats
+from memlog.context import preview
+from memlog.context.budget import MAX_TOKENS
 from memlog.errors import NotFound
 from memlog.log.export import to_line
 from memlog.log.hiding import hidden_now
 from memlog.log.store import EventLog
-from memlog.recall import details, feed, projects, recent
-from memlog.recall.activity import activity
-from memlog.recall.budget import MAX_TOKENS
+from memlog.projections import updating
+from memlog.records import details, feed, projects, recent
+from memlog.records.activity import activity
 from memlog.server.viewer.tables import Count, from_tables
 from memlog.server.web import as_json, home_of, parameters
-from memlog.services import reading, upkeep
-from memlog.services.stats import stats
 from memlog.settings import load_settings
 from memlog.text import estimate_tokens
 
@@ -75,7 +76,7 @@ def session_entries(request: Request) -> Response:
 
 def record(request: Request) -> Response:
     home, reference = home_of(request), request.path_params["id"]
-    return as_json(upkeep.mended(home, lambda: details.show(home, [reference]))[0])
+    return as_json(updating.with_repair(home, lambda: details.show(home, [reference]))[0])
 
 
 def timeline(request: Request) -> Response:
@@ -97,7 +98,7 @@ def event(request: Request) -> Response:
 
 def context(request: Request) -> Response:
     home, project = home_of(request), parameters(request, Scope).project
-    text = reading.context(home, project)
+    text = preview.context(home, project)
     steps = from_tables(
         request, lambda db: recent.steps_left_open(db, recent.recent_summaries(db, project))
     )

@@ -4,10 +4,11 @@ from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.routing import Route
 
+from memlog.memories import MemoryStore
+from memlog.privacy import forgetting
+from memlog.records import curating
 from memlog.server.viewer.tables import Count
 from memlog.server.web import home_of, with_body
-from memlog.services import curating, forgetting
-from memlog.services.memories import MemoryStore
 
 
 class Reference(BaseModel, coerce_numbers_to_str=True):

@@ -8,11 +8,11 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from memlog.errors import Busy
+from memlog.admin import doctor, replaying
+from memlog.admin.status import status
+from memlog.errors import FAILURES, Busy
 from memlog.home import Home
 from memlog.server.web import as_json, home_of, with_body
-from memlog.services import doctor, replaying, upkeep
-from memlog.services.status import status
 
 _starting = threading.Lock()
 
@@ -35,7 +35,7 @@ class Rebuild:
             replaying.replay(home, self.names, self.reached.__setitem__)
         except Exception as error:
             self.error = str(error)
-            if not isinstance(error, upkeep.FAILURES):
+            if not isinstance(error, FAILURES):
                 raise
         finally:
             self.running = False

@@ -20,7 +20,7 @@ from starlette.routing import Route
 from memlog.database import IN_LIST, as_list
 from memlog.events import Forgotten, Purged
 from memlog.log.store import EventLog
-from memlog.recall import feed
+from memlog.records import feed
 from memlog.server.viewer.tables import Count, from_tables
 from memlog.server.web import home_of
 

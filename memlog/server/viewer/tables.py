@@ -7,9 +7,9 @@ from typing import Annotated, TypeVar
 from pydantic import Field
 from starlette.requests import Request
 
+from memlog.projections import updating
 from memlog.projections.store import open_tables
 from memlog.server.web import home_of
-from memlog.services import upkeep
 
 T = TypeVar("T")
 Count = Annotated[int, Field(ge=0, lt=2**63)]  # a time or a position, as SQLite can hold it
@@ -24,4 +24,4 @@ def from_tables(request: Request, read: Callable[[sqlite3.Connection], T]) -> T:
             db.execute("BEGIN")
             return read(db)
 
-    return upkeep.mended(home, attempt)
+    return updating.with_repair(home, attempt)

@@ -1,0 +1,74 @@
+"""Reading what is stored."""
+
+from typing import Annotated
+
+import typer
+
+from memlog import clock
+from memlog.cli import output
+from memlog.cli.output import Json, ProjectName, say, say_styled
+from memlog.home import Home
+from memlog.text import one_line
+
+app = typer.Typer()
+
+
+@app.command()
+def timeline(
+    reference: Annotated[str, typer.Argument(metavar="ID")],
+    before: Annotated[int, typer.Option(min=0, max=500)] = 5,
+    after: Annotated[int, typer.Option(min=0, max=500)] = 5,
+    json: Json = False,
+) -> None:
+    """Show what happened around a record."""
+    from memlog import access
+    from memlog.records import details
+
+    home = Home()
+    records = access.when_current(home, lambda: details.timeline(home, reference, before, after))
+    if json:
+        output.say_json({"results": records})
+        return
+    for record in records:
+        is_anchor = str(record.id) == reference.lstrip("#")
+        output.say_record(record.id, record.created_at, record.type, record.title, "◀" * is_anchor)
+
+
+@app.command()
+def show(
+    references: Annotated[list[str], typer.Argument(metavar="ID...")], json: Json = False
+) -> None:
+    """Show records in full."""
+    from memlog import access
+    from memlog.records import details
+    from memlog.records.rendering import in_full
+
+    home = Home()
+    found = access.when_current(home, lambda: details.show(home, references))
+    if json:
+        output.say_json({"results": found})
+    else:
+        say("\n\n".join(map(in_full, found)))
+
+
+@app.command()
+def file(path: str, project: ProjectName = None, json: Json = False) -> None:
+    """Show the sessions that touched a file, and why."""
+    from memlog import access
+    from memlog.records.files import file_history
+
+    home = Home()
+    visits = access.when_current(home, lambda: file_history(home, path, project, output.here()))
+    if json:
+        output.say_json({"results": visits})
+        return
+    for visit in visits:
+        verb = "changed" if visit.modified else "read"
+        when = clock.to_local(visit.created_at)
+        say_styled((f"{when}  {verb} by {visit.agent}, session {visit.session_id}", "bold"))
+        for reason in visit.reasons[:5]:
+            say(f"  Asked: {one_line(reason, 160)}")
+        for record in visit.observations[-8:]:
+            say(f"  #{record.id} {record.type}: {one_line(record.title)}")
+    if not visits:
+        say(f"No recorded session of this project touched {path}.")

@@ -1,0 +1,99 @@
+"""Finding past work."""
+
+from itertools import pairwise
+from typing import Annotated
+
+import msgspec
+import typer
+
+from memlog import clock, loopback, processes
+from memlog.cli import output
+from memlog.cli.output import Json, Since, Until, say, say_styled, warn
+from memlog.home import Home
+from memlog.search.query import MAX_LIMIT, Hit, Mode, Order, Query, Results, comma_list
+
+app = typer.Typer()
+
+_WORKER_SECONDS = 40
+
+
+# Unknown options are words of the query, so that `memlog search --force-with-lease` works.
+@app.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+def search(
+    words: Annotated[list[str] | None, typer.Argument(metavar="QUERY")] = None,
+    project: Annotated[
+        str | None, typer.Option("--project", help="A name, path or id; by default this folder's.")
+    ] = None,
+    all_projects: Annotated[
+        bool, typer.Option("--all-projects", help="Search every project.")
+    ] = False,
+    mode: Mode = "hybrid",
+    types: Annotated[
+        list[str] | None,
+        typer.Option("--type", help="Such as decision, bugfix, prompt or summary."),
+    ] = None,
+    file: Annotated[str, typer.Option(help="Only what read or changed this file.")] = "",
+    since: Since = "",
+    until: Until = "",
+    agent: Annotated[str, typer.Option(help="Such as claude-code, codex or gemini.")] = "",
+    by_session: Annotated[
+        bool, typer.Option("--by-session", help="Each session once, by its best record.")
+    ] = False,
+    order: Order = "relevance",
+    limit: Annotated[int, typer.Option(min=1, max=MAX_LIMIT)] = 10,
+    json: Json = False,
+) -> None:
+    """Find past work. With no query, list what the filters choose."""
+    query = Query(
+        text=" ".join(words or ()),
+        project=project,
+        folder="" if all_projects else output.here(),
+        mode=mode,
+        types=comma_list(",".join(types or ())),
+        file=file,
+        since=clock.parse_bound(since),
+        until=clock.parse_bound(until, end=True),
+        agent=agent,
+        by_session=by_session,
+        order=order,
+        limit=limit,
+    )
+    if "-p" in (words or ()):
+        warn("-p was taken as a word of the query. To name a project, use --project.")
+    found = _search(Home(), query)
+    if found.notice:
+        warn(found.notice)
+    if json:
+        output.say_json(found)
+        return
+    for hit in found.results:
+        _say_hit(hit, with_project=all_projects)
+    if not found.results:
+        chosen = all_projects or project
+        say("No results." if chosen else "No results in this project. Try --all-projects.")
+
+
+def _search(home: Home, query: Query) -> Results:
+    """A running worker has everything loaded. If it gives no answer, search here, or fail here."""
+    worker = processes.find(home, processes.WORKER)
+    if worker and (
+        answer := loopback.post(worker, "/search", msgspec.json.encode(query), _WORKER_SECONDS)
+    ):
+        return msgspec.json.decode(answer, type=Results)
+    from memlog.search import searching
+
+    return searching.search(home, query)
+
+
+def _say_hit(hit: Hit, with_project: bool) -> None:
+    remarks = [hit.project] * with_project + ["reversed"] * hit.reversed
+    output.say_record(hit.id, hit.created_at, hit.type, hit.title, ", ".join(remarks))
+    title = hit.title.rstrip("…")
+    in_title = hit.snippet.startswith(title) and all(end <= len(title) for _, end in hit.highlights)
+    if not (in_title or hit.snippet.strip("… ") in title):
+        edges = [0, *(edge for span in hit.highlights for edge in span), len(hit.snippet)]
+        parts = [
+            (hit.snippet[a:b], "bold" if i % 2 else "dim")
+            for i, (a, b) in enumerate(pairwise(edges))
+        ]
+        say_styled((" " * 8, ""), *parts)

@@ -1,0 +1,1 @@
+"""Looking after a home: the doctor, backups, exports, replays and statistics."""

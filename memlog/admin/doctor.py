@@ -1,0 +1,210 @@
+"""Looking for everything that can go wrong. Each finding names its cure."""
+
+import shutil
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from typing import Literal
+
+from msgspec import Struct
+
+from memlog import __version__, loopback, problems, processes, workers
+from memlog.admin import replaying
+from memlog.admin.hook_probe import fire_hook
+from memlog.admin.status import status
+from memlog.agents.wiring import WIRINGS, Wiring, install
+from memlog.capture import spool
+from memlog.capture.ingest import ingest
+from memlog.errors import FAILURES, MemlogError
+from memlog.home import Home
+from memlog.log.store import EventLog
+from memlog.processes import VECTORS, WORKER
+from memlog.projections.registry import NAMES
+from memlog.projections.store import open_tables
+from memlog.settings import Settings, load_settings, saved_settings
+from memlog.text import counted
+
+_LOW_DISK = 500 << 20
+
+
+class Finding(Struct, frozen=True):
+    check: str
+    level: Literal["ok", "warning", "error"]
+    message: str
+
+
+Verdict = tuple[Literal["ok", "warning", "error"], str]
+Cure = Callable[[Home], object]
+
+
+def examine(home: Home, *, fix: bool = False) -> list[Finding]:
+    """With `fix`, apply the cures that lose nothing, and report how things stand afterwards."""
+    findings = []
+    for name, check, cure in _checks():
+        level, message = _run(check, home)
+        if fix and cure and level != "ok":
+            with suppress(*FAILURES):  # the second look tells
+                cure(home)
+            level, message = _run(check, home)
+            message += " (fixed)" * (level == "ok")
+        findings.append(Finding(name, level, message))
+    covered = {problems.CAPTURE, "port", *NAMES}
+    others = {topic: text for topic, text in problems.current(home).items() if topic not in covered}
+    return findings + [Finding(topic, "warning", text) for topic, text in others.items()]
+
+
+def _checks() -> Iterator[tuple[str, Callable[[Home], Verdict], Cure | None]]:
+    wired = [wiring for wiring in WIRINGS.values() if _is_wired(wiring)]
+    for wiring in wired:
+        yield wiring.AGENT, partial(_wiring, wiring), partial(install, wiring)
+    if not wired:
+        yield "hooks", lambda home: ("error", "No agent is wired. Run `memlog install`."), None
+    yield "settings", _settings, None
+    yield "disk", _disk, None
+    yield "log", _log, None
+    yield "worker", _worker, _restart_worker
+    yield "port", _port, _restart_worker
+    yield "capture", _capture, ingest
+    for name in NAMES:
+        yield name, partial(_projection, name), partial(_mend, name)
+    yield "model", _model, None
+    yield "set aside", _set_aside, None
+
+
+def _run(check: Callable[[Home], Verdict], home: Home) -> Verdict:
+    try:
+        return check(home)
+    except FAILURES as error:
+        return "error", str(error)
+
+
+def _is_wired(wiring: Wiring) -> bool:
+    try:
+        return bool(wiring.wired_commands())
+    except MemlogError:
+        return True  # its check says what is wrong with the file
+
+
+def _wiring(wiring: Wiring, home: Home) -> Verdict:
+    cure = f"Run `memlog install --agent {wiring.AGENT}`."
+    commands = wiring.wired_commands()
+    if silent := [event for event, command in commands.items() if not fire_hook(command)]:
+        return "error", f"The hook for {', '.join(silent)} stores nothing when it is fired. {cure}"
+    if stale := list(wiring.changes(home)):
+        return "error", f"{stale[0]} doesn't point at this memlog and this home throughout. {cure}"
+    return "ok", f"{counted(len(commands), 'hook')} fired and stored a payload."
+
+
+def _settings(home: Home) -> Verdict:
+    load_settings(home)
+    if unknown := sorted(saved_settings(home).keys() - map(str.upper, Settings.model_fields)):
+        return (
+            "warning",
+            f"{unknown[0]} is not a setting, and does nothing. Fix it in {home.settings}.",
+        )
+    return "ok", "Valid."
+
+
+def _disk(home: Home) -> Verdict:
+    free = shutil.disk_usage(home.create().path).free
+    probe = home.spool / ".doctor"
+    try:
+        probe.write_bytes(b"memlog")
+        probe.unlink()
+    except OSError as error:
+        cure = "Free some space, or fix its permissions."
+        return "error", f"Can't write to {home.spool} ({error.strerror}). {cure}"
+    if free < _LOW_DISK:
+        return "warning", f"Only {free >> 20} MB is free. Free some space."
+    return "ok", f"{free >> 30} GB free."
+
+
+def _log(home: Home) -> Verdict:
+    with EventLog(home) as log:
+        log.verify()
+        return "ok", f"{counted(log.count(), 'event')}, intact."
+
+
+def _worker(home: Home) -> Verdict:
+    if not (worker := processes.find(home, WORKER)):
+        return "ok", "Not running; the next hook starts it."
+    cure = "Run `memlog doctor --fix` to restart it."
+    if loopback.post(worker, "/hook", b"", 5) is None:
+        return "error", f"Process {worker.pid} doesn't answer. {cure}"
+    if processes.version_of(home, WORKER) < processes.parse_version(__version__):
+        return "warning", f"It is of an older version. {cure}"
+    return "ok", f"Process {worker.pid} answers."
+
+
+def _restart_worker(home: Home) -> None:
+    if processes.stop(home, WORKER):
+        workers.start_worker(home)
+
+
+def _port(home: Home) -> Verdict:
+    port, worker = load_settings(home).worker_port, processes.find(home, WORKER)
+    if worker and port in (0, worker.port):
+        return "ok", f"The worker serves {worker.port}."
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError:
+        return (
+            "warning",
+            f"Port {port} is taken. Stop what uses it, or set WORKER_PORT in {home.settings}.",
+        )
+    if worker:
+        return (
+            "warning",
+            f"The worker is on {worker.port}, though {port} is free. Run `memlog doctor --fix`.",
+        )
+    return "ok", f"{port} is free."
+
+
+def _capture(home: Home) -> Verdict:
+    now = status(home)
+    if problem := now.problems.get(problems.CAPTURE):
+        return "error", problem
+    if now.paused:
+        return "warning", "Recording is paused. Run `memlog resume`."
+    if now.spooled:
+        return "warning", f"{counted(now.spooled, 'payload')} in the spool. Run `memlog catch-up`."
+    return "ok", "The spool is empty."
+
+
+def _projection(name: str, home: Home) -> Verdict:
+    standing = status(home).projections[name]
+    if name == "tables" and home.tables.exists():
+        with open_tables(home.tables) as db:
+            if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+                return "error", f"{home.tables} is damaged. Run `memlog replay tables`."
+    if standing.problem:
+        return "warning" if name == VECTORS else "error", standing.problem
+    if standing.lag:
+        return "warning", f"{counted(standing.lag, 'event')} behind. Run `memlog catch-up`."
+    return "ok", "Up to date."
+
+
+def _mend(name: str, home: Home) -> None:
+    replaying.catch_up(home, names=[name])
+    if _run(partial(_projection, name), home)[0] == "error":
+        replaying.replay(home, [name])
+
+
+def _model(home: Home) -> Verdict:
+    from memlog.projections.vectors.models import is_at_hand
+
+    model = load_settings(home).embedding_model
+    if is_at_hand(model):
+        return "ok", f"{model} is on this machine."
+    cure = "Run `memlog catch-up` while online."
+    return "warning", f"{model} is not on this machine, so only keyword search works. {cure}"
+
+
+def _set_aside(home: Home) -> Verdict:
+    if files := spool.set_aside_files(home):
+        return "warning", (
+            f"{counted(len(files), 'payload')} could not be read; the first line of each file in "
+            f"{home.set_aside} says why. `memlog import` recovers them from the transcripts."
+        )
+    return "ok", "No payload was unreadable."

@@ -1,0 +1,118 @@
+"""What memlog holds, how much it has compressed, and what that has cost."""
+
+import sqlite3
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
+
+from memlog import access, problems
+from memlog.distill import TOPIC, spending
+from memlog.home import Home
+from memlog.log.store import EventLog
+from memlog.projections.store import open_tables
+
+_KINDS = {
+    "prompt": "user_prompts",
+    "reply": "replies",
+    "observation": "observations",
+    "summary": "session_summaries",
+    "memory": "memories",
+}
+
+
+class Compression(Struct):
+    calls: int
+    raw: int  # characters of tool text, before it was cut
+    notes: int  # characters of title, narrative and facts
+    ratio: float | None  # None until there is a call
+
+
+class Distiller(Struct):
+    compressor: str
+    model: str
+    daily_budget: int
+    tokens_today: int
+    tokens_total: int
+    distilled_turns: int  # each part of a long turn counts
+    failed_turns: int
+    problem: str  # why it is paused, if it is
+
+
+class Stats(Struct):
+    events: int
+    projects: int
+    sessions: int
+    kinds: dict[str, int]  # records
+    types: dict[str, int]  # observations, the most frequent first
+    compression: Compression
+    distiller: Distiller
+    disk: dict[str, int]  # bytes
+
+
+def stats(home: Home) -> Stats:
+    def read() -> Stats:
+        with EventLog(home) as log, open_tables(home.tables) as db:
+            types = "SELECT type, count(*) FROM observations GROUP BY type ORDER BY 2 DESC, type"
+            return Stats(
+                events=log.count(),
+                projects=_count(db, "projects"),
+                sessions=_count(db, "sdk_sessions"),
+                kinds={kind: _count(db, table) for kind, table in _KINDS.items()},
+                types=dict(db.execute(types).fetchall()),
+                compression=_compression(db),
+                distiller=_distiller(log),
+                disk=_disk(home),
+            )
+
+    return access.when_current(home, read)
+
+
+def _count(db: sqlite3.Connection, table: str) -> int:
+    return int(db.execute(f"SELECT count(*) FROM {table}").fetchone()[0])
+
+
+def _compression(db: sqlite3.Connection) -> Compression:
+    sql = """SELECT count(*), total(raw_size), total(length(title) + length(narrative)
+                    + (SELECT total(length(value)) FROM json_each(facts)))
+             FROM observations WHERE raw_size > 0"""
+    calls, raw, notes = map(int, db.execute(sql).fetchone())
+    return Compression(calls, raw, notes, round(raw / notes, 1) if notes else None)
+
+
+def _distiller(log: EventLog) -> Distiller:
+    from memlog.settings import load_settings
+
+    settings, total = load_settings(log.home), spending.spent(log)
+    return Distiller(
+        compressor=settings.compressor,
+        model=settings.model,
+        daily_budget=settings.daily_token_budget,
+        tokens_today=spending.spent_today(log),
+        tokens_total=total.tokens,
+        distilled_turns=total.answered,
+        failed_turns=total.failed,
+        problem=problems.current(log.home).get(TOPIC, ""),
+    )
+
+
+def _disk(home: Home) -> dict[str, int]:
+    components = {
+        "log": [home.events],
+        "tables": [home.tables],
+        "keyword": [home.tantivy],
+        "vectors": [home.chroma, home.embeddings],
+        "spool": [home.spool, home.set_aside],
+    }
+    return {name: sum(map(_size, paths)) for name, paths in components.items()}
+
+
+def _size(path: Path) -> int:
+    """Of a folder, or of a database with its WAL."""
+    files: Iterable[Path] = path.rglob("*") if path.is_dir() else path.parent.glob(f"{path.name}*")
+    size = 0
+    for file in files:
+        with suppress(OSError):  # an index may merge its files meanwhile
+            size += file.stat().st_size if file.is_file() else 0
+    return size

@@ -1,0 +1,1 @@
+"""The coding agents that memlog serves. Each is one folder, and one line in the registry."""

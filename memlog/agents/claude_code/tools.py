@@ -1,0 +1,168 @@
+"""Claude Code's tool calls in memlog's terms. Hooks and transcripts give the same result here."""
+
+import json
+import re
+from typing import Any, Literal
+
+from memlog.agents import diffs
+from memlog.agents.claude_code.prompts import without_additions
+from memlog.events import Action, Edit, Todo, ToolCalled
+from memlog.jsonl import Json, objects_in, text_in, text_of
+from memlog.redaction.own_calls import is_own_call
+
+_ACTIONS: dict[str, Action] = {
+    "Bash": "run",
+    "PowerShell": "run",
+    "Read": "read",
+    "NotebookRead": "read",
+    "Edit": "edit",
+    "MultiEdit": "edit",
+    "Write": "edit",
+    "NotebookEdit": "edit",
+    "Grep": "search",
+    "Glob": "search",
+    "LS": "search",
+    "WebFetch": "web",
+    "WebSearch": "web",
+    "TodoWrite": "todos",
+    "TaskCreate": "task",
+    "TaskUpdate": "task",
+    "ExitPlanMode": "plan",
+    "exit_plan_mode": "plan",
+    "AskUserQuestion": "ask",
+    "Agent": "delegate",
+    "Task": "delegate",
+}
+_DECLINED = re.compile(
+    r"The user doesn't want to|User rejected|\[Request interrupted|Claude requested permissions"
+    r"|Permission (?:to|for) .{0,200} denied"
+    r"|This (?:Bash )?command (?:requires approval|contains multiple)"
+)
+_LINE_NUMBER = re.compile(r"^ *\d+[\t→]", re.MULTILINE)
+_NO_OUTPUT = re.compile(r"\(\w+ completed with no output\)")
+
+
+def tool_called(
+    tool: str,
+    arguments: Any,
+    response: Any,
+    *,
+    error: str | None,
+    interrupted: bool = False,
+    subagent: str = "",
+) -> ToolCalled | None:
+    """`response` is the tool's structured result, or else the text that the model was shown."""
+    arguments = dict(arguments) if isinstance(arguments, dict) else {"input": arguments}
+    action = _ACTIONS.get(tool, "other")
+    if is_own_call(tool, text_in(arguments, "command") if action == "run" else ""):
+        return None
+    if "notebook_path" in arguments:
+        arguments["file_path"] = arguments.pop("notebook_path")
+
+    outcome: Literal["ok", "failed", "declined"] = "ok"
+    if error is None:
+        output = _output(action, response)
+    else:
+        output = re.sub("</?tool_use_error>", "", without_additions(error)).strip()
+        outcome = "declined" if interrupted or _DECLINED.match(output) else "failed"
+
+    edits = (_edit(arguments, response),) if action == "edit" else ()
+    todos = _todos(action, arguments, response)
+    if edits or action == "todos":  # what these fields hold need not be stored twice
+        arguments = {name: arguments[name] for name in ("file_path",) if name in arguments}
+    elif action in ("plan", "ask") and isinstance(response, dict):
+        arguments |= {name: response[name] for name in ("plan", "answers") if response.get(name)}
+    return ToolCalled(
+        tool=tool,
+        action=action,
+        input=arguments,
+        output=output,
+        outcome=outcome,
+        edits=edits,
+        todos=todos,
+        subagent=subagent,
+        size=len(output) + sum(len(edit.diff) for edit in edits),
+    )
+
+
+def _output(action: Action, response: Any) -> str:
+    if action in ("edit", "todos", "task", "plan") or response is None:
+        return ""  # only an acknowledgement
+    if isinstance(response, str) or objects_in(response):
+        text = without_additions(text_of(response)).rstrip()
+        if action == "read":
+            return _LINE_NUMBER.sub("", text).rstrip()
+        return "" if _NO_OUTPUT.fullmatch(text) else text
+    if not isinstance(response, dict):
+        return json.dumps(response, ensure_ascii=False)
+    if "stdout" in response:
+        streams = (text_in(response, name).rstrip() for name in ("stdout", "stderr"))
+        return "" if response.get("isImage") else "\n".join(filter(None, streams))
+    match action:
+        case "read":
+            return text_in(response, "file", "content").rstrip()  # an image has none
+        case "search":
+            names = "\n".join(map(str, _listed(response, "filenames")))
+            return text_in(response, "content").rstrip() or names
+        case "web":
+            return text_in(response, "result") or "\n".join(
+                map(_search_result, _listed(response, "results"))
+            )
+        case "delegate":
+            return text_of(response.get("content"))
+        case "ask":
+            return ""
+    return text_of(response.get("content")) or json.dumps(response, ensure_ascii=False)
+
+
+def _listed(record: Json, name: str) -> list[Any]:
+    return items if isinstance(items := record.get(name), list) else []
+
+
+def _search_result(result: Any) -> str:
+    if not isinstance(result, dict):
+        return str(result)
+    links = objects_in(result.get("content"))
+    return "\n".join(f"{text_in(link, 'title')} {text_in(link, 'url')}" for link in links)
+
+
+def _edit(arguments: Json, response: Any) -> Edit:
+    path = text_in(arguments, "file_path")
+    result = response if isinstance(response, dict) else {}
+    if patch := objects_in(result.get("structuredPatch")):
+        original = text_in(result, "originalFile") or text_in(result, "originalFileContents")
+        original_lines = original.splitlines()
+        return Edit(path, "\n".join(_hunk(part, original_lines) for part in patch))
+    if "content" in arguments:
+        created = result.get("type") == "create" or text_of(response).startswith("File created")
+        diff = diffs.creation(text_in(arguments, "content"))
+        return Edit(path, diff, "created" if created else "modified")
+    hunks = (
+        diffs.replacement(
+            text_in(part, "old_string"), text_in(part, "new_string") or text_in(part, "new_source")
+        )
+        for part in objects_in(arguments.get("edits")) or [arguments]
+    )
+    return Edit(path, "\n".join(hunks))
+
+
+def _hunk(part: Json, original: list[str]) -> str:
+    lines = [str(line) for line in _listed(part, "lines")]
+    context = next((index for index, line in enumerate(lines) if line[:1] in "+-" and line), 0)
+    start = part.get("oldStart")
+    return diffs.hunk(lines, original, start - 1 + context if isinstance(start, int) else 0)
+
+
+def _todos(action: Action, arguments: Json, response: Any) -> tuple[Todo, ...]:
+    if action == "todos":
+        items = objects_in(arguments.get("todos"))
+        return tuple(Todo(text_in(item, "content"), text_in(item, "status")) for item in items)
+    if action != "task":
+        return ()
+    subject = text_in(arguments, "subject")
+    if "taskId" in arguments:
+        return (Todo(subject, text_in(arguments, "status"), str(arguments["taskId"])),)
+    announced = re.match(r"Task #(\w+)", text_of(response))
+    return (
+        Todo(subject, "pending", announced[1] if announced else text_in(response, "task", "id")),
+    )

@@ -1,0 +1,32 @@
+"""Hook payloads as events."""
+
+from memlog.agents import payloads
+from memlog.agents.codex.prompts import typed_text
+from memlog.agents.codex.results import read_result
+from memlog.agents.codex.tools import Call, tool_called
+from memlog.agents.delivery import Delivery
+from memlog.events import Body, Event, PromptSubmitted, ReplyGiven
+from memlog.jsonl import Json, text_in
+
+
+def read_hook(delivery: Delivery, payload: Json) -> list[Event]:
+    body = _body(payloads.event_name(delivery, payload), payload)
+    return payloads.as_events(delivery, payload, body)
+
+
+def _body(event: str, payload: Json) -> Body | None:
+    match event:
+        case "UserPromptSubmit" if not payload.get("agent_id"):
+            text = typed_text(text_in(payload, "prompt"))
+            return PromptSubmitted(text=text, via="hook") if text else None
+        case "Stop":
+            return ReplyGiven(text=text_in(payload, "last_assistant_message").strip(), via="hook")
+        # A hook isn't told whether a command failed, so a transcript's account is the better one.
+        case "PostToolUse" if not payload.get("transcript_path"):
+            if not (tool := text_in(payload, "tool_name")):
+                raise ValueError("it has no tool_name")
+            arguments = payload.get("tool_input")
+            call = Call(tool, arguments if isinstance(arguments, dict) else {"input": arguments})
+            result = read_result(payload.get("tool_response"))
+            return tool_called(call, result, text_in(payload, "cwd"))
+    return payloads.boundary(event, payload)

@@ -1,0 +1,44 @@
+"""What a tool answered, without the wrapping that Codex adds for the model."""
+
+import re
+from contextlib import suppress
+from typing import Any, Literal, NamedTuple
+
+from memlog.jsonl import parse_object, text_in, text_of
+
+_HEADER = re.compile(
+    r"(?:(?:Chunk ID|Wall time|Exit code|Process|Original token count|Total output lines)\b.*\n)+"
+    r"Output:\n?"
+)
+_EXIT_CODE = re.compile(r"(?:Exit code:|exited with code) (-?\d+)")
+_RUNNING = re.compile(r"Process running with session ID (\d+)")
+_DECLINED = re.compile(r"(?:[\w ]{1,30} )?(?:rejected|aborted) by user|aborted\Z|user cancelled")
+_FAILED = re.compile(
+    r"failed in sandbox.{0,200}?stdout: (?:, stderr: )?|execution error: "
+    r"|(?=\w+ (?:verification )?failed\b|failed to parse |unsupported (?:custom tool )?call)"
+)
+
+
+class Result(NamedTuple):
+    output: str = ""
+    outcome: Literal["ok", "failed", "declined"] = "ok"
+    process: str = ""  # the id by which a command that is still running is polled
+
+
+def read_result(answer: Any) -> Result:
+    text = text_of(answer.get("content") if isinstance(answer, dict) else answer)
+    if header := _HEADER.match(text):
+        code, running = _EXIT_CODE.search(header[0]), _RUNNING.search(header[0])
+        failed = code and code[1] != "0"
+        return Result(
+            text[header.end() :], "failed" if failed else "ok", running[1] if running else ""
+        )
+    with suppress(ValueError):
+        wrapped = parse_object(text.encode())
+        if isinstance(about := wrapped.get("metadata"), dict) and "exit_code" in about:
+            return Result(text_in(wrapped, "output"), "failed" if about["exit_code"] else "ok")
+    if _DECLINED.match(text):
+        return Result(text, "declined")
+    if failure := _FAILED.match(text):
+        return Result(text[failure.end() :], "failed")
+    return Result(text)

@@ -1,0 +1,148 @@
+"""Codex's tool calls in memlog's terms."""
+
+import posixpath
+import re
+import shlex
+from contextlib import suppress
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from memlog.agents.codex.patches import edits_in_changes, edits_in_patch
+from memlog.agents.codex.results import Result
+from memlog.events import Action, Edit, Todo, ToolCalled
+from memlog.jsonl import Json, objects_in, parse_object, text_in, text_of
+from memlog.redaction.own_calls import is_own_call
+
+_SHELLS = ("exec_command", "shell", "shell_command", "local_shell", "container.exec", "Bash")
+# These only carry other calls, which are recorded one by one. Their output may quote memlog.
+_CARRIERS = ("exec", "wait", "write_stdin")
+_PATCH_COMMAND = re.compile(r"\s*(?:cd (\S+) && )?apply_?patch\b")
+_PLAIN: dict[str, tuple[Action, dict[str, str]]] = {  # with our names for their arguments
+    "read_file": ("read", {}),
+    "view_image": ("read", {"path": "file_path"}),
+    "grep_files": ("search", {"include": "glob"}),
+    "list_dir": ("search", {"dir_path": "path"}),
+    "web_search": ("web", {}),
+    "spawn_agent": ("delegate", {"task_name": "description", "message": "prompt"}),
+}
+
+
+class Call(NamedTuple):
+    tool: str
+    arguments: Json
+
+    @classmethod
+    def requested(cls, item: Json) -> "Call":
+        """From the model's request for it."""
+        tool, namespace = text_in(item, "name"), text_in(item, "namespace")
+        if namespace.startswith("mcp__"):
+            tool = f"{namespace.rstrip('_')}__{tool.lstrip('_')}"
+        if isinstance(action := item.get("action"), dict):
+            return cls(text_in(item, "type").removesuffix("_call"), action)
+        with suppress(ValueError):
+            return cls(tool, parse_object(text_in(item, "arguments").encode()))
+        return cls(tool, {"input": text_in(item, "input") or text_in(item, "arguments")})
+
+
+def tool_called(call: Call, result: Result, folder: str) -> ToolCalled | None:
+    """`folder` is the session's."""
+    tool, arguments = call
+    if tool in _CARRIERS or is_own_call(tool):
+        return None
+    if tool in _SHELLS:
+        return _ran(call, result, folder)
+    if tool == "apply_patch":
+        patch = text_in(arguments, "input") or text_in(arguments, "command")
+        return _edited(edits_in_patch(patch), result)
+    if tool == "update_plan":
+        steps = objects_in(arguments.get("plan"))
+        todos = tuple(Todo(text_in(step, "step"), text_in(step, "status")) for step in steps)
+        return ToolCalled(tool=tool, action="todos", todos=todos, outcome=result.outcome)
+    if tool == "request_user_input":
+        return _called(tool, "ask", {"answers": _answers(arguments, result)}, result)
+    action, names = _PLAIN.get(tool, ("other", {}))
+    return _called(tool, action, {names.get(k, k): v for k, v in arguments.items()}, result)
+
+
+def completed(item: Json, folder: str) -> ToolCalled | None:
+    """From Codex's own account of a call, which is the only one of those made by a script."""
+    status = text_in(item, "status")
+    result = Result(
+        outcome="declined" if status == "declined" else "failed" if status == "failed" else "ok"
+    )
+    match text_in(item, "type"):
+        case "CommandExecution":
+            workdir = unquote(re.sub(r"\Afile://(?:/(?=\w:))?", "", text_in(item, "cwd")))
+            call = Call("exec_command", {"command": item.get("command"), "workdir": workdir})
+            return _ran(call, result._replace(output=text_in(item, "aggregated_output")), folder)
+        case "FileChange":
+            edits = edits_in_changes(item.get("changes"))
+            return _edited(edits, result._replace(output=text_in(item, "stderr")))
+        case "McpToolCall":
+            arguments, answer = item.get("arguments"), item.get("result")
+            tool = f"mcp__{text_in(item, 'server')}__{text_in(item, 'tool')}"
+            output = text_of(answer.get("content")) if isinstance(answer, dict) else ""
+            result = result._replace(output=output or text_in(item, "error", "message"))
+            call = Call(tool, arguments if isinstance(arguments, dict) else {})
+            return tool_called(call, result, folder)
+    return None
+
+
+def _ran(call: Call, result: Result, folder: str) -> ToolCalled | None:
+    script = _script(call.arguments.get("cmd") or call.arguments.get("command"))
+    workdir = text_in(call.arguments, "workdir")
+    if workdir.replace("\\", "/").rstrip("/") in (".", folder.replace("\\", "/")):
+        workdir = ""
+    if patching := _PATCH_COMMAND.match(script):
+        where = posixpath.join(workdir, (patching[1] or "").strip("'\""))
+        if edits := edits_in_patch(script, where):
+            return _edited(edits, result)
+    if is_own_call(call.tool, script):
+        return None
+    command = f"cd {shlex.quote(workdir)} && {script}" if workdir else script
+    return _called(call.tool, "run", {"command": command}, result)
+
+
+def _script(command: Any) -> str:
+    match command:
+        case [_, *_, "-c" | "-lc" | "-Command" as flag, str(script)] if flag != "-c" or str(
+            command[0]
+        ).endswith("sh"):
+            return script
+        case ["apply_patch", str(patch)]:
+            return f"apply_patch\n{patch}"
+        case list():
+            return shlex.join(map(str, command))
+    return command if isinstance(command, str) else ""
+
+
+def _answers(arguments: Json, result: Result) -> dict[str, str]:
+    with suppress(ValueError, LookupError, TypeError):
+        chosen = parse_object(result.output.encode())["answers"]
+        return {
+            text_in(question, "question"): ", ".join(chosen[question["id"]]["answers"])
+            for question in objects_in(arguments.get("questions"))
+            if question["id"] in chosen
+        }
+    return {}
+
+
+def _edited(edits: tuple[Edit, ...], result: Result) -> ToolCalled:
+    if result.outcome == "ok":
+        result = Result()  # only an acknowledgement
+    return _called("apply_patch", "edit", {}, result, edits)
+
+
+def _called(
+    tool: str, action: Action, arguments: Json, result: Result, edits: tuple[Edit, ...] = ()
+) -> ToolCalled:
+    output = result.output.rstrip()
+    return ToolCalled(
+        tool=tool,
+        action=action,
+        input=arguments,
+        output=output,
+        outcome=result.outcome,
+        edits=edits,
+        size=len(output) + sum(len(edit.diff) for edit in edits),
+    )

@@ -1,0 +1,170 @@
+"""Rollout files as events. The format is undocumented, so records are read by allow-list."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from memlog import clock, jsonl
+from memlog.agents.codex.files import AGENT
+from memlog.agents.codex.prompts import prompt_in
+from memlog.agents.codex.results import Result, read_result
+from memlog.agents.codex.tools import Call, completed, tool_called
+from memlog.agents.reader import Cursor
+from memlog.events import Body, Event, Message, PromptSubmitted, ReplyGiven, ToolCalled
+from memlog.jsonl import Json, Tally, text_in, text_of
+from memlog.places import observe
+
+_UUID_LENGTH = 36
+
+
+def recognises(record: Json) -> bool:
+    return record.get("type") in ("session_meta", "response_item") and "payload" in record
+
+
+def read_transcript(path: Path, cursor: Cursor, tally: Tally) -> Iterator[Event]:
+    """Leaves the cursor at the start of the last turn, since its calls may still be unanswered."""
+    transcript = _Transcript(path, cursor)
+    for offset, line in jsonl.lines(path, cursor.offset):
+        try:
+            events = transcript.read(jsonl.parse_object(line), offset)
+        except (ValueError, TypeError) as error:
+            tally.reject(f"{path}, byte {offset}", error)
+            continue
+        tally.ignored += events is None
+        yield from events or ()
+
+
+def _header(path: Path) -> Json:
+    for _, line in islice(jsonl.lines(path), 1):
+        with suppress(ValueError):
+            record = jsonl.parse_object(line)
+            if record.get("type") == "session_meta" and isinstance(record.get("payload"), dict):
+                return dict(record["payload"])
+    return {}
+
+
+class _Running(NamedTuple):
+    """A command that outlasted its call, with its output so far."""
+
+    call_id: str
+    call: Call
+    output: str
+
+
+class _Transcript:
+    def __init__(self, path: Path, cursor: Cursor) -> None:
+        self._header = header = _header(path)
+        self._cursor = cursor
+        self._thread = self._session = text_in(header, "id") or path.stem[-_UUID_LENGTH:]
+        self._subagent = ""
+        if isinstance(source := header.get("source"), dict) and "subagent" in source:
+            parent = text_in(source, "subagent", "thread_spawn", "parent_thread_id")
+            self._subagent = self._thread
+            self._session = text_in(header, "session_id") or parent or self._thread
+        cursor.folder = cursor.folder or text_in(header, "cwd")
+        self._place = observe(cursor.folder)
+        self._at = 0
+        self._turn = ""
+        self._last_id = self._thread
+        self._copied_until = 0
+        self._unnamed: Counter[str] = Counter()
+        self._calls: dict[str, Call] = {}  # awaiting a result
+        self._running: dict[str, _Running] = {}  # by process
+
+    def read(self, record: Json, offset: int) -> list[Event] | None:
+        """None for bookkeeping."""
+        item = record.get("payload")
+        inherited = int(self._header.get("subagent_history_start_ordinal") or 0)
+        if not isinstance(item, dict) or record.get("ordinal", inherited) < inherited:
+            return None
+        self._at = clock.from_iso(text_in(record, "timestamp"))
+        match record.get("type"), item.get("type"):
+            case "session_meta", _ if text_in(item, "id") != self._thread:
+                # An old fork goes on with its parent's records, stamped anew in one burst.
+                self._last_id, self._copied_until = text_in(item, "id"), self._at + clock.SECOND
+            case "event_msg", "task_started" if turn := text_in(item, "turn_id"):
+                self._turn, self._cursor.offset = turn, offset
+                return self._left_running() or None
+            case "event_msg", "task_complete" | "turn_aborted":
+                return self._left_running() or None
+            case "event_msg", "item_completed" if isinstance(item.get("item"), dict):
+                return self._completed(item["item"]) or None
+            case "response_item", "message" if not self._subagent:
+                return self._message(item) or None
+            case "response_item", "function_call" | "custom_tool_call" | "local_shell_call":
+                self._last_id = text_in(item, "call_id")
+                self._calls[self._last_id] = Call.requested(item)
+                return []
+            case "response_item", "function_call_output" | "custom_tool_call_output":
+                return self._answered(text_in(item, "call_id"), read_result(item.get("output")))
+            case "response_item", "web_search_call":
+                return self._called(self._id_of(item, "search"), Call.requested(item), Result())
+        return None
+
+    def _message(self, item: Json) -> list[Event]:
+        body: Message
+        if item.get("role") == "user" and (text := prompt_in(item)):
+            scripted = self._header.get("source") == "exec"
+            body = PromptSubmitted(text=text, via="transcript", scripted=scripted)
+        elif item.get("role") == "assistant" and (text := text_of(item.get("content")).strip()):
+            body = ReplyGiven(text=text, via="transcript")
+        else:
+            return []
+        if not self._turn and self._at < self._copied_until:
+            return []
+        return [self._event(self._id_of(item, item["role"]), body)]
+
+    def _id_of(self, item: Json, kind: str) -> str:
+        """Older versions give a message no id, and the oldest give none to a turn either."""
+        if own := text_in(item, "id"):
+            return own
+        near = f"{self._turn or f'{self._last_id}/{self._at}'}/{kind}"
+        self._unnamed[near] += 1
+        return f"{near}-{self._unnamed[near]}"
+
+    def _completed(self, item: Json) -> list[Event]:
+        if not (body := completed(item, self._cursor.folder)):
+            return []
+        call_id = text_in(item, "id")
+        self._calls.pop(call_id, None)
+        self._running.pop(text_in(item, "process_id"), None)
+        return [self._event(call_id, body)]
+
+    def _answered(self, call_id: str, result: Result) -> list[Event]:
+        if not (call := self._calls.pop(call_id, None)):
+            return []
+        polled = str(call.arguments.get("session_id")) if call.tool == "write_stdin" else ""
+        if polled in self._running:
+            call_id, call, earlier = self._running.pop(polled)
+            result = result._replace(output=earlier + result.output)
+        if result.process:
+            self._running[result.process] = _Running(call_id, call, result.output)
+            return []
+        return self._called(call_id, call, result)
+
+    def _left_running(self) -> list[Event]:
+        """Such as a server, which may never exit."""
+        running, self._running = self._running.values(), {}
+        return [e for id_, call, text in running for e in self._called(id_, call, Result(text))]
+
+    def _called(self, call_id: str, call: Call, result: Result) -> list[Event]:
+        body = tool_called(call, result, self._cursor.folder)
+        return [self._event(call_id, body)] if body else []
+
+    def _event(self, own_id: str, body: Body) -> Event:
+        if not own_id:
+            raise ValueError("the record has no id")
+        return Event(
+            key=f"{AGENT}:{own_id}",
+            at=self._at,
+            agent=AGENT,
+            session=self._session,
+            turn=self._turn if isinstance(body, Message) else "",
+            place=self._place,
+            body=replace(body, subagent=self._subagent) if isinstance(body, ToolCalled) else body,
+        )

@@ -1,0 +1,88 @@
+"""memlog's entries under `hooks` and `mcpServers`, in the shape that the agents share."""
+
+import shlex
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+import memlog
+from memlog.home import Home
+from memlog.jsonl import Json, objects_in, text_in
+
+SERVER = "memlog"
+_HOOK_FOLDER = Path(memlog.__file__).with_name("capture")
+
+# Imported, not run, so that Python caches its bytecode. The comment marks the entry as ours.
+_LOADER = "import sys; sys.path.append(sys.argv[1]); import hook; hook.main() # memlog hook"
+
+
+def hook_command(home: Home, agent: str, event: str) -> str:
+    """In shell form, which old clients know too, and which exits 0 even if Python is gone."""
+    python, folder = Path(sys.executable).as_posix(), _HOOK_FOLDER.as_posix()
+    words = [python, "-I", "-S", "-c", _LOADER, folder, home.path.as_posix(), agent, event]
+    return f"{shlex.join(words)} 2>/dev/null || true"
+
+
+def server_entry(home: Home) -> Json:
+    arguments = ["-P", "-m", "memlog", "mcp"]
+    return {"command": sys.executable, "args": arguments, "env": {"MEMLOG_HOME": str(home.path)}}
+
+
+def set_hooks(settings: Json, wanted: Mapping[str, Json]) -> None:
+    """Leave exactly these hooks of ours, by event, and everybody else's as they are."""
+    hooks = settings.get("hooks", {})
+    if not isinstance(hooks, dict) or not all(isinstance(hooks.get(e, []), list) for e in wanted):
+        raise ValueError("`hooks` should hold a list for each event")
+    had_any = bool(hooks)
+    for event in [*hooks, *(event for event in wanted if event not in hooks)]:
+        groups = hooks.get(event, [])
+        ours = [entry for group in objects_in(groups) for entry in _ours(group)]
+        if ours == ([wanted[event]] if event in wanted else []):
+            continue
+        kept = [rest for group in groups if (rest := _without_ours(group)) is not None]
+        hooks[event] = kept + ([{"hooks": [wanted[event]]}] if event in wanted else [])
+        if not hooks[event]:
+            del hooks[event]
+    if hooks:
+        settings["hooks"] = hooks
+    elif had_any:
+        del settings["hooks"]
+
+
+def set_server(settings: Json, entry: Json | None) -> None:
+    servers = settings.get("mcpServers", {})
+    if not isinstance(servers, dict):
+        raise ValueError("`mcpServers` should be an object")
+    if entry:
+        settings["mcpServers"] = servers | {SERVER: merged_server(servers.get(SERVER), entry)}
+    elif servers.pop(SERVER, None) and not servers:
+        del settings["mcpServers"]
+
+
+def merged_server(old: object, entry: Json | None) -> Json | None:
+    """Our entry, with what the user has added to it, such as approvals and variables."""
+    if not (entry and isinstance(old, dict)):
+        return entry
+    variables = old["env"] if isinstance(old.get("env"), dict) else {}
+    return old | entry | {"env": variables | entry["env"]}
+
+
+def our_commands(settings: Json) -> dict[str, str]:
+    hooks = settings.get("hooks")
+    return {
+        event: entry["command"]
+        for event, groups in (hooks.items() if isinstance(hooks, dict) else ())
+        for group in objects_in(groups)
+        for entry in _ours(group)
+    }
+
+
+def _ours(group: Json) -> list[Json]:
+    return [e for e in objects_in(group.get("hooks")) if "# memlog hook" in text_in(e, "command")]
+
+
+def _without_ours(group: object) -> object:
+    if not (isinstance(group, dict) and (ours := _ours(group))):
+        return group
+    rest = [entry for entry in group["hooks"] if entry not in ours]
+    return group | {"hooks": rest} if rest else None

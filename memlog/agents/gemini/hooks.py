@@ -1,0 +1,40 @@
+"""Hook payloads as events. Hooks give a tool call no id, so calls come from the chat file alone."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from memlog.agents import payloads
+from memlog.agents.delivery import Delivery
+from memlog.agents.gemini.chats import read_chat
+from memlog.agents.gemini.messages import said_text, typed_text
+from memlog.events import Body, Event, PromptSubmitted, ReplyGiven
+from memlog.jsonl import Json, Tally, text_in
+
+_TAIL_BYTES = 2 << 20
+
+
+def read_hook(delivery: Delivery, payload: Json) -> list[Event]:
+    body = _body(payloads.event_name(delivery, payload), payload)
+    return payloads.as_events(delivery, payload, body)
+
+
+def _body(event: str, payload: Json) -> Body | None:
+    match event:
+        case "BeforeAgent" if text := typed_text(text_in(payload, "prompt")):
+            return PromptSubmitted(text=text, via="hook")
+        case "AfterAgent":
+            said = said_text(text_in(payload, "prompt_response"))
+            chat_file = Path(text_in(payload, "transcript_path"))
+            return ReplyGiven(text=_last_message(said, chat_file), via="hook")
+    return payloads.boundary(event, payload)
+
+
+def _last_message(said: str, chat_file: Path) -> str:
+    """The hook joins all that was said in a turn, which would match no message of the chat."""
+    with suppress(OSError, ValueError):
+        if chat_file.is_file():
+            start = max(chat_file.stat().st_size - _TAIL_BYTES, 0)
+            messages = read_chat(chat_file, Tally(), start).messages
+            texts = (said_text(m.get("content")) for m in messages if m.get("type") == "gemini")
+            return max(filter(said.endswith, texts), key=len, default="") or said
+    return said

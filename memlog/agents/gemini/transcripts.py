@@ -1,0 +1,57 @@
+"""Chats as events."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from memlog import clock
+from memlog.agents.gemini.chats import read_chat
+from memlog.agents.gemini.files import AGENT
+from memlog.agents.gemini.messages import said_text, typed_text
+from memlog.agents.gemini.projects import folder_of
+from memlog.agents.gemini.tools import tool_called
+from memlog.agents.reader import Cursor
+from memlog.events import Body, Event, Place, PromptSubmitted, ReplyGiven
+from memlog.jsonl import Json, Tally, objects_in, text_in
+from memlog.places import observe
+
+
+def recognises(record: Json) -> bool:
+    return "sessionId" in record and "projectHash" in record
+
+
+def read_transcript(path: Path, cursor: Cursor, tally: Tally) -> Iterator[Event]:
+    chat = read_chat(path, tally, cursor.offset)
+    cursor.folder = cursor.folder or folder_of(path, chat)
+    unknown = Place(name=f"gemini-{text_in(chat.header, 'projectHash')[:8]}")
+    place = observe(cursor.folder) or unknown
+    session, subagent = text_in(chat.header, "sessionId") or path.stem, ""
+    if chat.header.get("kind") == "subagent":
+        subagent = session
+        session = session if path.parent.name == "chats" else path.parent.name
+    for message in chat.messages:
+        happenings = list(_happenings(message, subagent))
+        tally.ignored += not happenings
+        for record, body in happenings:
+            try:
+                if not (own_id := text_in(record, "id")):
+                    raise ValueError("the record has no id")
+                at = clock.from_iso(text_in(record, "timestamp") or text_in(message, "timestamp"))
+            except ValueError as error:
+                tally.reject(path, error)
+                continue
+            yield Event(
+                key=f"{AGENT}:{own_id}", at=at, agent=AGENT, session=session, place=place, body=body
+            )
+    cursor.offset = chat.last_turn
+
+
+def _happenings(message: Json, subagent: str) -> Iterator[tuple[Json, Body]]:
+    """What a subagent says reaches the log as the result of the call that started it."""
+    kind, content = "" if subagent else message.get("type"), message.get("content")
+    if kind == "user" and (text := typed_text(content)):
+        yield message, PromptSubmitted(text=text, via="transcript")
+    elif kind == "gemini" and (text := said_text(content)):
+        yield message, ReplyGiven(text=text, via="transcript")
+    for call in objects_in(message.get("toolCalls")):
+        if body := tool_called(call, subagent):
+            yield call, body

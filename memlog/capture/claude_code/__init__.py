@@ -1,7 +1,0 @@
-"""The reader for Claude Code."""
-
-from memlog.capture.claude_code.files import AGENT, companions, transcript_folder
-from memlog.capture.claude_code.hooks import read_hook
-from memlog.capture.claude_code.transcripts import read_transcript, recognises
-
-__all__ = ["AGENT", "companions", "read_hook", "read_transcript", "recognises", "transcript_folder"]

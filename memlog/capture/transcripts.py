@@ -1,0 +1,121 @@
+"""Reading the transcripts of live sessions, for what hooks don't carry or have missed.
+
+The cursors are a convenience: without them a transcript is read again, which doubles nothing.
+"""
+
+import logging
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from memlog import clock, database
+from memlog.agents.reader import Cursor
+from memlog.agents.registry import READERS
+from memlog.capture.gate import Gate, capture_in_batches
+from memlog.errors import MemlogError
+from memlog.jsonl import Tally
+from memlog.log.store import EventLog
+
+logger = logging.getLogger(__name__)
+
+_SCHEMA = """
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;
+CREATE TABLE IF NOT EXISTS transcripts (
+    path TEXT PRIMARY KEY, agent TEXT, folder TEXT, seen_at INTEGER, due INTEGER
+);
+CREATE INDEX IF NOT EXISTS transcripts_by_time ON transcripts (seen_at);
+CREATE INDEX IF NOT EXISTS due_transcripts ON transcripts (due) WHERE due;
+CREATE TABLE IF NOT EXISTS cursors (path TEXT PRIMARY KEY, offset INTEGER, size INTEGER);
+"""
+
+
+class Sighting(NamedTuple):
+    """A hook named this transcript."""
+
+    path: str
+    agent: str
+    folder: str
+    between_turns: bool
+
+
+def note_sightings(log: EventLog, sightings: Sequence[Sighting]) -> None:
+    if not sightings:
+        return
+    with _cursors(log) as db, database.transaction(db):
+        db.executemany(
+            """INSERT INTO transcripts (path, agent, folder, due, seen_at) VALUES (?, ?, ?, ?, ?)
+               ON CONFLICT DO UPDATE SET seen_at = excluded.seen_at, due = due OR excluded.due""",
+            [(*sighting, clock.now()) for sighting in sightings],
+        )
+
+
+def read_transcripts(
+    gate: Gate, *, recent: int = 0, near: str = "", deadline: float = float("inf")
+) -> int:
+    """Read what is new in the transcripts whose turn has ended.
+
+    A transcript lags behind its hooks, and a killed session ends no turn. So also look at the
+    `recent` ones that hooks named last: anywhere, or of sessions started in the folder `near`.
+    """
+    added = 0
+    if not gate.log.home.cursors.exists():
+        return 0
+    with _cursors(gate.log) as db:
+        transcripts = db.execute(
+            """SELECT * FROM (SELECT * FROM transcripts WHERE ? IN ('', folder)
+                              ORDER BY seen_at DESC LIMIT ?)
+               UNION SELECT * FROM transcripts WHERE due ORDER BY seen_at""",
+            (near, recent),
+        ).fetchall()
+    for path, agent, folder, seen_at, due in transcripts:
+        try:
+            for file in (Path(path), *READERS[agent].companions(Path(path))):
+                if time.monotonic() > deadline:
+                    return added
+                added += _read_new_part(gate, agent, file, folder, deadline)
+        except (MemlogError, sqlite3.Error):
+            raise
+        except Exception as error:  # one transcript must not hold up the others
+            logger.warning("Can't read %s: %s", path, type(error).__name__)
+        if due and time.monotonic() < deadline:
+            with _cursors(gate.log) as db:
+                db.execute(
+                    "UPDATE transcripts SET due = 0 WHERE path = ? AND seen_at = ?", (path, seen_at)
+                )
+    return added
+
+
+def _read_new_part(gate: Gate, agent: str, path: Path, folder: str, deadline: float) -> int:
+    size = path.stat().st_size if path.is_file() else 0
+    with _cursors(gate.log) as db:
+        saved = db.execute(
+            "SELECT offset, size FROM cursors WHERE path = ?", (str(path),)
+        ).fetchone()
+    offset, known_size = saved or (0, 0)
+    if size in (0, known_size):
+        return 0
+    cursor, tally = Cursor(offset if size > known_size else 0, folder), Tally()
+    if capture_in_batches(
+        gate, READERS[agent].read_transcript(path, cursor, tally), tally, deadline
+    ):
+        with _cursors(gate.log) as db:
+            db.execute("REPLACE INTO cursors VALUES (?, ?, ?)", (str(path), cursor.offset, size))
+    return tally.new
+
+
+@contextmanager
+def _cursors(log: EventLog) -> Iterator[sqlite3.Connection]:
+    home = log.home
+    with home.lock("cursors", log.lock_timeout):
+        try:
+            with closing(database.connect(home.cursors, create=True)) as db:
+                db.executescript(_SCHEMA)
+                yield db
+        except sqlite3.Error as error:
+            if database.is_damage(error):
+                database.delete(home.cursors)
+            raise

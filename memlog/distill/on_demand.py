@@ -1,0 +1,119 @@
+"""Opting in to the distiller, and running it by hand over what the worker leaves alone."""
+
+import time
+from collections.abc import Callable, Sequence
+
+from msgspec import Struct
+
+from memlog import access, processes, workers
+from memlog.capture.gate import open_gate
+from memlog.distill import agenda, spending
+from memlog.distill.backends.protocol import Blocked, Unavailable
+from memlog.distill.distiller import Distiller, Outcome, backoff
+from memlog.distill.parts import Part, parts_of
+from memlog.distill.turns import unpaid_turns
+from memlog.home import Home
+from memlog.projections import updating
+from memlog.projections.store import open_tables
+from memlog.records.projects import require_project
+from memlog.settings import load_settings, save_settings
+
+_TRIES = 3
+_LONGEST_WAIT = 120.0  # seconds that somebody at a terminal is kept waiting
+
+
+class Estimate(Struct):
+    sessions: int = 0
+    turns: int = 0
+    calls: int = 0
+    tokens: int = 0
+    left_today: int = 0  # of the budget
+
+
+class Tally(Struct):
+    """Counted in calls."""
+
+    distilled: int = 0
+    failed: int = 0
+    left: int = 0  # for another run
+    tokens: int = 0
+    stopped: str = ""  # why any are left
+
+
+def choose_compressor(home: Home, compressor: str, api_key: str = "") -> None:
+    before = load_settings(home).compressor
+    save_settings(home, {"COMPRESSOR": compressor} | ({"API_KEY": api_key} if api_key else {}))
+    if compressor == before:
+        return
+    # A worker is given a key from the environment only if it starts after the user has opted in.
+    was_running = processes.stop(home, processes.WORKER)
+    if before == "rules":
+        agenda.discard(home)
+    if was_running:
+        workers.start_worker(home)
+
+
+def plan(
+    home: Home, project: str | None, folder: str, *, everywhere: bool = False, since: int = 0
+) -> tuple[list[Part], Estimate]:
+    """Oldest first, so that a later turn can reverse what an earlier one decided."""
+
+    def read() -> tuple[list[Part], Estimate]:
+        parts: list[Part] = []
+        turns = 0
+        with open_gate(home) as gate, open_tables(home.tables) as db:
+            db.execute("BEGIN")
+            wanted = None if everywhere else require_project(db, project, folder).id
+            sql = """SELECT sdk_session_id FROM sdk_sessions
+                     WHERE project_id = coalesce(?, project_id) AND last_at >= ?"""
+            for (session,) in db.execute(sql, (wanted, since)):
+                for turn in unpaid_turns(db, gate.log, session):
+                    if turn.ended_at >= since and (new := list(parts_of(db, gate, session, turn))):
+                        parts += new
+                        turns += 1
+            left = max(0, gate.settings.daily_token_budget - spending.spent_today(gate.log))
+        parts.sort(key=lambda part: part.records[0])
+        sessions, tokens = len({part.session for part in parts}), sum(p.tokens for p in parts)
+        return parts, Estimate(sessions, turns, len(parts), tokens, left)
+
+    return access.when_current(home, read)
+
+
+def distill(
+    home: Home, parts: Sequence[Part], progress: Callable[[int, int], None] = lambda *_: None
+) -> Tally:
+    """Each answer is stored as it comes, so stopping at any point loses none."""
+    tally, before, was_down = Tally(left=len(parts)), _spent(home), False
+    with Distiller(home) as distiller:
+        for done, part in enumerate(parts):
+            progress(done, len(parts))
+            outcome = _patiently(distiller, part)
+            if isinstance(outcome, str):
+                tally.distilled += outcome == "distilled"
+                tally.failed += outcome == "failed"
+                tally.left -= 1
+            elif isinstance(outcome, Blocked):
+                tally.stopped = outcome.reason
+                break
+            else:
+                tally.stopped = f"{outcome.reason}. Run this again later."
+                if was_down or outcome.throttled or outcome.retry_after:  # not this turn's fault
+                    break
+            was_down = isinstance(outcome, Unavailable)
+    tally.tokens = _spent(home) - before
+    updating.update(home)
+    return tally
+
+
+def _patiently(distiller: Distiller, part: Part) -> Outcome:
+    for failures in range(1, _TRIES):
+        outcome = distiller.distill(part)
+        if not isinstance(outcome, Unavailable) or outcome.retry_after > _LONGEST_WAIT:
+            return outcome
+        time.sleep(backoff(outcome, failures))
+    return distiller.distill(part)
+
+
+def _spent(home: Home) -> int:
+    with open_gate(home) as gate:
+        return spending.spent(gate.log).tokens

@@ -1,0 +1,133 @@
+"""Finding, asking and starting memlog's background processes.
+
+The hook imports this for every tool call, so at its top it imports only modules that are built in.
+"""
+
+import _socket
+import sys
+import time
+
+if sys.platform == "win32":
+    import msvcrt
+else:
+    import fcntl
+
+_PASSED_ON = (  # names, and with an underscore at the end, the starts of names
+    *("PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_", "TZ", "TMPDIR", "XDG_", "MEMLOG_", "HF_"),
+    *("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "SSL_CERT_", "REQUESTS_CA_BUNDLE"),
+    *("CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"),
+    *("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"),
+    *("SYSTEMROOT", "USERPROFILE", "PATHEXT", "TEMP", "TMP", "APPDATA", "LOCALAPPDATA"),
+)
+_MODEL_ACCESS = (
+    "ANTHROPIC_API_KEY",
+    "ANTHROPIC_BASE_URL",
+    "ANTHROPIC_AUTH_TOKEN",
+    "CLAUDE_CODE_OAUTH_TOKEN",
+)
+# Or glibc keeps what each thread has freed, and an idle worker holds twice the memory.
+_THRIFTY_MALLOC = {"MALLOC_ARENA_MAX": "1", "MALLOC_MMAP_THRESHOLD_": "131072"}
+
+
+def find(home: str, name: str) -> tuple[int, int, str] | None:
+    """The pid, port and token of one of our processes, only while it holds its lock."""
+    if not is_running(home, name):
+        return None
+    try:
+        with open(f"{home}/run/{name}.address", "rb") as file:
+            pid, port, token = file.read().split()[:3]
+        return int(pid), int(port), token.decode()
+    except (OSError, ValueError):
+        return None
+
+
+def is_running(home: str, name: str) -> bool:
+    try:
+        with open(f"{home}/run/{name}.lock", "rb") as lock:
+            if sys.platform == "win32":
+                msvcrt.locking(lock.fileno(), msvcrt.LK_NBLCK, 1)
+            else:
+                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        return True
+    except OSError:
+        pass
+    return False
+
+
+def ring(port: int) -> None:
+    """Wake a process with an empty datagram, so that it need not poll."""
+    bell = _socket.socket(_socket.AF_INET, _socket.SOCK_DGRAM)
+    try:
+        bell.sendto(b"", (b"127.0.0.1", port))
+    except OSError:
+        pass
+    finally:
+        bell.close()
+
+
+def post(process: tuple[int, int, str], path: str, body: bytes, seconds: float) -> bytes | None:
+    """The body of a 200 answer that came in time, or None."""
+    deadline = time.monotonic() + seconds
+    _, port, token = process
+    head = (
+        f"POST {path} HTTP/1.0\r\nHost: 127.0.0.1:{port}\r\nAuthorization: Bearer {token}\r\n"
+        f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n"
+    )
+    connection = _socket.socket()
+    try:
+        connection.settimeout(seconds)
+        connection.connect((b"127.0.0.1", port))  # as bytes, which spares importing the idna codec
+        connection.sendall(head.encode() + body)
+        response = b""
+        while True:
+            connection.settimeout(max(deadline - time.monotonic(), 0.001))
+            if not (chunk := connection.recv(1 << 16)):
+                break
+            response += chunk
+    except OSError:
+        return None
+    finally:
+        connection.close()
+    return response.partition(b"\r\n\r\n")[2] if response[9:12] == b"200" else None
+
+
+def start_detached(home: str, module: str) -> int:
+    """In a session of its own, with none of our pipes, so that the agent never waits for it."""
+    import subprocess
+    import warnings
+
+    nowhere = subprocess.DEVNULL
+    with warnings.catch_warnings(action="ignore", category=ResourceWarning):
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", module],
+            stdin=nowhere,
+            stdout=nowhere,
+            stderr=nowhere,
+            cwd=home,
+            env=_THRIFTY_MALLOC | child_environment(home),
+            start_new_session=True,
+            creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+        ).pid
+
+
+def child_environment(home: str) -> dict[str, str]:
+    """Built from an allow-list. Access to a model is passed on only once the user has opted in."""
+    import json
+    import os
+
+    try:
+        with open(f"{home}/settings.json", "rb") as file:
+            saved = json.load(file).get("COMPRESSOR")
+    except (OSError, ValueError, AttributeError):
+        saved = None
+    opted_in = (os.environ.get("MEMLOG_COMPRESSOR") or saved or "rules") != "rules"
+    allowed = _PASSED_ON + (_MODEL_ACCESS if opted_in else ())
+    starts = tuple(start for start in allowed if start.endswith("_"))
+    kept = {
+        name: value
+        for name, value in os.environ.items()
+        if name.upper() in allowed or name.startswith(starts)
+    }
+    kept.pop("MEMLOG_DISABLE", None)
+    return {**kept, "MEMLOG_HOME": home}

@@ -1,0 +1,34 @@
+"""Which project a memory is meant for. Unlike elsewhere in memlog, it need not be known yet."""
+
+import os
+import sqlite3
+from typing import NamedTuple
+
+from memlog.events import Place
+from memlog.places import observe
+from memlog.records.projects import find_project, project_of
+
+
+class Scope(NamedTuple):
+    project_id: str
+    place: Place | None
+
+
+GLOBAL = Scope("", None)
+_UNKNOWN = "?"  # no project has this id
+
+
+def scope_of(db: sqlite3.Connection, project: str, folder: str = "") -> Scope:
+    """`project` is a name, an id, or the path of a folder as seen from `folder`."""
+    if not project:
+        return GLOBAL
+    known = find_project(db, project, folder)
+    if known and project in (known.id, known.name, known.path, *known.aliases):
+        return Scope(known.id, known.place)
+    path = os.path.abspath(os.path.join(folder, os.path.expanduser(project)))
+    is_path = project in (".", "..") or bool(os.path.dirname(project))
+    if is_path and (os.path.isabs(project) or os.path.isdir(path)):  # `acme/shop` may be a name
+        place = observe(path)
+        known = project_of(db, place)
+        return Scope(known.id if known else _UNKNOWN, place)
+    return Scope(_UNKNOWN, Place(name=project))

@@ -1,0 +1,236 @@
+"""`MemoryStore`: claw's interface, on the event log."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal, Self, TypeVar
+
+import msgspec
+
+from memlog import access
+from memlog.capture.gate import Gate
+from memlog.errors import MemlogError
+from memlog.events import MemoryRecalled, MemoryRemembered, MemoryRemoved, MemoryRestored
+from memlog.events.memories import CATEGORIES
+from memlog.home import Home
+from memlog.log.store import EventLog
+from memlog.memories import queries
+from memlog.memories.entries import MemoryEntry, MemoryStoreError, to_entry
+from memlog.memories.history import Change, changes, require_one_project, value_keys
+from memlog.memories.location import home_at
+from memlog.memories.scopes import scope_of
+from memlog.projections.store import open_tables
+from memlog.projections.tables.memories import MemoryHistory, histories, next_event
+from memlog.redaction.screening import screen
+
+T = TypeVar("T")
+
+
+class MemoryStore:
+    """Needs no worker. As a filter, `project` is None for any project and "" for global only."""
+
+    def __init__(self, db_path: Path | str | None = None) -> None:
+        with _explained():
+            self.home = home_at(Path(db_path)) if db_path else Home()
+        self.db_path = Path(db_path or self.home.tables)
+        self._folder = ""
+
+    @classmethod
+    def in_home(cls, home: Home, folder: str = "") -> Self:
+        """Paths count from `folder`, and a `recall` that names no project prefers its project."""
+        store = cls()
+        store.home, store.db_path, store._folder = home, home.tables, folder
+        return store
+
+    def remember(
+        self,
+        key: str,
+        value: str,
+        category: str = "fact",
+        tags: list[str] | None = None,
+        project: str = "",
+        *,
+        author: Literal["user", "agent"] = "user",
+    ) -> MemoryEntry:
+        """Returns the memory as it was stored, which is without any secret."""
+        if category not in CATEGORIES:
+            raise MemoryStoreError(f"Invalid category: {category}")
+        fields = {"name": key, "value": value, "category": str(category), "tags": tags or ()}
+        with self._writing() as (gate, db):
+            asked = msgspec.convert(fields | {"author": author}, MemoryRemembered)
+            memory = screen(asked, gate.redactor)
+            assert isinstance(memory, MemoryRemembered)
+            if not memory.name.strip():
+                raise MemoryStoreError("The key is empty. Give the memory a name.")
+            place = scope_of(db, project, self._folder).place
+            gate.record(next_event(memory, histories(db, gate.log, memory.name), place))
+        stored = self._entries(lambda db: self._matching(db, category, project or "", memory.name))
+        if not stored:
+            raise MemoryStoreError(f"{memory.name} was forgotten at once. Remember it again.")
+        return stored[0]
+
+    def recall(
+        self, key: str, category: str | None = None, project: str | None = None
+    ) -> MemoryEntry | None:
+        """A project's own value, or else the global one. Counts as an access."""
+        with self._writing() as (gate, db):
+            preferred = self._project_id(db, self._folder if project is None else project) or ""
+            rows = queries.matching(db, key=key, category=category)
+            if project is not None:
+                rows = [row for row in rows if row["project_id"] in (preferred, "")]
+            if not (found := queries.best(rows, preferred)):
+                return None
+            gate.record(next_event(MemoryRecalled(keys=(found["event_key"],)), ()))
+        now = self._entries(
+            lambda db: [row for row in queries.matching(db, key=key) if row["id"] == found["id"]]
+        )
+        return now[0] if now else to_entry(found)
+
+    def search(
+        self, query: str, category: str | None = None, project: str | None = None, limit: int = 20
+    ) -> list[MemoryEntry]:
+        """Memories with `query` in their key or value, in any case."""
+        sought = query.casefold()
+        found = [
+            entry
+            for entry in self.list_memories(category, project, limit=-1)
+            if sought in entry.key.casefold() or sought in entry.value.casefold()
+        ]
+        return first(found, limit)
+
+    def list_memories(
+        self, category: str | None = None, project: str | None = None, limit: int = 50
+    ) -> list[MemoryEntry]:
+        """The most recently used first."""
+        return self._entries(lambda db: first(self._matching(db, category, project), limit))
+
+    def in_force(self, project: str) -> list[MemoryEntry]:
+        """The project's memories, and the global ones that it doesn't override."""
+        return self._entries(
+            lambda db: queries.in_force(db, scope_of(db, project, self._folder).project_id)
+        )
+
+    def forget(self, key: str, category: str | None = None, project: str | None = None) -> bool:
+        """Raises MemoryStoreError, naming the candidates, if the key is in several projects."""
+        with self._writing() as (gate, db):
+            found = self._histories(db, gate.log, key, category, project)
+            held = [history for history in found if not history.removed]
+            require_one_project(held)
+            _remove(gate, held, "forgotten")
+        return bool(held)
+
+    def unused(self, days: float = 90, *, category: str | None = None) -> list[MemoryEntry]:
+        """What `decay` would remove."""
+        return self._entries(lambda db: queries.unused(db, days, category))
+
+    def decay(self, days: float = 90, *, category: str | None = None) -> int:
+        """Remove what has not been used for so long. Preferences go only if named as `category`."""
+        with self._writing() as (gate, db):
+            rows = queries.unused(db, days, category)
+            ids, keys = {row["id"] for row in rows}, {row["key"] for row in rows}
+            stale = [
+                history
+                for key in keys
+                for history in histories(db, gate.log, key)
+                if history.id in ids
+            ]
+            _remove(gate, stale, "decayed")
+        return len(stale)
+
+    def restore(self, key: str, category: str | None = None, project: str | None = None) -> bool:
+        """Bring back a memory that decayed or was forgotten."""
+        with self._writing() as (gate, db):
+            found = self._histories(db, gate.log, key, category, project)
+            gone = [history for history in found if history.removed]
+            require_one_project(gone)
+            gate.record(*(next_event(MemoryRestored(keys=value_keys(g)), [g]) for g in gone))
+        return bool(gone)
+
+    def history(
+        self, key: str, category: str | None = None, project: str | None = None
+    ) -> list[Change]:
+        """Every value that the key has had, and its removals, oldest first."""
+
+        def read(db: sqlite3.Connection) -> list[Change]:
+            with EventLog(self.home) as log:
+                return changes(self._histories(db, log, key, category, project))
+
+        return self._read(read)
+
+    def stats(self) -> dict[str, Any]:
+        return self._read(queries.statistics)
+
+    def _project_id(self, db: sqlite3.Connection, project: str | None) -> str | None:
+        return None if project is None else scope_of(db, project, self._folder).project_id
+
+    def _matching(
+        self,
+        db: sqlite3.Connection,
+        category: str | None,
+        project: str | None,
+        key: str | None = None,
+    ) -> list[sqlite3.Row]:
+        project_id = self._project_id(db, project)
+        return queries.matching(db, key=key, category=category, project_id=project_id)
+
+    def _histories(
+        self,
+        db: sqlite3.Connection,
+        log: EventLog,
+        key: str,
+        category: str | None,
+        project: str | None,
+    ) -> list[MemoryHistory]:
+        project_id = self._project_id(db, project)
+        return [
+            history
+            for history in histories(db, log, key)
+            if category in (None, "", history.memory.category)
+            and project_id in (None, history.project_id)
+        ]
+
+    def _entries(
+        self, select: Callable[[sqlite3.Connection], list[sqlite3.Row]]
+    ) -> list[MemoryEntry]:
+        return [to_entry(row) for row in self._read(select)]
+
+    def _read(self, read: Callable[[sqlite3.Connection], T]) -> T:
+        def on_tables() -> T:
+            with open_tables(self.home.tables) as db:
+                return read(db)
+
+        with _explained():
+            return access.when_current(self.home.create(), on_tables, ["tables"])
+
+    @contextmanager
+    def _writing(self) -> Iterator[tuple[Gate, sqlite3.Connection]]:
+        with _explained(), access.writing(self.home) as gate, open_tables(self.home.tables) as db:
+            yield gate, db
+
+
+def first(items: list[T], limit: int) -> list[T]:
+    """As in SQL, a negative limit is none."""
+    return items if limit < 0 else items[:limit]
+
+
+def _remove(gate: Gate, held: list[MemoryHistory], reason: Literal["forgotten", "decayed"]) -> None:
+    gate.record(
+        *(
+            next_event(MemoryRemoved(keys=value_keys(history), reason=reason), [history])
+            for history in held
+        )
+    )
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    """Callers have one exception to catch."""
+    try:
+        yield
+    except MemoryStoreError:
+        raise
+    except MemlogError as error:
+        raise MemoryStoreError(str(error)) from error
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise MemoryStoreError(f"A memory is made of text: {error}") from error

@@ -1,0 +1,1 @@
+"""Keeping things out of the memory, and getting them out."""

@@ -1,0 +1,221 @@
+"""Hiding records, and undoing that. `purging` makes it final."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from memlog import access, clock
+from memlog.capture.gate import Gate
+from memlog.capture.ingest import ingest
+from memlog.database import IN_LIST, as_list
+from memlog.errors import MemlogError, NotFound
+from memlog.events import (
+    Event,
+    Forgotten,
+    MemoryRemembered,
+    Place,
+    Restored,
+    SessionStarted,
+    SummaryImported,
+    TurnDistilled,
+    new_event,
+)
+from memlog.home import Home
+from memlog.log.hiding import hidden_events
+from memlog.log.rows import Row
+from memlog.log.store import EventLog
+from memlog.log.tombstones import BOOKKEEPING, TOMBSTONE_TYPES, Tombstones, active_tombstones
+from memlog.projections.records import Record, records_by_id, select_records
+from memlog.projections.store import open_tables
+from memlog.projections.tables.memories import histories
+from memlog.records.details import find_record, source_events
+from memlog.records.projects import project_of, require_project
+from memlog.redaction.screening import IDENTIFIERS
+
+_PREVIEW = 15
+_OWN_FIELDS = {*IDENTIFIERS, "action", "outcome", "size", "scripted", "through"}
+
+
+class Selection(Struct, frozen=True, kw_only=True):
+    """Records by id; or else what meets all the other conditions that are given."""
+
+    ids: Sequence[str] = ()
+    session: str = ""
+    project: str = ""
+    folder: str = ""  # against which a project's path is resolved
+    since: int | None = None
+    until: int | None = None
+    matching: str = ""
+
+
+class Plan(Struct, frozen=True):
+    tombstone: Forgotten
+    events: int  # that it hides, with their copies and what drew on them
+    preview: list[Record]  # the first of their records
+
+
+def plan(home: Home, selection: Selection) -> Plan:
+    """What forgetting this would hide. Changes nothing."""
+    ingest(home, recent=20)  # or a copy that is still on its way would be missed
+    with access.writing(home) as gate, open_tables(home.tables) as db:
+        return plan_for(db, gate.log, _tombstone(db, gate, selection))
+
+
+def plan_for(db: sqlite3.Connection, log: EventLog, tombstone: Forgotten) -> Plan:
+    named = Tombstones()
+    named.add(tombstone)
+    already = {key for (key,) in db.execute("SELECT key FROM hidden")}
+    keys = hidden_events(log, named).keys() - already
+    seqs = [
+        seq
+        for (seq,) in log.query(
+            f"SELECT seq FROM events WHERE key {IN_LIST} ORDER BY at", as_list(keys)
+        )
+    ]
+    records = records_by_id(db, seqs[: _PREVIEW * 20])
+    return Plan(tombstone, len(keys), [records[seq] for seq in seqs if seq in records][:_PREVIEW])
+
+
+def forget(home: Home, tombstone: Forgotten) -> int:
+    """Returns the tombstone's id, by which it can be restored."""
+    event = new_event(tombstone)
+    with access.writing(home) as gate:
+        gate.record(event)
+        return next(gate.log.with_keys([event.key])).seq
+
+
+def restorable(log: EventLog) -> list[Event]:
+    return active_tombstones(log.of_type(*TOMBSTONE_TYPES))
+
+
+def restore(
+    home: Home, ids: Sequence[int] = (), session: str = "", everything: bool = False
+) -> list[int]:
+    """Undo the latest forget, or those that have these ids, or hide these records or session."""
+    with access.writing(home) as gate:
+        log = gate.log
+        active = restorable(log)
+        if ids or session:
+            rows = list(log.rows(f"seq {IN_LIST} OR session = ?", as_list(ids), session or None))
+            active = [event for event in active if event.seq in ids or _hides_any(log, event, rows)]
+        elif not everything:
+            active = active[-1:]
+        if not active:
+            raise NotFound(
+                "There is nothing of that to restore: it is not forgotten, or it was purged."
+            )
+        gate.record(new_event(Restored(tuple(event.key for event in active))))
+    return [event.seq for event in active]
+
+
+def _hides_any(log: EventLog, tombstone: Event, rows: list[Row]) -> bool:
+    hidden = hidden_events(log, Tombstones.in_force([tombstone]))
+    return any(row.key in hidden for row in rows)
+
+
+def _tombstone(db: sqlite3.Connection, gate: Gate, chosen: Selection) -> Forgotten:
+    log = gate.log
+    timed = chosen.since is not None or chosen.until is not None
+    scoped = bool(chosen.session or chosen.project)
+    if bool(chosen.ids) == (scoped or timed or bool(chosen.matching.strip())):
+        raise MemlogError(
+            "Name records by id, or else use --session, --project, --since, --until or --matching."
+        )
+    if chosen.ids:
+        return Forgotten(
+            keys=tuple(key for id_ in chosen.ids for key in _keys_of(db, log, find_record(db, id_)))
+        )
+    # It never reaches into the future, or nothing would be recorded again.
+    span = (
+        chosen.since or 0,
+        min(clock.now() if chosen.until is None else chosen.until, clock.now()),
+    )
+    # A span would travel, and hide what other homes hold of projects that were never shown here.
+    if not (scoped or chosen.matching or gate.settings.sync_url):
+        return Forgotten(between=span)
+    sessions, memories = _scope(db, log, chosen) if scoped else ([], [])
+    if not (timed or chosen.matching):
+        return Forgotten(sessions=tuple(sessions), keys=tuple(memories))
+    rows = (
+        log.rows(f"session {IN_LIST} OR key {IN_LIST}", as_list(sessions), as_list(memories))
+        if scoped
+        else log.rows()
+    )
+    keys = [
+        row.key
+        for row in rows
+        if (not timed or span[0] <= row.at <= span[1]) and _says(row, chosen.matching.casefold())
+    ]
+    if chosen.matching:
+        for memory in select_records(db, f"kind = 'memory' AND key {IN_LIST}", as_list(keys)):
+            keys += _keys_of(db, log, memory)
+    return Forgotten(keys=tuple(dict.fromkeys(keys)))
+
+
+def _keys_of(db: sqlite3.Connection, log: EventLog, record: Record) -> list[str]:
+    if record.kind == "summary":
+        written = SessionStarted, SummaryImported, TurnDistilled
+        return [event.key for event in log.of_type(*written, session=record.session_id)]
+    if record.kind != "memory":
+        return [event.key for event in source_events(db, log, record)]
+    # A memory goes with its earlier values, or the last of them would take its place.
+    events = next(each.events for each in histories(db, log, record.title) if each.id == record.id)
+    return [event.key for event in events if isinstance(event.body, MemoryRemembered)]
+
+
+def _scope(db: sqlite3.Connection, log: EventLog, chosen: Selection) -> tuple[list[str], list[str]]:
+    """The sessions, and the keys of the memories."""
+    project_id = require_project(db, chosen.project, chosen.folder).id if chosen.project else ""
+    sql = "SELECT sdk_session_id FROM sdk_sessions WHERE ? IN ('', project_id)"
+    sessions = [id_ for (id_,) in db.execute(sql, (project_id,)) if id_.startswith(chosen.session)]
+    if not chosen.session:
+
+        @cache
+        def is_its(place: Place | None) -> bool:
+            project = project_of(db, place)
+            return project is not None and project.id == project_id
+
+        # The tables lack what is hidden already, and that may yet be restored.
+        listed = {id_ for (id_,) in db.execute("SELECT sdk_session_id FROM sdk_sessions")}
+        hidden = {
+            start.session
+            for start in log.of_type(SessionStarted)
+            if start.session not in listed and is_its(start.place)
+        }
+        memories = [event.key for event in log.of_type(MemoryRemembered) if is_its(event.place)]
+        return [*sessions, *sorted(hidden)], memories
+    if chosen.session in sessions:
+        return [chosen.session], []
+    if len(sessions) != 1:
+        trouble = f"{len(sessions)} sessions begin with" if sessions else "There is no session"
+        raise NotFound(f"{trouble} {chosen.session}. `memlog show ID` gives a record's session.")
+    return sessions, []
+
+
+def _says(row: Row, wanted: str) -> bool:
+    if not row.payload or row.type in BOOKKEEPING:
+        return False
+    texts = _texts(msgspec.json.decode(row.payload))
+    return not wanted or any(wanted in text.casefold() for text in texts)
+
+
+def _texts(payload: Any) -> Iterator[str]:
+    """The recorded text in a payload, without what is memlog's own."""
+    if isinstance(payload, dict):
+        payload = [item for name, item in payload.items() if name not in _OWN_FIELDS]
+    return _leaves(payload)
+
+
+def _leaves(value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        # A key of several words is text too, such as a question that the user answered.
+        value = [*value.values(), *(name for name in value if " " in name)]
+    if isinstance(value, list):
+        for item in value:
+            yield from _leaves(item)
+    else:
+        yield str(value)

@@ -1,0 +1,48 @@
+"""Finding what today's patterns would have kept out of the log."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from memlog import access
+from memlog.events import Forgotten, Purged, new_event
+from memlog.home import Home
+from memlog.log.hiding import hidden_events
+from memlog.log.tombstones import Tombstones
+from memlog.privacy import purging
+
+_MARKER = re.compile(r"\[redacted:([\w-]+)\]")
+
+
+class Finding(Struct, frozen=True):
+    """Says where and what kind, never the secret."""
+
+    seq: int
+    key: str
+    type: str
+    kinds: list[str]
+
+
+def scan(home: Home) -> list[Finding]:
+    findings = []
+    with access.writing(home) as gate:
+        for row in gate.log.rows("payload NOTNULL"):
+            if (now := gate.rescreened(row)) != row:
+                new = Counter(_MARKER.findall(now.payload or "")) - Counter(
+                    _MARKER.findall(row.payload or "")
+                )
+                findings.append(
+                    Finding(row.seq, row.key, row.type, sorted(new) or ["private text"])
+                )
+    return findings
+
+
+def erase(home: Home, findings: Sequence[Finding]) -> None:
+    """Only these: what else is forgotten can still be restored."""
+    tombstone = new_event(Forgotten(keys=tuple(finding.key for finding in findings)))
+    with access.writing(home) as gate:
+        hidden = hidden_events(gate.log, Tombstones.in_force([tombstone]))
+        gate.record(tombstone, new_event(Purged(tombstones=(tombstone.key,), keys=tuple(hidden))))
+    purging.finish(home)

@@ -1,1 +1,0 @@
-"""Reading the memory: search, timelines, and the context for a new session."""

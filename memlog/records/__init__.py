@@ -1,0 +1,1 @@
+"""Reading and curating what is stored: a record, a session, a file, a timeline."""

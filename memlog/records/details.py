@@ -1,0 +1,158 @@
+"""Records in full, and what happened around one."""
+
+import json
+import re
+import sqlite3
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from memlog.errors import NotFound
+from memlog.events import Event, Message, NoteImported, RecordCorrected, SessionStarted, ToolCalled
+from memlog.home import Home
+from memlog.log.store import EventLog
+from memlog.projections.records import Record, calls_behind, records_by_id, select_records
+from memlog.projections.rules import read_call
+from memlog.projections.store import open_tables
+from memlog.records.projects import require_project
+
+
+class Detail(Record, frozen=True):
+    concepts: list[str]
+    tool_name: str
+    call: ToolCalled | None  # the raw call behind an observation
+    events: list[int]  # the seqs of the events that it came from
+    history: list["Wording"]  # what it said before each correction, oldest first
+
+
+class Wording(Struct, frozen=True):
+    text: str
+    until: int
+
+
+def show(home: Home, references: Sequence[int | str]) -> list[Detail]:
+    """Raises NotFound."""
+    with open_tables(home.tables) as db, EventLog(home) as log:
+        return [detail(db, log, _record_or_source(db, each)) for each in references]
+
+
+def timeline(home: Home, reference: int | str, before: int = 5, after: int = 5) -> list[Record]:
+    """The record among its neighbours in its session. A summary leads its session's start."""
+    with open_tables(home.tables) as db:
+        anchor = _record_or_source(db, reference)
+        if anchor.kind == "summary":
+            return [
+                anchor,
+                *around(db, "session_id", anchor.session_id, (0, ""), 0, before + after),
+            ]
+        scope = (
+            ("session_id", anchor.session_id)
+            if anchor.session_id
+            else ("project_id", anchor.project_id)
+        )
+        neighbours = around(db, *scope, (anchor.at, anchor.key), before, after)
+    return sorted([anchor, *neighbours], key=lambda record: (record.at, record.key))
+
+
+def timeline_at(
+    home: Home, at: int, project: str | None, folder: str, before: int, after: int
+) -> list[Record]:
+    """What happened in a project around a time."""
+    with open_tables(home.tables) as db:
+        return around(
+            db, "project_id", require_project(db, project, folder).id, (at, ""), before, after
+        )
+
+
+def around(
+    db: sqlite3.Connection, column: str, value: str, point: tuple[int, str], before: int, after: int
+) -> list[Record]:
+    """The records on either side of a point (at, key), within one session or project."""
+    within = f"{column} = ? AND kind != 'summary'"
+    earlier = select_records(
+        db,
+        f"{within} AND (at, key) < (?, ?) ORDER BY at DESC, key DESC LIMIT ?",
+        value,
+        *point,
+        before,
+    )
+    later = select_records(
+        db, f"{within} AND (at, key) > (?, ?) ORDER BY at, key LIMIT ?", value, *point, after
+    )
+    return [*reversed(earlier), *later]
+
+
+def find_record(db: sqlite3.Connection, reference: int | str) -> Record:
+    """By `12` or `#12`, or by its id in the tool that it moved in from, as in `claude-mem:12`."""
+    if not (match := re.fullmatch(r"(?:([\w-]+):)?#?([0-9]{1,18})", str(reference).strip())):
+        raise NotFound(
+            f"{reference!r} is not an id. Ids are numbers, as `memlog search` shows them."
+        )
+    ids = [int(match[2])]
+    if match[1]:
+        sql = "SELECT id FROM observations WHERE former_id = ? AND author = ? ORDER BY id DESC"
+        ids = [id_ for (id_,) in db.execute(sql, (ids[0], match[1]))][:1]
+    for record in records_by_id(db, ids).values():
+        return record
+    raise NotFound(
+        f"There is no record {reference}; it may be forgotten. Find ids with `memlog search`."
+    )
+
+
+def _record_or_source(db: sqlite3.Connection, reference: int | str) -> Record:
+    """A step's id, such as `12.3`, leads to the record that named the step."""
+    return find_record(db, re.sub(r"(?<=\d)\.\d+$", "", str(reference)))
+
+
+def source_events(db: sqlite3.Connection, log: EventLog, record: Record) -> list[Event]:
+    """The events that a record stands on, by whose keys it is corrected or forgotten."""
+    match record.kind:
+        case "summary":
+            return list(log.of_type(SessionStarted, session=record.session_id))
+        case "prompt" | "reply":
+            sql = "SELECT seq FROM copies WHERE session = ? AND record = ?"
+            return list(
+                log.with_seqs(seq for (seq,) in db.execute(sql, (record.session_id, record.id)))
+            )
+    return list(log.with_keys([record.key]))
+
+
+def detail(db: sqlite3.Connection, log: EventLog, record: Record) -> Detail:
+    sources = source_events(db, log, record)
+    amending = db.execute(
+        f"SELECT DISTINCT seq FROM amendments WHERE target IN ({','.join('?' * len(sources))})",
+        [event.key for event in sources],
+    )
+    amendments = sorted(log.with_seqs(seq for (seq,) in amending), key=lambda event: event.order)
+    extra = db.execute(
+        "SELECT concepts, tool_name FROM observations WHERE id = ?", (record.id,)
+    ).fetchone()
+    fields: dict[str, Any] = {name: getattr(record, name) for name in record.__struct_fields__}
+    return Detail(
+        **fields,
+        concepts=json.loads(extra["concepts"]) if extra else [],
+        tool_name=extra["tool_name"] if extra else "",
+        call=calls_behind(log, [record]).get(record.id),
+        events=sorted(event.seq for event in (*sources, *amendments)),
+        history=_history(sources, amendments),
+    )
+
+
+def _history(sources: list[Event], amendments: list[Event]) -> list[Wording]:
+    corrections = [(e.body.text, e.at) for e in amendments if isinstance(e.body, RecordCorrected)]
+    if not (corrections and sources):
+        return []
+    texts = [_first_wording(sources[0]), *(text for text, _ in corrections)]
+    return [Wording(text, until) for text, (_, until) in zip(texts, corrections, strict=False)]
+
+
+def _first_wording(event: Event) -> str:
+    match event.body:
+        case ToolCalled() as call:
+            return read_call(call, event.place).note.title
+        case NoteImported(note=note):
+            return note.title
+        case Message(text=text):
+            return text
+    return "(the summary of its session)"

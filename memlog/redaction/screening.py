@@ -1,0 +1,122 @@
+"""What is done to an event's body before the log: redact first, and only then cut."""
+
+from typing import Any, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import asdict, replace
+
+from memlog.events import Body, Edit, MemoryRemembered, MemoryRemoved, ToolCalled
+from memlog.redaction import sensitive_files
+from memlog.redaction.bounds import bounded_input, cut
+from memlog.redaction.markers import marker
+from memlog.redaction.own_calls import without_own_arguments
+from memlog.redaction.private_text import without_private
+from memlog.redaction.redactor import Redactor
+from memlog.redaction.secret_values import JUDGED, keeps_promise, looks_secret, promise_of
+from memlog.redaction.sensitive_files import WITHHELD, is_sensitive
+
+S = TypeVar("S", bound=Struct)
+
+# Fields that refer to something or choose from a list. Every other one is taken for text.
+IDENTIFIERS = {
+    *("inputs", "covers", "keys", "sessions", "tombstones", "reversed", "into", "id"),
+    *("via", "category", "author", "type", "status", "source", "model"),
+}
+_PATH_KEYS = ("file_path", "path", "glob", "filename", "file", "relative_path")
+
+
+def screen(body: Body, redactor: Redactor) -> Body:
+    """Screening twice changes nothing, so an export comes back as it left."""
+    match body:
+        case ToolCalled():
+            return _screen_call(_without_sensitive_files(_without_own_use(body)), redactor)
+        case MemoryRemembered():
+            return _without_secret_value(_redacted(body, redactor))
+        case MemoryRemoved():  # its `reason` is a choice, where other bodies' is text
+            return body
+        case _:
+            return _redacted(body, redactor)
+
+
+def screen_unknown(payload: Any, redactor: Redactor) -> Any:
+    """For the JSON of an event that this version can't read."""
+    if not isinstance(payload, dict):
+        return redactor.value(payload)
+    texts = redactor.value({name: v for name, v in payload.items() if name not in IDENTIFIERS})
+    return {name: v for name, v in payload.items() if name in IDENTIFIERS or name in texts} | texts
+
+
+def _redacted(struct: S, redactor: Redactor) -> S:
+    fields = asdict(struct).items()
+    return replace(struct, **{n: _field(v, redactor) for n, v in fields if n not in IDENTIFIERS})
+
+
+def _field(value: Any, redactor: Redactor) -> Any:
+    match value:
+        case str():
+            return redactor.text(value)
+        case Struct():
+            return _redacted(value, redactor)
+        case tuple() | list():
+            return tuple(_field(item, redactor) for item in value)
+        case dict():
+            return {key: _field(item, redactor) for key, item in value.items()}
+        case _:
+            return value
+
+
+def _without_secret_value(memory: MemoryRemembered) -> MemoryRemembered:
+    """Under `db-password`, "hunter2" goes, and "ask the on-call" stays."""
+    promise, value = promise_of(memory.name[-JUDGED:]), memory.value.strip()
+    if promise and " " not in value and (looks_secret(value) or keeps_promise(promise, value)):
+        return replace(memory, value=marker(promise.kind))
+    return memory
+
+
+def _screen_call(call: ToolCalled, redactor: Redactor) -> ToolCalled:
+    output = _without_private_start(call.output) if call.action in ("read", "run") else call.output
+    return replace(
+        call,
+        input=bounded_input(redactor.value(call.input), redactor),
+        output=cut(redactor.text(output), redactor),
+        edits=tuple(_screen_edit(edit, redactor) for edit in call.edits),
+        todos=tuple(_redacted(todo, redactor) for todo in call.todos),
+    )
+
+
+def _screen_edit(edit: Edit, redactor: Redactor) -> Edit:
+    diff = WITHHELD if is_sensitive(edit.path) else _without_private_start(edit.diff)
+    return replace(edit, path=redactor.text(edit.path), diff=cut(redactor.text(diff), redactor))
+
+
+def _without_private_start(excerpt: str) -> str:
+    return without_private(excerpt, excerpt=True) if "private" in excerpt.lower() else excerpt
+
+
+def _without_own_use(call: ToolCalled) -> ToolCalled:
+    """What memlog printed can't be told from the rest of the output."""
+    command = call.input.get("command")
+    if isinstance(command, str) and (rest := without_own_arguments(command)):
+        return replace(call, input=call.input | {"command": rest}, output="")
+    return call
+
+
+def _without_sensitive_files(call: ToolCalled) -> ToolCalled:
+    paths = {key: path for key in _PATH_KEYS if isinstance(path := call.input.get(key), str)}
+    command = call.input.get("command")
+    command = command if isinstance(command, str) else ""
+    withheld = call.output and WITHHELD
+    if any(map(is_sensitive, paths.values())):
+        if call.action == "read" and call.outcome != "ok":
+            return call  # the error says why, and nothing was read
+        kept = call.input if call.action in ("read", "search") else paths
+        return replace(call, input=kept, output=withheld)
+    if written := sensitive_files.sensitive_written(command):
+        summary = " ".join((WITHHELD, *(f"> {path}" for path in written)))
+        return replace(call, input=call.input | {"command": summary}, output=withheld)
+    if sensitive_files.prints_sensitive(command):
+        return replace(call, output=withheld)
+    output = sensitive_files.without_git_sections(call.output) if command else call.output
+    if call.action == "search" or sensitive_files.is_search(command):
+        output = sensitive_files.without_found_lines(output)
+    return replace(call, output=output)

@@ -1,1 +1,0 @@
-"""What the CLI, the routes and the MCP tools do, beyond parsing and printing."""

@@ -1,0 +1,51 @@
+"""How far a home has got with a server. Losing this costs time, and nothing else."""
+
+from contextlib import suppress
+from typing import Self
+
+import msgspec
+from msgspec import Struct
+
+from memlog.home import write_atomically
+from memlog.log.store import EventLog, Position
+from memlog.sync.hub import Hub
+
+_FILE = "sync.json"
+_START = Position()
+
+
+class Cursor(Struct):
+    hub: str  # its id
+    excluded: tuple[str, ...]  # the projects that were not taken in
+    pulled: Position = _START  # in the hub
+    head: Position = _START  # of the log, when this was saved
+    size: int = 0  # events up to `head`; a salvaged log may have holes
+    pushed: int = 0  # up to this seq, the hub has all that may leave…
+    scope: str = ""  # …under the scope with this fingerprint
+    settled: str = ""  # the state of both logs and the settings after the last whole exchange
+    unknown: tuple[str, ...] = ()  # the names that meant no project then
+
+    @classmethod
+    def load(cls, log: EventLog, hub: Hub, excluded: tuple[str, ...]) -> Self:
+        """Starts over if either log is another one, or has lost what it had."""
+        with suppress(FileNotFoundError, ValueError):
+            saved = msgspec.json.decode((log.home.path / _FILE).read_bytes(), type=cls)
+            if (
+                (saved.hub, saved.excluded) == (hub.id, excluded)
+                and hub.holds(saved.pulled)
+                and log.holds(saved.head)
+                and _size(log, saved.head) == saved.size
+            ):
+                return saved
+        return cls(hub.id, excluded)
+
+    def save(self, log: EventLog) -> None:
+        self.head = log.head()
+        self.size = _size(log, self.head)
+        write_atomically(log.home.path / _FILE, msgspec.json.encode(self))
+
+
+def _size(log: EventLog, head: Position) -> int:
+    # Counting all is quick, since it reads an index alone.
+    sql = "SELECT (SELECT count(*) FROM events) - (SELECT count(*) FROM events WHERE seq > ?)"
+    return int(log.query(sql, head.seq)[0][0])

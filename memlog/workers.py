@@ -1,0 +1,34 @@
+"""Starting and stopping the worker by hand. Hooks start it on their own."""
+
+from memlog import __version__, problems, processes
+from memlog.errors import MemlogError
+from memlog.home import Home
+from memlog.processes import VECTORS, WORKER, Address
+from memlog.projections.vectors import client as vector_client
+
+_START_SECONDS = 30
+
+
+def start_worker(home: Home) -> Address:
+    """Only a newer memlog replaces a running worker, so two versions never take turns."""
+    from memlog.settings import load_settings
+
+    load_settings(home)  # to say now what the worker could only log
+    running = processes.find(home, WORKER)
+    if running and processes.version_of(home, WORKER) < processes.parse_version(__version__):
+        stop_all(home)
+    if not processes.is_running(home, WORKER):
+        processes.start(home, "memlog.server.worker")
+    processes.wait_for(lambda: processes.find(home, WORKER), _START_SECONDS)
+    if address := processes.find(home, WORKER):
+        return address
+    trouble = problems.current(home).get(WORKER, f"See {home.logs / 'worker.log'}.")
+    raise MemlogError(f"The worker did not start. {trouble}")
+
+
+def stop_all(home: Home) -> bool:
+    """Returns whether the worker was running."""
+    was_running = processes.stop(home, WORKER)
+    vector_client.await_start(home)
+    processes.stop(home, VECTORS)
+    return was_running

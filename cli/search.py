@@ -7,6 +7,7 @@ import msgspec
 import typer
 
 from memlog import clock, loopback, processes
+from memlog.agents import registry
 from memlog.cli import output
 from memlog.cli.output import Json, Since, Until, say, say_styled, warn
 from memlog.home import Home
@@ -35,7 +36,7 @@ def search(
     file: Annotated[str, typer.Option(help="Only what read or changed this file.")] = "",
     since: Since = "",
     until: Until = "",
-    agent: Annotated[str, typer.Option(help="Such as claude-code, codex or gemini.")] = "",
+    agent: Annotated[str, typer.Option(help=f"Such as {registry.choices()}.")] = "",
     by_session: Annotated[
         bool, typer.Option("--by-session", help="Each session once, by its best record.")
     ] = False,

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from memlog.agents import registry
 from memlog.cli import output
 from memlog.cli.distill import offer_compressor
 from memlog.cli.output import Json, say, warn
@@ -15,21 +16,20 @@ from memlog.text import counted
 
 app = typer.Typer()
 
-Agent = Annotated[str, typer.Option(help="claude-code, codex or gemini.")]
+Agent = Annotated[str, typer.Option(help=f"One of {registry.choices()}.")]
 Compressor = Annotated[str | None, typer.Option(help="Who words the notes: rules, api or claude.")]
 
 
 @app.command()
 def install(
-    agent: Agent = "claude-code", compressor: Compressor = None, json: Json = False
+    agent: Agent = registry.DEFAULT, compressor: Compressor = None, json: Json = False
 ) -> None:
     """Wire memlog into an agent's user settings."""
     from memlog import processes, workers
-    from memlog.agents import wiring
     from memlog.importers import other_tools
 
-    home, chosen = Home().create(), wiring.wiring_for(agent)
-    changed = wiring.install(chosen, home)
+    home, chosen = Home().create(), registry.named(agent)
+    changed = chosen.install(home)
     for path in () if json else changed:
         say(f"Wrote {path}")
     offer_compressor(home, compressor)
@@ -40,7 +40,7 @@ def install(
     if json:
         output.say_json({"changed": changed})
         return
-    say(chosen.AFTER_INSTALL if changed else "memlog is installed already.")
+    say(chosen.after_install if changed else "memlog is installed already.")
 
 
 @app.command()
@@ -49,11 +49,10 @@ def uninstall(
 ) -> None:
     """Take memlog out of the agents' settings, and stop it. Your memory is kept."""
     from memlog import workers
-    from memlog.agents import wiring
 
     home = Home()
-    chosen = [wiring.wiring_for(agent)] if agent else wiring.WIRINGS.values()
-    changed = [path for each in chosen for path in wiring.uninstall(each)]
+    chosen = [registry.named(agent)] if agent else registry.agents()
+    changed = [path for each in chosen for path in each.uninstall()]
     workers.stop_all(home)
     if json:
         output.say_json({"changed": changed})
@@ -73,13 +72,12 @@ def import_(
     json: Json = False,
 ) -> None:
     """Read transcripts, an export, a backup, or claude-mem's or claw's data. Nothing is doubled."""
-    from memlog.agents.registry import READERS
     from memlog.importers import importing
 
     home = Home()
     paths = paths or [*importing.transcript_folders(), *_offered_stores()]
     if not paths:
-        folders = ", ".join(str(reader.transcript_folder()) for reader in READERS.values())
+        folders = ", ".join(str(agent.transcript_folder()) for agent in registry.agents())
         warn(f"There are no transcripts in {folders}. You can also name a file or a folder.")
     with output.progress_bars() as update:
         tally = importing.import_paths(

@@ -13,7 +13,8 @@ from memlog import __version__, loopback, problems, processes, workers
 from memlog.admin import replaying
 from memlog.admin.hook_probe import fire_hook
 from memlog.admin.status import status
-from memlog.agents.wiring import WIRINGS, Wiring, install
+from memlog.agents import registry
+from memlog.agents.agent import Agent
 from memlog.capture import spool
 from memlog.capture.ingest import ingest
 from memlog.errors import FAILURES, MemlogError
@@ -55,9 +56,9 @@ def examine(home: Home, *, fix: bool = False) -> list[Finding]:
 
 
 def _checks() -> Iterator[tuple[str, Callable[[Home], Verdict], Cure | None]]:
-    wired = [wiring for wiring in WIRINGS.values() if _is_wired(wiring)]
-    for wiring in wired:
-        yield wiring.AGENT, partial(_wiring, wiring), partial(install, wiring)
+    wired = list(filter(_is_wired, registry.agents()))
+    for agent in wired:
+        yield agent.name, partial(_wiring, agent), agent.install
     if not wired:
         yield "hooks", lambda home: ("error", "No agent is wired. Run `memlog install`."), None
     yield "settings", _settings, None
@@ -79,19 +80,19 @@ def _run(check: Callable[[Home], Verdict], home: Home) -> Verdict:
         return "error", str(error)
 
 
-def _is_wired(wiring: Wiring) -> bool:
+def _is_wired(agent: Agent) -> bool:
     try:
-        return bool(wiring.wired_commands())
+        return bool(agent.wired_commands())
     except MemlogError:
         return True  # its check says what is wrong with the file
 
 
-def _wiring(wiring: Wiring, home: Home) -> Verdict:
-    cure = f"Run `memlog install --agent {wiring.AGENT}`."
-    commands = wiring.wired_commands()
+def _wiring(agent: Agent, home: Home) -> Verdict:
+    cure = f"Run `memlog install --agent {agent.name}`."
+    commands = agent.wired_commands()
     if silent := [event for event, command in commands.items() if not fire_hook(command)]:
         return "error", f"The hook for {', '.join(silent)} stores nothing when it is fired. {cure}"
-    if stale := list(wiring.changes(home)):
+    if stale := list(agent.changes(home)):
         return "error", f"{stale[0]} doesn't point at this memlog and this home throughout. {cure}"
     return "ok", f"{counted(len(commands), 'hook')} fired and stored a payload."
 

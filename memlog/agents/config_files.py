@@ -35,12 +35,13 @@ def mentions_memlog(path: Path) -> bool:
         return False
 
 
-def edited_json(path: Path, edit: Callable[[Json], None]) -> Changes:
-    """`edit` works in place, and raises ValueError on a shape that it doesn't expect."""
+def edited_json(path: Path, *edits: Callable[[Json], None]) -> Changes:
+    """Each edit works in place, and raises ValueError on a shape that it doesn't expect."""
     before = read_json(path)
     after = copy.deepcopy(before)
     try:
-        edit(after)
+        for edit in edits:
+            edit(after)
     except ValueError as error:
         raise unusable(path, error) from None
     return {} if after == before else {path: json.dumps(after, indent=2, ensure_ascii=False) + "\n"}

@@ -2,10 +2,12 @@
 
 import shlex
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 import memlog
+from memlog.agents.config_files import Changes, edited_json, read_json
 from memlog.home import Home
 from memlog.jsonl import Json, objects_in, text_in
 
@@ -23,12 +25,39 @@ def hook_command(home: Home, agent: str, event: str) -> str:
     return f"{shlex.join(words)} 2>/dev/null || true"
 
 
-def server_entry(home: Home) -> Json:
-    arguments = ["-P", "-m", "memlog", "mcp"]
-    return {"command": sys.executable, "args": arguments, "env": {"MEMLOG_HOME": str(home.path)}}
+class Hooks(NamedTuple):
+    """The hooks that memlog wants in one agent's JSON file."""
+
+    agent: str
+    file: Callable[[], Path]
+    options: Mapping[str, Json]  # by event, what its entry holds besides the command
+
+    def changes(self, home: Home | None, *other_edits: Callable[[Json], None]) -> Changes:
+        wanted = {
+            event: {"type": "command", "command": hook_command(home, self.agent, event), **options}
+            for event, options in self.options.items()
+            if home
+        }
+        return edited_json(self.file(), lambda found: _set_hooks(found, wanted), *other_edits)
+
+    def wired_commands(self) -> dict[str, str]:
+        hooks = read_json(self.file()).get("hooks")
+        return {
+            event: entry["command"]
+            for event, groups in (hooks.items() if isinstance(hooks, dict) else ())
+            for group in objects_in(groups)
+            for entry in _ours(group)
+        }
 
 
-def set_hooks(settings: Json, wanted: Mapping[str, Json]) -> None:
+def server_entry(home: Home | None, **options: object) -> Json | None:
+    if not home:
+        return None
+    arguments, variables = ["-P", "-m", "memlog", "mcp"], {"MEMLOG_HOME": str(home.path)}
+    return {"command": sys.executable, "args": arguments, "env": variables, **options}
+
+
+def _set_hooks(settings: Json, wanted: Mapping[str, Json]) -> None:
     """Leave exactly these hooks of ours, by event, and everybody else's as they are."""
     hooks = settings.get("hooks", {})
     if not isinstance(hooks, dict) or not all(isinstance(hooks.get(e, []), list) for e in wanted):
@@ -65,16 +94,6 @@ def merged_server(old: object, entry: Json | None) -> Json | None:
         return entry
     variables = old["env"] if isinstance(old.get("env"), dict) else {}
     return old | entry | {"env": variables | entry["env"]}
-
-
-def our_commands(settings: Json) -> dict[str, str]:
-    hooks = settings.get("hooks")
-    return {
-        event: entry["command"]
-        for event, groups in (hooks.items() if isinstance(hooks, dict) else ())
-        for group in objects_in(groups)
-        for entry in _ours(group)
-    }
 
 
 def _ours(group: Json) -> list[Json]:

@@ -1,4 +1,6 @@
-"""What the hook payloads of Codex and Gemini have in common."""
+"""Hook payloads and answers in the shape that Claude Code set, and other agents took over."""
+
+import json
 
 from memlog.agents.delivery import Delivery
 from memlog.events import Body, Event, Message, SessionEnded, SessionStarted
@@ -10,6 +12,12 @@ def event_name(delivery: Delivery, payload: Json) -> str:
     return text_in(payload, "hook_event_name") or delivery.event
 
 
+def required(payload: Json, field: str) -> str:
+    if not (text := text_in(payload, field)):
+        raise ValueError(f"it has no {field}")
+    return text
+
+
 def boundary(event: str, payload: Json) -> Body | None:
     """The start or the end of a session, if it is one."""
     if event == "SessionStart":
@@ -17,21 +25,36 @@ def boundary(event: str, payload: Json) -> Body | None:
     return SessionEnded(reason=text_in(payload, "reason")) if event == "SessionEnd" else None
 
 
-def as_events(delivery: Delivery, payload: Json, body: Body | None) -> list[Event]:
-    """The folder is the payload's: the delivery's may be that of a Claude Code further up."""
-    if not (session := text_in(payload, "session_id")):
-        raise ValueError("it has no session_id")
+def as_events(
+    delivery: Delivery,
+    payload: Json,
+    body: Body | None,
+    *,
+    key: str = "",
+    turn: str = "",
+    folder: str = "",
+) -> list[Event]:
+    """The folder is by default the payload's: the delivery's may be a Claude Code's further up."""
+    session = required(payload, "session_id")
     if not body:
         return []
-    call_id = text_in(payload, "tool_use_id")
     return [
         Event(
-            key=f"{delivery.agent}:{call_id}" if call_id else delivery.key,
+            key=key or delivery.key,
             at=delivery.at,
             agent=delivery.agent,
             session=session,
-            turn=text_in(payload, "turn_id") if isinstance(body, Message) else "",
-            place=observe(text_in(payload, "cwd")),
+            turn=turn if isinstance(body, Message) else "",
+            place=observe(folder or text_in(payload, "cwd")),
             body=body,
         )
     ]
+
+
+def answer(event: str, text: str, notice: str) -> bytes:
+    output: Json = {}
+    if text:
+        output["hookSpecificOutput"] = {"hookEventName": event, "additionalContext": text}
+    if notice:
+        output["systemMessage"] = notice
+    return json.dumps(output).encode() if output else b""

@@ -1,13 +1,14 @@
-"""What memlog needs from the reader for one agent."""
+"""What the readers of transcripts share."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
-from typing import Protocol
 
-from memlog.agents.delivery import Delivery
-from memlog.events import Event
-from memlog.jsonl import Json, Tally
+from memlog import jsonl
+
+_FIRST_LINES = 20
 
 
 @dataclass
@@ -18,20 +19,11 @@ class Cursor:
     folder: str = ""  # in which the session started, once known
 
 
-class Reader(Protocol):
-    """A module, one for each agent. Its events are not yet redacted."""
-
-    AGENT: str
-
-    def read_hook(self, delivery: Delivery, payload: Json) -> list[Event]:
-        """Raises ValueError for a payload that makes no sense."""
-
-    def read_transcript(self, path: Path, cursor: Cursor, tally: Tally) -> Iterator[Event]: ...
-
-    def recognises(self, record: Json) -> bool:
-        """Whether a file with this among its first records is this agent's transcript."""
-
-    def companions(self, transcript: Path) -> list[Path]:
-        """Other files that belong to the same session."""
-
-    def transcript_folder(self) -> Path: ...
+def first_records(path: Path) -> Iterator[jsonl.Json]:
+    """Enough of a JSON or JSON Lines file to tell whose it is."""
+    if path.suffix == ".json":  # one record, over many lines
+        with suppress(ValueError):
+            yield jsonl.parse_object(path.read_bytes())
+    for _, line in islice(jsonl.lines(path), _FIRST_LINES):
+        with suppress(ValueError):
+            yield jsonl.parse_object(line)

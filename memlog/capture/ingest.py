@@ -5,8 +5,8 @@ import time
 from pathlib import Path
 
 from memlog import jsonl, problems
+from memlog.agents import registry
 from memlog.agents.delivery import Delivery
-from memlog.agents.registry import READERS
 from memlog.capture import hook, spool
 from memlog.capture.consent import Consent, excludes_place
 from memlog.capture.gate import Gate, open_gate
@@ -80,11 +80,10 @@ def read_delivery(delivery: Delivery) -> tuple[list[Event], str]:
             body=SessionExcluded(),
         )
         return [marker] if session else [], ""
-    if delivery.agent not in READERS:
+    if not (agent := registry.find(delivery.agent)):
         raise ValueError(f"this memlog has no reader for {delivery.agent}")
     payload = jsonl.parse_object(delivery.payload)
-    events = READERS[delivery.agent].read_hook(delivery, payload)
-    return events, jsonl.text_in(payload, "transcript_path")
+    return agent.read_hook(delivery, payload), jsonl.text_in(payload, "transcript_path")
 
 
 def _sighting(transcript: str, event: Event) -> Sighting:

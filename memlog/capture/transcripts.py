@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memlog import clock, database
+from memlog.agents import registry
+from memlog.agents.agent import Agent
 from memlog.agents.reader import Cursor
-from memlog.agents.registry import READERS
 from memlog.capture.gate import Gate, capture_in_batches
 from memlog.errors import MemlogError
 from memlog.jsonl import Tally
@@ -71,9 +72,11 @@ def read_transcripts(
                UNION SELECT * FROM transcripts WHERE due ORDER BY seen_at""",
             (near, recent),
         ).fetchall()
-    for path, agent, folder, seen_at, due in transcripts:
+    for path, name, folder, seen_at, due in transcripts:
+        if not (agent := registry.find(name)):
+            continue  # a newer memlog noted it
         try:
-            for file in (Path(path), *READERS[agent].companions(Path(path))):
+            for file in (Path(path), *agent.companions(Path(path))):
                 if time.monotonic() > deadline:
                     return added
                 added += _read_new_part(gate, agent, file, folder, deadline)
@@ -89,7 +92,7 @@ def read_transcripts(
     return added
 
 
-def _read_new_part(gate: Gate, agent: str, path: Path, folder: str, deadline: float) -> int:
+def _read_new_part(gate: Gate, agent: Agent, path: Path, folder: str, deadline: float) -> int:
     size = path.stat().st_size if path.is_file() else 0
     with _cursors(gate.log) as db:
         saved = db.execute(
@@ -99,9 +102,7 @@ def _read_new_part(gate: Gate, agent: str, path: Path, folder: str, deadline: fl
     if size in (0, known_size):
         return 0
     cursor, tally = Cursor(offset if size > known_size else 0, folder), Tally()
-    if capture_in_batches(
-        gate, READERS[agent].read_transcript(path, cursor, tally), tally, deadline
-    ):
+    if capture_in_batches(gate, agent.read_transcript(path, cursor, tally), tally, deadline):
         with _cursors(gate.log) as db:
             db.execute("REPLACE INTO cursors VALUES (?, ?, ?)", (str(path), cursor.offset, size))
     return tally.new

@@ -42,7 +42,7 @@ def usual_path() -> Path:
 
 
 def agent_of(platform: str) -> str:
-    return claude_code.AGENT if platform in ("", "claude") else platform.removesuffix("-cli")
+    return claude_code.AGENT.name if platform in ("", "claude") else platform.removesuffix("-cli")
 
 
 def repository_of(project: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from memlog import processes
-from memlog.agents.registry import READERS
+from memlog.agents import registry
 from memlog.capture.gate import open_gate
 from memlog.capture.ingest import drain_spool
 from memlog.home import Home
@@ -17,9 +17,7 @@ from memlog.projections.vectors import client as vector_client
 
 
 def transcript_folders() -> list[Path]:
-    return [
-        folder for reader in READERS.values() if (folder := reader.transcript_folder()).is_dir()
-    ]
+    return [folder for agent in registry.agents() if (folder := agent.transcript_folder()).is_dir()]
 
 
 def import_paths(

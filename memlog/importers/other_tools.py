@@ -8,7 +8,7 @@ from pathlib import Path
 
 from memlog import processes
 from memlog.agents import config_files
-from memlog.agents.claude_code import wiring as claude_code
+from memlog.agents.claude_code.wiring import HOOKS
 from memlog.errors import MemlogError
 from memlog.home import Home
 from memlog.importers import claude_mem, claw
@@ -34,7 +34,7 @@ def claude_mem_advice(home: Home) -> list[str]:
 
 
 def _wiring_advice(home: Home) -> Iterator[str]:
-    path = claude_code.settings_file()
+    path = HOOKS.file()
     settings = config_files.read_json(path)
     twice = "so sessions would be recorded twice and given two contexts."
     for plugin, enabled in _object(settings, "enabledPlugins").items():
@@ -43,7 +43,7 @@ def _wiring_advice(home: Home) -> Iterator[str]:
                 f"claude-mem's plugin is enabled, {twice} "
                 f"Switch it off with `claude plugin disable {plugin}`."
             )
-    ours = claude_code.wired_commands().values()
+    ours = HOOKS.wired_commands().values()
     if any(claude_mem.SOURCE in command and command not in ours for command in _hooks(settings)):
         yield f"claude-mem's hooks are installed, {twice} Remove them from {path}."
 

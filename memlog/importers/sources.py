@@ -1,24 +1,23 @@
 """Importing files: each is told by its content, and given to the reader for it."""
 
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
 from memlog import jsonl
-from memlog.agents.reader import Cursor
-from memlog.agents.registry import READERS
+from memlog.agents import registry
+from memlog.agents.reader import Cursor, first_records
 from memlog.capture.gate import Gate, batches, capture_in_batches
 from memlog.errors import MemlogError
 from memlog.importers import claude_mem, claw, databases
-from memlog.jsonl import Json, Tally
+from memlog.jsonl import Tally
 from memlog.log import export
 from memlog.log.container import is_container
 from memlog.log.rows import Row
 
-_RECORDS_TO_SNIFF = 20
-_IN_FOLDERS = ("**/*.jsonl", "**/session-*.json", "claude-mem*.db", "*memory.db")
+_STORE_GLOBS = ("claude-mem*.db", "*memory.db")
+_EXPORT_GLOB = "**/*.jsonl"
 _UNKNOWN = "not a transcript, an export or a database that memlog knows"
 
 
@@ -27,22 +26,22 @@ def find_files(paths: Sequence[Path]) -> list[Path]:
 
     Oldest first, so that history which a fork copied goes to the session that made it.
     """
+    globs = {_EXPORT_GLOB, *_STORE_GLOBS}
+    globs.update(glob for agent in registry.agents() for glob in agent.transcript_globs)
     found: list[Path] = []
     for path in paths:
         if not path.exists():
             raise MemlogError(f"{path} does not exist. Name a transcript, an export or a folder.")
-        inside = [f for glob in _IN_FOLDERS for f in path.glob(glob)] if path.is_dir() else [path]
+        inside = {file for glob in globs for file in path.glob(glob)} if path.is_dir() else {path}
         found += sorted((file for file in inside if not file.is_dir()), key=_beginning)
     return list(dict.fromkeys(found))
 
 
 def import_file(gate: Gate, path: Path, tally: Tally) -> None:
+    """Each importer says whether the file was one of its kind."""
     try:
-        if databases.is_database(path):
-            _import_database(gate, path, tally)
-        elif importer := _importer(path):
+        if any(importer(gate, path, tally) for importer in (_database, _export, _transcript)):
             tally.files += 1
-            importer(gate, path, tally)
         elif any(jsonl.lines(path)):
             tally.reject(path, _UNKNOWN)
     except OSError as error:
@@ -51,20 +50,18 @@ def import_file(gate: Gate, path: Path, tally: Tally) -> None:
         tally.reject(path, error)
 
 
-def _importer(path: Path) -> Callable[[Gate, Path, Tally], object] | None:
-    if any(export.is_header(line) for _, line in islice(jsonl.lines(path), 1)):
-        return _import_export
-    for record in _first_records(path):
-        for reader in READERS.values():
-            if reader.recognises(record):
-                read = reader.read_transcript
-                return lambda gate, path, tally: capture_in_batches(
-                    gate, read(path, Cursor(), tally), tally
-                )
-    return None
+def _transcript(gate: Gate, path: Path, tally: Tally) -> bool:
+    # From the last, because Claude Code's records are the least distinctive.
+    for agent in reversed([*registry.agents()]):
+        if agent.recognises(path):
+            capture_in_batches(gate, agent.read_transcript(path, Cursor(), tally), tally)
+            return True
+    return False
 
 
-def _import_database(gate: Gate, path: Path, tally: Tally) -> None:
+def _database(gate: Gate, path: Path, tally: Tally) -> bool:
+    if not databases.is_database(path):
+        return False
     with databases.snapshot(path) as db:
         if claude_mem.recognises(db):
             capture_in_batches(gate, claude_mem.read(db, gate.redactor, tally), tally)
@@ -74,13 +71,14 @@ def _import_database(gate: Gate, path: Path, tally: Tally) -> None:
             db.text_factory = str
             _import_rows(gate, map(Row._make, db.execute("SELECT * FROM events")), tally)
         else:
-            tally.reject(path, _UNKNOWN)
-            return
-    tally.files += 1
+            return False
+    return True
 
 
-def _import_export(gate: Gate, path: Path, tally: Tally) -> None:
-    _import_rows(gate, _exported_rows(path, tally), tally)
+def _export(gate: Gate, path: Path, tally: Tally) -> bool:
+    if is_export := any(export.is_header(line) for _, line in islice(jsonl.lines(path), 1)):
+        _import_rows(gate, _exported_rows(path, tally), tally)
+    return is_export
 
 
 def _import_rows(gate: Gate, rows: Iterable[Row], tally: Tally) -> None:
@@ -104,20 +102,9 @@ def _exported_rows(path: Path, tally: Tally) -> Iterator[Row]:
                 tally.reject(f"{path}, byte {offset}", error)
 
 
-def _first_records(path: Path) -> Iterator[Json]:
-    if path.suffix == ".json":  # one record, over many lines
-        with suppress(ValueError):
-            yield jsonl.parse_object(path.read_bytes())
-    for _, line in islice(jsonl.lines(path), _RECORDS_TO_SNIFF):
-        try:
-            yield jsonl.parse_object(line)
-        except ValueError:
-            continue
-
-
 def _beginning(path: Path) -> tuple[str, Path]:
     try:
-        times = (jsonl.text_in(record, "timestamp") for record in _first_records(path))
+        times = (jsonl.text_in(record, "timestamp") for record in first_records(path))
         return next(filter(None, times), ""), path
     except OSError:
         return "", path

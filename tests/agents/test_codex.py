@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from memlog.agents import codex
+from memlog.agents.codex import AGENT
 from memlog.agents.reader import Cursor
 from memlog.events import Edit, Todo
 from memlog.jsonl import Tally
@@ -52,7 +52,7 @@ def rollout(tmp_path):
 
 @pytest.fixture
 def events(rollout):
-    return lambda *records: read(codex, write(rollout, [meta(), *records]))
+    return lambda *records: read(AGENT, write(rollout, [meta(), *records]))
 
 
 def test_only_what_the_person_typed_is_a_prompt(events):
@@ -147,9 +147,9 @@ def test_a_slow_command_is_one_call_however_the_file_is_read(rollout):
         record("event_msg", type="task_complete"),
     ]
 
-    grown = read_as_it_grows(codex, rollout, records)
+    grown = read_as_it_grows(AGENT, rollout, records)
 
-    assert grown == read(codex, rollout)
+    assert grown == read(AGENT, rollout)
     assert texts(grown) == ["Test", "Yes", "Yes", "Serve"]
     assert [(e.key, e.body.outcome, e.body.output) for e in grown if not texts([e])] == [
         ("codex:a", "failed", "..\n1 failed, 2 passed in 9s"),
@@ -171,11 +171,11 @@ def test_memlogs_own_calls_are_left_out(events):
 @pytest.mark.parametrize("restamped", [False, True])
 def test_a_fork_adds_only_what_is_new(rollout, turns, restamped):
     history = [meta(), *turns, message("user", "Go", 5), message("assistant", "Done", 6)]
-    known = {event.key for event in read(codex, write(rollout, history))}
+    known = {event.key for event in read(AGENT, write(rollout, history))}
     copied = [line | {"timestamp": time(30)} if restamped else line for line in history]
     fork = [meta(CHILD, 30), *copied, *(turns and [turn("two")]), message("user", "Go", 40)]
 
-    new = [event for event in read(codex, write(rollout, fork)) if event.key not in known]
+    new = [event for event in read(AGENT, write(rollout, fork)) if event.key not in known]
 
     assert [(event.session, event.body.text) for event in new] == [(CHILD, "Go")]
 
@@ -187,8 +187,8 @@ def test_a_subagents_calls_belong_to_the_session_that_started_it(rollout):
     next_day = rollout.parent.with_name("06") / f"rollout-1-{CHILD}.jsonl"
     write(next_day, [meta(CHILD, source=source), *work])
 
-    assert codex.companions(rollout) == [next_day]
-    assert [(e.session, e.body.subagent) for e in read(codex, next_day)] == [(PARENT, CHILD)]
+    assert AGENT.companions(rollout) == [next_day]
+    assert [(e.session, e.body.subagent) for e in read(AGENT, next_day)] == [(PARENT, CHILD)]
 
 
 def test_a_bad_line_costs_only_itself(rollout):
@@ -196,5 +196,5 @@ def test_a_bad_line_costs_only_itself(rollout):
     rollout.write_bytes(b"\xef\xbb\xbf" + rollout.read_bytes().replace(b"\n", b"\r\n") + b'{"tim')
     tally = Tally()
 
-    assert texts(codex.read_transcript(rollout, Cursor(), tally)) == ["Hello"]
+    assert texts(AGENT.read_transcript(rollout, Cursor(), tally)) == ["Hello"]
     assert tally.unreadable == 2

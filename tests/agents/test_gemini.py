@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from memlog.agents import gemini
+from memlog.agents.gemini import AGENT
 from memlog.events import Todo
 from tests.agents.reading import FOLDER, read, read_as_it_grows, texts, time, titles, write
 
@@ -32,7 +32,7 @@ def chat(box):
 
 @pytest.fixture
 def events(chat):
-    return lambda *calls: read(gemini, write(chat, [HEADER, message("m", "gemini", "", *calls)]))
+    return lambda *calls: read(AGENT, write(chat, [HEADER, message("m", "gemini", "", *calls)]))
 
 
 def test_both_formats_give_the_same_events(chat):
@@ -46,10 +46,10 @@ def test_both_formats_give_the_same_events(chat):
         {"$rewindTo": "a"},
     ]
 
-    grown = read_as_it_grows(gemini, chat, changes)
+    grown = read_as_it_grows(AGENT, chat, changes)
     old.write_text(json.dumps(HEADER | {"messages": [prompt, reply]}, indent=2))
 
-    assert grown == read(gemini, chat) == read(gemini, old)
+    assert grown == read(AGENT, chat) == read(AGENT, old)
     assert [event.key for event in grown] == ["gemini:a", "gemini:b", "gemini:run_shell_command"]
 
 
@@ -66,7 +66,7 @@ def test_only_what_the_person_typed_and_the_model_said_is_kept(chat):
         message("f", "info", "Request cancelled."),
     ]
 
-    assert texts(read(gemini, write(chat, records))) == ["Fix @.env", "Fixed"]
+    assert texts(read(AGENT, write(chat, records))) == ["Fix @.env", "Fixed"]
 
 
 @pytest.mark.parametrize(
@@ -149,7 +149,7 @@ def test_the_folder_is_recovered_from_its_hash(chat, clue):
         look = call("read_file", {"file_path": f"{FOLDER}/src/a.py"})
         write(chat.with_name("session-2.jsonl"), [HEADER, message("b", "gemini", "", look)])
 
-    assert [event.place.path for event in read(gemini, chat)] == [FOLDER]
+    assert [event.place.path for event in read(AGENT, chat)] == [FOLDER]
 
 
 def test_with_no_match_the_folder_is_where_the_files_were(events):
@@ -159,7 +159,7 @@ def test_with_no_match_the_folder_is_where_the_files_were(events):
 
 
 def test_with_no_clue_the_project_is_named_by_its_hash(chat):
-    (event,) = read(gemini, write(chat, [HEADER, message("a", "user", "Hi")]))
+    (event,) = read(AGENT, write(chat, [HEADER, message("a", "user", "Hi")]))
 
     assert event.place.name == f"gemini-{HEADER['projectHash'][:8]}"
 
@@ -170,5 +170,5 @@ def test_a_subagents_calls_belong_to_the_session_that_started_it(chat):
     work = message("a", "gemini", "Looking", call("glob", {"pattern": "*"}))
     own_chat = write(chat.parent / "s1/kid.jsonl", [header, work])
 
-    assert gemini.companions(chat) == [own_chat]
-    assert [(e.session, e.body.subagent) for e in read(gemini, own_chat)] == [("s1", "kid")]
+    assert AGENT.companions(chat) == [own_chat]
+    assert [(e.session, e.body.subagent) for e in read(AGENT, own_chat)] == [("s1", "kid")]

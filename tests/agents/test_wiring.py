@@ -3,10 +3,10 @@ import tomllib
 
 import pytest
 
-from memlog.agents.codex import wiring as codex
-from memlog.agents.gemini import wiring as gemini
-from memlog.agents.wiring import install, uninstall
+from memlog.agents import registry
 from memlog.errors import MemlogError
+
+codex, gemini = registry.named("codex"), registry.named("gemini")
 
 THEIR_HOOKS = {"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "greet"}]}]}}
 
@@ -31,13 +31,13 @@ def test_codex_keeps_the_users_config_and_its_comments(box, home, original):
     config = put(box.user / ".codex/config.toml", original)
     hooks = put(box.user / ".codex/hooks.json", json.dumps(THEIR_HOOKS))
 
-    assert set(install(codex, home)) == {config, hooks}
+    assert set(codex.install(home)) == {config, hooks}
     installed = tomllib.loads(config.read_text())
     assert installed["mcp_servers"].pop("memlog")["args"][-1] == "mcp"
     assert installed == {"mcp_servers": {}} | tomllib.loads(original)
-    assert install(codex, home) == []
+    assert codex.install(home) == []
 
-    uninstall(codex)
+    codex.uninstall()
     assert config.read_text().split() == original.split()
     assert json.loads(hooks.read_text()) == THEIR_HOOKS
 
@@ -46,7 +46,7 @@ def test_codex_keeps_approvals_when_the_home_moves(box, home):
     ours = '[mcp_servers.memlog]\ncommand = "old"\ndefault_tools_approval_mode = "approve"  # ok\n'
     config = put(box.user / ".codex/config.toml", ours + '[mcp_servers.memlog.env]\nA = "1"\n')
 
-    install(codex, home)
+    codex.install(home)
 
     assert 'default_tools_approval_mode = "approve"  # ok' in config.read_text()
     server = tomllib.loads(config.read_text())["mcp_servers"]["memlog"]
@@ -57,16 +57,16 @@ def test_gemini_keeps_the_users_settings(box, home):
     original = THEIR_HOOKS | {"mcpServers": {"docs": {"command": "d"}}, "ui": {"theme": "x"}}
     settings = put(box.user / ".gemini/settings.json", json.dumps(original))
 
-    assert install(gemini, home) == [settings]
+    assert gemini.install(home) == [settings]
     assert "AfterAgent" in gemini.wired_commands()
     assert gemini.changes(home) == {}
 
-    uninstall(gemini)
+    gemini.uninstall()
     assert json.loads(settings.read_text()) == original
 
 
 @pytest.mark.parametrize(
-    ("wiring", "file", "text"),
+    ("agent", "file", "text"),
     [
         (codex, ".codex/config.toml", "model = "),
         (codex, ".codex/config.toml", "mcp_servers = 3"),
@@ -74,19 +74,19 @@ def test_gemini_keeps_the_users_settings(box, home):
         (gemini, ".gemini/settings.json", "// mine\n{}"),
     ],
 )
-def test_an_unusable_file_stops_install_but_not_uninstall(box, home, wiring, file, text):
+def test_an_unusable_file_stops_install_but_not_uninstall(box, home, agent, file, text):
     path = put(box.user / file, text)
 
     with pytest.raises(MemlogError, match="Nothing was changed"):
-        install(wiring, home)
+        agent.install(home)
 
-    assert uninstall(wiring) == []
+    assert agent.uninstall() == []
     assert list(path.parent.iterdir()) == [path]
     assert path.read_text() == text
 
 
-@pytest.mark.parametrize(("wiring", "name"), [(codex, "CODEX_HOME"), (gemini, "GEMINI_CLI_HOME")])
-def test_a_moved_config_folder_is_followed(tmp_path, home, monkeypatch, wiring, name):
+@pytest.mark.parametrize(("agent", "name"), [(codex, "CODEX_HOME"), (gemini, "GEMINI_CLI_HOME")])
+def test_a_moved_config_folder_is_followed(tmp_path, home, monkeypatch, agent, name):
     monkeypatch.setenv(name, str(tmp_path / "elsewhere"))
 
-    assert {path.is_relative_to(tmp_path / "elsewhere") for path in install(wiring, home)} == {True}
+    assert {path.is_relative_to(tmp_path / "elsewhere") for path in agent.install(home)} == {True}

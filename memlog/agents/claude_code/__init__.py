@@ -1,7 +1,32 @@
-"""The reader for Claude Code."""
+"""Claude Code."""
 
-from memlog.agents.claude_code.files import AGENT, companions, transcript_folder
-from memlog.agents.claude_code.hooks import read_hook
+from memlog.agents import payloads
+from memlog.agents.agent import Agent
+from memlog.agents.claude_code import files, hooks, wiring
 from memlog.agents.claude_code.transcripts import read_transcript, recognises
 
-__all__ = ["AGENT", "companions", "read_hook", "read_transcript", "recognises", "transcript_folder"]
+__all__ = ["AGENT", "read_transcript"]
+
+AGENT = Agent(
+    name=files.NAME,
+    title="Claude Code",
+    aliases=("claude",),
+    resume_command=("claude", "--resume"),
+    read_hook=hooks.read_hook,
+    moments={
+        "SessionStart": "start",
+        "UserPromptSubmit": "prompt",
+        "SubagentStart": "subagent",
+        "PostToolUseFailure": "failure",
+    },
+    answer=payloads.answer,
+    transcript_folder=files.transcript_folder,
+    transcript_globs=("**/*.jsonl",),
+    recognises=recognises,
+    read_transcript=read_transcript,
+    companions=files.companions,
+    changes=wiring.changes,
+    wired_commands=wiring.HOOKS.wired_commands,
+    after_install="New Claude Code sessions are recorded, and it asks you before it uses "
+    "memlog's tools. `memlog import` brings in earlier sessions.",
+)

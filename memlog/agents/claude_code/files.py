@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-AGENT = "claude-code"
+NAME = "claude-code"
 
 
 def config_folder() -> Path:

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from memlog import clock, jsonl
 from memlog.agents.call_keys import call_key
-from memlog.agents.claude_code.files import AGENT, start_folder
+from memlog.agents.claude_code.files import NAME, start_folder
 from memlog.agents.claude_code.prompts import typed_text
 from memlog.agents.claude_code.tools import tool_called
-from memlog.agents.reader import Cursor
+from memlog.agents.reader import Cursor, first_records
 from memlog.events import Body, Event, Message, Place, PromptSubmitted, ReplyGiven
 from memlog.jsonl import Json, Tally, objects_in, text_in, text_of
 from memlog.places import observe
@@ -18,9 +18,12 @@ from memlog.places import observe
 _NOT_A_PROMPT = ("isMeta", "isCompactSummary", "isSidechain")
 
 
-def recognises(record: Json) -> bool:
-    bookkeeping = record.get("type") in ("summary", "file-history-snapshot")
-    return bookkeeping or ("sessionId" in record and "type" in record)
+def recognises(path: Path) -> bool:
+    return any(
+        record.get("type") in ("summary", "file-history-snapshot")
+        or {"sessionId", "type"} <= record.keys()
+        for record in first_records(path)
+    )
 
 
 def read_transcript(path: Path, cursor: Cursor, tally: Tally) -> Iterator[Event]:
@@ -119,7 +122,7 @@ class _Transcript:
             error=text_of(shown) if block.get("is_error") else None,
             subagent=text_in(record, "agentId") or ("unnamed" if record.get("isSidechain") else ""),
         )
-        key = call_key(AGENT, session, call_id)
+        key = call_key(NAME, session, call_id)
         return (
             replace(self._event(record, call_id, body), key=key, session=session) if body else None
         )
@@ -128,9 +131,9 @@ class _Transcript:
         if not own_id:
             raise ValueError("the record has no id")
         return Event(
-            key=f"{AGENT}:{own_id}",
+            key=f"{NAME}:{own_id}",
             at=clock.from_iso(text_in(record, "timestamp")),
-            agent=AGENT,
+            agent=NAME,
             session=self._session(record),
             turn=self._turn if isinstance(body, Message) else "",
             place=self._place,

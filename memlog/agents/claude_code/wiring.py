@@ -8,12 +8,6 @@ from memlog.agents.claude_code import files
 from memlog.agents.config_files import Changes
 from memlog.home import Home
 
-AGENT = files.AGENT
-AFTER_INSTALL = (
-    "New Claude Code sessions are recorded, and it asks you before it uses memlog's tools. "
-    "`memlog import` brings in earlier sessions."
-)
-
 EVENTS = (
     "SessionStart",
     "UserPromptSubmit",
@@ -22,7 +16,11 @@ EVENTS = (
     "Stop",
     "SessionEnd",
 )
-_TIMEOUT = 10  # seconds; the hook keeps shorter deadlines of its own
+HOOKS = entries.Hooks(
+    files.NAME,
+    lambda: files.config_folder() / "settings.json",
+    {event: {"timeout": 10} for event in EVENTS},  # seconds; the hook has shorter deadlines
+)
 
 # They go through MCP, because a command's `!` line would hand $ARGUMENTS to a shell unescaped.
 _MARK = "<!-- Installed by memlog. -->"
@@ -41,29 +39,12 @@ _COMMANDS = {
 }
 
 
-def wired_commands() -> dict[str, str]:
-    return entries.our_commands(config_files.read_json(settings_file()))
-
-
-def settings_file() -> Path:
-    return files.config_folder() / "settings.json"
-
-
 def changes(home: Home | None) -> Changes:
-    hooks = {
-        event: {
-            "type": "command",
-            "command": entries.hook_command(home, AGENT, event),
-            "timeout": _TIMEOUT,
-        }
-        for event in EVENTS
-        if home
-    }
     # Without `alwaysLoad`, the tools would hide behind a tool search.
-    server = {"type": "stdio", **entries.server_entry(home), "alwaysLoad": True} if home else None
+    server = entries.server_entry(home, type="stdio", alwaysLoad=True)
     state = Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~").expanduser() / ".claude.json"
     return (
-        config_files.edited_json(settings_file(), lambda found: entries.set_hooks(found, hooks))
+        HOOKS.changes(home)
         | config_files.edited_json(state, lambda found: entries.set_server(found, server))
         | _command_changes(wanted=home is not None)
     )

@@ -1,7 +1,23 @@
-"""The reader for Codex CLI."""
+"""Codex CLI."""
 
-from memlog.agents.codex.files import AGENT, companions, transcript_folder
-from memlog.agents.codex.hooks import read_hook
-from memlog.agents.codex.transcripts import read_transcript, recognises
+from memlog.agents import payloads
+from memlog.agents.agent import Agent
+from memlog.agents.codex import files, hooks, transcripts, wiring
 
-__all__ = ["AGENT", "companions", "read_hook", "read_transcript", "recognises", "transcript_folder"]
+AGENT = Agent(
+    name=files.NAME,
+    title="Codex",
+    resume_command=("codex", "resume"),
+    read_hook=hooks.read_hook,
+    moments={"SessionStart": "start", "UserPromptSubmit": "prompt"},
+    answer=payloads.answer,
+    transcript_folder=files.transcript_folder,
+    transcript_globs=("**/*.jsonl",),
+    recognises=transcripts.recognises,
+    read_transcript=transcripts.read_transcript,
+    companions=files.companions,
+    changes=wiring.changes,
+    wired_commands=wiring.HOOKS.wired_commands,
+    after_install="Codex runs new hooks only once you trust them: start it, and approve "
+    "memlog's under /hooks. `memlog import` brings in earlier sessions.",
+)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from memlog import jsonl
 
-AGENT = "codex"
+NAME = "codex"
 
 _SUBAGENT = re.compile(rb'agent_(?:thread_)?id\\?":\s?\\?"([0-9a-f-]{36})')
 

@@ -11,7 +11,9 @@ from memlog.jsonl import Json, text_in
 
 def read_hook(delivery: Delivery, payload: Json) -> list[Event]:
     body = _body(payloads.event_name(delivery, payload), payload)
-    return payloads.as_events(delivery, payload, body)
+    call_id = text_in(payload, "tool_use_id")
+    key = call_id and f"{delivery.agent}:{call_id}"
+    return payloads.as_events(delivery, payload, body, key=key, turn=text_in(payload, "turn_id"))
 
 
 def _body(event: str, payload: Json) -> Body | None:
@@ -23,9 +25,7 @@ def _body(event: str, payload: Json) -> Body | None:
             return ReplyGiven(text=text_in(payload, "last_assistant_message").strip(), via="hook")
         # A hook isn't told whether a command failed, so a transcript's account is the better one.
         case "PostToolUse" if not payload.get("transcript_path"):
-            if not (tool := text_in(payload, "tool_name")):
-                raise ValueError("it has no tool_name")
-            arguments = payload.get("tool_input")
+            tool, arguments = payloads.required(payload, "tool_name"), payload.get("tool_input")
             call = Call(tool, arguments if isinstance(arguments, dict) else {"input": arguments})
             result = read_result(payload.get("tool_response"))
             return tool_called(call, result, text_in(payload, "cwd"))

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from memlog import clock, jsonl
-from memlog.agents.codex.files import AGENT
+from memlog.agents.codex.files import NAME
 from memlog.agents.codex.prompts import prompt_in
 from memlog.agents.codex.results import Result, read_result
 from memlog.agents.codex.tools import Call, completed, tool_called
-from memlog.agents.reader import Cursor
+from memlog.agents.reader import Cursor, first_records
 from memlog.events import Body, Event, Message, PromptSubmitted, ReplyGiven, ToolCalled
 from memlog.jsonl import Json, Tally, text_in, text_of
 from memlog.places import observe
@@ -22,8 +22,11 @@ from memlog.places import observe
 _UUID_LENGTH = 36
 
 
-def recognises(record: Json) -> bool:
-    return record.get("type") in ("session_meta", "response_item") and "payload" in record
+def recognises(path: Path) -> bool:
+    return any(
+        record.get("type") in ("session_meta", "response_item") and "payload" in record
+        for record in first_records(path)
+    )
 
 
 def read_transcript(path: Path, cursor: Cursor, tally: Tally) -> Iterator[Event]:
@@ -160,9 +163,9 @@ class _Transcript:
         if not own_id:
             raise ValueError("the record has no id")
         return Event(
-            key=f"{AGENT}:{own_id}",
+            key=f"{NAME}:{own_id}",
             at=self._at,
-            agent=AGENT,
+            agent=NAME,
             session=self._session,
             turn=self._turn if isinstance(body, Message) else "",
             place=self._place,

@@ -11,44 +11,23 @@ from memlog.agents.config_files import Changes
 from memlog.home import Home
 from memlog.jsonl import Json
 
-AGENT = files.AGENT
-AFTER_INSTALL = (
-    "Codex runs new hooks only once you trust them: start it, and approve memlog's under /hooks. "
-    "`memlog import` brings in earlier sessions."
-)
-
 _SERVERS = "mcp_servers"
-_TIMEOUTS = {  # seconds
-    "SessionStart": 10,
-    "UserPromptSubmit": 10,
-    "PostToolUse": 10,
-    "Stop": 10,
-    "SessionEnd": 3,  # the most that Codex allows
-}
-
-
-def wired_commands() -> dict[str, str]:
-    return entries.our_commands(config_files.read_json(files.config_folder() / "hooks.json"))
+HOOKS = entries.Hooks(
+    files.NAME,
+    lambda: files.config_folder() / "hooks.json",
+    {
+        event: {"timeout": 10}
+        for event in ("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop")
+    }
+    | {"SessionEnd": {"timeout": 3}},  # seconds, and the most that Codex allows
+)
 
 
 def changes(home: Home | None) -> Changes:
-    hooks = {
-        event: {
-            "type": "command",
-            "command": entries.hook_command(home, AGENT, event),
-            "timeout": timeout,
-        }
-        for event, timeout in _TIMEOUTS.items()
-        if home
-    }
-    hooks_file, config = files.config_folder() / "hooks.json", files.config_folder() / "config.toml"
-    changes: Changes = {}
-    if home or config_files.mentions_memlog(hooks_file):
-        changes |= config_files.edited_json(
-            hooks_file, lambda found: entries.set_hooks(found, hooks)
-        )
+    config = files.config_folder() / "config.toml"
+    changes = HOOKS.changes(home) if home or config_files.mentions_memlog(HOOKS.file()) else {}
     if home or config_files.mentions_memlog(config):
-        changes |= _with_server(config, entries.server_entry(home) if home else None)
+        changes |= _with_server(config, entries.server_entry(home))
     return changes
 
 

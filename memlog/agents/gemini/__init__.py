@@ -1,7 +1,23 @@
-"""The reader for Gemini CLI."""
+"""Gemini CLI."""
 
-from memlog.agents.gemini.files import AGENT, companions, transcript_folder
-from memlog.agents.gemini.hooks import read_hook
-from memlog.agents.gemini.transcripts import read_transcript, recognises
+from memlog.agents import payloads
+from memlog.agents.agent import Agent
+from memlog.agents.gemini import files, hooks, transcripts, wiring
 
-__all__ = ["AGENT", "companions", "read_hook", "read_transcript", "recognises", "transcript_folder"]
+AGENT = Agent(
+    name=files.NAME,
+    title="Gemini CLI",
+    resume_command=("gemini", "--resume"),
+    read_hook=hooks.read_hook,
+    moments={"SessionStart": "start", "BeforeAgent": "prompt"},
+    answer=payloads.answer,
+    transcript_folder=files.transcript_folder,
+    transcript_globs=("**/*.jsonl", "**/session-*.json"),
+    recognises=transcripts.recognises,
+    read_transcript=transcripts.read_transcript,
+    companions=files.companions,
+    changes=wiring.changes,
+    wired_commands=wiring.wired_commands,
+    after_install="New Gemini CLI sessions are recorded, in the folders that you let it trust. "
+    "`memlog import` brings in earlier ones.",
+)

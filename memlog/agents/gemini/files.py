@@ -7,7 +7,7 @@ from pathlib import Path
 from memlog.agents.gemini.chats import header_of
 from memlog.jsonl import text_in
 
-AGENT = "gemini"
+NAME = "gemini"
 
 
 def config_folder() -> Path:

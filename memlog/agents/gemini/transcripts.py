@@ -5,18 +5,18 @@ from pathlib import Path
 
 from memlog import clock
 from memlog.agents.gemini.chats import read_chat
-from memlog.agents.gemini.files import AGENT
+from memlog.agents.gemini.files import NAME
 from memlog.agents.gemini.messages import said_text, typed_text
 from memlog.agents.gemini.projects import folder_of
 from memlog.agents.gemini.tools import tool_called
-from memlog.agents.reader import Cursor
+from memlog.agents.reader import Cursor, first_records
 from memlog.events import Body, Event, Place, PromptSubmitted, ReplyGiven
 from memlog.jsonl import Json, Tally, objects_in, text_in
 from memlog.places import observe
 
 
-def recognises(record: Json) -> bool:
-    return "sessionId" in record and "projectHash" in record
+def recognises(path: Path) -> bool:
+    return any({"sessionId", "projectHash"} <= record.keys() for record in first_records(path))
 
 
 def read_transcript(path: Path, cursor: Cursor, tally: Tally) -> Iterator[Event]:
@@ -40,7 +40,7 @@ def read_transcript(path: Path, cursor: Cursor, tally: Tally) -> Iterator[Event]
                 tally.reject(path, error)
                 continue
             yield Event(
-                key=f"{AGENT}:{own_id}", at=at, agent=AGENT, session=session, place=place, body=body
+                key=f"{NAME}:{own_id}", at=at, agent=NAME, session=session, place=place, body=body
             )
     cursor.offset = chat.last_turn
 

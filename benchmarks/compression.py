@@ -26,8 +26,6 @@ from memlog.redaction.redactor import Redactor
 from memlog.redaction.screening import screen
 
 TEST_COMMAND = re.compile(r"\b(?:pytest|unittest|jest|vitest|(?:go|cargo|npm|run|make) test)\b")
-# The kind of call, the lines that make it large, and how many times smaller its note should be.
-TARGETS = {"read": (500, 40), "tests": (200, 30), "diff": (200, 33)}
 Facts = dict[str, set[str]]
 
 
@@ -106,13 +104,10 @@ def share_kept(samples: list[Sample]) -> str:
     )
 
 
-def row(name: str, samples: list[Sample], target: int = 0) -> str:
+def row(name: str, samples: list[Sample]) -> str:
     ratios = [sample.size / len(sample.note) for sample in samples]
     overall = sum(sample.size for sample in samples) / sum(len(sample.note) for sample in samples)
-    met = (
-        f"{target}×: {sum(ratio >= target for ratio in ratios)} of {len(ratios)}" if target else ""
-    )
-    cells = (name, f"{len(samples):,}", f"{overall:.1f}×", f"{median(ratios):.1f}×", met)
+    cells = (name, f"{len(samples):,}", f"{overall:.1f}×", f"{median(ratios):.1f}×")
     return f"| {' | '.join(cells)} | {share_kept(samples)} |"
 
 
@@ -121,7 +116,6 @@ def main() -> None:
     parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER")
     redactor = Redactor()
     by_kind: dict[str, list[Sample]] = defaultdict(list)
-    large: dict[str, list[Sample]] = defaultdict(list)
     calls = list(calls_in(parser.parse_args().folders))
     stored = [(cast(ToolCalled, screen(call, redactor)), place) for call, place in calls]
     started = time.process_time()
@@ -131,20 +125,13 @@ def main() -> None:
         if call.size and (call.outcome == "ok" or (call.outcome, call.action) == ("failed", "run")):
             kind = kind_of(call)
             text = " ".join(filter(None, (note.title, note.narrative, *note.facts)))
-            sample = Sample(call.size, text, facts_in(call, kind))
-            by_kind[kind].append(sample)
-            lines = (call.edits[0].diff if call.edits else call.output).count("\n") + 1
-            if kind in TARGETS and lines >= TARGETS[kind][0]:
-                large[kind].append(sample)
+            by_kind[kind].append(Sample(call.size, text, facts_in(call, kind)))
     if not by_kind:
         parser.error("no tool calls found; give a folder of Claude Code transcripts")
 
-    print("| kind | calls | ratio | median | on target | facts kept |\n|---|--:|--:|--:|---|---|")
+    print("| kind | calls | ratio | median | facts kept |\n|---|--:|--:|--:|---|")
     for kind, samples in sorted(by_kind.items()):
         print(row(kind, samples))
-    for kind, (lines, target) in TARGETS.items():
-        if large[kind]:
-            print(row(f"{kind}, {lines}+ lines", large[kind], target))
     print(f"\n{seconds / len(notes) * 1e6:.0f} µs of CPU time a call, over {len(notes):,} calls")
 
 

@@ -2,7 +2,7 @@
 
 from memlog.projections.rules.calls import read_call
 from memlog.projections.rules.prompts import read_request
-from memlog.projections.rules.reading import Reading, settles
+from memlog.projections.rules.reading import Commit, PullRequest, Reading, settles
 from memlog.projections.rules.replies import Closing, read_reply
 from memlog.projections.rules.steps import finishes, same_step
 from memlog.projections.rules.turns import WINDOW, Step, types_in_turn
@@ -10,6 +10,8 @@ from memlog.projections.rules.turns import WINDOW, Step, types_in_turn
 __all__ = [
     "WINDOW",
     "Closing",
+    "Commit",
+    "PullRequest",
     "Reading",
     "Step",
     "finishes",

@@ -23,7 +23,6 @@ _SCHEME = re.compile(r"\Ahttps?://(?:www\.)?")
 def read_call(call: ToolCalled, place: Place | None) -> Reading:
     if call.outcome == "declined" or (call.outcome == "failed" and call.action != "run"):
         return _unsuccessful(call, place)
-    size = call.size or len(call.output)
     match call.action:
         case "run":
             return read_command(call, _script(call), _text(call, "description"), place)
@@ -31,9 +30,9 @@ def read_call(call: ToolCalled, place: Place | None) -> Reading:
             path = relative(_text(call, "file_path"), place)
             offset = call.input.get("offset")
             part = f"From line {offset}" if isinstance(offset, int) and offset > 1 else ""
-            return read_files([path] if path else [], call.output, size, part)
+            return read_files([path] if path else [], call.output, part)
         case "edit" if call.edits:
-            return read_edits(call.edits, size, place)
+            return read_edits(call.edits, place)
         case "search":
             where = relative(_text(call, "path"), place)
             pattern = without_root(_text(call, "pattern"), place)

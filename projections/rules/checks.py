@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from memlog.projections.rules.failures import (
     DIAGNOSTIC,
@@ -60,6 +61,13 @@ _SPEAKS_FOR_ITSELF = re.compile(r"[\w.]+(?<!Assertion)Error\b|panic")
 _NO_TESTS = TestRun("", [], failed=False)
 
 
+class Verdict(NamedTuple):
+    kinds: list[str]  # all that passed, or the one that failed
+    passed: bool
+    tests: TestRun = _NO_TESTS
+    problems: int = 0  # that a compiler or linter reported
+
+
 @lru_cache(maxsize=1024)
 def kind_of(command: Command) -> str:
     """One of tests, lint, types, build and format, or "" for a command that verifies nothing."""
@@ -90,26 +98,33 @@ def kind_of(command: Command) -> str:
 def read_checks(
     commands: Sequence[Command], ran: str, output: str, *, exited_well: bool
 ) -> Reading:
+    kinds, passed, tests, problems = _verdict(commands, output, exited_well=exited_well)
+    if passed:
+        return _passed(kinds, tests, ran)
+    if tests.failing or (tests.failed and not problems):
+        return _failed_tests(tests, output, ran)
+    if tests.failed:
+        return _failed("tests", "did not compile", output, ran)
+    finds = problems and kinds[0] in ("lint", "types")
+    wording = f"found {counted(problems, 'problem')}" if finds else "failed"
+    return _failed(kinds[0], wording, output, ran)
+
+
+def _verdict(commands: Sequence[Command], output: str, *, exited_well: bool) -> Verdict:
     """The output decides, since a failure that is piped through `tail` still exits with 0."""
     present = [kind_of(command) for command in commands]
     kinds = [kind for kind in _LABELS if kind in present]
     if len(kinds) > 1 and "format" in kinds:
         kinds.remove("format")
     run = read_test_run(output) if "tests" in kinds else _NO_TESTS
-    if run.failing or (run.failed and not DIAGNOSTIC.search(output)):
-        return _failed_tests(run, output, ran)
     if run.failed:
-        return _failed("tests", "did not compile", output, ran)
+        return Verdict(["tests"], passed=False, tests=run, problems=len(DIAGNOSTIC.findall(output)))
     suspect = kinds != ["tests"] or not run.counts
     problems = _problems(output) if suspect else 0
     gave_up = "ERROR task" in output or "*** [" in output
     if exited_well and not (problems or gave_up or (not run.counts and stated_error(output))):
-        return _passed(kinds, run, ran)
-    kind = _culprit(kinds, output, run)
-    finds = problems and kind in ("lint", "types")
-    return _failed(
-        kind, f"found {counted(problems, 'problem')}" if finds else "failed", output, ran
-    )
+        return Verdict(kinds, passed=True, tests=run)
+    return Verdict([_culprit(kinds, output, run)], passed=False, problems=problems)
 
 
 def _kind_of_task(task: str) -> str:

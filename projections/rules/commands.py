@@ -7,12 +7,21 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from memlog.events import Note, Place, ToolCalled
-from memlog.projections.rules import git, looks
+from memlog.projections.rules import git, looks, pull_requests
 from memlog.projections.rules.checks import kind_of, read_checks
 from memlog.projections.rules.effects import files_written_by, installed_by
 from memlog.projections.rules.failures import DIAGNOSTIC, error_in, last_line, signature
 from memlog.projections.rules.paths import shown, without_root
-from memlog.projections.rules.reading import HOUSEKEEPING, LOOK, RESULT, Reading, note
+from memlog.projections.rules.reading import (
+    HOUSEKEEPING,
+    LOOK,
+    MILESTONE,
+    RESULT,
+    Commit,
+    PullRequest,
+    Reading,
+    note,
+)
 from memlog.projections.rules.wording import clipped, listed, past_tense
 from memlog.shell import Command, commands_in
 from memlog.text import printable, vocabulary
@@ -39,13 +48,18 @@ class Run(NamedTuple):
     shown: str  # the script in one short line
     description: str
     output: str
-    size: int
     place: Place | None
     succeeded: bool
 
 
 def read_command(call: ToolCalled, script: str, description: str, place: Place | None) -> Reading:
     run = _run(call, script, description, place)
+    commits = git.commits_made(run.commands, script, run.output, exited_well=run.succeeded)
+    handled = pull_requests.handled_by(run.commands, script, run.output, exited_well=run.succeeded)
+    return _worded(run, commits, handled)._replace(commits=commits, pull_requests=handled)
+
+
+def _worded(run: Run, commits: Sequence[Commit], handled: Sequence[PullRequest]) -> Reading:
     actions = [
         each for each in run.commands if each.program not in _CHORES and not _only_looks(each)
     ]
@@ -53,17 +67,19 @@ def read_command(call: ToolCalled, script: str, description: str, place: Place |
     checks = [each for each in actions if kind_of(each)]
     plain = [each for each in actions if not (each.program in _GIT or each.piped or kind_of(each))]
 
-    if in_git and (
-        commit := git.read_commit(in_git, script, run.output, exited_well=run.succeeded)
-    ):
+    if commits:
+        pushed = run.succeeded and "git push" in map(_name, in_git)
+        made = git.commit_note(commits, run.output, handled, pushed=pushed)
         verified = sorted(set(map(kind_of, checks))) or list(map(_name, plain[:1]))
-        return commit._replace(check=" && ".join(verified) if run.succeeded else "")
-    modified = files_written_by(run.commands, place) if run.succeeded else ()
+        return Reading(made, MILESTONE, " && ".join(verified) if run.succeeded else "")
+    modified = files_written_by(run.commands, run.place) if run.succeeded else ()
     if checks and not (plain and _only_prepare(checks, run)):
         ran = f"Command: {run.shown}"
         reading = read_checks(checks, ran, run.output, exited_well=run.succeeded)
         return reading._replace(note=replace(reading.note, files_modified=modified))
-    if in_git and run.succeeded and (done := git.read_action(in_git, run.output, description)):
+    if handled:
+        return Reading(pull_requests.note_on(handled[-1], run.description), RESULT)
+    if in_git and run.succeeded and (done := git.read_action(in_git, run.output, run.description)):
         return done
     check = _name((plain or actions)[0]) if actions else ""
     if not run.succeeded or (actions and _crashed(run.output)):
@@ -95,7 +111,7 @@ def _run(call: ToolCalled, script: str, description: str, place: Place | None) -
     )
     preamble = _PREAMBLE.match(shown_script)
     line = clipped(shown_script[preamble.end() if preamble else 0 :], 100)
-    return Run(commands, line, description, output, call.size or len(output), place, succeeded)
+    return Run(commands, line, description, output, place, succeeded)
 
 
 def _only_prepare(checks: Sequence[Command], run: Run) -> bool:
@@ -157,13 +173,13 @@ def _look(main: Command, run: Run) -> Reading:
     named = (path for each in readers for path in looks.files_read_by(each, run.place))
     paths = list(dict.fromkeys(named))
     if main.program in looks.READERS and paths:
-        return looks.read_files(paths, run.output, run.size, past_tense(run.description))
+        return looks.read_files(paths, run.output, past_tense(run.description))
     if main.program in (*looks.SEARCHERS, "find", "fd") or main.text.startswith("git grep"):
         return looks.read_search(*looks.search_by(main, run.place), run.output, run.place)
     if main.program in looks.LISTERS:
         folder = looks.search_by(main, run.place)[1]
         return looks.read_listing(folder, run.output, past_tense(run.description))
-    changed, facts = git.diff_facts(run.output, min(max(run.size // 36 - 150, 100), 900))
+    changed, facts = git.diff_facts(run.output)
     return Reading(_described(run, facts or [_gist(run.output)], paths + changed))
 
 

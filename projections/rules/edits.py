@@ -7,7 +7,14 @@ from typing import NamedTuple
 from memlog.events import Edit, Place
 from memlog.projections.rules.paths import fit_title, relative
 from memlog.projections.rules.prose import sentences
-from memlog.projections.rules.reading import RESULT, TITLE_LENGTH, Reading, note, was_cut
+from memlog.projections.rules.reading import (
+    LIST_LENGTH,
+    RESULT,
+    TITLE_LENGTH,
+    Reading,
+    note,
+    was_cut,
+)
 from memlog.projections.rules.wording import clipped, listed
 from memlog.source_code import Definition, defined_on, definitions, is_markdown
 from memlog.text import counted
@@ -20,8 +27,6 @@ _IMPORT = re.compile(
 _REASON = re.compile(
     r"\b(?:because|so that|otherwise|to avoid|to prevent|must|cannot|instead of)\b"
 )
-_COMPRESSION = 35
-_LARGE_EDIT = 5000  # characters
 _SMALL_EDIT = 15  # lines
 _TEST = re.compile(r"test_|Test[A-Z_]")
 
@@ -34,11 +39,9 @@ class _Change(NamedTuple):
     explained: bool
 
 
-def read_edits(edits: Sequence[Edit], size: int, place: Place | None) -> Reading:
+def read_edits(edits: Sequence[Edit], place: Place | None) -> Reading:
     paths = [relative(edit.path, place) for edit in edits]
-    is_large = size > _LARGE_EDIT
-    room = min(size // _COMPRESSION, 1000) if is_large else 450  # for the whole note
-    changes = [_change(edit, path, room) for edit, path in zip(edits[:8], paths, strict=False)]
+    changes = [_change(edit, path) for edit, path in zip(edits[:8], paths, strict=False)]
     main = next((change for change in changes if change.type == "feature"), changes[0])
     title, facts = main.title, main.facts
     if len(edits) > 1:
@@ -49,7 +52,7 @@ def read_edits(edits: Sequence[Edit], size: int, place: Place | None) -> Reading
     return Reading(summary, RESULT)
 
 
-def _change(edit: Edit, path: str, room: int) -> _Change:
+def _change(edit: Edit, path: str) -> _Change:
     file = path or "a file"
     if edit.change == "deleted":
         return _Change(f"Deleted {file}", "change", "", [], explained=False)
@@ -79,10 +82,8 @@ def _change(edit: Edit, path: str, room: int) -> _Change:
     title = fit_title(title, file)
     groups = {"Adds": _names(new), "Removes": _names(gone), "Changes": touched if removed else []}
     extent = "" if was_cut(edit.diff) else f"+{len(added)} −{len(removed)} lines"
-    facts = [*_unsaid(groups, title, room - len(title + extent)), extent]
-    room -= len(title) + sum(map(len, facts))
+    facts = [*_unsaid(groups, title), extent]
     narrative = comment or ("" if new or gone else _difference(added, removed))
-    narrative = clipped(narrative, room) if room >= 40 else ""
     return _Change(title, kind, narrative, facts, bool(_REASON.search(comment)))
 
 
@@ -113,14 +114,13 @@ def _defined(lines: list[str], path: str) -> dict[str, Definition]:
     return {each.name: each for each in sorted(found, key=lambda each: each.nested)}
 
 
-def _unsaid(groups: dict[str, list[str]], title: str, room: int) -> list[str]:
+def _unsaid(groups: dict[str, list[str]], title: str) -> list[str]:
     """The names that did not fit into the title."""
-    facts = []
-    for verb, names in groups.items():
-        if room > 30 and (unsaid := [name for name in names if name not in title]):
-            facts.append(f"{verb} {listed(unsaid, room - 20)}")
-            room -= len(facts[-1])
-    return facts
+    return [
+        f"{verb} {listed(unsaid, LIST_LENGTH)}"
+        for verb, names in groups.items()
+        if (unsaid := [name for name in names if name not in title])
+    ]
 
 
 def _is_rewrite(diff: str, added: list[str], removed: list[str]) -> bool:

@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
+from memlog.events import Note
+from memlog.projections.rules import pull_requests
+from memlog.projections.rules.messages import without_trailers, written_for
 from memlog.projections.rules.prompts import type_of_change
-from memlog.projections.rules.reading import MILESTONE, RESULT, Reading, note
+from memlog.projections.rules.reading import LIST_LENGTH, RESULT, Commit, PullRequest, Reading, note
 from memlog.projections.rules.wording import listed
-from memlog.shell import Command, heredoc
+from memlog.shell import Command
 from memlog.source_code import defined_on
 from memlog.text import counted, vocabulary
 
@@ -18,12 +22,13 @@ _LOOKS = vocabulary(
 _GITHUB_LOOKS = frozenset({"view", "list", "diff", "status", "checks", "watch"})
 _COMMITTED = re.compile(r"^\[([^\]\n]{1,200}) ([\da-f]{7,40})\] ([^\n]+)", re.MULTILINE)
 _STATISTICS = re.compile(r"\n (\d+ files? changed[^\n]*)")
-_TRAILER = re.compile(r"^(?:[\w-]+-[Bb]y: |🤖|Generated with).*", re.MULTILINE)
+_COMMIT_COMMAND = re.compile(r"\bgit (?:-[cC] \S+ )*commit\b")
+_MESSAGE_OPTION = re.compile(r"-[a-z]{0,4}m|--message")
 _PUSHED = re.compile(r" -> (\S+)")
-_URL = re.compile(r"https://[^\s/]+/[^\s/]+/[^\s/]+/(?:pull|issues)/(\d+)")
+_URL = re.compile(r"https://[^\s/]+/[^\s/]+/[^\s/]+/issues/(\d+)")
 _DIFFED = re.compile(r"\ndiff --git a/\S+ b/(\S+)")
 _CHANGED_DEFINITION = re.compile(r"\n(?:[+-](?=[a-z])|@@ [^@\n]*@@ )([^\n]+)")
-_GITHUB_VERBS = {"create": "Opened", "merge": "Merged", "close": "Closed", "edit": "Edited"}
+_GITHUB_VERBS = {"create": "Opened", "close": "Closed", "edit": "Edited"}
 _MERGES = {"merge": "Merged", "rebase": "Rebased onto", "cherry-pick": "Cherry-picked"}
 
 
@@ -47,34 +52,41 @@ def only_looks(command: Command) -> bool:
     return (verb in _LOOKS and not deletes) or operands[:1] in (["list"], ["show"])
 
 
-def read_commit(
+def commits_made(
     commands: Sequence[Command], script: str, output: str, *, exited_well: bool
-) -> Reading | None:
+) -> tuple[Commit, ...]:
     """A commit that git confirmed stands even if a later command failed."""
-    commit = next((each for each in commands if subcommand(each)[0] == "commit"), None)
-    if commit is None or "--dry-run" in commit.arguments:
-        return None
-    message = commit.option("-m", "-am", "-qm", "-qam", "-sm", "--message")
-    if not message or message.startswith("$("):
-        message = heredoc(script[script.find("commit") :])
-    subject, _, body = message.strip().partition("\n")
-    made = _COMMITTED.findall(output)
-    if not made and not (exited_well and subject and _is_silent(output)):
-        return None
-    subject = made[0][2] if made else subject
-    facts = [f"Commit {commit_id} on {branch}" for branch, commit_id, _ in made[:1]]
-    facts += _STATISTICS.findall(output)[:1]
-    facts += [f"Also committed: {later}" for _, _, later in made[1:6]]
-    if exited_well and any(subcommand(each)[0] == "push" for each in commands):
-        facts.append("Pushed")
-    why = _TRAILER.sub("", body).strip()
-    kind = type_of_change(subject)
+    tried = [
+        _as_written(each, script, nth)
+        for nth, each in enumerate(filter(_commits, commands))
+        if "--dry-run" not in each.arguments
+    ]
+    if not tried:
+        return ()
+    if confirmed := _COMMITTED.findall(output):
+        bodies = {commit.subject: commit.body for commit in tried}
+        return tuple(
+            Commit(subject.strip(), bodies.get(subject.strip(), ""), hash_, _branch_in(where))
+            for where, hash_, subject in confirmed
+        )
+    return tuple(each for each in tried if each.subject and exited_well and _is_silent(output))
+
+
+def commit_note(
+    commits: Sequence[Commit], output: str, handled: Sequence[PullRequest], *, pushed: bool
+) -> Note:
+    first, *later = commits
+    where = f" on {first.branch}" if first.branch else ""
+    facts = [f"Commit {first.hash}{where}" if first.hash else "", *_STATISTICS.findall(output)[:1]]
+    facts += [f"Also committed: {commit.subject}" for commit in later]
+    facts += ["Pushed" if pushed else "", *map(pull_requests.headline, handled)]
+    facts += [first.subject]  # dropped unless the title had to be cut
+    kind = type_of_change(first.subject)
     concepts = ["what-changed"]
-    concepts += ["why-it-exists"] if why else []
+    concepts += ["why-it-exists"] if first.body else []
     concepts += ["problem-solution"] if kind == "bugfix" else []
-    title = f"Committed: {subject}"
-    facts += [subject]  # dropped unless the title had to be cut
-    return Reading(note(title, why, facts, type=kind, concepts=tuple(concepts)), MILESTONE)
+    title = f"Committed: {first.subject}"
+    return note(title, first.body, facts, type=kind, concepts=tuple(concepts))
 
 
 def read_action(commands: Sequence[Command], output: str, description: str) -> Reading | None:
@@ -89,7 +101,7 @@ def read_action(commands: Sequence[Command], output: str, description: str) -> R
     return None
 
 
-def diff_facts(output: str, room: int) -> tuple[list[str], list[str]]:
+def diff_facts(output: str) -> tuple[list[str], list[str]]:
     """The files in a diff, and the facts that say what changed in them."""
     files = list(dict.fromkeys(_DIFFED.findall("\n" + output)))
     if not files:
@@ -97,10 +109,30 @@ def diff_facts(output: str, room: int) -> tuple[list[str], list[str]]:
     lines = dict.fromkeys(_CHANGED_DEFINITION.findall(output))
     names = list(dict.fromkeys(filter(None, map(defined_on, lines))))
     short = list(dict.fromkeys(file.rpartition("/")[2] for file in files))
-    facts = [f"{counted(len(files), 'file')}: {listed(short, room)}"]
+    facts = [f"{counted(len(files), 'file')}: {listed(short, LIST_LENGTH)}"]
     if names:
-        facts.append(f"Touches {listed(names, room - len(facts[0]))}")
+        facts.append(f"Touches {listed(names, LIST_LENGTH)}")
     return files, facts
+
+
+def _commits(command: Command) -> bool:
+    return command.program == "git" and subcommand(command)[0] == "commit"
+
+
+def _as_written(command: Command, script: str, nth: int) -> Commit:
+    """Each `-m` gives a paragraph."""
+    paragraphs = [
+        value for name, value in pairwise(command.arguments) if _MESSAGE_OPTION.fullmatch(name)
+    ]
+    given = "\n\n".join(paragraphs) or command.option("--message")
+    subject, _, body = written_for(_COMMIT_COMMAND, nth, script, given).partition("\n")
+    return Commit(subject.strip(), without_trailers(body))
+
+
+def _branch_in(where: str) -> str:
+    """Git writes "main", "main (root-commit)" or "detached HEAD", in the user's language."""
+    branch = where.partition(" (")[0]
+    return "" if " " in branch else branch
 
 
 def _is_silent(output: str) -> bool:
@@ -127,11 +159,11 @@ def _merged(command: Command, operands: list[str]) -> str:
 
 def _github(command: Command, output: str) -> str:
     noun, verb, number, *_ = (*command.arguments, "", "", "")
-    if noun not in ("pr", "issue", "release") or verb not in _GITHUB_VERBS:
+    if noun not in ("issue", "release") or verb not in _GITHUB_VERBS:
         return ""
     link = _URL.search(output)
     number = link[1] if link else number
-    title = f"{_GITHUB_VERBS[verb]} {'PR' if noun == 'pr' else noun}"
+    title = f"{_GITHUB_VERBS[verb]} {noun}"
     title += f" #{number}" if number.isdigit() else ""
     subject = command.option("--title", "-t")
     return f"{title}: {subject}" if subject else title

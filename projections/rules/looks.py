@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from memlog.events import Place
 from memlog.projections.rules.paths import file_name, fit_title, relative, shown
-from memlog.projections.rules.reading import TITLE_LENGTH, Reading, note, was_cut
+from memlog.projections.rules.reading import LIST_LENGTH, TITLE_LENGTH, Reading, note, was_cut
 from memlog.projections.rules.wording import clipped, fitting, listed
 from memlog.shell import Command
 from memlog.source_code import definitions, is_markdown
@@ -30,8 +30,8 @@ _SEARCH_OPTIONS = vocabulary(
 )
 
 
-def read_files(paths: Sequence[str], content: str, size: int, part: str = "") -> Reading:
-    """The note names the main symbols, and the more of them the longer the file was."""
+def read_files(paths: Sequence[str], content: str, part: str = "") -> Reading:
+    """The note names what the file defines, the public names first."""
     title = f"Read {listed([shown(path, 60) for path in paths], 70) or 'a file'}"
     path = paths[0] if paths else ""
     found = definitions(content, path)
@@ -44,7 +44,7 @@ def read_files(paths: Sequence[str], content: str, size: int, part: str = "") ->
         title += f" ({', '.join(names[:count])})" if count else ""
         if rest := names[count:]:
             verb = "Sections:" if is_markdown(path) else "Also defines" if count else "Defines"
-            facts.append(f"{verb} {listed(rest, min(max(size // 42 - 170, 120), 900))}")
+            facts.append(f"{verb} {listed(rest, LIST_LENGTH)}")
     purpose = None if part or is_markdown(path) else _OPENING_COMMENT.match(content, 0, 400)
     if purpose:
         part = clipped(purpose[1], 80)

@@ -1,15 +1,36 @@
 """What the rules make of one call, and the limits that every note keeps to."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
 
 from memlog.events import Note
 from memlog.projections.rules.wording import clipped
 
 HOUSEKEEPING, LOOK, RESULT, MILESTONE = range(4)
 TITLE_LENGTH = 100
+LIST_LENGTH = 900  # of the names in one fact; beyond it they are only counted
 _LINE_LENGTH = 240
 _MOST_FILES = 50
+
+
+class Commit(Struct, frozen=True):
+    subject: str
+    body: str = ""  # without its trailers
+    hash: str = ""  # this and the branch are empty where git was told to be quiet
+    branch: str = ""
+
+
+class PullRequest(Struct, frozen=True):
+    """What a call doesn't show stays empty: `gh pr merge` names no title, nor always a number."""
+
+    action: Literal["opened", "edited", "merged", "closed"]
+    number: int | None = None
+    title: str = ""
+    url: str = ""
+    body: str = ""
+    branch: str = ""
 
 
 class Reading(NamedTuple):
@@ -24,6 +45,8 @@ class Reading(NamedTuple):
     passed: bool = True
     # A failed command's error, without what varies between two occurrences; "" if it is vague.
     error: str = ""
+    commits: tuple[Commit, ...] = ()
+    pull_requests: tuple[PullRequest, ...] = ()
 
 
 def settles(passed_check: str, failed_check: str) -> bool:

@@ -12,14 +12,14 @@ _DECISION = re.compile(
     r"(?:(?:so|ok|okay),? )?(?:(?:we|i)(?:'ve| have)? (?:decided|chose|opted|agreed (?:on|to)"
     r"|settled on|went with)|(?:we|i)(?:'ll| will|'re|'m) (?:go|going|stick|sticking) with"
     r"|(?:design )?decision: \S|decided (?:to|on|against)|went with|going with|opted (?:for|to)"
-    r"|chose |noted: \S|i (?:used|kept|picked) .{3,100} (?:instead of|rather than) )",
+    r"|chose |i (?:used|kept|picked) .{3,100} (?:instead of|rather than) )",
     re.IGNORECASE,
 )
 _DECISIONS = re.compile(r"(?:key |design )*decisions?(?: made)?:?", re.IGNORECASE)
 _DONE = re.compile(
     r"^\W*(?:(?:i|we)(?:'ve| have)? )?(?:also |now |successfully )?(?:added|fixed|implemented|wrote"
     r"|written|built|created|removed|deleted|updated|renamed|moved|migrated|finished|completed"
-    r"|committed|pushed|merged|replaced|refactored|documented|deployed|resolved|paginated)\b"
+    r"|committed|pushed|merged|replaced|refactored|documented|deployed|resolved)\b"
     r"|\b(?:is|are) (?:now )?(?:done|finished|complete|fixed|implemented|merged|in place)\b"
     r"|\b(?:has|have) been (?:added|fixed|implemented|removed|updated|written)\b"
     r"|\bnow (?:works?|pass(?:es)?|has|have|supports?)\b|\b(?:is|are) now \w+ed\b"

@@ -1,6 +1,6 @@
 import pytest
 
-from memlog.projections.rules import settles
+from memlog.projections.rules import Commit, PullRequest, settles
 from tests.rules.calls import fail, run, text_of
 
 PYTEST = """\
@@ -148,7 +148,43 @@ EOF
 )
 def test_a_commit_that_did_not_happen_is_not_one(reading):
     assert reading.weight < 3
-    assert not reading.note.title.startswith("Committed")
+    assert reading.commits == ()
+
+
+def test_each_commit_of_a_script_has_its_own_message():
+    script = "git commit -am Tidy -m 'It was long.' && git commit -F - <<EOF\nRound\n\nUp.\nEOF"
+
+    reading = run(script, "[main (root-commit) 1234567] Tidy\n[detached HEAD 89abcde] Round")
+
+    assert reading.commits == (
+        Commit("Tidy", "It was long.", "1234567", "main"),
+        Commit("Round", "Up.", "89abcde", ""),
+    )
+
+
+LINK = "https://example.com/a/b/pull/7"
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "expected"),
+    [
+        (
+            "git commit -qm Add && gh pr create -t Coupons -b \"$(cat <<'EOF'\nWhy.\nEOF\n)\"",
+            LINK,
+            [PullRequest("opened", 7, "Coupons", LINK, "Why.")],
+        ),
+        ("gh pr merge 7 --squash", "", [PullRequest("merged", 7)]),
+        ("gh pr merge 12-coupons", "", [PullRequest("merged", branch="12-coupons")]),
+        ("gh pr merge -d", "Merged pull request a/b#7 (x)", [PullRequest("merged", 7)]),
+        ("glab mr close 7", "", [PullRequest("closed", 7)]),
+        ("gh pr merge 7 --auto", "", []),
+        ("gh pr merge 7 | tail", "X Pull request #7 is not mergeable", []),
+        ("gh pr create -t Coupons | tail", f"a pull request already exists:\n{LINK}", []),
+        ("gh pr view 7", LINK, []),
+    ],
+)
+def test_pull_requests_are_known_by_what_was_done_to_them(command, output, expected):
+    assert list(run(command, output).pull_requests) == expected
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,80 @@
+"""What `gh pr` and `glab mr` did to a pull request."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+from memlog.events import Note
+from memlog.projections.rules.messages import without_trailers, written_for
+from memlog.projections.rules.reading import PullRequest, note
+from memlog.shell import Command
+
+_ACTIONS: dict[str, Literal["opened", "edited", "merged", "closed"]] = {
+    "create": "opened",
+    "edit": "edited",
+    "update": "edited",
+    "merge": "merged",
+    "close": "closed",
+}
+_NOUNS = {"gh": "pr", "glab": "mr"}
+_COMMAND = re.compile(rf"\b(?:gh pr|glab mr) (?:{'|'.join(_ACTIONS)})\b")
+_URL = re.compile(r"https?://\S{1,300}?/(?:pull|merge_requests)/(\d{1,9})")
+_NUMBER = re.compile(r"(?:^|pull request \S{0,100}[#!])(\d{1,9})\b(?![-/])")
+_DELETED_BRANCH = re.compile(r"Deleted (?:local |remote )?branch (\S+)")
+_REFUSED = re.compile(
+    r"not mergeable|already exists|GraphQL: |HTTP [45]\d\d|create failed|no pull requests found"
+    r"|automatically merged|merge queue|command not found|unknown flag"
+)
+
+
+def handled_by(
+    commands: Sequence[Command], script: str, output: str, *, exited_well: bool
+) -> tuple[PullRequest, ...]:
+    """A new one's address shows that it was opened, even if a later command failed."""
+    handled = []
+    for nth, command in enumerate(filter(_handles_one, commands)):
+        if not {"--auto", "--disable-auto", "--dry-run", "--help"}.isdisjoint(command.arguments):
+            continue
+        request = _read(command, nth, script, output)
+        confirmed = bool(request.url) if request.action == "opened" else exited_well
+        if confirmed and not _REFUSED.search(output):
+            handled.append(request)
+    return tuple(handled)
+
+
+def headline(request: PullRequest) -> str:
+    number = f" #{request.number}" if request.number else ""
+    return f"{request.action.capitalize()} PR{number}" + (
+        f": {request.title}" * bool(request.title)
+    )
+
+
+def note_on(request: PullRequest, description: str) -> Note:
+    title = headline(request)
+    return note(title, description, [request.url], type="change", concepts=("what-changed",))
+
+
+def _handles_one(command: Command) -> bool:
+    noun, verb, *_ = (*command.arguments, "", "")
+    return _NOUNS.get(command.program) == noun and verb in _ACTIONS
+
+
+def _read(command: Command, nth: int, script: str, output: str) -> PullRequest:
+    _, verb, target, *_ = (*command.arguments, "")
+    target = "" if target.startswith(("-", "$")) else target  # a number, an address or a branch
+    link = _URL.search(target) or (None if verb == "merge" else _URL.search(output))
+    number = _NUMBER.match(target) or link or _NUMBER.search(f" {output}")
+    branch = command.option("--head", "-H", "--source-branch")
+    if deleted := _DELETED_BRANCH.search(output):
+        branch = deleted[1]
+    elif target and not (_URL.match(target) or _NUMBER.match(target)):
+        branch = target
+    body = written_for(_COMMAND, nth, script, command.option("--body", "-b", "--description"))
+    return PullRequest(
+        action=_ACTIONS[verb],
+        number=int(number[1]) if number else None,
+        title=command.option("--title", "-t"),
+        url=link[0] if link else "",
+        body=without_trailers(body),
+        branch=branch,
+    )

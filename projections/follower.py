@@ -1,10 +1,13 @@
 """The one loop that brings any projection up to date."""
 
 import logging
+import shutil
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from memlog import database
 from memlog.errors import MemlogError
 from memlog.log.store import EventLog, Position
 
@@ -29,13 +32,21 @@ class Damaged(MemlogError):
         self.projection = projection
 
 
-class Projection(Protocol):
+class Stored(Protocol):
+    """What any process can do with any projection."""
+
+    def stamp(self) -> Stamp | None:
+        """None if it hasn't been built. Like a projection's other methods, raises Damaged."""
+
+    def erase(self, log: EventLog) -> None:
+        """After a purge, leave no byte on disk of what the log no longer holds."""
+
+
+class Projection(Stored, Protocol):
     name: str
     version: int
     lock: str  # the name of the lock that its writer holds
-
-    def stamp(self) -> Stamp | None:
-        """None if it hasn't been built. Like the methods below, raises Damaged."""
+    path: Path  # the file or folder that holds all of it
 
     def basis(self) -> str:
         """What it would be built with now."""
@@ -48,6 +59,19 @@ class Projection(Protocol):
 
     def differences(self, log: EventLog, progress: Progress) -> list[str]:
         """How it differs from a rebuild up to its own position. Changes nothing."""
+
+    def erase(self, log: EventLog) -> None:
+        with log.home.lock(self.lock):
+            delete(self.path)
+            self.rebuild(log, silently)
+
+
+def delete(path: Path) -> None:
+    """A folder, or a file with what SQLite may keep beside it."""
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        database.delete(path)
 
 
 def silently(name: str, seq: int) -> None:

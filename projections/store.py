@@ -19,11 +19,37 @@ from memlog.projections.follower import Damaged, Stamp
 def open_tables(path: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
     try:
         with closing(database.connect(path, create=create)) as db:
-            yield db
+            schema = _schema_version(db)
+            try:
+                yield db
+            except sqlite3.Error as error:
+                if _is_refused_sql(error) and not create and not _had_our_schema(db, schema):
+                    raise Damaged("tables", error) from error
+                raise
     except sqlite3.Error as error:
-        if database.is_damage(error) or not path.exists() or str(error).startswith("no such "):
+        if database.is_damage(error) or not path.exists():
             raise Damaged("tables", error) from error
+        if _is_refused_sql(error):
+            raise RuntimeError(f"A query is wrong: {error}") from error
         raise MemlogError(f"Can't use {path}: {error}. Check its disk and permissions.") from error
+
+
+def _is_refused_sql(error: sqlite3.Error) -> bool:
+    return getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_ERROR
+
+
+def _schema_version(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA schema_version").fetchone()[0])
+
+
+def _had_our_schema(db: sqlite3.Connection, version_at_opening: int) -> bool:
+    """Whether all that this release creates is there, and not thanks to a rebuild just now."""
+    listing = "SELECT sql FROM sqlite_master WHERE type != 'index'"
+    with closing(sqlite3.connect(":memory:")) as ours:
+        for name in ("tables", "summaries"):
+            ours.executescript((Path(__file__).parent / name / "schema.sql").read_text("utf-8"))
+        lacking = set(ours.execute(listing)) - set(map(tuple, db.execute(listing)))
+    return not lacking and _schema_version(db) == version_at_opening
 
 
 @contextmanager
@@ -76,9 +102,15 @@ def changed(
     """The next `about` items marked in a feed, and the position that dealing with them reaches."""
     sql = f"SELECT seq FROM {feed} WHERE seq > ? AND seq < ? ORDER BY seq LIMIT 1 OFFSET ?"
     if stop := db.execute(sql, (after.seq, goal.seq, about)).fetchone():
-        goal = next((Position(row.seq, row.key) for row in log.rows("seq = ?", stop[0])), goal)
+        goal = next((Position(row.seq, row.key) for row in log.outlines(seqs=stop)), goal)
     rows = db.execute(f"SELECT item FROM {feed} WHERE seq > ? AND seq <= ?", (after.seq, goal.seq))
     return [item for (item,) in rows], goal
+
+
+def skipped(path: Path) -> list[str]:
+    """What the projectors failed on."""
+    with open_tables(path) as db:
+        return [f"{what} ({error})" for what, error in db.execute("SELECT * FROM skipped")]
 
 
 def basis_for_indexes(path: Path) -> str:

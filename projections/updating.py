@@ -2,14 +2,17 @@
 
 import logging
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
 from memlog import problems
 from memlog.home import Home
 from memlog.log.store import EventLog
+from memlog.projections import store
 from memlog.projections.follower import Damaged, Progress, follow, is_current, silently
-from memlog.projections.registry import LIGHT
+from memlog.projections.registry import ALL, LIGHT
+from memlog.text import counted
 
 logger = logging.getLogger(__name__)
 
@@ -38,6 +41,26 @@ def update(
                 except Damaged as damage:  # in what this one is made from
                     follow(LIGHT[damage.projection](home), log, rebuild=True, progress=progress)
                     advance(projection, rebuild=rebuild)
+            if projection.path == home.tables:
+                _report_skipped(home)
+
+
+def erase(log: EventLog) -> None:
+    """Rid every projection of what has been purged from the log."""
+    for name, stored in ALL.items():
+        with problems.reported(log.home, name):
+            stored(log.home).erase(log)
+    _report_skipped(log.home)
+
+
+def _report_skipped(home: Home) -> None:
+    with suppress(Damaged):  # tables of an older version, which are yet to be rebuilt
+        if skipped := store.skipped(home.tables):
+            told = f"Left out {counted(len(skipped), 'item')} after an error, such as {skipped[0]}."
+            cure = "The log has lost nothing. After an upgrade, run `memlog replay`."
+            problems.report(home, "skipped", f"{told} {cure}")
+        else:
+            problems.clear(home, "skipped")
 
 
 def with_repair(home: Home, read: Callable[[], T]) -> T:

@@ -1,5 +1,7 @@
 """The latest events, as far as they aren't forgotten."""
 
+from itertools import islice
+
 from memlog.home import Home
 from memlog.log.export import Line, to_line
 from memlog.log.hiding import hidden_now
@@ -12,8 +14,8 @@ def latest_events(
     """The last `limit` (or with -1, all) that came `after` a seq, and the seq to go on from."""
     with EventLog(home) as log:
         head = log.head().seq
-        where = "seq > ? AND seq <= ? AND ? IN ('', type) AND instr(session, ?) = 1"
-        chosen = f"seq IN (SELECT seq FROM events WHERE {where} ORDER BY seq DESC LIMIT ?)"
-        rows = list(log.rows(chosen, after, head, type_, session, limit))
+        latest = log.rows(after=after, through=head, newest_first=True)
+        chosen = (r for r in latest if type_ in ("", r.type) and r.session.startswith(session))
+        rows = list(islice(chosen, None if limit < 0 else limit))[::-1]
         hidden = hidden_now(log) if rows else {}
     return [to_line(row.blank() if row.key in hidden else row) for row in rows], head

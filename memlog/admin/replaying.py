@@ -1,7 +1,7 @@
 """Catching up, rebuilding and checking, with the vectors and their process included."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 import msgspec
@@ -26,7 +26,7 @@ _STARTS = 3
 _START_SECONDS = 30
 
 
-def catch_up(home: Home, progress: Progress = silently, names: Sequence[str] = NAMES) -> None:
+def catch_up(home: Home, progress: Progress = silently, names: Collection[str] = NAMES) -> None:
     """Returns when the projections are at the log's head. Raises if one can't get there."""
     ingest(home, recent=_RECENT_TRANSCRIPTS)
     purging.finish(home)
@@ -75,9 +75,6 @@ def _check(home: Home, name: str, progress: Progress) -> list[str]:
             return ["Another version of memlog built it."]
         if not log.holds(stamp.position):
             return ["It holds events that the log doesn't."]
-        if name == "keyword":  # it can only be compared with the tables as they are now
-            while projection.advance(log):
-                pass
         return projection.differences(log, progress)
 
 

@@ -10,8 +10,7 @@ from memlog.capture.consent import is_paused
 from memlog.errors import MemlogError
 from memlog.home import Home
 from memlog.log.store import EventLog
-from memlog.projections.registry import LIGHT, NAMES
-from memlog.projections.vectors import ledger
+from memlog.projections.registry import ALL
 from memlog.settings import load_settings
 
 
@@ -55,9 +54,7 @@ def status(home: Home) -> Status:
         projections={},
         problems=problems.current(home),
     )
-    found.projections = {
-        name: _standing(home, name, found.problems.get(name, "")) for name in NAMES
-    }
+    found.projections = {name: _standing(home, name, found.problems.get(name, "")) for name in ALL}
     if not worker:
         found.problems.pop("port", None)
     try:
@@ -76,10 +73,7 @@ def status(home: Home) -> Status:
 
 def _standing(home: Home, name: str, problem: str) -> Standing:
     try:
-        if name not in LIGHT:
-            stamp = ledger.read_stamp(home)
-        else:
-            stamp = LIGHT[name](home).stamp() if home.tables.exists() else None
+        stamp = ALL[name](home).stamp()
     except MemlogError as error:
         return Standing(problem=problem or str(error))
     return (

@@ -10,14 +10,14 @@ import msgspec
 from msgspec.structs import replace
 
 from memlog.capture.consent import Consent, excludes_place
-from memlog.database import IN_LIST, as_list
 from memlog.events import Event, SessionExcluded, SessionStarted
+from memlog.events.texts import change_texts
 from memlog.home import Home
 from memlog.jsonl import Tally
-from memlog.log.rows import Row, to_event, to_place, to_row
+from memlog.log.rows import Row, declared_as, to_event, to_place, to_row
 from memlog.log.store import LOCK_TIMEOUT, EventLog
 from memlog.redaction.redactor import Redactor
-from memlog.redaction.screening import screen, screen_unknown
+from memlog.redaction.screening import screen
 
 if TYPE_CHECKING:
     from memlog.settings import Settings
@@ -91,17 +91,22 @@ class Gate:
             event = to_event(row)
         except msgspec.DecodeError:
             event = None
-        if event is None:
-            payload = screen_unknown(msgspec.json.decode(row.payload), self.redactor)
-            return row._replace(payload=msgspec.json.encode(payload).decode())
-        screened = self._screened(event)
-        return row if screened == to_row(event) else screened
+        if event:
+            understood = to_row(event)
+            if (screened := self._screened(event)) != understood:
+                return screened
+            if understood.payload == row.payload or understood.version != row.version:
+                return row
+        # It holds more than this version can read.
+        kind = declared_as(row) if event else None
+        payload = change_texts(msgspec.json.decode(row.payload), kind, self.redactor.value)
+        return row._replace(payload=msgspec.json.encode(payload).decode())
 
     def _with_starts(self, rows: list[Row]) -> list[Row]:
         """Every session needs a start, because its summary takes that event's id."""
-        sql = f"SELECT session FROM events WHERE session {IN_LIST} AND type = ? AND payload NOTNULL"
-        sessions = as_list({row.session for row in rows})
-        started = {"", *(found for (found,) in self.log.query(sql, sessions, SessionStarted.tag()))}
+        sessions = {row.session for row in rows}
+        starts = self.log.outlines(kinds=[SessionStarted], sessions=sessions, blank=False)
+        started = {"", *(start.session for start in starts)}
         complete = []
         for row in rows:
             if row.session not in started and row.payload and row.type != SessionExcluded.tag():

@@ -24,7 +24,7 @@ from memlog.events.curation import (
     SessionExcluded,
     StepClosed,
 )
-from memlog.events.envelope import Body, Derived, Event, Place, new_event
+from memlog.events.envelope import Body, Bookkeeping, Derived, Event, Place, new_event
 from memlog.events.memories import (
     MemoryRecalled,
     MemoryRemembered,
@@ -41,11 +41,13 @@ from memlog.events.notes import (
     SummaryImported,
     TurnDistilled,
 )
+from memlog.events.texts import Identifier
 
 __all__ = [
     "OBSERVATION_TYPES",
     "Action",
     "Body",
+    "Bookkeeping",
     "CapturePaused",
     "CaptureResumed",
     "Derived",
@@ -53,6 +55,7 @@ __all__ = [
     "Edit",
     "Event",
     "Forgotten",
+    "Identifier",
     "MemoryRecalled",
     "MemoryRemembered",
     "MemoryRemoved",

@@ -1,10 +1,11 @@
 """What an agent and its user did, in terms that fit any agent."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from msgspec import Struct
 
-from memlog.events.envelope import Body
+from memlog.events.envelope import Body, Bookkeeping
+from memlog.events.texts import Arguments, Identifier
 
 # A message can arrive once by each of these ways. The copies become one record.
 Via = Literal["transcript", "hook", "http", "import"]
@@ -25,17 +26,17 @@ Action = Literal[
 ]
 
 
-class SessionStarted(Body, frozen=True, tag="session_started"):
-    source: str = ""  # startup, resume, …; empty when only the session's later events were seen
+class SessionStarted(Bookkeeping, frozen=True, tag="session_started"):
+    source: Identifier = (
+        ""  # startup, resume, …; empty when only the session's later events were seen
+    )
 
 
-class SessionEnded(Body, frozen=True, tag="session_ended"):
-    reason: str = ""
+class SessionEnded(Bookkeeping, frozen=True, tag="session_ended"):
+    reason: Identifier = ""  # the agent's word for it
 
 
 class Message(Body, frozen=True, kw_only=True):
-    holds_text = True
-
     text: str
     via: Via
 
@@ -64,19 +65,17 @@ class Edit(Struct, frozen=True, omit_defaults=True):
 
 class Todo(Struct, frozen=True, omit_defaults=True):
     text: str = ""  # empty when a task changed only its status
-    status: str = ""  # pending, in_progress, completed or deleted; empty when unchanged
-    id: str = ""
+    status: Identifier = ""  # pending, in_progress, completed or deleted; empty when unchanged
+    id: Identifier = ""
 
 
 class ToolCalled(Body, frozen=True, kw_only=True, tag="tool_called"):
-    holds_text = True
-
     tool: str  # the agent's own name for it
     action: Action
-    input: dict[str, Any] = {}  # noqa: RUF012 (msgspec copies it)
+    input: Arguments = {}  # noqa: RUF012 (msgspec copies it)
     output: str = ""
     outcome: Literal["ok", "failed", "declined"] = "ok"  # declined: refused or interrupted
     edits: tuple[Edit, ...] = ()
     todos: tuple[Todo, ...] = ()
-    subagent: str = ""  # its id, when a subagent made the call
+    subagent: Identifier = ""  # its id, when a subagent made the call
     size: int = 0  # characters of tool text before it was cut

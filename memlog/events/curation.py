@@ -1,12 +1,13 @@
 """What a user tells memlog about its own records."""
 
-from memlog.events.envelope import Body, Derived, Place
+from typing import Annotated
+
+from memlog.events.envelope import Bookkeeping, Derived, Place
+from memlog.events.texts import IDENTIFIER, Identifier
 
 
 class RecordCorrected(Derived, frozen=True, kw_only=True, tag="record_corrected"):
     """New wording for the record that `inputs` make up."""
-
-    holds_text = True
 
     text: str
 
@@ -14,49 +15,47 @@ class RecordCorrected(Derived, frozen=True, kw_only=True, tag="record_corrected"
 class StepClosed(Derived, frozen=True, kw_only=True, tag="step_closed"):
     """A next step is done. It is named by its text, since rules may split steps differently."""
 
-    holds_text = True
-
     text: str
 
 
-class ProjectRenamed(Body, frozen=True, tag="project_renamed"):
+class ProjectRenamed(Bookkeeping, frozen=True, tag="project_renamed"):
     """About the project of the event's place."""
 
     name: str
 
 
-class ProjectsMerged(Body, frozen=True, tag="projects_merged"):
+class ProjectsMerged(Bookkeeping, frozen=True, tag="projects_merged"):
     """The project of the event's place joins the project of `into`."""
 
-    into: Place
+    into: Annotated[Place, IDENTIFIER]
 
 
-class Forgotten(Body, frozen=True, kw_only=True, tag="forgotten"):
+class Forgotten(Bookkeeping, frozen=True, kw_only=True, tag="forgotten"):
     """A tombstone. It hides what any of its fields names, and never holds text."""
 
-    keys: tuple[str, ...] = ()
-    sessions: tuple[str, ...] = ()
-    between: tuple[int, int] | None = None  # both ends included
+    keys: tuple[Identifier, ...] = ()
+    sessions: tuple[Identifier, ...] = ()
+    between: Annotated[tuple[int, int] | None, IDENTIFIER] = None  # both ends included
 
 
-class Restored(Body, frozen=True, tag="restored"):
-    tombstones: tuple[str, ...]
+class Restored(Bookkeeping, frozen=True, tag="restored"):
+    tombstones: tuple[Identifier, ...]
 
 
-class Purged(Body, frozen=True, kw_only=True, tag="purged"):
+class Purged(Bookkeeping, frozen=True, kw_only=True, tag="purged"):
     """These tombstones are final, and what they hide is erased in every home."""
 
-    tombstones: tuple[str, ...]
-    keys: tuple[str, ...]  # all that they hid, since it can't be traced once it is blank
+    tombstones: tuple[Identifier, ...]
+    keys: tuple[Identifier, ...]  # all that they hid, since it can't be traced once it is blank
 
 
-class CapturePaused(Body, frozen=True, tag="capture_paused"):
+class CapturePaused(Bookkeeping, frozen=True, tag="capture_paused"):
     """Applies to the home that recorded it."""
 
 
-class CaptureResumed(Body, frozen=True, tag="capture_resumed"):
+class CaptureResumed(Bookkeeping, frozen=True, tag="capture_resumed"):
     pass
 
 
-class SessionExcluded(Body, frozen=True, tag="session_excluded"):
+class SessionExcluded(Bookkeeping, frozen=True, tag="session_excluded"):
     """Nothing more of the event's session is recorded, from any source."""

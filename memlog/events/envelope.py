@@ -6,6 +6,7 @@ from typing import ClassVar
 from msgspec import Struct
 
 from memlog import clock
+from memlog.events.texts import Identifier
 
 
 class Place(Struct, frozen=True, omit_defaults=True):
@@ -23,17 +24,20 @@ class Body(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What happened. The tag is the stored type, and outlives any renaming of the class."""
 
     version: ClassVar[int] = 1
-    holds_text: ClassVar[bool] = False  # forgetting a span of time leaves bookkeeping alone
 
     @classmethod
     def tag(cls) -> str:
         return str(cls.__struct_config__.tag)
 
 
+class Bookkeeping(Body, frozen=True):
+    """Not a record of work, so forgetting a span of time leaves it alone."""
+
+
 class Derived(Body, frozen=True, kw_only=True):
     """Something that drew on other events, and is forgotten when any of them is."""
 
-    inputs: tuple[str, ...]
+    inputs: tuple[Identifier, ...]
 
 
 class Event(Struct, frozen=True, kw_only=True):

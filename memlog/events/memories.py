@@ -2,17 +2,16 @@
 
 from typing import Literal
 
-from memlog.events.envelope import Body
+from memlog.events.envelope import Body, Bookkeeping
+from memlog.events.texts import Identifier
 
 CATEGORIES = ("fact", "preference", "project_context", "conversation_summary")
 
 
 class MemoryRemembered(Body, frozen=True, kw_only=True, tag="memory_remembered"):
-    holds_text = True
-
     name: str
     value: str
-    category: str
+    category: Identifier
     author: Literal["user", "agent"]
     tags: tuple[str, ...] = ()
     # The history of a memory that moved in from another tool.
@@ -20,8 +19,10 @@ class MemoryRemembered(Body, frozen=True, kw_only=True, tag="memory_remembered")
     access_count: int = 0
 
 
-class MemoryTouched(Body, frozen=True, kw_only=True):
-    keys: tuple[str, ...]  # of events that gave the memory a value, so that this holds no text
+class MemoryTouched(Bookkeeping, frozen=True, kw_only=True):
+    keys: tuple[
+        Identifier, ...
+    ]  # of events that gave the memory a value, so that this holds no text
 
 
 class MemoryRecalled(MemoryTouched, frozen=True, tag="memory_recalled"):

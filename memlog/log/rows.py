@@ -48,6 +48,12 @@ def body_class(tag: str) -> type[Body] | None:
     return next((body for body in bodies() if body.tag() == tag), None)
 
 
+def declared_as(row: Row) -> type[Body] | None:
+    """The class that describes its payload as it is stored, if this version has one."""
+    kind = body_class(row.type)
+    return kind if kind and kind.version == row.version else None
+
+
 def to_row(event: Event) -> Row:
     body = event.body
     place = msgspec.json.encode(event.place).decode() if event.place else None

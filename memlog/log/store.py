@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self, Unpack
 
 import msgspec
 
@@ -17,13 +17,15 @@ from memlog.events import Body, Event, Purged
 from memlog.home import Home
 from memlog.log.container import LogDamaged, open_container, origin_of
 from memlog.log.copies import MESSAGE_TAGS, is_copy_of
-from memlog.log.rows import Row, bodies, to_event
+from memlog.log.filters import Filter, to_sql
+from memlog.log.rows import Row, to_event
 from memlog.log.tombstones import TOMBSTONE_TAGS, Tombstones
 
 logger = logging.getLogger(__name__)
 
 LOCK_TIMEOUT = 10.0
 INSERT = f"INSERT OR IGNORE INTO events VALUES ({', '.join('?' * len(Row._fields))})"
+_OUTLINE = f"{', '.join(Row._fields[:-1])}, iif(payload ISNULL, NULL, '')"
 
 
 class Position(NamedTuple):
@@ -70,15 +72,23 @@ class EventLog:
             return int(self.query("SELECT count(*) FROM events WHERE seq > ?", after)[0][0])
         return int(self.query("SELECT count(*) FROM events")[0][0])
 
-    def rows(self, where: str = "true", *values: object, limit: int = -1) -> Iterator[Row]:
-        """In the order of arrival."""
-        sql = f"SELECT * FROM events WHERE {where} ORDER BY seq LIMIT {limit:d}"
-        with self._explained():
-            yield from map(Row._make, self._db.execute(sql, values))
+    def count_through(self, seq: int) -> int:
+        # Counting all is quick, since it reads an index alone.
+        sql = "SELECT (SELECT count(*) FROM events) - (SELECT count(*) FROM events WHERE seq > ?)"
+        return int(self.query(sql, seq)[0][0])
 
-    def events(self, where: str = "true", *values: object) -> Iterator[Event]:
+    def rows(self, where: str = "true", *values: object, **wanted: Unpack[Filter]) -> Iterator[Row]:
+        return self._select("*", wanted, where, *values)
+
+    def outlines(self, **wanted: Unpack[Filter]) -> Iterator[Row]:
+        """Rows with an empty payload in place of each real one, which is quicker."""
+        return self._select(_OUTLINE, wanted)
+
+    def events(
+        self, where: str = "true", *values: object, **wanted: Unpack[Filter]
+    ) -> Iterator[Event]:
         """The rows that hold something that this version can read."""
-        for row in self.rows(where, *values):
+        for row in self.rows(where, *values, **wanted):
             try:
                 if event := to_event(row):
                     yield event
@@ -86,16 +96,15 @@ class EventLog:
                 logger.warning("Event #%d can't be read: %s", row.seq, error)
 
     def of_type(self, *kinds: type[Body], session: str | None = None) -> Iterator[Event]:
-        tags = as_list(body.tag() for kind in kinds for body in bodies(kind))
         if session is None:
-            return self.events(f"type {IN_LIST}", tags)
-        return self.events(f"session = ? AND type {IN_LIST}", session, tags)
+            return self.events(kinds=kinds)
+        return self.events(kinds=kinds, sessions=[session])
 
     def with_keys(self, keys: Iterable[str]) -> Iterator[Event]:
-        return self.events(f"key {IN_LIST}", as_list(keys))
+        return self.events(keys=keys)
 
     def with_seqs(self, seqs: Iterable[int]) -> Iterator[Event]:
-        return self.events(f"seq {IN_LIST}", as_list(seqs))
+        return self.events(seqs=seqs)
 
     def known(self, keys: Iterable[str]) -> set[str]:
         sql = f"SELECT key FROM events WHERE key {IN_LIST}"
@@ -111,6 +120,14 @@ class EventLog:
             erasures = Erasures(Tombstones.in_force(events), Tombstones.purged(events))
             EventLog._decoded = wanted, erasures
         return erasures
+
+    def _select(
+        self, columns: str, wanted: Filter, where: str = "true", *values: object
+    ) -> Iterator[Row]:
+        rest, more = to_sql(wanted)
+        sql = f"SELECT {columns} FROM events WHERE ({where}) AND {rest}"
+        with self._explained():
+            yield from map(Row._make, self._db.execute(sql, (*values, *more)))
 
     def query(self, sql: str, *values: object) -> list[Any]:
         with self._explained():
@@ -189,3 +206,14 @@ class EventLog:
                 f"Can't use {self.home.events}: {error}. Check the disk's free space, the "
                 "file's permissions, and that no other program keeps it locked."
             ) from error
+
+
+class Excerpt(EventLog):
+    """Rows from elsewhere as a log in memory, so that one rule says what goes with what."""
+
+    def __init__(self, rows: Iterable[Row]) -> None:
+        self._db = sqlite3.connect(":memory:")
+        self._db.execute(f"CREATE TABLE events ({', '.join(Row._fields)})")
+        self._db.execute("CREATE INDEX events_by_session ON events (session)")
+        marks = ", ".join("?" * len(Row._fields))
+        self._db.executemany(f"INSERT INTO events VALUES ({marks})", rows)

@@ -6,12 +6,12 @@ from typing import Self
 
 import msgspec
 
-from memlog.events import Event, Forgotten, Purged, Restored
+from memlog.events import Bookkeeping, Event, Forgotten, Purged, Restored
 from memlog.log.rows import Row, bodies
 
 TOMBSTONE_TYPES = (Forgotten, Restored, Purged)
 TOMBSTONE_TAGS = frozenset(kind.tag() for kind in TOMBSTONE_TYPES)
-BOOKKEEPING = frozenset(body.tag() for body in bodies() if not body.holds_text)
+BOOKKEEPING = frozenset(body.tag() for body in bodies(Bookkeeping))
 
 
 class _Inputs(msgspec.Struct):

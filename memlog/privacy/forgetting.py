@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -24,9 +25,10 @@ from memlog.events import (
     TurnDistilled,
     new_event,
 )
+from memlog.events.texts import change_texts
 from memlog.home import Home
 from memlog.log.hiding import hidden_events
-from memlog.log.rows import Row
+from memlog.log.rows import Row, declared_as
 from memlog.log.store import EventLog
 from memlog.log.tombstones import BOOKKEEPING, TOMBSTONE_TYPES, Tombstones, active_tombstones
 from memlog.projections.records import Record, records_by_id, select_records
@@ -34,10 +36,8 @@ from memlog.projections.store import open_tables
 from memlog.projections.tables.memories import histories
 from memlog.records.details import find_record, source_events
 from memlog.records.projects import project_of, require_project
-from memlog.redaction.screening import IDENTIFIERS
 
 _PREVIEW = 15
-_OWN_FIELDS = {*IDENTIFIERS, "action", "outcome", "size", "scripted", "through"}
 
 
 class Selection(Struct, frozen=True, kw_only=True):
@@ -70,12 +70,7 @@ def plan_for(db: sqlite3.Connection, log: EventLog, tombstone: Forgotten) -> Pla
     named.add(tombstone)
     already = {key for (key,) in db.execute("SELECT key FROM hidden")}
     keys = hidden_events(log, named).keys() - already
-    seqs = [
-        seq
-        for (seq,) in log.query(
-            f"SELECT seq FROM events WHERE key {IN_LIST} ORDER BY at", as_list(keys)
-        )
-    ]
+    seqs = [row.seq for row in sorted(log.outlines(keys=keys), key=lambda row: row.at)]
     records = records_by_id(db, seqs[: _PREVIEW * 20])
     return Plan(tombstone, len(keys), [records[seq] for seq in seqs if seq in records][:_PREVIEW])
 
@@ -100,7 +95,7 @@ def restore(
         log = gate.log
         active = restorable(log)
         if ids or session:
-            rows = list(log.rows(f"seq {IN_LIST} OR session = ?", as_list(ids), session or None))
+            rows = [*log.outlines(seqs=ids), *log.outlines(sessions=[session] if session else [])]
             active = [event for event in active if event.seq in ids or _hides_any(log, event, rows)]
         elif not everything:
             active = active[-1:]
@@ -140,11 +135,7 @@ def _tombstone(db: sqlite3.Connection, gate: Gate, chosen: Selection) -> Forgott
     sessions, memories = _scope(db, log, chosen) if scoped else ([], [])
     if not (timed or chosen.matching):
         return Forgotten(sessions=tuple(sessions), keys=tuple(memories))
-    rows = (
-        log.rows(f"session {IN_LIST} OR key {IN_LIST}", as_list(sessions), as_list(memories))
-        if scoped
-        else log.rows()
-    )
+    rows = chain(log.rows(sessions=sessions), log.rows(keys=memories)) if scoped else log.rows()
     keys = [
         row.key
         for row in rows
@@ -197,23 +188,22 @@ def _scope(db: sqlite3.Connection, log: EventLog, chosen: Selection) -> tuple[li
 
 
 def _says(row: Row, wanted: str) -> bool:
-    if not row.payload or row.type in BOOKKEEPING:
-        return False
-    texts = _texts(msgspec.json.decode(row.payload))
-    return not wanted or any(wanted in text.casefold() for text in texts)
+    if not (row.payload and wanted):
+        return bool(row.payload) and row.type not in BOOKKEEPING
+    texts: list[str] = []
 
+    def collect(value: Any) -> Any:
+        texts.extend(_leaves(value))
+        return value
 
-def _texts(payload: Any) -> Iterator[str]:
-    """The recorded text in a payload, without what is memlog's own."""
-    if isinstance(payload, dict):
-        payload = [item for name, item in payload.items() if name not in _OWN_FIELDS]
-    return _leaves(payload)
+    change_texts(msgspec.json.decode(row.payload), declared_as(row), collect)
+    return any(wanted in text.casefold() for text in texts)
 
 
 def _leaves(value: Any) -> Iterator[str]:
     if isinstance(value, dict):
-        # A key of several words is text too, such as a question that the user answered.
-        value = [*value.values(), *(name for name in value if " " in name)]
+        # A key that is no plain name is text too, such as a question that the user answered.
+        value = [*value.values(), *(k for k in value if not (k.isascii() and k.isidentifier()))]
     if isinstance(value, list):
         for item in value:
             yield from _leaves(item)

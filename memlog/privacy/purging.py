@@ -14,10 +14,8 @@ from memlog.home import Home, write_atomically
 from memlog.log.hiding import hidden_events, hidden_now
 from memlog.log.store import EventLog
 from memlog.log.tombstones import TOMBSTONE_TYPES, active_tombstones
-from memlog.projections import store, updating
-from memlog.projections.records import all_records
-from memlog.projections.vectors import cache
-from memlog.projections.vectors.passages import digest, passages
+from memlog.projections import updating
+from memlog.projections.follower import delete
 
 
 def out_of_reach(home: Home) -> str:
@@ -28,9 +26,7 @@ def out_of_reach(home: Home) -> str:
 
 def purgeable(log: EventLog) -> list[str]:
     """The keys of the events that are forgotten and still hold something."""
-    hidden = hidden_now(log)
-    sql = f"SELECT key FROM events WHERE key {database.IN_LIST} AND payload NOTNULL ORDER BY seq"
-    return [key for (key,) in log.query(sql, database.as_list(hidden))]
+    return [row.key for row in log.outlines(keys=hidden_now(log), blank=False)]
 
 
 def purge(home: Home) -> int:
@@ -60,39 +56,24 @@ def finish(home: Home) -> None:
 
 def _unfinished(log: EventLog) -> str:
     """The key of the last purge, unless it has been carried out here."""
-    last = log.query(
-        "SELECT key FROM events WHERE type = ? ORDER BY seq DESC LIMIT 1", Purged.tag()
-    )
+    last = next((row.key for row in log.outlines(kinds=[Purged], newest_first=True)), "")
     with suppress(FileNotFoundError):
-        if last and log.home.purged.read_bytes() == last[0][0].encode():
+        if log.home.purged.read_bytes() == last.encode():
             return ""
-    return last[0][0] if last else ""
+    return last
 
 
 def _erase(log: EventLog) -> None:
     home = log.home
     log.blank(hidden_events(log, log.tombstones().purged))
     log.scrub()
-    updating.update(home, ["tables", "keyword"], rebuild=True)  # tantivy keeps deleted terms
-    with home.lock("tables"), store.open_tables(home.tables) as db:
-        database.scrub(db)
-    _erase_vectors(home)
+    updating.erase(log)
     # None of these is worth searching for the text.
     shutil.rmtree(home.set_aside, ignore_errors=True)
+    for path in (home.path / "state").glob("*"):
+        delete(path)
     spool.tidy(home, draft_seconds=2)
     with home.lock("cursors"):
         database.delete(home.cursors)
     for path in home.logs.iterdir():
         path.write_bytes(b"")
-
-
-def _erase_vectors(home: Home) -> None:
-    """Chroma's delete leaves the bytes. What is kept in the cache makes its rebuild quick."""
-    from memlog.settings import load_settings
-
-    model = load_settings(home).embedding_model
-    processes.stop(home, processes.VECTORS)
-    with home.lock("vectors-writer", 60), store.open_tables(home.tables) as db:
-        shutil.rmtree(home.chroma, ignore_errors=True)
-        texts = (text for record in all_records(db) for text in passages(record))
-        cache.keep_only(home, (digest(model, text) for text in texts))

@@ -28,7 +28,7 @@ class Finding(Struct, frozen=True):
 def scan(home: Home) -> list[Finding]:
     findings = []
     with access.writing(home) as gate:
-        for row in gate.log.rows("payload NOTNULL"):
+        for row in gate.log.rows(blank=False):
             if (now := gate.rescreened(row)) != row:
                 new = Counter(_MARKER.findall(now.payload or "")) - Counter(
                     _MARKER.findall(row.payload or "")

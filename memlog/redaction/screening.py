@@ -1,11 +1,11 @@
 """What is done to an event's body before the log: redact first, and only then cut."""
 
-from typing import Any, TypeVar
+from typing import TypeVar, cast
 
-from msgspec import Struct
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
-from memlog.events import Body, Edit, MemoryRemembered, MemoryRemoved, ToolCalled
+from memlog.events import Body, Edit, MemoryRemembered, ToolCalled
+from memlog.events.texts import change_texts
 from memlog.redaction import sensitive_files
 from memlog.redaction.bounds import bounded_input, cut
 from memlog.redaction.markers import marker
@@ -15,13 +15,8 @@ from memlog.redaction.redactor import Redactor
 from memlog.redaction.secret_values import JUDGED, keeps_promise, looks_secret, promise_of
 from memlog.redaction.sensitive_files import WITHHELD, is_sensitive
 
-S = TypeVar("S", bound=Struct)
+B = TypeVar("B", bound=Body)
 
-# Fields that refer to something or choose from a list. Every other one is taken for text.
-IDENTIFIERS = {
-    *("inputs", "covers", "keys", "sessions", "tombstones", "reversed", "into", "id"),
-    *("via", "category", "author", "type", "status", "source", "model"),
-}
 _PATH_KEYS = ("file_path", "path", "glob", "filename", "file", "relative_path")
 
 
@@ -32,37 +27,12 @@ def screen(body: Body, redactor: Redactor) -> Body:
             return _screen_call(_without_sensitive_files(_without_own_use(body)), redactor)
         case MemoryRemembered():
             return _without_secret_value(_redacted(body, redactor))
-        case MemoryRemoved():  # its `reason` is a choice, where other bodies' is text
-            return body
         case _:
             return _redacted(body, redactor)
 
 
-def screen_unknown(payload: Any, redactor: Redactor) -> Any:
-    """For the JSON of an event that this version can't read."""
-    if not isinstance(payload, dict):
-        return redactor.value(payload)
-    texts = redactor.value({name: v for name, v in payload.items() if name not in IDENTIFIERS})
-    return {name: v for name, v in payload.items() if name in IDENTIFIERS or name in texts} | texts
-
-
-def _redacted(struct: S, redactor: Redactor) -> S:
-    fields = asdict(struct).items()
-    return replace(struct, **{n: _field(v, redactor) for n, v in fields if n not in IDENTIFIERS})
-
-
-def _field(value: Any, redactor: Redactor) -> Any:
-    match value:
-        case str():
-            return redactor.text(value)
-        case Struct():
-            return _redacted(value, redactor)
-        case tuple() | list():
-            return tuple(_field(item, redactor) for item in value)
-        case dict():
-            return {key: _field(item, redactor) for key, item in value.items()}
-        case _:
-            return value
+def _redacted(body: B, redactor: Redactor) -> B:
+    return cast(B, change_texts(body, type(body), redactor.value))
 
 
 def _without_secret_value(memory: MemoryRemembered) -> MemoryRemembered:
@@ -75,18 +45,20 @@ def _without_secret_value(memory: MemoryRemembered) -> MemoryRemembered:
 
 def _screen_call(call: ToolCalled, redactor: Redactor) -> ToolCalled:
     output = _without_private_start(call.output) if call.action in ("read", "run") else call.output
+    edits = tuple(map(_without_private_diff, call.edits))
+    redacted = _redacted(replace(call, output=output, edits=edits), redactor)
     return replace(
-        call,
-        input=bounded_input(redactor.value(call.input), redactor),
-        output=cut(redactor.text(output), redactor),
-        edits=tuple(_screen_edit(edit, redactor) for edit in call.edits),
-        todos=tuple(_redacted(todo, redactor) for todo in call.todos),
+        redacted,
+        tool=call.tool,  # a user may forget by it, but the rules need it whole
+        input=bounded_input(redacted.input, redactor),
+        output=cut(redacted.output, redactor),
+        edits=tuple(replace(edit, diff=cut(edit.diff, redactor)) for edit in redacted.edits),
     )
 
 
-def _screen_edit(edit: Edit, redactor: Redactor) -> Edit:
+def _without_private_diff(edit: Edit) -> Edit:
     diff = WITHHELD if is_sensitive(edit.path) else _without_private_start(edit.diff)
-    return replace(edit, path=redactor.text(edit.path), diff=cut(redactor.text(diff), redactor))
+    return replace(edit, diff=diff)
 
 
 def _without_private_start(excerpt: str) -> str:

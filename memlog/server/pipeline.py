@@ -1,6 +1,7 @@
 """The chores that a running worker does, and which wakes which."""
 
 from collections.abc import Callable
+from functools import partial
 
 from memlog.capture import spool
 from memlog.capture.ingest import ingest
@@ -9,6 +10,7 @@ from memlog.home import Home
 from memlog.privacy import purging
 from memlog.projections import store, updating
 from memlog.projections.follower import Damaged
+from memlog.projections.registry import LIGHT
 from memlog.projections.vectors import client as vector_client
 from memlog.projections.vectors import ledger
 from memlog.server.chores import Chore
@@ -28,13 +30,18 @@ class Pipeline:
         self._lagging = True
         self.listeners: set[Callable[[], None]] = set()  # called, and soon done, after each change
         vectors = Chore("vectors", self._supervise_vectors)
-        keyword = Chore("keyword", lambda: updating.update(home, ["keyword"]), vectors.wake)
+        self._in_tables = [name for name in LIGHT if LIGHT[name](home).path == home.tables]
+        indexes = [
+            Chore(name, partial(updating.update, home, [name]), vectors.wake)
+            for name in LIGHT
+            if name not in self._in_tables
+        ]
         distiller = Chore("distiller", lambda: distilling.run(home))
         sync = Chore("sync", lambda: syncing.run(home))
-        followers = (self._tell_listeners, keyword.wake, distiller.wake, sync.wake)
+        followers = (self._tell_listeners, *(chore.wake for chore in (*indexes, distiller, sync)))
         tables = Chore("tables", self._project_tables, *followers)
         ingest = Chore("ingest", self._ingest, tables.wake)
-        self._chores = [ingest, tables, keyword, vectors, distiller, sync]
+        self._chores = [ingest, tables, *indexes, vectors, distiller, sync]
         self.wake = ingest.wake
 
     def start(self) -> None:
@@ -56,7 +63,7 @@ class Pipeline:
 
     def _project_tables(self) -> None:
         if self._still_wanted():
-            updating.update(self._home, ["tables", "summaries"])
+            updating.update(self._home, self._in_tables)
             purging.finish(self._home)
 
     def _tell_listeners(self) -> None:

@@ -21,7 +21,7 @@ class Cursor(Struct):
     head: Position = _START  # of the log, when this was saved
     size: int = 0  # events up to `head`; a salvaged log may have holes
     pushed: int = 0  # up to this seq, the hub has all that may leave…
-    scope: str = ""  # …under the scope with this fingerprint
+    scope: str = ""  # …under the `Sharing` with this fingerprint
     settled: str = ""  # the state of both logs and the settings after the last whole exchange
     unknown: tuple[str, ...] = ()  # the names that meant no project then
 
@@ -34,18 +34,12 @@ class Cursor(Struct):
                 (saved.hub, saved.excluded) == (hub.id, excluded)
                 and hub.holds(saved.pulled)
                 and log.holds(saved.head)
-                and _size(log, saved.head) == saved.size
+                and log.count_through(saved.head.seq) == saved.size
             ):
                 return saved
         return cls(hub.id, excluded)
 
     def save(self, log: EventLog) -> None:
         self.head = log.head()
-        self.size = _size(log, self.head)
+        self.size = log.count_through(self.head.seq)
         write_atomically(log.home.path / _FILE, msgspec.json.encode(self))
-
-
-def _size(log: EventLog, head: Position) -> int:
-    # Counting all is quick, since it reads an index alone.
-    sql = "SELECT (SELECT count(*) FROM events) - (SELECT count(*) FROM events WHERE seq > ?)"
-    return int(log.query(sql, head.seq)[0][0])

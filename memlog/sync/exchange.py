@@ -1,7 +1,6 @@
 """One exchange: take what is new on the server, then give it what it lacks."""
 
 from memlog.capture.gate import Gate
-from memlog.database import IN_LIST, as_list
 from memlog.errors import MemlogError
 from memlog.log.tombstones import TOMBSTONE_TAGS, TOMBSTONE_TYPES
 from memlog.projections import updating
@@ -10,7 +9,7 @@ from memlog.projections.store import open_tables
 from memlog.sync import tombstones
 from memlog.sync.cursor import Cursor
 from memlog.sync.hub import Hub
-from memlog.sync.scope import Scope, outlines
+from memlog.sync.sharing import Sharing
 
 BATCH = 1000
 
@@ -28,27 +27,27 @@ class Exchange:
         self._hub.scrub()  # after a purge that was cut off
         self.pull()
         if cursor.settled != self._state():
-            while not self._push(scope := self._scope()):
+            while not self._push(sharing := self._sharing()):
                 self.pull()
             before = self._state()
             self.pull()  # past our own rows, so that a server which loses them is noticed
-            cursor.pushed, cursor.scope = scope.through, scope.fingerprint
-            at_rest = before == self._state() and self._log.head().seq == scope.through
-            cursor.settled = before if at_rest and not scope.ambiguous else ""
-            cursor.unknown = scope.unknown
+            cursor.pushed, cursor.scope = sharing.through, sharing.fingerprint
+            at_rest = before == self._state() and self._log.head().seq == sharing.through
+            cursor.settled = before if at_rest and not sharing.ambiguous else ""
+            cursor.unknown = sharing.unknown
             cursor.save(self._log)
-            _refuse_ambiguous_names(scope)
+            _refuse_ambiguous_names(sharing)
         return cursor.unknown
 
     def _state(self) -> str:
         return repr((self._cursor.pulled, self._log.head(), self._gate.settings.sync_projects))
 
-    def _scope(self) -> Scope:
+    def _sharing(self) -> Sharing:
         home = self._log.home
 
-        def read() -> Scope:
+        def read() -> Sharing:
             with open_tables(home.tables) as db:
-                return Scope(db, self._log, self._gate.settings)
+                return Sharing(db, self._log, self._gate.settings)
 
         updating.update(home, ["tables"], progress=self._progress)
         return updating.with_repair(home, read)
@@ -65,32 +64,31 @@ class Exchange:
             self._cursor.save(self._log)
             self._progress("receiving", positions[-1].seq)
 
-    def _push(self, scope: Scope) -> bool:
+    def _push(self, sharing: Sharing) -> bool:
         """False if the server has a tombstone that we must heed first."""
-        keys = self._candidates(scope)
+        keys = self._candidates(sharing)
         for start in range(0, len(keys), BATCH):
             batch = set(keys[start : start + BATCH])
-            lacking = as_list(batch - self._hub.known(batch))
-            if rows := list(self._log.rows(f"key {IN_LIST} AND payload NOTNULL", lacking)):
+            lacking = batch - self._hub.known(batch)
+            if rows := list(self._log.rows(keys=lacking, blank=False)):
                 with self._hub.writing():
                     if self._hub.of_type(*TOMBSTONE_TYPES, after=self._cursor.pulled.seq):
                         return False
                     self.sent += self._hub.append(rows)
                 self._progress("sending", rows[-1].seq)
-        self.sent += tombstones.send(self._log, self._hub, scope)
+        self.sent += tombstones.send(self._log, self._hub, sharing)
         return True
 
-    def _candidates(self, scope: Scope) -> list[str]:
+    def _candidates(self, sharing: Sharing) -> list[str]:
         """Whole sessions, because a new event can move its session to another project."""
-        after = self._cursor.pushed if self._cursor.scope == scope.fingerprint else 0
-        where = "seq <= ? AND session IN (SELECT session FROM events WHERE seq > ?)"
-        return [
-            row.key for row in outlines(self._log, where, scope.through, after) if scope.sends(row)
-        ]
+        after = self._cursor.pushed if self._cursor.scope == sharing.fingerprint else 0
+        sessions = {row.session for row in self._log.outlines(after=after)}
+        rows = self._log.outlines(sessions=sessions, through=sharing.through)
+        return [row.key for row in rows if sharing.sends(row)]
 
 
-def _refuse_ambiguous_names(scope: Scope) -> None:
-    for name, ids in scope.ambiguous.items():
+def _refuse_ambiguous_names(sharing: Sharing) -> None:
+    for name, ids in sharing.ambiguous.items():
         raise MemlogError(
             f"Several projects are called {name} ({', '.join(ids)}), so none of them was sent. "
             "Give SYNC_PROJECTS a path or an id; `memlog project list` shows them."

@@ -5,30 +5,30 @@ of a message, or a note that drew on it. Whoever finds such events lists them in
 because nobody can trace them once their source is blank.
 """
 
-import sqlite3
 from collections.abc import Iterable, Sequence
 
 from memlog.capture.gate import Gate
-from memlog.database import IN_LIST, as_list
 from memlog.events import Derived, Event, Message, Purged, Restored, new_event
 from memlog.log.hiding import hidden_events
 from memlog.log.rows import Row, to_row
-from memlog.log.store import EventLog
+from memlog.log.store import EventLog, Excerpt
 from memlog.log.tombstones import TOMBSTONE_TYPES, Tombstones
 from memlog.sync.hub import Hub
-from memlog.sync.scope import Scope, outlines
+from memlog.sync.sharing import Sharing
 
 
-def send(log: EventLog, hub: Hub, scope: Scope) -> int:
+def send(log: EventLog, hub: Hub, sharing: Sharing) -> int:
     """Those that concern a shared event. The server erases in the transaction that stores them."""
     here = list(log.of_type(*TOMBSTONE_TYPES))
     there = hub.known(event.key for event in here)
     waiting = [event for event in here if event.key not in there]
-    due = {e.key for e in waiting} if scope.everything else _due(log, hub, scope, waiting, there)
+    due = (
+        {e.key for e in waiting} if sharing.everything else _due(log, hub, sharing, waiting, there)
+    )
     if not due:
         return 0
     with hub.writing():
-        sent = hub.append(list(log.rows(f"key {IN_LIST}", as_list(due))))
+        sent = hub.append(list(log.rows(keys=due)))
         _erase_on_server(hub, log.origin)
     hub.scrub()
     return sent
@@ -40,21 +40,23 @@ def receive(gate: Gate, rows: Sequence[Row]) -> int:
     with log.home.lock("purge"):  # or the worker might erase before we have looked
         received = gate.receive(rows)
         purged = log.tombstones().purged
-        hidden = outlines(log, f"key {IN_LIST}", as_list(hidden_events(log, purged)))
-        if left := {row.key for row in hidden if row.payload is not None}:
+        hidden = log.outlines(keys=hidden_events(log, purged), blank=False)
+        if left := {row.key for row in hidden}:
             log.home.purged.unlink(missing_ok=True)  # a restored log needs it again
         if unlisted := left - purged.keys:
             gate.record(_purge_of(unlisted))
     return received
 
 
-def _due(log: EventLog, hub: Hub, scope: Scope, waiting: list[Event], there: set[str]) -> set[str]:
+def _due(
+    log: EventLog, hub: Hub, sharing: Sharing, waiting: list[Event], there: set[str]
+) -> set[str]:
     if not waiting:
         return set()
     named = _named_by(waiting)
-    covered = list(outlines(log, f"key {IN_LIST}", as_list(hidden_events(log, named))))
+    covered = list(log.outlines(keys=hidden_events(log, named)))
     on_server = hub.known(row.key for row in covered)
-    shared = [row for row in covered if row.key in on_server or scope.includes(row)]
+    shared = [row for row in covered if row.key in on_server or sharing.includes(row)]
     due = {event.key for event in waiting if any(map(_named_by([event]).covers, shared))}
     return due | {
         event.key
@@ -72,12 +74,12 @@ def _named_by(events: Iterable[Event]) -> Tombstones:
 
 
 def _erase_on_server(hub: Hub, origin: str) -> None:
-    with _Excerpt(hub.of_type(*TOMBSTONE_TYPES)) as excerpt:
+    with Excerpt(hub.of_type(*TOMBSTONE_TYPES)) as excerpt:
         purged = Tombstones.purged(excerpt.events())
     if not purged:
         return
     covered = hub.covered(purged)
-    with _Excerpt(hub.in_sessions(Message, covered.values()) + hub.of_type(Derived)) as excerpt:
+    with Excerpt(hub.in_sessions(Message, covered.values()) + hub.of_type(Derived)) as excerpt:
         doomed = {*covered, *hidden_events(excerpt, Tombstones({*covered, *purged.keys}))}
     if doomed:
         hub.blank(doomed)
@@ -87,14 +89,3 @@ def _erase_on_server(hub: Hub, origin: str) -> None:
 
 def _purge_of(keys: set[str]) -> Event:
     return new_event(Purged(tombstones=(), keys=tuple(sorted(keys))))
-
-
-class _Excerpt(EventLog):
-    """Some of the server's rows as a log in memory, so that one rule says what goes with what."""
-
-    def __init__(self, rows: Iterable[Row]) -> None:
-        self._db = sqlite3.connect(":memory:")
-        self._db.execute(f"CREATE TABLE events ({', '.join(Row._fields)})")
-        self._db.execute("CREATE INDEX events_by_session ON events (session)")
-        marks = ", ".join("?" * len(Row._fields))
-        self._db.executemany(f"INSERT INTO events VALUES ({marks})", rows)

@@ -13,7 +13,7 @@ from memlog.home import Home
 from memlog.log.store import EventLog, Position
 from memlog.projections import store
 from memlog.projections.comparison import differing
-from memlog.projections.follower import Damaged, Progress, Stamp
+from memlog.projections.follower import Damaged, Progress, Projection, Stamp, follow
 from memlog.projections.generations import Generations
 from memlog.projections.keyword import documents
 from memlog.projections.keyword.analysis import ANALYZER
@@ -25,14 +25,15 @@ _CHUNK = 500  # records in memory at once
 _HEAP = 64 << 20
 
 
-class Keyword:
+class Keyword(Projection):
     name = "keyword"
     version = 2
     lock = "keyword"
 
     def __init__(self, home: Home) -> None:
         self._home = home
-        self._generations = Generations(home.tantivy)
+        self.path = home.tantivy
+        self._generations = Generations(self.path)
 
     @contextmanager
     def opened(self) -> Iterator[tantivy.Index]:
@@ -62,6 +63,8 @@ class Keyword:
         self._generations.publish(path)
 
     def differences(self, log: EventLog, progress: Progress) -> list[str]:
+        while self.advance(log):  # it can only be compared with the tables as they are now
+            pass
         path = self._generations.begin()
         try:
             with self.opened() as live:
@@ -72,6 +75,10 @@ class Keyword:
                 return differing(self.name, _contents(live), _contents(_open(path)))
         finally:
             shutil.rmtree(path, ignore_errors=True)
+
+    def erase(self, log: EventLog) -> None:
+        """tantivy keeps deleted terms, but a new generation has none, and searches go on."""
+        follow(self, log, rebuild=True)
 
     def _build(self, path: Path, log: EventLog, progress: Progress) -> Position:
         tantivy.Index(documents.schema(), str(path))

@@ -12,7 +12,7 @@ from memlog.home import Home
 from memlog.log.store import EventLog, Position
 from memlog.projections import store
 from memlog.projections.comparison import differing, digests
-from memlog.projections.follower import Progress, Stamp
+from memlog.projections.follower import Progress, Projection, Stamp
 from memlog.projections.summaries.composing import compose
 from memlog.projections.tables.batch import skipping_failure
 
@@ -20,40 +20,45 @@ _PUBLIC = ("session_summaries", "next_steps")
 _BATCH = 200
 
 
-class Summaries:
+class Summaries(Projection):
     name = "summaries"
-    version = 1
+    version = 2
     lock = "tables"
 
     def __init__(self, home: Home) -> None:
-        self._home = home
+        self.path = home.tables
 
     def stamp(self) -> Stamp | None:
-        with store.open_tables(self._home.tables) as db:
+        if not self.path.exists():
+            return None
+        with store.open_tables(self.path) as db:
             return store.read_stamp(db, self.name)
 
     def basis(self) -> str:
         return ""
 
     def advance(self, log: EventLog) -> Position | None:
-        with store.open_tables(self._home.tables) as db:
+        with store.open_tables(self.path) as db:
             if store.position_of(db, self.name) == store.position_of(db, "tables"):
                 return None
             with store.writing(db):
                 return self._advance(db, log)
 
     def rebuild(self, log: EventLog, progress: Progress) -> None:
-        with store.open_tables(self._home.tables) as db, store.writing(db):
+        with store.open_tables(self.path) as db, store.writing(db):
             self.build_in(db, log, progress)
 
     def differences(self, log: EventLog, progress: Progress) -> list[str]:
-        with store.open_tables(self._home.tables) as db:
+        with store.open_tables(self.path) as db:
             db.execute("BEGIN IMMEDIATE")  # and never committed
             while self._advance(db, log):
                 pass
             live = {table: digests(db, table) for table in _PUBLIC}
             self.build_in(db, log, progress)
             return [line for t in _PUBLIC for line in differing(t, live[t], digests(db, t))]
+
+    def erase(self, log: EventLog) -> None:
+        """They went with the tables, whose file they share."""
 
     def build_in(self, db: sqlite3.Connection, log: EventLog, progress: Progress) -> None:
         """Within the caller's transaction, so readers see the old summaries until it commits."""
@@ -68,7 +73,9 @@ class Summaries:
             return None
         sessions, reached = store.changed(db, log, "changed_sessions", after, goal, _BATCH)
         for session in sessions:
-            with skipping_failure(f"the summary of session {session}"):
+            what = f"the summary of session {session}"
+            db.execute("DELETE FROM skipped WHERE what = ?", (what,))
+            with skipping_failure(what, db):
                 store.mark(db, "changed_records", _write(db, log, session), reached.seq)
         store.write_stamp(db, self.name, Stamp(self.version, "", reached))
         return reached
@@ -113,8 +120,7 @@ def _write(db: sqlite3.Connection, log: EventLog, session_id: str) -> list[int]:
 
 def _is_forgotten(db: sqlite3.Connection, log: EventLog, session: str) -> bool:
     """A summary is forgotten by its session's starts, and a later start doesn't bring it back."""
-    sql = "SELECT key FROM events WHERE session = ? AND type = ?"
-    starts = as_list(key for (key,) in log.query(sql, session, SessionStarted.tag()))
+    starts = as_list(row.key for row in log.outlines(kinds=[SessionStarted], sessions=[session]))
     return bool(db.execute(f"SELECT 1 FROM hidden WHERE key {IN_LIST}", (starts,)).fetchone())
 
 

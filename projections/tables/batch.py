@@ -76,7 +76,7 @@ class Batch:
 
 
 @contextmanager
-def skipping_failure(what: object) -> Iterator[None]:
+def skipping_failure(what: str, db: sqlite3.Connection | None = None) -> Iterator[None]:
     """An event that can't be handled holds nothing up. Failing storage is another matter."""
     try:
         yield
@@ -84,3 +84,5 @@ def skipping_failure(what: object) -> Iterator[None]:
         raise
     except Exception as error:
         logger.error("Skipped %s: %s", what, type(error).__name__, exc_info=True)
+        if db:
+            db.execute("REPLACE INTO skipped VALUES (?, ?)", (what, type(error).__name__))

@@ -10,7 +10,7 @@ from memlog.home import Home
 from memlog.log.store import EventLog, Position
 from memlog.projections import store
 from memlog.projections.comparison import differing_rows
-from memlog.projections.follower import Progress, Stamp
+from memlog.projections.follower import Progress, Projection, Stamp, follow
 from memlog.projections.summaries.projection import Summaries
 from memlog.projections.tables.batch import Batch
 from memlog.projections.tables.routing import apply_rows
@@ -22,46 +22,52 @@ PUBLIC = (
 _BATCH = 1000
 
 
-class Tables:
+class Tables(Projection):
     name = "tables"
-    version = 1
+    version = 2
     lock = "tables"
 
     def __init__(self, home: Home) -> None:
         self._home = home
+        self.path = home.tables
 
     def stamp(self) -> Stamp | None:
-        if not self._home.tables.exists():
+        if not self.path.exists():
             return None
-        with store.open_tables(self._home.tables) as db:
+        with store.open_tables(self.path) as db:
             return store.read_stamp(db, self.name)
 
     def basis(self) -> str:
         return ""
 
     def advance(self, log: EventLog) -> Position | None:
-        with store.open_tables(self._home.tables) as db:
+        with store.open_tables(self.path) as db:
             return self._advance(db, log, log.head())
 
     def rebuild(self, log: EventLog, progress: Progress) -> None:
         """Summaries share the file and are made from the tables, so they are rebuilt too."""
-        live = self._home.tables
         with self._rebuilt(log, log.head(), progress) as fresh:
             with store.writing(fresh):
                 Summaries(self._home).build_in(fresh, log, progress)
-            if not _is_sound(live):
-                database.delete(live)
+            if not _is_sound(self.path):
+                database.delete(self.path)
             # The backup API copies in one transaction. A rename would corrupt it for open readers.
-            with store.open_tables(live, create=True) as db:
+            with store.open_tables(self.path, create=True) as db:
                 db.execute("PRAGMA journal_mode = WAL")
                 fresh.backup(db)
 
     def differences(self, log: EventLog, progress: Progress) -> list[str]:
         with (
-            store.open_tables(self._home.tables) as db,
+            store.open_tables(self.path) as db,
             self._rebuilt(log, store.position_of(db, self.name), progress) as fresh,
         ):
             return differing_rows(db, fresh, PUBLIC)
+
+    def erase(self, log: EventLog) -> None:
+        """In place, since readers may have the file open."""
+        follow(self, log, rebuild=True)
+        with self._home.lock(self.lock), store.open_tables(self.path) as db:
+            database.scrub(db)
 
     @contextmanager
     def _rebuilt(
@@ -82,7 +88,7 @@ class Tables:
 
     def _advance(self, db: sqlite3.Connection, log: EventLog, goal: Position) -> Position | None:
         after = store.position_of(db, self.name)
-        rows = list(log.rows("seq > ? AND seq <= ?", after.seq, goal.seq, limit=_BATCH))
+        rows = list(log.rows(after=after.seq, through=goal.seq, limit=_BATCH))
         if not rows:
             return None
         reached = Position(rows[-1].seq, rows[-1].key)

@@ -33,7 +33,7 @@ from memlog.projections.tables.batch import Batch, skipping_failure
 def apply_rows(batch: Batch, rows: list[Row]) -> None:
     redone = _update_hidden(batch, rows)
     amended = {target for session in redone for target in _clear(batch, session)}
-    earlier = batch.log.rows(f"session {IN_LIST} AND seq < ?", as_list(redone), rows[0].seq)
+    earlier = batch.log.rows(sessions=redone, through=rows[0].seq - 1)
     events = _route_all(batch, [*earlier, *rows])
     sessions.note_all(batch, events)
     amended.update(target for event in events for target in amendments.note(batch, event))
@@ -56,7 +56,7 @@ def _route_all(batch: Batch, rows: list[Row]) -> list[Event]:
     hidden = batch.hidden_among(row.key for row in rows)
     events = []
     for row in rows:
-        with skipping_failure(f"event #{row.seq}"):
+        with skipping_failure(f"event #{row.seq}", batch.db):
             if row.key not in hidden and (event := to_event(row)):
                 _route(batch, event)
                 events.append(event)

@@ -104,7 +104,9 @@ CREATE TABLE observations (
     concepts       TEXT NOT NULL,
     files_read     TEXT NOT NULL,
     files_modified TEXT NOT NULL,
-    todos          TEXT
+    todos          TEXT,
+    commits        TEXT NOT NULL DEFAULT '[]',
+    pull_requests  TEXT NOT NULL DEFAULT '[]'
 );
 CREATE INDEX observations_by_session ON observations (session_id, at, key);
 CREATE INDEX observations_by_project ON observations (project_id, at);
@@ -149,6 +151,7 @@ CREATE TABLE stamps (name TEXT PRIMARY KEY, version INTEGER, basis TEXT, seq INT
 CREATE TABLE places (place TEXT PRIMARY KEY, first_at INTEGER, project_id TEXT);
 CREATE TABLE hidden (key TEXT PRIMARY KEY, session TEXT) WITHOUT ROWID;
 CREATE INDEX hidden_by_session ON hidden (session);
+CREATE TABLE skipped (what TEXT PRIMARY KEY, error TEXT);
 
 -- Each source's copy of a prompt or a reply, and the record that it became.
 CREATE TABLE copies (

@@ -18,17 +18,19 @@ from memlog.projections.vectors.embedder import Embedder
 from memlog.projections.vectors.index import Index
 from memlog.projections.vectors.ledger import Passage
 from memlog.projections.vectors.passages import digest, passages
+from memlog.projections.vectors.stored import StoredVectors
 
 _TAKEN = "taken"  # the stamp up to which changes have been entered as owed
 
 
-class Vectors:
+class Vectors(StoredVectors):
     name = ledger.NAME
     version = ledger.VERSION
     lock = "vectors-writer"
 
     def __init__(self, home: Home, embedder: Embedder) -> None:
-        self._home = home
+        super().__init__(home)
+        self.path = home.chroma
         self._embedder = embedder
         self.model = embedder.model
         self._generations = Generations(home.chroma)
@@ -59,7 +61,7 @@ class Vectors:
         if self._live and self._live.path != path:
             self.close(sound=False)
         try:
-            stamp = ledger.read_stamp(self._home)
+            stamp = super().stamp()
             ours = (
                 stamp and stamp.version <= self.version and stamp.basis.endswith(f" {self.model}")
             )

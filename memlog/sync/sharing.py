@@ -3,7 +3,6 @@
 import hashlib
 import os
 import sqlite3
-from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -19,7 +18,7 @@ from memlog.events import (
 )
 from memlog.log.rows import Row, bodies, to_place
 from memlog.log.store import EventLog
-from memlog.log.tombstones import TOMBSTONE_TAGS
+from memlog.log.tombstones import TOMBSTONE_TAGS, TOMBSTONE_TYPES
 from memlog.projections import store
 from memlog.records.projects import find_project, in_projects
 
@@ -33,7 +32,7 @@ _PAUSE_TAGS = frozenset({CapturePaused.tag(), CaptureResumed.tag()})
 _MEMORY_TAGS = frozenset({MemoryRemembered.tag(), *(kind.tag() for kind in bodies(MemoryTouched))})
 
 
-class Scope:
+class Sharing:
     """SYNC_PROJECTS, as the tables understood it when they were at `through`."""
 
     def __init__(self, db: sqlite3.Connection, log: EventLog, settings: "Settings") -> None:
@@ -60,11 +59,8 @@ class Scope:
         places = db.execute(
             f"SELECT place FROM places WHERE project_id {IN_LIST} ORDER BY 1", (as_list(chosen),)
         )
-        tombstones = log.query(
-            f"SELECT count(*) FROM events WHERE type {IN_LIST} AND seq <= ?",
-            *(as_list(TOMBSTONE_TAGS), self.through),
-        )
-        basis = msgspec.json.encode([names, [place for (place,) in places], tombstones[0][0]])
+        tombstones = len(list(log.outlines(kinds=TOMBSTONE_TYPES, through=self.through)))
+        basis = msgspec.json.encode([names, [place for (place,) in places], tombstones])
         self.fingerprint = hashlib.sha256(basis).hexdigest()
 
     def includes(self, row: Row) -> bool:
@@ -84,13 +80,6 @@ class Scope:
         return self.includes(row)
 
 
-def outlines(log: EventLog, where: str, *values: object) -> Iterable[Row]:
-    """Rows in the order of arrival, with an empty payload in place of each real one."""
-    columns = ", ".join(Row._fields[:-1])
-    sql = f"SELECT {columns}, iif(payload ISNULL, NULL, '') FROM events WHERE {where} ORDER BY seq"
-    return map(Row._make, log.query(sql, *values))
-
-
 def _projects_called(db: sqlite3.Connection, name: str, ours: set[str]) -> list[str]:
     """Ours come first, so that a namesake from another machine changes nothing here."""
     if os.path.isabs(os.path.expanduser(name)):
@@ -106,12 +95,10 @@ def _projects_called(db: sqlite3.Connection, name: str, ours: set[str]) -> list[
 
 def _recorded_here(db: sqlite3.Connection, log: EventLog) -> set[str]:
     """The ids of the projects in which this home has had a session, or stored a memory."""
-    places = log.query(
-        "SELECT DISTINCT place FROM events WHERE type IN (?, ?) AND origin = ?",
-        *(SessionStarted.tag(), MemoryRemembered.tag(), log.origin),
-    )
+    rows = log.outlines(kinds=[SessionStarted, MemoryRemembered], origin=log.origin)
+    places = {row.place for row in rows if row.place}
     sql = f"SELECT project_id FROM places WHERE place {IN_LIST}"
-    return {id_ for (id_,) in db.execute(sql, (as_list(place for (place,) in places),))}
+    return {id_ for (id_,) in db.execute(sql, (as_list(places),))}
 
 
 def _global_memory_events(db: sqlite3.Connection) -> set[str]:

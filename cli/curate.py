@@ -1,6 +1,6 @@
 """Putting the memory right."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -38,16 +38,9 @@ def correct(reference: Id, text: str, json: Json = False) -> None:
 def list_projects(json: Json = False) -> None:
     """List the projects, the most recently active first."""
     from memlog import access
-    from memlog.projections.store import open_tables
-    from memlog.records.projects import overview
+    from memlog.projections.tables.projects import overview
 
-    home = Home()
-
-    def read() -> list[dict[str, Any]]:
-        with open_tables(home.tables) as db:
-            return overview(db)
-
-    found = access.when_current(home, read)
+    found = access.read(Home(), overview)
     lines = (
         f"{one_line(p['name']):<28} {p['id']}  "
         f"{counted(p['sessions'], 'session'):<14} {one_line(p['path'], 200)}"

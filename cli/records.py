@@ -58,7 +58,7 @@ def file(path: str, project: ProjectName = None, json: Json = False) -> None:
     from memlog.records.files import file_history
 
     home = Home()
-    visits = access.when_current(home, lambda: file_history(home, path, project, output.here()))
+    visits = access.read(home, lambda db: file_history(db, path, project, output.here()))
     if json:
         output.say_json({"results": visits})
         return

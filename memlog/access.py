@@ -1,7 +1,9 @@
 """Reading and changing the memory from any process, whether or not a worker is running."""
 
+import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import TypeVar
 
 from memlog import processes
@@ -10,6 +12,7 @@ from memlog.capture.gate import Gate, open_gate
 from memlog.capture.ingest import drain_spool, ingest
 from memlog.errors import FAILURES, Busy
 from memlog.home import Home
+from memlog.projections.store import open_tables
 from memlog.projections.updating import update, with_repair
 
 T = TypeVar("T")
@@ -18,15 +21,31 @@ _READER_PATIENCE = 2.0
 
 
 def when_current(
-    home: Home, read: Callable[[], T], names: Iterable[str] = ("tables", "summaries")
+    home: Home, reading: Callable[[], T], names: Iterable[str] = ("tables", "summaries")
 ) -> T:
-    """Call `read` on projections that are as current as can be. Failing that, stale ones answer."""
+    """Call `reading` once the projections are current. Failing that, stale ones answer."""
     with suppress(*FAILURES):
         if spool.waiting(home):
             ingest(home)
     with suppress(*FAILURES):
         update(home, names, patience=_READER_PATIENCE)
-    return with_repair(home, read)
+    return with_repair(home, reading)
+
+
+def read(home: Home, query: Callable[[sqlite3.Connection], T]) -> T:
+    """Call `query` on one snapshot of the tables, once they are current."""
+    return when_current(home, partial(_on_snapshot, home, query))
+
+
+def read_as_is(home: Home, query: Callable[[sqlite3.Connection], T]) -> T:
+    """The same without waiting, for the worker, which keeps the tables current anyway."""
+    return with_repair(home, partial(_on_snapshot, home, query))
+
+
+def _on_snapshot(home: Home, query: Callable[[sqlite3.Connection], T]) -> T:
+    with open_tables(home.tables) as db:
+        db.execute("BEGIN")
+        return query(db)
 
 
 @contextmanager

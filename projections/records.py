@@ -1,17 +1,27 @@
 """Any record, whatever its kind, as the indexes and the readers see it."""
 
+import heapq
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
 
+from memlog import clock
 from memlog.database import IN_LIST, as_list
 from memlog.events import ToolCalled
 from memlog.log.store import EventLog
 
-KINDS = ("prompt", "reply", "observation", "summary", "memory")
+TABLES = {
+    "prompt": "user_prompts",
+    "reply": "replies",
+    "observation": "observations",
+    "summary": "session_summaries",
+    "memory": "memories",
+}
+_TYPE_COLUMNS = {"reply": "type", "observation": "type", "memory": "category"}
 
 
 class Record(Struct, frozen=True):
@@ -47,23 +57,123 @@ class Record(Struct, frozen=True):
         return "\n".join(filter(None, (self.title, self.text, *self.facts)))
 
 
-def select_records(db: sqlite3.Connection, clauses: str, *values: object) -> list[Record]:
-    """`clauses` follow `WHERE`."""
-    return [_record(row) for row in db.execute(f"SELECT * FROM records WHERE {clauses}", values)]
+class Outline(NamedTuple):
+    """A record without its text."""
+
+    id: int
+    key: str
+    kind: str
+    session_id: str
+    at: int
+
+    @property
+    def session(self) -> str:
+        """A memory, which has none, is a session of its own."""
+        return self.session_id or self.key
+
+
+class Filters(NamedTuple):
+    projects: tuple[str, ...] | None = None  # ids, with "" for global memories; None is all
+    types: tuple[str, ...] = ()  # or kinds
+    files: tuple[str, ...] | None = None  # as recorded
+    since: int | None = None
+    until: int | None = None
+    agent: str = ""
+
+    def as_sql(self) -> tuple[str, list[object]]:
+        types = _among("type", self.types), _among("kind", self.types)
+        return _all_of(
+            self.projects is not None and _among("project_id", self.projects),
+            self.types and (f"({types[0][0]} OR {types[1][0]})", *self.types, *self.types),
+            self.files is not None
+            and (
+                f"id IN (SELECT id FROM observed_files WHERE path {IN_LIST})",
+                as_list(self.files),
+            ),
+            self.since is not None and ("at >= ?", self.since),
+            self.until is not None and ("at <= ?", self.until),
+            self.agent and ("agent = ?", self.agent),
+        )
+
+
+def by_date(
+    db: sqlite3.Connection, filters: Filters, limit: int, *, oldest: bool = False
+) -> list[Outline]:
+    where, values = filters.as_sql()
+    return _outlines(
+        db, f"{where} ORDER BY at {'ASC' if oldest else 'DESC'} LIMIT {limit:d}", values
+    )
+
+
+def admitted(db: sqlite3.Connection, ids: Iterable[int], filters: Filters) -> list[Outline]:
+    """Those of an index's hits that exist and pass the filters: it may lag behind the tables."""
+    where, values = filters.as_sql()
+    listed = ",".join(f"{id_:d}" for id_ in ids)  # SQLite takes only a literal list into a view
+    # Within coalesce, the filters can't lure SQLite away from looking up by id.
+    return _outlines(db, f"id IN ({listed}) AND coalesce({where}, 0)", values)
+
+
+def newest_ids(
+    db: sqlite3.Connection, project_id: str, type_: str, before: tuple[int, int] | None, limit: int
+) -> list[int]:
+    """Of the records that come before a point (at, id). `type_` may also be a kind."""
+    points: list[tuple[int, int]] = []
+    # Table by table: SQLite would read the whole of the view before it sorts.
+    for kind in [type_] if type_ in TABLES else _TYPE_COLUMNS if type_ else TABLES:
+        where, values = _all_of(
+            project_id and ("project_id = ?", project_id),
+            type_ not in ("", kind) and (f"{_TYPE_COLUMNS[kind]} = ?", type_),
+            before and ("(at, id) < (?, ?)", *before),
+        )
+        sql = f"SELECT at, id FROM {TABLES[kind]} WHERE {where} ORDER BY at DESC, id DESC LIMIT ?"
+        points += map(tuple, db.execute(sql, (*values, limit)))
+    return [id_ for _, id_ in heapq.nlargest(limit, points)]
+
+
+def around(
+    db: sqlite3.Connection, column: str, value: str, point: tuple[int, str], before: int, after: int
+) -> list[Record]:
+    """The records on either side of a point (at, key), within one session or project."""
+    side = f"{column} = ? AND kind != 'summary' AND (at, key) {{0}} (?, ?)"
+    side += " ORDER BY at {1}, key {1} LIMIT ?"
+    earlier = _select(db, side.format("<", "DESC"), value, *point, before)
+    return [*reversed(earlier), *_select(db, side.format(">", "ASC"), value, *point, after)]
+
+
+def count(db: sqlite3.Connection, kind: str, **columns: str) -> int:
+    """Of one kind, with these values. An empty value lets all pass."""
+    where, values = _all_of(*(value and (f"{name} = ?", value) for name, value in columns.items()))
+    return int(
+        db.execute(f"SELECT count(*) FROM {TABLES[kind]} WHERE {where}", values).fetchone()[0]
+    )
+
+
+def count_by_day(db: sqlite3.Connection, kind: str, project_id: str, since: int) -> dict[str, int]:
+    """By the date in this machine's time zone."""
+    where, values = _all_of(project_id and ("project_id = ?", project_id), ("at >= ?", since))
+    sql = f"""SELECT date(at / {clock.SECOND}, 'unixepoch', 'localtime'), count(*)
+              FROM {TABLES[kind]} WHERE {where} GROUP BY 1"""
+    return dict(db.execute(sql, values))
+
+
+def changed_ids(db: sqlite3.Connection, after: int, through: int, limit: int) -> list[int]:
+    """Of the records that were written or deleted between two positions."""
+    sql = "SELECT item FROM changed_records WHERE seq > ? AND seq <= ? LIMIT ?"
+    return [id_ for (id_,) in db.execute(sql, (after, through, limit))]
+
+
+def hidden_keys(db: sqlite3.Connection) -> set[str]:
+    """Of the events that the tables know to be forgotten."""
+    return {key for (key,) in db.execute("SELECT key FROM hidden")}
 
 
 def records_by_id(db: sqlite3.Connection, ids: Iterable[int]) -> dict[int, Record]:
     """Ids of records that are forgotten, or never were, are left out."""
-    return {record.id: record for record in select_records(db, f"id {IN_LIST}", as_list(ids))}
+    return {record.id: record for record in _select(db, f"id {IN_LIST}", as_list(ids))}
 
 
-def records_of_files(
-    db: sqlite3.Connection, project_id: str, paths: Iterable[str], limit: int
-) -> list[Record]:
-    """The latest observations that read or changed one of these."""
-    touching = f"id IN (SELECT id FROM observed_files WHERE path {IN_LIST})"
-    clauses = f"project_id = ? AND {touching} ORDER BY at DESC LIMIT ?"
-    return select_records(db, clauses, project_id, as_list(paths), limit)
+def summary_of(db: sqlite3.Connection, session: str) -> Record | None:
+    return next(iter(_select(db, "kind = 'summary' AND session_id = ?", session)), None)
 
 
 def all_records(db: sqlite3.Connection) -> Iterator[Record]:
@@ -98,3 +208,30 @@ def _record(row: sqlite3.Row) -> Record:
     for name in ("corrected", "reversed"):
         fields[name] = bool(fields[name])
     return Record(**fields)
+
+
+def _select(db: sqlite3.Connection, clauses: str, *values: object) -> list[Record]:
+    """`clauses` follow `WHERE`."""
+    return [_record(row) for row in db.execute(f"SELECT * FROM records WHERE {clauses}", values)]
+
+
+def _outlines(db: sqlite3.Connection, clauses: str, values: list[object]) -> list[Outline]:
+    sql = f"SELECT {', '.join(Outline._fields)} FROM records WHERE {clauses}"
+    return list(map(Outline._make, db.execute(sql, values)))
+
+
+def _among(column: str, values: Sequence[str]) -> tuple[str, ...]:
+    return f"{column} IN ({','.join('?' * len(values))})", *values
+
+
+def _all_of(*conditions: Any) -> tuple[str, list[object]]:
+    """Each condition is its SQL and then its values, or else something false."""
+    given = [("true",), *filter(None, conditions)]
+    return " AND ".join(sql for sql, *_ in given), [v for _, *values in given for v in values]
+
+
+def memories_given_by(db: sqlite3.Connection, keys: Iterable[str]) -> list[Record]:
+    return _select(db, f"kind = 'memory' AND key {IN_LIST}", as_list(keys))
+
+
+select_records = _select

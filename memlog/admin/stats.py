@@ -11,15 +11,8 @@ from memlog import access, problems
 from memlog.distill import TOPIC, spending
 from memlog.home import Home
 from memlog.log.store import EventLog
-from memlog.projections.store import open_tables
-
-_KINDS = {
-    "prompt": "user_prompts",
-    "reply": "replies",
-    "observation": "observations",
-    "summary": "session_summaries",
-    "memory": "memories",
-}
+from memlog.projections import records
+from memlog.projections.tables import observations, projects, sessions
 
 
 class Compression(Struct):
@@ -52,33 +45,23 @@ class Stats(Struct):
 
 
 def stats(home: Home) -> Stats:
-    def read() -> Stats:
-        with EventLog(home) as log, open_tables(home.tables) as db:
-            types = "SELECT type, count(*) FROM observations GROUP BY type ORDER BY 2 DESC, type"
+    def read(db: sqlite3.Connection) -> Stats:
+        calls, raw, notes = observations.sizes(db)
+        with EventLog(home) as log:
             return Stats(
                 events=log.count(),
-                projects=_count(db, "projects"),
-                sessions=_count(db, "sdk_sessions"),
-                kinds={kind: _count(db, table) for kind, table in _KINDS.items()},
-                types=dict(db.execute(types).fetchall()),
-                compression=_compression(db),
+                projects=len(projects.all_projects(db)),
+                sessions=len(sessions.ids(db)),
+                kinds={kind: records.count(db, kind) for kind in records.TABLES},
+                types=observations.count_by_type(db),
+                compression=Compression(
+                    calls, raw, notes, round(raw / notes, 1) if notes else None
+                ),
                 distiller=_distiller(log),
                 disk=_disk(home),
             )
 
-    return access.when_current(home, read)
-
-
-def _count(db: sqlite3.Connection, table: str) -> int:
-    return int(db.execute(f"SELECT count(*) FROM {table}").fetchone()[0])
-
-
-def _compression(db: sqlite3.Connection) -> Compression:
-    sql = """SELECT count(*), total(raw_size), total(length(title) + length(narrative)
-                    + (SELECT total(length(value)) FROM json_each(facts)))
-             FROM observations WHERE raw_size > 0"""
-    calls, raw, notes = map(int, db.execute(sql).fetchone())
-    return Compression(calls, raw, notes, round(raw / notes, 1) if notes else None)
+    return access.read(home, read)
 
 
 def _distiller(log: EventLog) -> Distiller:

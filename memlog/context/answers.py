@@ -19,6 +19,7 @@ from memlog.events import Event, SessionStarted, ToolCalled
 from memlog.home import Home
 from memlog.projections import updating
 from memlog.projections.store import open_tables
+from memlog.projections.tables import observations
 from memlog.records.projects import project_of
 from memlog.settings import Settings, load_settings
 
@@ -87,8 +88,7 @@ def _text(home: Home, event: Event) -> str:
                     db, project_of(db, event.place), settings.context_tokens, leading
                 )
             case ToolCalled(action="run", outcome="failed"):
-                sql = "SELECT * FROM observations WHERE session_id = ? AND key = ?"
-                failure = db.execute(sql, (event.session, event.key)).fetchone()
+                failure = observations.by_key(db, event.session, event.key)
                 return known_fix(db, failure) if failure else ""
     return ""
 

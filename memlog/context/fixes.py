@@ -5,6 +5,7 @@ import sqlite3
 
 from memlog import clock
 from memlog.projections.rules import settles
+from memlog.projections.tables import observations
 from memlog.records.framing import framed, inert
 
 _OCCURRENCES = 5
@@ -15,16 +16,7 @@ _MAX_CHANGES = 4
 
 def known_fix(db: sqlite3.Connection, failure: sqlite3.Row) -> str:
     """A few lines for the agent about a failed observation, or ""."""
-    if not failure["error"]:
-        return ""
-    earlier = db.execute(
-        """SELECT * FROM observations WHERE project_id = :project_id
-           AND error != '' AND error = :error AND at < :at
-           AND (session_id, prompt_number) != (:session_id, :prompt_number)
-           ORDER BY at DESC LIMIT :limit""",
-        {**failure, "limit": _OCCURRENCES},
-    ).fetchall()
-    for occurrence in earlier:
+    for occurrence in observations.same_error_before(db, failure, _OCCURRENCES):
         if remedy := _remedy(db, occurrence, before=failure["at"]):
             when = clock.age(occurrence["at"]).replace("now", "just now")
             return framed(
@@ -42,13 +34,8 @@ def _change(row: sqlite3.Row) -> str:
 
 def _remedy(db: sqlite3.Connection, failure: sqlite3.Row, before: int) -> list[sqlite3.Row]:
     """The few changes between a failure and the very next run of its check, if that passed."""
-    following = db.execute(
-        """SELECT * FROM observations WHERE session_id = ? AND (at, key) > (?, ?) AND at < ?
-           ORDER BY at, key LIMIT ?""",
-        (failure["session_id"], failure["at"], failure["key"], before, _CALLS_TO_RECOVER),
-    )
     changes: list[sqlite3.Row] = []
-    for row in following:
+    for row in observations.following(db, failure, before, _CALLS_TO_RECOVER):
         if failure["verifies"] and settles(row["verifies"], failure["verifies"]):
             files = {path for change in changes for path in json.loads(change["files_modified"])}
             few = len(files) <= _MAX_FILES and len(changes) <= _MAX_CHANGES

@@ -11,6 +11,7 @@ from memlog.context.budget import MAX_TOKENS, Section, fit
 from memlog.log.rows import to_place
 from memlog.projections.grouping import Project
 from memlog.projections.summaries.composing import FILES_CHANGED
+from memlog.projections.tables.memories import in_force
 from memlog.records.framing import framed, inert
 from memlog.records.recent import recent_summaries, steps_left_open
 from memlog.text import estimate_tokens
@@ -48,15 +49,7 @@ def context_for(
 
 
 def _memories(db: sqlite3.Connection, project_id: str) -> Iterator[str]:
-    rows = db.execute(
-        """SELECT * FROM memories m WHERE project_id = :project OR project_id = '' AND NOT EXISTS (
-               SELECT 1 FROM memories
-               WHERE (key, category, project_id) = (m.key, m.category, :project)
-               AND (author = 'user' OR m.author != 'user'))
-           ORDER BY author != 'user', accessed DESC, key LIMIT 100""",
-        {"project": project_id},
-    )
-    for row in rows:
+    for row in sorted(in_force(db, project_id), key=lambda row: row["author"] != "user"):
         label = ", noted by the agent" if row["author"] == "agent" else ""
         about = f"{row['category']}, {clock.age(row['at'])}{label}"
         yield f"- #{row['id']} {inert(row['key'], 80)}: {inert(row['value'], 400)} ({about})"

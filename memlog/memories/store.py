@@ -16,12 +16,18 @@ from memlog.events.memories import CATEGORIES
 from memlog.home import Home
 from memlog.log.store import EventLog
 from memlog.memories import queries
+from memlog.memories.destinations import destination_of
 from memlog.memories.entries import MemoryEntry, MemoryStoreError, to_entry
 from memlog.memories.history import Change, changes, require_one_project, value_keys
 from memlog.memories.location import home_at
-from memlog.memories.scopes import scope_of
 from memlog.projections.store import open_tables
-from memlog.projections.tables.memories import MemoryHistory, histories, next_event
+from memlog.projections.tables.memories import (
+    MemoryHistory,
+    histories,
+    in_force,
+    matching,
+    next_event,
+)
 from memlog.redaction.screening import screen
 
 T = TypeVar("T")
@@ -63,7 +69,7 @@ class MemoryStore:
             assert isinstance(memory, MemoryRemembered)
             if not memory.name.strip():
                 raise MemoryStoreError("The key is empty. Give the memory a name.")
-            place = scope_of(db, project, self._folder).place
+            place = destination_of(db, project, self._folder).place
             gate.record(next_event(memory, histories(db, gate.log, memory.name), place))
         stored = self._entries(lambda db: self._matching(db, category, project or "", memory.name))
         if not stored:
@@ -76,14 +82,14 @@ class MemoryStore:
         """A project's own value, or else the global one. Counts as an access."""
         with self._writing() as (gate, db):
             preferred = self._project_id(db, self._folder if project is None else project) or ""
-            rows = queries.matching(db, key=key, category=category)
+            rows = matching(db, key=key, category=category)
             if project is not None:
                 rows = [row for row in rows if row["project_id"] in (preferred, "")]
             if not (found := queries.best(rows, preferred)):
                 return None
             gate.record(next_event(MemoryRecalled(keys=(found["event_key"],)), ()))
         now = self._entries(
-            lambda db: [row for row in queries.matching(db, key=key) if row["id"] == found["id"]]
+            lambda db: [row for row in matching(db, key=key) if row["id"] == found["id"]]
         )
         return now[0] if now else to_entry(found)
 
@@ -108,7 +114,7 @@ class MemoryStore:
     def in_force(self, project: str) -> list[MemoryEntry]:
         """The project's memories, and the global ones that it doesn't override."""
         return self._entries(
-            lambda db: queries.in_force(db, scope_of(db, project, self._folder).project_id)
+            lambda db: in_force(db, destination_of(db, project, self._folder).project_id)
         )
 
     def forget(self, key: str, category: str | None = None, project: str | None = None) -> bool:
@@ -162,7 +168,7 @@ class MemoryStore:
         return self._read(queries.statistics)
 
     def _project_id(self, db: sqlite3.Connection, project: str | None) -> str | None:
-        return None if project is None else scope_of(db, project, self._folder).project_id
+        return None if project is None else destination_of(db, project, self._folder).project_id
 
     def _matching(
         self,
@@ -172,7 +178,7 @@ class MemoryStore:
         key: str | None = None,
     ) -> list[sqlite3.Row]:
         project_id = self._project_id(db, project)
-        return queries.matching(db, key=key, category=category, project_id=project_id)
+        return matching(db, key=key, category=category, project_id=project_id)
 
     def _histories(
         self,
@@ -196,12 +202,8 @@ class MemoryStore:
         return [to_entry(row) for row in self._read(select)]
 
     def _read(self, read: Callable[[sqlite3.Connection], T]) -> T:
-        def on_tables() -> T:
-            with open_tables(self.home.tables) as db:
-                return read(db)
-
         with _explained():
-            return access.when_current(self.home.create(), on_tables, ["tables"])
+            return access.read(self.home.create(), read)
 
     @contextmanager
     def _writing(self) -> Iterator[tuple[Gate, sqlite3.Connection]]:

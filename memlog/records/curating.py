@@ -20,6 +20,7 @@ from memlog.projections.grouping import Project
 from memlog.projections.records import Record
 from memlog.projections.store import open_tables
 from memlog.projections.tables.memories import histories, next_event
+from memlog.projections.tables.projects import all_projects
 from memlog.records.details import find_record, source_events
 from memlog.records.projects import require_project
 from memlog.text import one_line
@@ -82,8 +83,7 @@ def rename_project(home: Home, name: str, new_name: str, folder: str = "") -> Pr
         raise MemlogError("The new name is empty. Give one.")
     with access.writing(home) as gate, open_tables(home.tables) as db:
         project = require_project(db, name, folder)
-        sql = "SELECT 1 FROM projects WHERE name = ? AND id != ?"
-        if db.execute(sql, (new_name, project.id)).fetchone():
+        if any(other.name == new_name and other != project for other in all_projects(db)):
             raise MemlogError(
                 f"{new_name} is taken. Choose another, or use `memlog project merge`."
             )

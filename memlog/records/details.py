@@ -4,17 +4,18 @@ import json
 import re
 import sqlite3
 from collections.abc import Sequence
-from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from memlog.errors import NotFound
 from memlog.events import Event, Message, NoteImported, RecordCorrected, SessionStarted, ToolCalled
 from memlog.home import Home
 from memlog.log.store import EventLog
-from memlog.projections.records import Record, calls_behind, records_by_id, select_records
+from memlog.projections.records import Record, around, calls_behind, records_by_id
 from memlog.projections.rules import read_call
 from memlog.projections.store import open_tables
+from memlog.projections.tables import amendments, messages, observations
 from memlog.records.projects import require_project
 
 
@@ -65,34 +66,14 @@ def timeline_at(
         )
 
 
-def around(
-    db: sqlite3.Connection, column: str, value: str, point: tuple[int, str], before: int, after: int
-) -> list[Record]:
-    """The records on either side of a point (at, key), within one session or project."""
-    within = f"{column} = ? AND kind != 'summary'"
-    earlier = select_records(
-        db,
-        f"{within} AND (at, key) < (?, ?) ORDER BY at DESC, key DESC LIMIT ?",
-        value,
-        *point,
-        before,
-    )
-    later = select_records(
-        db, f"{within} AND (at, key) > (?, ?) ORDER BY at, key LIMIT ?", value, *point, after
-    )
-    return [*reversed(earlier), *later]
-
-
 def find_record(db: sqlite3.Connection, reference: int | str) -> Record:
     """By `12` or `#12`, or by its id in the tool that it moved in from, as in `claude-mem:12`."""
     if not (match := re.fullmatch(r"(?:([\w-]+):)?#?([0-9]{1,18})", str(reference).strip())):
         raise NotFound(
             f"{reference!r} is not an id. Ids are numbers, as `memlog search` shows them."
         )
-    ids = [int(match[2])]
-    if match[1]:
-        sql = "SELECT id FROM observations WHERE former_id = ? AND author = ? ORDER BY id DESC"
-        ids = [id_ for (id_,) in db.execute(sql, (ids[0], match[1]))][:1]
+    source, number = match[1], int(match[2])
+    ids = observations.imported_as(db, source, number) if source else [number]
     for record in records_by_id(db, ids).values():
         return record
     raise NotFound(
@@ -111,36 +92,28 @@ def source_events(db: sqlite3.Connection, log: EventLog, record: Record) -> list
         case "summary":
             return list(log.of_type(SessionStarted, session=record.session_id))
         case "prompt" | "reply":
-            sql = "SELECT seq FROM copies WHERE session = ? AND record = ?"
-            return list(
-                log.with_seqs(seq for (seq,) in db.execute(sql, (record.session_id, record.id)))
-            )
+            copies = messages.copies_in(db, record.session_id)
+            return list(log.with_seqs(copy.seq for copy in copies if copy.record == record.id))
     return list(log.with_keys([record.key]))
 
 
 def detail(db: sqlite3.Connection, log: EventLog, record: Record) -> Detail:
     sources = source_events(db, log, record)
-    amending = db.execute(
-        f"SELECT DISTINCT seq FROM amendments WHERE target IN ({','.join('?' * len(sources))})",
-        [event.key for event in sources],
-    )
-    amendments = sorted(log.with_seqs(seq for (seq,) in amending), key=lambda event: event.order)
-    extra = db.execute(
-        "SELECT concepts, tool_name FROM observations WHERE id = ?", (record.id,)
-    ).fetchone()
-    fields: dict[str, Any] = {name: getattr(record, name) for name in record.__struct_fields__}
+    amending = amendments.about(db, (event.key for event in sources))
+    later = sorted(log.with_seqs(row["seq"] for row in amending), key=lambda event: event.order)
+    extra = observations.by_id(db, record.id)
     return Detail(
-        **fields,
+        **asdict(record),
         concepts=json.loads(extra["concepts"]) if extra else [],
         tool_name=extra["tool_name"] if extra else "",
         call=calls_behind(log, [record]).get(record.id),
-        events=sorted(event.seq for event in (*sources, *amendments)),
-        history=_history(sources, amendments),
+        events=sorted(event.seq for event in (*sources, *later)),
+        history=_history(sources, later),
     )
 
 
-def _history(sources: list[Event], amendments: list[Event]) -> list[Wording]:
-    corrections = [(e.body.text, e.at) for e in amendments if isinstance(e.body, RecordCorrected)]
+def _history(sources: list[Event], later: list[Event]) -> list[Wording]:
+    corrections = [(e.body.text, e.at) for e in later if isinstance(e.body, RecordCorrected)]
     if not (corrections and sources):
         return []
     texts = [_first_wording(sources[0]), *(text for text, _ in corrections)]

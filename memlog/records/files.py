@@ -2,17 +2,17 @@
 
 import os
 import sqlite3
-from itertools import groupby
+from collections import defaultdict
 from pathlib import Path
 
 from msgspec import Struct
 
-from memlog.database import IN_LIST, as_list
-from memlog.home import Home
+from memlog.log.rows import to_place
+from memlog.projections import records
 from memlog.projections.grouping import Project
-from memlog.projections.records import Record, records_of_files
+from memlog.projections.records import Record
 from memlog.projections.rules import read_request
-from memlog.projections.store import open_tables
+from memlog.projections.tables import messages, observations, projects
 from memlog.records.projects import find_project, require_project
 
 _RECORDS = 2000
@@ -31,47 +31,41 @@ class Visit(Struct, frozen=True):
 
 
 def file_history(
-    home: Home, path: str, project: str | None, folder: str, limit: int = 20
+    db: sqlite3.Connection, path: str, project: str | None, folder: str, limit: int = 20
 ) -> list[Visit]:
     """Newest first."""
-    with open_tables(home.tables) as db:
-        found = require_project(db, project, folder) if project else find_project(db, None, folder)
-        paths = recorded_paths(db, path, folder, found) if found else ()
-        records = records_of_files(db, found.id, paths, _RECORDS) if found else []
-        records.sort(key=lambda record: (record.session_id, record.at))
-        visits = []
-        for session, group in groupby(records, lambda record: record.session_id):
-            touches = list(group)
-            changes = [r for r in touches if not set(r.files_modified).isdisjoint(paths)]
-            summary = db.execute(
-                "SELECT id FROM session_summaries WHERE session_id = ?", (session,)
-            ).fetchone()
-            reasons = (
-                _request_before(db, session, number)
-                for number in sorted({r.prompt_number for r in changes or touches})
-            )
-            visits.append(
-                Visit(
-                    session_id=session,
-                    summary_id=summary[0] if summary else None,
-                    agent=touches[0].agent,
-                    created_at=touches[-1].created_at,
-                    modified=bool(changes),
-                    reasons=list(dict.fromkeys(filter(None, reasons))),
-                    observations=changes or touches,
-                )
-            )
+    found = require_project(db, project, folder) if project else find_project(db, None, folder)
+    if not found:
+        return []
+    paths = recorded_paths(db, path, folder, found)
+    latest = records.by_date(db, records.Filters((found.id,), files=paths), _RECORDS)
+    by_session = defaultdict(list)
+    for record in records.records_by_id(db, (outline.id for outline in latest)).values():
+        by_session[record.session_id].append(record)
+    visits = (_visit(db, sorted(each, key=lambda r: r.at), paths) for each in by_session.values())
     return sorted(visits, key=lambda visit: visit.created_at, reverse=True)[:limit]
+
+
+def _visit(db: sqlite3.Connection, touches: list[Record], paths: tuple[str, ...]) -> Visit:
+    session = touches[0].session_id
+    changes = [record for record in touches if not set(record.files_modified).isdisjoint(paths)]
+    numbers = sorted({record.prompt_number for record in changes or touches})
+    reasons = (_request_before(db, session, number) for number in numbers)
+    summary = records.summary_of(db, session)
+    return Visit(
+        session_id=session,
+        summary_id=summary.id if summary else None,
+        agent=touches[0].agent,
+        created_at=touches[-1].created_at,
+        modified=bool(changes),
+        reasons=list(dict.fromkeys(filter(None, reasons))),
+        observations=changes or touches,
+    )
 
 
 def _request_before(db: sqlite3.Connection, session: str, number: int) -> str:
     """Looks back past prompts that only say to go on."""
-    prompts = db.execute(
-        """SELECT content FROM user_prompts WHERE session_id = ? AND prompt_number <= ?
-           ORDER BY prompt_number DESC LIMIT 5""",
-        (session, number),
-    )
-    return next(filter(None, (read_request(content) for (content,) in prompts)), "")
+    return next(filter(None, map(read_request, messages.prompts_up_to(db, session, number, 5))), "")
 
 
 def recorded_paths(
@@ -80,24 +74,14 @@ def recorded_paths(
     """The recorded paths that a user's path means: the very file, or else all that end with it."""
     absolute = Path(os.path.normpath(Path(folder, path)))
     project_id = project.id if project else ""
-    roots = db.execute(
-        """SELECT DISTINCT coalesce(json_extract(place, '$.root'), json_extract(place, '$.path'))
-           FROM places WHERE ? IN ('', project_id)""",
-        (project_id,),
+    places = (
+        map(to_place, projects.places_of(db, [project_id]))
+        if project
+        else projects.known_places(db)
     )
-    exact = [
-        absolute.relative_to(root).as_posix()
-        for (root,) in roots
-        if root and absolute.is_relative_to(root)
-    ]
-
-    def recorded(condition: str, value: str) -> tuple[str, ...]:
-        sql = f"""SELECT DISTINCT path FROM observed_files f WHERE {condition} AND ?2 IN
-                  ('', (SELECT project_id FROM observations WHERE id = f.id))"""
-        return tuple(found for (found,) in db.execute(sql, (value, project_id)))
-
-    found = recorded(f"path {IN_LIST}", as_list([*exact, absolute.as_posix()]))
-    if found and project:
-        return found
-    ending = "/" + Path(path).as_posix().lstrip("/")
-    return (*found, *recorded("substr('/' || path, -length(?1)) = ?1", ending))
+    roots = filter(None, (place.root or place.path for place in places))
+    exact = [absolute.relative_to(top).as_posix() for top in roots if absolute.is_relative_to(top)]
+    found = observations.paths_among(db, project_id, [*exact, absolute.as_posix()])
+    if not (found and project):
+        found += observations.paths_ending(db, project_id, "/" + Path(path).as_posix().lstrip("/"))
+    return tuple(found)

@@ -14,8 +14,8 @@ import tantivy
 from tantivy import FieldType, Occur, Order, Query
 
 from memlog.projections.keyword.documents import GLOBAL
+from memlog.projections.records import Filters
 from memlog.search import thesaurus
-from memlog.search.filters import Filters
 from memlog.search.terms import Term, Terms
 
 _FIELD_WEIGHTS = {"text": 1.0, "input": 0.25, "output": 0.25}

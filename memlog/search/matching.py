@@ -6,9 +6,9 @@ import time
 import tantivy
 
 from memlog.home import Home
+from memlog.projections.records import Filters, admitted
 from memlog.projections.vectors.passages import MAX_PASSAGES
 from memlog.search import periods, ranking, semantic, terms, thesaurus
-from memlog.search.filters import Filters
 from memlog.search.lexical import Keywords
 from memlog.search.query import Query
 from memlog.search.ranking import Evidence, Scored
@@ -80,7 +80,7 @@ class Matcher:
             session_words=self._keywords.of_sessions() if by_words else {},
             periods=periods.named_in(self._query.text),
         )
-        candidates = ranking.admitted(self._db, ids, self._filters)
+        candidates = admitted(self._db, ids, self._filters)
         has_more = len(words) == depth or self._is_cut_off(depth)
         return ranking.rank(self._db, candidates, evidence), has_more
 
@@ -101,7 +101,7 @@ class Matcher:
             self._near = near
             if not (self._is_narrowed() and self._is_cut_off(limit)):
                 break
-            if len(ranking.admitted(self._db, near.similarities, self._filters)) >= wanted:
+            if len(admitted(self._db, near.similarities, self._filters)) >= wanted:
                 break
             limit *= WIDENING
         return self._near.similarities if self._near else {}

@@ -11,16 +11,23 @@ from memlog.log.store import EventLog
 from memlog.processes import VECTORS
 from memlog.projections.follower import Damaged
 from memlog.projections.keyword.projection import Keyword
-from memlog.projections.records import Record, calls_behind, raw_text, records_by_id
+from memlog.projections.records import (
+    Filters,
+    Record,
+    by_date,
+    calls_behind,
+    raw_text,
+    records_by_id,
+)
 from memlog.projections.registry import LIGHT
 from memlog.projections.store import open_tables, position_of
 from memlog.projections.vectors import ledger
 from memlog.records.projects import find_project, no_such_project
 from memlog.search import semantic
-from memlog.search.filters import Filters
+from memlog.search.filters import filters_of
 from memlog.search.matching import WIDENING, Matcher
 from memlog.search.query import Hit, Query, Results
-from memlog.search.ranking import COLUMNS, Candidate, Scored, best_first
+from memlog.search.ranking import Scored, best_first
 from memlog.search.snippets import Snippet, snippet
 from memlog.search.terms import Term
 
@@ -42,7 +49,7 @@ def search(home: Home, query: Query) -> Results:
 def search_as_indexed(home: Home, query: Query) -> Results:
     with open_tables(home.tables) as db:
         project = find_project(db, query.project, query.folder)
-        filters = Filters.of(db, query, project)
+        filters = filters_of(db, query, project)
         if query.project and not project:
             return Results([], notice=no_such_project(query.project))
         if not query.text.strip():
@@ -79,11 +86,8 @@ def _enough(query: Query, look: Callable[[int], tuple[list[Scored], bool]]) -> l
 def _browse(
     db: sqlite3.Connection, query: Query, filters: Filters, depth: int
 ) -> tuple[list[Scored], bool]:
-    where, values = filters.as_sql()
-    direction = "ASC" if query.order == "oldest" else "DESC"
-    sql = f"SELECT {COLUMNS} FROM records WHERE {where} ORDER BY at {direction} LIMIT ?"
-    listed = [(Candidate._make(row), 0.0) for row in db.execute(sql, (*values, depth))]
-    return listed, len(listed) == depth
+    listed = by_date(db, filters, depth, oldest=query.order == "oldest")
+    return [(outline, 0.0) for outline in listed], len(listed) == depth
 
 
 def _reranked(home: Home, db: sqlite3.Connection, text: str, ranked: list[Scored]) -> list[Scored]:

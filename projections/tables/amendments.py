@@ -1,11 +1,12 @@
 """What later events say about earlier ones. An amendment may arrive before its target."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import msgspec
 
+from memlog.database import IN_LIST, as_list
 from memlog.events import Event, Note, RecordCorrected, StepClosed, SummaryImported, TurnDistilled
 from memlog.projections import store
 from memlog.projections.tables.batch import Batch
@@ -51,6 +52,12 @@ def of_record(db: sqlite3.Connection, keys: Sequence[str]) -> Amended:
         msgspec.json.decode(latest["note"], type=Note) if "note" in latest else None,
         "reversal" in latest,
     )
+
+
+def about(db: sqlite3.Connection, targets: Iterable[str]) -> list[sqlite3.Row]:
+    """All that is said about these records or sessions, oldest first."""
+    sql = f"SELECT * FROM amendments WHERE target {IN_LIST} ORDER BY at, source"
+    return db.execute(sql, (as_list(targets),)).fetchall()
 
 
 def _said_by(event: Event) -> Iterator[tuple[str, str, int, object]]:

@@ -1,12 +1,13 @@
 """`memories`: each is the outcome of all the events about its name, taken in order."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from memlog import clock
+from memlog.database import IN_LIST, as_list
 from memlog.events import (
     Body,
     Event,
@@ -61,6 +62,42 @@ class MemoryHistory:
             case MemoryRecalled():
                 self.access_count += 1
         self.accessed = max(self.accessed, event.at)
+
+
+def matching(
+    db: sqlite3.Connection,
+    *,
+    key: str | None = None,
+    category: str | None = None,
+    project_id: str | None = None,
+) -> list[sqlite3.Row]:
+    """The most recently used first. A filter that is None lets all pass."""
+    filters = {"key": key, "category": category or None, "project_id": project_id}
+    given = {column: value for column, value in filters.items() if value is not None}
+    where = " AND ".join(f"{column} = :{column}" for column in given) or "true"
+    sql = f"SELECT * FROM memories WHERE {where} ORDER BY accessed DESC, id DESC"
+    return db.execute(sql, given).fetchall()
+
+
+def in_force(db: sqlite3.Connection, project_id: str) -> list[sqlite3.Row]:
+    """A project's memories and the global ones that it doesn't override, as an agent can't."""
+    own = matching(db, project_id=project_id)
+    authors = {(row["key"], row["category"]): row["author"] for row in own}
+    inherited = [
+        row
+        for row in matching(db, project_id="")
+        if authors.get((row["key"], row["category"])) not in ("user", row["author"])
+    ]
+    return sorted(own + inherited, key=lambda row: -row["accessed"])
+
+
+def event_keys(db: sqlite3.Connection, places: Collection[str | None]) -> set[str]:
+    """Of all events about the memories of these places. None stands for the global ones."""
+    sql = f"""WITH given AS (SELECT key FROM memory_events
+                             WHERE gives_value AND coalesce(place, '') {IN_LIST})
+              SELECT key FROM given
+              UNION SELECT key FROM memory_events WHERE NOT gives_value AND subject IN given"""
+    return {key for (key,) in db.execute(sql, (as_list(place or "" for place in places),))}
 
 
 def note(batch: Batch, event: Event) -> None:

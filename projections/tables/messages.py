@@ -1,6 +1,7 @@
 """`user_prompts` and `replies`: one record for each message, however many sources saw it."""
 
 import hashlib
+import sqlite3
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,13 +9,13 @@ from typing import NamedTuple, get_args
 
 from memlog.events import Event, Message, PromptSubmitted, Via
 from memlog.projections import store
+from memlog.projections.records import TABLES, Outline
 from memlog.projections.rules import Closing, read_reply
 from memlog.projections.tables import amendments
 from memlog.projections.tables.batch import Batch, skipping_failure
 from memlog.text import one_line
 
 _NEAR = 4
-_TABLES = {"prompt": "user_prompts", "reply": "replies"}
 
 
 class Copy(NamedTuple):
@@ -24,6 +25,30 @@ class Copy(NamedTuple):
     via: str
     kind: str
     record: int | None
+
+
+def copies_in(db: sqlite3.Connection, session: str) -> list[Copy]:
+    sql = f"SELECT {', '.join(Copy._fields)} FROM copies WHERE session = ?"
+    return list(map(Copy._make, db.execute(sql, (session,))))
+
+
+def neighbours(db: sqlite3.Connection, message: Outline) -> Iterator[int]:
+    """The ids of the message before it, and of the one after it."""
+    for sign, way in (("<", "DESC"), (">", "ASC")):
+        nearest = f"ORDER BY at {way}, key {way} LIMIT 1"
+        side = f"WHERE session_id = ?1 AND (at, key) {sign} (?2, ?3) {nearest}"
+        sql = f"""SELECT * FROM (SELECT id, at, key FROM user_prompts {side})
+                  UNION ALL SELECT * FROM (SELECT id, at, key FROM replies {side}) {nearest}"""
+        yield from (
+            row[0] for row in db.execute(sql, (message.session_id, message.at, message.key))
+        )
+
+
+def prompts_up_to(db: sqlite3.Connection, session: str, number: int, limit: int) -> list[str]:
+    """The latest first."""
+    sql = """SELECT content FROM user_prompts WHERE session_id = ? AND prompt_number <= ?
+             ORDER BY prompt_number DESC LIMIT ?"""
+    return [content for (content,) in db.execute(sql, (session, number, limit))]
 
 
 def note(batch: Batch, event: Event) -> None:
@@ -42,8 +67,8 @@ def note(batch: Batch, event: Event) -> None:
 
 def clear(batch: Batch, session: str) -> None:
     batch.db.execute("DELETE FROM copies WHERE session = ?", (session,))
-    for table in _TABLES.values():
-        batch.delete(table, "session_id = ?", session)
+    for kind in ("prompt", "reply"):
+        batch.delete(TABLES[kind], "session_id = ?", session)
 
 
 def merge_copies(batch: Batch) -> None:
@@ -55,7 +80,7 @@ def merge_copies(batch: Batch) -> None:
         for copy in copies:
             before[copy.record].append(copy)
         for gone in before.keys() - merged.keys() - {None}:
-            batch.delete(_TABLES[copies[0].kind], "id = ?", gone)
+            batch.delete(TABLES[copies[0].kind], "id = ?", gone)
         for record, group in merged.items():
             if before[record] != sorted(group) or any(copy.seq in batch.seen for copy in group):
                 batch.touch(session, min(copy.at for copy in (*group, *before[record])))
@@ -131,7 +156,7 @@ def _write(batch: Batch, record: int, group: list[Copy]) -> None:
             "ended_turn": any(copy.via in ("hook", "http") for copy in group),
             "closing": closing,
         }
-    store.put(batch.db, _TABLES[group[0].kind], row)
+    store.put(batch.db, TABLES[group[0].kind], row)
     batch.db.executemany(
         "UPDATE copies SET record = ? WHERE seq = ?", ((record, c.seq) for c in group)
     )

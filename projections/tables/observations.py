@@ -1,9 +1,12 @@
 """`observations`: the rules' note for each call, unless a model or the user has reworded it."""
 
+import sqlite3
+from collections.abc import Iterable
 from typing import Any
 
 from msgspec.structs import asdict, replace
 
+from memlog.database import IN_LIST, as_list
 from memlog.events import Event, Note, NoteImported, ToolCalled
 from memlog.projections import store
 from memlog.projections.rules import read_call
@@ -17,6 +20,75 @@ _NOT_A_CALL = {
     "passed": True,
     "raw_size": 0,
 }
+
+
+def by_id(db: sqlite3.Connection, id_: int) -> sqlite3.Row | None:
+    return next(db.execute("SELECT * FROM observations WHERE id = ?", (id_,)), None)
+
+
+def imported_as(db: sqlite3.Connection, source: str, former_id: int) -> list[int]:
+    """The id of the note that had this one in another tool, if there is one."""
+    sql = "SELECT id FROM observations WHERE former_id = ? AND author = ? ORDER BY id DESC LIMIT 1"
+    return [id_ for (id_,) in db.execute(sql, (former_id, source))]
+
+
+def by_key(db: sqlite3.Connection, session: str, key: str) -> sqlite3.Row | None:
+    sql = "SELECT * FROM observations WHERE session_id = ? AND key = ?"
+    return next(db.execute(sql, (session, key)), None)
+
+
+def same_error_before(db: sqlite3.Connection, call: sqlite3.Row, limit: int) -> list[sqlite3.Row]:
+    """In the project's other turns, the latest first."""
+    sql = """SELECT * FROM observations WHERE project_id = :project_id
+             AND error != '' AND error = :error AND at < :at
+             AND (session_id, prompt_number) != (:session_id, :prompt_number)
+             ORDER BY at DESC LIMIT :limit"""
+    return db.execute(sql, {**call, "limit": limit}).fetchall()
+
+
+def following(db: sqlite3.Connection, call: sqlite3.Row, until: int, limit: int) -> sqlite3.Cursor:
+    sql = """SELECT * FROM observations WHERE session_id = ? AND (at, key) > (?, ?) AND at < ?
+             ORDER BY at, key LIMIT ?"""
+    return db.execute(sql, (call["session_id"], call["at"], call["key"], until, limit))
+
+
+def count_by_type(db: sqlite3.Connection, project_id: str = "") -> dict[str, int]:
+    """The commonest first."""
+    sql = f"SELECT type, count(*) FROM observations {_of(project_id)} GROUP BY 1 ORDER BY 2 DESC, 1"
+    return dict(db.execute(sql, (project_id,)))
+
+
+def sizes(db: sqlite3.Connection) -> tuple[int, ...]:
+    """The number of calls that have tool text, its characters, and those of their notes."""
+    sql = """SELECT count(*), total(raw_size), total(length(title) + length(narrative)
+                    + (SELECT total(length(value)) FROM json_each(facts)))
+             FROM observations WHERE raw_size > 0"""
+    return tuple(map(int, db.execute(sql).fetchone()))
+
+
+def busiest_files(db: sqlite3.Connection, project_id: str, limit: int) -> list[sqlite3.Row]:
+    sql = f"""SELECT path, project, sum(modified) AS modified, sum(NOT modified) AS read
+              FROM observations JOIN observed_files USING (id) {_of(project_id)}
+              GROUP BY project_id, path ORDER BY count(*) DESC, path LIMIT ?"""
+    return db.execute(sql, (project_id, limit)).fetchall()
+
+
+def paths_among(db: sqlite3.Connection, project_id: str, paths: Iterable[str]) -> list[str]:
+    return _paths(db, project_id, f"path {IN_LIST}", as_list(paths))
+
+
+def paths_ending(db: sqlite3.Connection, project_id: str, ending: str) -> list[str]:
+    return _paths(db, project_id, "substr('/' || path, -length(?1)) = ?1", ending)
+
+
+def _paths(db: sqlite3.Connection, project_id: str, condition: str, value: str) -> list[str]:
+    sql = f"""SELECT DISTINCT path FROM observed_files f WHERE {condition}
+              AND ?2 IN ('', (SELECT project_id FROM observations WHERE id = f.id))"""
+    return [path for (path,) in db.execute(sql, (value, project_id))]
+
+
+def _of(project_id: str) -> str:
+    return "WHERE project_id = ?" if project_id else "WHERE ? = ''"
 
 
 def write_all(batch: Batch) -> None:

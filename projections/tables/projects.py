@@ -2,14 +2,16 @@
 
 import sqlite3
 from collections.abc import Iterable
+from typing import Any
 
+import msgspec
 from msgspec.structs import asdict
 
 from memlog.database import IN_LIST, as_list
 from memlog.events import Place, ProjectRenamed, ProjectsMerged
 from memlog.log.rows import to_place
 from memlog.projections import store
-from memlog.projections.grouping import group
+from memlog.projections.grouping import Project, group
 from memlog.projections.tables.batch import Batch
 
 _SEEN = """SELECT place, min(first_at) FROM sdk_sessions WHERE place NOTNULL GROUP BY place
@@ -86,3 +88,53 @@ def project_at(db: sqlite3.Connection, place: Place | None) -> tuple[str, str]:
 def _projects_by_place(db: sqlite3.Connection) -> dict[str, tuple[str, str]]:
     rows = db.execute("SELECT places.place, id, name FROM places JOIN projects ON id = project_id")
     return {place: (id_, name) for place, id_, name in rows}
+
+
+def overview(db: sqlite3.Connection) -> list[dict[str, Any]]:
+    """Every project's id, name, path, sessions and last activity, the latest first."""
+    rows = db.execute(
+        """SELECT p.id, name, path, count(s.project_id) AS sessions, max(last_at) AS last_at
+           FROM projects p LEFT JOIN sdk_sessions s ON s.project_id = p.id
+           GROUP BY p.id ORDER BY last_at DESC, name"""
+    )
+    return [dict(row) for row in rows]
+
+
+def called(db: sqlite3.Connection, name: str) -> list[Project]:
+    """By id, name or path; failing that, by the name of one of its folders."""
+    alias = "? IN (SELECT value FROM json_each(aliases))"
+    return _select(db, "? IN (id, name, path)", name) or _select(db, alias, name)
+
+
+def all_projects(db: sqlite3.Connection) -> list[Project]:
+    return _select(db, "true")
+
+
+def project_of(db: sqlite3.Connection, place: Place | None) -> Project | None:
+    """Also for a place that is new, such as a fresh clone of a known repository."""
+    if place is None:
+        return None
+    project_id, _ = project_at(db, place)
+    if not project_id:
+        grouped = group(known_places(db) | {place: 2**62}, ())
+        siblings = (
+            other
+            for other, project in grouped.items()
+            if project is grouped[place] and other != place
+        )
+        project_id, _ = project_at(db, next(siblings, None))
+    return next(iter(_select(db, "id = ?", project_id)), None)
+
+
+def places_of(db: sqlite3.Connection, project_ids: Iterable[str]) -> list[str]:
+    """As they are stored."""
+    sql = f"SELECT place FROM places WHERE project_id {IN_LIST} ORDER BY place"
+    return [place for (place,) in db.execute(sql, (as_list(project_ids),))]
+
+
+def _select(db: sqlite3.Connection, where: str, *values: object) -> list[Project]:
+    rows = db.execute(f"SELECT * FROM projects WHERE {where} ORDER BY name, id", values)
+    return [
+        Project(id_, name, path, tuple(msgspec.json.decode(aliases)), to_place(place))
+        for id_, name, path, aliases, place in rows
+    ]

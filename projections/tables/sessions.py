@@ -1,5 +1,6 @@
 """`sdk_sessions`. Every column is a minimum, a maximum or an "any", so order can't matter."""
 
+import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
@@ -21,6 +22,22 @@ from memlog.projections.tables.batch import Batch
 _ACTIVITY = (SessionStarted, SessionEnded, Message, ToolCalled, NoteImported, SummaryImported)
 
 
+def by_id(db: sqlite3.Connection, session: str) -> sqlite3.Row | None:
+    return next(db.execute("SELECT * FROM sdk_sessions WHERE sdk_session_id = ?", (session,)), None)
+
+
+def ids(db: sqlite3.Connection, project_id: str = "", since: int = 0) -> list[str]:
+    """Of one project's sessions, or of all, that were active since then."""
+    sql = "SELECT sdk_session_id FROM sdk_sessions WHERE ? IN ('', project_id) AND last_at >= ?"
+    return [id_ for (id_,) in db.execute(sql, (project_id, since))]
+
+
+def span(db: sqlite3.Connection, project_id: str = "") -> tuple[int | None, int | None]:
+    """The first and the last activity."""
+    sql = "SELECT min(first_at), max(last_at) FROM sdk_sessions WHERE ? IN ('', project_id)"
+    return tuple(db.execute(sql, (project_id,)).fetchone())
+
+
 def note_all(batch: Batch, events: Iterable[Event]) -> None:
     by_session = defaultdict(list)
     for event in events:
@@ -35,8 +52,7 @@ def clear(batch: Batch, session: str) -> None:
 
 
 def _note(batch: Batch, session: str, events: list[Event]) -> None:
-    sql = "SELECT * FROM sdk_sessions WHERE sdk_session_id = ?"
-    old: dict[str, Any] = dict(batch.db.execute(sql, (session,)).fetchone() or {})
+    old: dict[str, Any] = dict(by_id(batch.db, session) or {})
 
     def known(*columns: str) -> list[Any]:
         return [old[column] for column in columns if old.get(column) is not None]

@@ -11,8 +11,10 @@ from memlog.capture.consent import Consent, excludes_place, is_paused
 from memlog.capture.gate import Gate, open_gate
 from memlog.events import Body, Event, Place, PromptSubmitted, SessionStarted, new_event
 from memlog.home import Home
-from memlog.memories.scopes import scope_of
+from memlog.memories.destinations import destination_of
+from memlog.projections import records
 from memlog.projections.store import open_tables
+from memlog.projections.tables import sessions
 
 
 class Prompted(NamedTuple):
@@ -43,17 +45,16 @@ class Poster:
     def prompt(self, prompt: PromptSubmitted, project: str) -> Prompted:
         """One that is empty, or all private, only starts the session."""
         with access.writing(self.home) as gate, open_tables(self.home.tables) as db:
-            place = self.place or scope_of(db, project).place
+            place = self.place or destination_of(db, project).place
             if gate.redactor.text(prompt.text).strip():
                 skipped = _capture(gate, self._event(prompt, place))
             else:
                 skipped = _capture(gate, self._event(SessionStarted(source="startup"), place))
                 skipped = skipped or ("private" if prompt.text else "")
-        sql = """SELECT (SELECT summary_id FROM sdk_sessions WHERE sdk_session_id = ?1),
-                        (SELECT count(*) FROM user_prompts WHERE session_id = ?1)"""
         with open_tables(self.home.tables) as db:
-            summary_id, prompts = db.execute(sql, (self.session,)).fetchone()
-        return Prompted(summary_id, prompts, skipped)
+            session = sessions.by_id(db, self.session)
+            prompts = records.count(db, "prompt", session_id=self.session)
+        return Prompted(session["summary_id"] if session else None, prompts, skipped)
 
     def _event(self, body: Body, place: Place | None) -> Event:
         return replace(new_event(body, session=self.session, place=place), agent=self.agent)

@@ -7,12 +7,16 @@ from contextlib import suppress
 from itertools import groupby
 from typing import Any
 
+from msgspec.structs import asdict
+
 from memlog import access, clock
 from memlog.errors import NotFound
 from memlog.home import Home
 from memlog.projections import updating
 from memlog.projections.records import Record
-from memlog.projections.store import as_json, open_tables
+from memlog.projections.store import as_json
+from memlog.projections.summaries.sections import sections_of
+from memlog.projections.tables import observations
 from memlog.records import details
 from memlog.records.framing import inert
 from memlog.text import estimate_tokens
@@ -39,16 +43,15 @@ _ICONS = {
 def rows_of(home: Home, references: Sequence[int | str]) -> list[Row]:
     """In the order given, without those that are unknown."""
 
-    def read() -> list[Row]:
+    def read(db: sqlite3.Connection) -> list[Row]:
         rows = {}
-        with open_tables(home.tables) as db:
-            for reference in references:
-                with suppress(NotFound):
-                    record = details.find_record(db, reference)
-                    rows[record.id] = _row(db, record)
+        for reference in references:
+            with suppress(NotFound):
+                record = details.find_record(db, reference)
+                rows[record.id] = _row(db, record)
         return list(rows.values())
 
-    return access.when_current(home, read)
+    return access.read(home, read)
 
 
 def rows_around(home: Home, anchor: Row, before: int, after: int) -> list[Row]:
@@ -88,23 +91,21 @@ def _row(db: sqlite3.Connection, record: Record) -> Row:
     if record.kind == "prompt":
         return row | {"prompt_text": record.text}
     if record.kind == "summary":
-        sql = """SELECT investigated, learned, completed, next_steps
-                 FROM session_summaries WHERE id = ?"""
-        lists = dict(db.execute(sql, (record.id,)).fetchone() or {})
-        prose = {name: "\n".join(json.loads(items)) for name, items in lists.items()}
+        prose = {
+            name: "\n".join(v) for name, v in asdict(sections_of(db, record.session_id)).items()
+        }
         return row | prose | {"request": record.title, "notes": None}
-    sql = "SELECT concepts, former_id FROM observations WHERE id = ?"
-    concepts, former_id = db.execute(sql, (record.id,)).fetchone() or ("[]", None)
+    extra = observations.by_id(db, record.id) or {"concepts": "[]", "former_id": None}
     return row | {
         "subtitle": None,
         "text": None,
         "narrative": record.text,
         "facts": as_json(record.facts),
-        "concepts": concepts,
+        "concepts": extra["concepts"],
         "files_read": as_json(record.files_read),
         "files_modified": as_json(record.files_modified),
         "discovery_tokens": 0,
-        "former_id": former_id,
+        "former_id": extra["former_id"],
     }
 
 

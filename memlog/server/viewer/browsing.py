@@ -16,7 +16,9 @@ from memlog.log.export import to_line
 from memlog.log.hiding import hidden_now
 from memlog.log.store import EventLog
 from memlog.projections import updating
-from memlog.records import details, feed, projects, recent
+from memlog.projections.tables import projects
+from memlog.projections.tables.memories import matching
+from memlog.records import details, feed, recent
 from memlog.records.activity import activity
 from memlog.server.viewer.tables import Count, from_tables
 from memlog.server.web import as_json, home_of, parameters
@@ -26,11 +28,11 @@ from memlog.text import estimate_tokens
 _NEIGHBOURS = 12
 
 
-class Scope(BaseModel):
+class InProject(BaseModel):
     project: str = ""  # its id; with none, all
 
 
-class FeedPage(Scope):
+class FeedPage(InProject):
     type: str = ""
     at: Count | None = None  # with `id`, the last entry of the page before
     id: Count = 0
@@ -97,7 +99,7 @@ def event(request: Request) -> Response:
 
 
 def context(request: Request) -> Response:
-    home, project = home_of(request), parameters(request, Scope).project
+    home, project = home_of(request), parameters(request, InProject).project
     text = preview.context(home, project)
     steps = from_tables(
         request, lambda db: recent.steps_left_open(db, recent.recent_summaries(db, project))
@@ -114,14 +116,13 @@ def context(request: Request) -> Response:
 
 def memories(request: Request) -> Response:
     """A project's own, and the global ones."""
-    sql = """SELECT id, key, value, category, tags, project, author, at, access_count
-             FROM memories WHERE :project = '' OR project_id IN ('', :project) ORDER BY at DESC"""
-    scope = parameters(request, Scope).model_dump()
-    return as_json(from_tables(request, lambda db: [dict(row) for row in db.execute(sql, scope)]))
+    project = parameters(request, InProject).project
+    rows = sorted(from_tables(request, matching), key=lambda row: -row["at"])
+    return as_json([dict(row) for row in rows if not project or row["project_id"] in ("", project)])
 
 
 def statistics(request: Request) -> Response:
-    project = parameters(request, Scope).project
+    project = parameters(request, InProject).project
     scoped = from_tables(request, partial(activity, project_id=project))
     return as_json({"activity": scoped, "home": stats(home_of(request))})
 

@@ -9,26 +9,26 @@ from memlog.places import observe
 from memlog.records.projects import find_project, project_of
 
 
-class Scope(NamedTuple):
+class Destination(NamedTuple):
     project_id: str
     place: Place | None
 
 
-GLOBAL = Scope("", None)
+GLOBAL = Destination("", None)
 _UNKNOWN = "?"  # no project has this id
 
 
-def scope_of(db: sqlite3.Connection, project: str, folder: str = "") -> Scope:
+def destination_of(db: sqlite3.Connection, project: str, folder: str = "") -> Destination:
     """`project` is a name, an id, or the path of a folder as seen from `folder`."""
     if not project:
         return GLOBAL
     known = find_project(db, project, folder)
     if known and project in (known.id, known.name, known.path, *known.aliases):
-        return Scope(known.id, known.place)
+        return Destination(known.id, known.place)
     path = os.path.abspath(os.path.join(folder, os.path.expanduser(project)))
     is_path = project in (".", "..") or bool(os.path.dirname(project))
     if is_path and (os.path.isabs(project) or os.path.isdir(path)):  # `acme/shop` may be a name
         place = observe(path)
         known = project_of(db, place)
-        return Scope(known.id if known else _UNKNOWN, place)
-    return Scope(_UNKNOWN, Place(name=project))
+        return Destination(known.id if known else _UNKNOWN, place)
+    return Destination(_UNKNOWN, Place(name=project))

@@ -22,6 +22,7 @@ class Home:
         self.chroma = self.path / "chroma"
         self.embeddings = self.path / "embeddings.db"
         self.cursors = self.path / "cursors.db"
+        self.state = self.path / "state"  # may hold recorded text, so a purge empties it
         self.logs = self.path / "logs"
         self.run = self.path / "run"  # locks, addresses and problems: nothing worth keeping
         self.purged = self.run / "purged"  # names the last purge that was carried out here
@@ -29,7 +30,7 @@ class Home:
     def create(self) -> "Home":
         """Make the folders, for their owner alone."""
         try:
-            for folder in (self.path, self.spool, self.logs, self.run):
+            for folder in (self.path, self.spool, self.state, self.logs, self.run):
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             if self.path.stat().st_mode & 0o077:
                 self.path.chmod(0o700)

@@ -1,26 +1,22 @@
 """What hooks print. The worker runs this, or else the hook runs it as a child process."""
 
 import gc
-import json
 import sys
 import time
 from contextlib import suppress
 
-from memlog import jsonl, problems
+from memlog import access, problems
+from memlog.agents import registry
 from memlog.capture import spool
 from memlog.capture.consent import Consent, excludes_place, is_paused
 from memlog.capture.gate import open_gate
 from memlog.capture.ingest import drain_spool, read_delivery
 from memlog.capture.transcripts import read_transcripts
-from memlog.context.fixes import known_fix
-from memlog.context.start import context_for
+from memlog.context.moments import HANDLERS
 from memlog.errors import FAILURES, MemlogError
-from memlog.events import Event, SessionStarted, ToolCalled
+from memlog.events import Event, SessionStarted
 from memlog.home import Home
 from memlog.projections import updating
-from memlog.projections.store import open_tables
-from memlog.projections.tables import observations
-from memlog.records.projects import project_of
 from memlog.settings import Settings, load_settings
 
 _INGEST_SECONDS = 0.3
@@ -29,24 +25,22 @@ _STILL_LEFT_OUT = "this session was left out before, so it is not recorded now e
 
 
 def answer(home: Home, data: bytes) -> bytes:
-    """A JSON object for the agent's client, or nothing."""
+    """What the agent's client expects, or nothing."""
     try:
         delivery = spool.parse(data)
         (event,), _ = read_delivery(delivery)
     except (ValueError, TypeError):
         return b""
-    output: jsonl.Json = {}
-    notices = _catch_up(home, event)
-    text = ""
-    with suppress(*FAILURES):  # which `problems` has by now
-        text = updating.with_repair(home, lambda: _text(home, event))
-    if text:
-        output["hookSpecificOutput"] = {"hookEventName": delivery.event, "additionalContext": text}
-    if isinstance(event.body, SessionStarted) and (
-        notices := notices + problems.take_notices(home)
-    ):
-        output["systemMessage"] = " ".join(f"memlog: {notice}" for notice in notices)
-    return json.dumps(output).encode() if output else b""
+    agent = registry.named(delivery.agent)
+    if (moment := agent.moments.get(delivery.event)) not in HANDLERS:
+        return b""
+    assert moment
+    notices, settings, text = _catch_up(home, event), _settings(home), ""
+    if not excludes_place(settings, event.place):
+        with suppress(*FAILURES):  # which `problems` has by now
+            text = access.read_as_is(home, lambda db: HANDLERS[moment](db, settings, event))
+    notices = notices + problems.take_notices(home) if moment == "start" else []
+    return agent.answer(delivery.event, text, " ".join(f"memlog: {each}" for each in notices))
 
 
 def _catch_up(home: Home, event: Event) -> list[str]:
@@ -75,22 +69,12 @@ def _catch_up(home: Home, event: Event) -> list[str]:
     return notices
 
 
-def _text(home: Home, event: Event) -> str:
+def _settings(home: Home) -> Settings:
+    """Broken settings stop capture, but a session still gets its context."""
     try:
-        settings = load_settings(home)
+        return load_settings(home)
     except MemlogError:
-        settings = Settings()
-    with open_tables(home.tables) as db:
-        match event.body:
-            case SessionStarted(source=source) if not excludes_place(settings, event.place):
-                leading = event.session if source in ("compact", "resume") else ""
-                return context_for(
-                    db, project_of(db, event.place), settings.context_tokens, leading
-                )
-            case ToolCalled(action="run", outcome="failed"):
-                failure = observations.by_key(db, event.session, event.key)
-                return known_fix(db, failure) if failure else ""
-    return ""
+        return Settings()
 
 
 if __name__ == "__main__":

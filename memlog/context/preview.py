@@ -1,11 +1,12 @@
 """What a session would be told, for a person or a script that asks."""
 
+import sqlite3
+
 from memlog import access
 from memlog.capture.consent import excludes_place
 from memlog.context.start import context_for
 from memlog.home import Home
 from memlog.places import observe
-from memlog.projections.store import open_tables
 from memlog.records.projects import find_project
 
 
@@ -15,12 +16,13 @@ def context(home: Home, project: str | None, folder: str = "") -> str:
 
     settings = load_settings(home)
 
-    def read() -> str:
-        with open_tables(home.tables) as db:
-            found = find_project(db, project, folder)
-            place = (found.place if found else None) if project else observe(folder)
-            if excludes_place(settings, place):
-                return ""
-            return context_for(db, found, settings.context_tokens)
+    def read(db: sqlite3.Connection) -> str:
+        found = find_project(db, project, folder)
+        place = (found.place if found else None) if project else observe(folder)
+        return (
+            ""
+            if excludes_place(settings, place)
+            else context_for(db, found, settings.context_tokens)
+        )
 
-    return access.when_current(home, read)
+    return access.read(home, read)

@@ -4,13 +4,13 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain
 
 from memlog import clock
 from memlog.context.budget import MAX_TOKENS, Section, fit
 from memlog.log.rows import to_place
 from memlog.projections.grouping import Project
-from memlog.projections.summaries.composing import FILES_CHANGED
+from memlog.projections.records import standing_decisions
 from memlog.projections.tables.memories import in_force
 from memlog.records.framing import framed, inert
 from memlog.records.recent import recent_summaries, steps_left_open
@@ -56,19 +56,8 @@ def _memories(db: sqlite3.Connection, project_id: str) -> Iterator[str]:
 
 
 def _decisions(db: sqlite3.Connection, project_id: str) -> Iterator[str]:
-    """Those of a person's sessions before those of scripted runs."""
-    newest = """LEFT JOIN session_summaries s USING (session_id)
-                WHERE r.project_id = :project AND r.type = 'decision' AND NOT r.reversed
-                AND coalesce(s.one_off, 0) = :one_off ORDER BY r.at DESC LIMIT :limit"""
-    sql = f"""SELECT id, at, title FROM (SELECT r.id, r.at, r.title FROM observations r {newest})
-              UNION ALL SELECT d.id, d.at, made.value
-              FROM (SELECT r.id, r.at, r.closing FROM replies r {newest}) d,
-                   json_each(d.closing, '$[1]') made
-              ORDER BY at DESC"""
-    values = {"project": project_id, "limit": _DECISIONS}
-    rows = (row for kind in (False, True) for row in db.execute(sql, values | {"one_off": kind}))
-    for id_, at, text in islice(rows, _DECISIONS):
-        yield f"- #{id_} {inert(text)} ({clock.age(at)})"
+    for made in standing_decisions(db, project_id, _DECISIONS):
+        yield f"- #{made['id']} {inert(made['text'])} ({clock.age(made['at'])})"
 
 
 def _sessions(summaries: list[sqlite3.Row], leading: str) -> Iterator[str]:
@@ -79,10 +68,8 @@ def _sessions(summaries: list[sqlite3.Row], leading: str) -> Iterator[str]:
         yield f"- #{summary['id']} ({when}, {agent}) {inert(summary['request'], 160)}"
         room = 4 if index == 0 else 2 if index < 3 else 1
         completed = json.loads(summary["completed"])
-        # The rules' list ends with the changed files, which the observations tell better.
-        told = [text for text in completed if not text.startswith(FILES_CHANGED)] or completed
         learned = json.loads(summary["learned"]) if summary["author"] != "rules" else []
-        for text in told[-room:] + learned[-room:]:
+        for text in completed[-room:] + learned[-room:]:
             yield f"  - {inert(text)}"
 
 

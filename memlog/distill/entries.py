@@ -8,9 +8,9 @@ import msgspec
 from msgspec import Struct
 
 from memlog.capture.gate import Gate
-from memlog.database import IN_LIST, as_list
 from memlog.distill.turns import Record
 from memlog.events import ToolCalled
+from memlog.projections.records import records_by_id
 from memlog.redaction.bounds import cut
 
 # Characters. The rules' note already names what a look found, so little of its output is needed.
@@ -19,12 +19,6 @@ _INPUT = {"plan": 3000, "ask": 1500, "edit": 1500}
 _OUTPUT = {"read": 400, "search": 400, "edit": 200, "delegate": 2000}
 _OTHER_INPUT = 500
 _OTHER_OUTPUT = 1200
-
-# Not the `records` view, all of which SQLite would scan for such a list.
-_ROWS = f"""
-SELECT id, type, title, corrected, '' AS text FROM observations WHERE id {IN_LIST}
-UNION ALL SELECT id, '', '', corrected, content FROM user_prompts WHERE id {IN_LIST}
-UNION ALL SELECT id, '', '', corrected, content FROM replies WHERE id {IN_LIST}"""
 
 
 class Message(Struct, tag_field="kind"):
@@ -60,8 +54,7 @@ def entries_of(db: sqlite3.Connection, gate: Gate, records: Sequence[Record]) ->
     def fitted(text: str, limit: int) -> str:
         return cut(gate.redactor.text(text), gate.redactor, limit)
 
-    ids = as_list(record.id for record in records)
-    rows = {row["id"]: row for row in db.execute(_ROWS, (ids,) * 3)}
+    rows = records_by_id(db, (record.id for record in records))
     bodies = {event.seq: event.body for event in gate.log.with_seqs(rows)}
     entries = []
     for number, record in enumerate(records, 1):
@@ -73,14 +66,14 @@ def entries_of(db: sqlite3.Connection, gate: Gate, records: Sequence[Record]) ->
                 id=f"c{number}",
                 action=body.action,
                 outcome=body.outcome,
-                title=gate.redactor.text(row["title"]),
-                type=row["type"],
+                title=gate.redactor.text(row.title),
+                type=row.type,
             )
-            if not row["corrected"]:  # the user's wording stands in for what was recorded
+            if not row.corrected:  # the user's wording stands in for what was recorded
                 shown.input = fitted(_input_of(body), _INPUT.get(body.action, _OTHER_INPUT))
                 shown.output = fitted(body.output, _OUTPUT.get(body.action, _OTHER_OUTPUT))
         else:
-            shown = (Prompt if record.kind == "prompt" else Reply)(fitted(row["text"], _MESSAGE))
+            shown = (Prompt if record.kind == "prompt" else Reply)(fitted(row.text, _MESSAGE))
         entries.append(Entry(record, shown))
     return entries
 

@@ -1,5 +1,6 @@
 """Opting in to the distiller, and running it by hand over what the worker leaves alone."""
 
+import sqlite3
 import time
 from collections.abc import Callable, Sequence
 
@@ -14,7 +15,7 @@ from memlog.distill.parts import Part, parts_of
 from memlog.distill.turns import unpaid_turns
 from memlog.home import Home
 from memlog.projections import updating
-from memlog.projections.store import open_tables
+from memlog.projections.tables import sessions
 from memlog.records.projects import require_project
 from memlog.settings import load_settings, save_settings
 
@@ -58,25 +59,22 @@ def plan(
 ) -> tuple[list[Part], Estimate]:
     """Oldest first, so that a later turn can reverse what an earlier one decided."""
 
-    def read() -> tuple[list[Part], Estimate]:
+    def read(db: sqlite3.Connection) -> tuple[list[Part], Estimate]:
         parts: list[Part] = []
         turns = 0
-        with open_gate(home) as gate, open_tables(home.tables) as db:
-            db.execute("BEGIN")
-            wanted = None if everywhere else require_project(db, project, folder).id
-            sql = """SELECT sdk_session_id FROM sdk_sessions
-                     WHERE project_id = coalesce(?, project_id) AND last_at >= ?"""
-            for (session,) in db.execute(sql, (wanted, since)):
+        with open_gate(home) as gate:
+            wanted = "" if everywhere else require_project(db, project, folder).id
+            for session in sessions.ids(db, wanted, since):
                 for turn in unpaid_turns(db, gate.log, session):
                     if turn.ended_at >= since and (new := list(parts_of(db, gate, session, turn))):
                         parts += new
                         turns += 1
             left = max(0, gate.settings.daily_token_budget - spending.spent_today(gate.log))
         parts.sort(key=lambda part: part.records[0])
-        sessions, tokens = len({part.session for part in parts}), sum(p.tokens for p in parts)
-        return parts, Estimate(sessions, turns, len(parts), tokens, left)
+        involved, tokens = len({part.session for part in parts}), sum(p.tokens for p in parts)
+        return parts, Estimate(involved, turns, len(parts), tokens, left)
 
-    return access.when_current(home, read)
+    return access.read(home, read)
 
 
 def distill(

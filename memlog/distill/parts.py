@@ -11,7 +11,7 @@ from memlog.capture.gate import Gate
 from memlog.distill.entries import entries_of
 from memlog.distill.turns import Record, Turn
 from memlog.events import Place
-from memlog.log.rows import to_place
+from memlog.projections.tables import sessions
 from memlog.text import estimate_tokens
 
 PART_TOKENS = 6000
@@ -32,8 +32,7 @@ class Part(NamedTuple):
 
 def parts_of(db: sqlite3.Connection, gate: Gate, session: str, turn: Turn) -> Iterator[Part]:
     """None if the project has been excluded since it was recorded."""
-    sql = "SELECT place FROM sdk_sessions WHERE sdk_session_id = ? AND place NOTNULL"
-    place = next((to_place(stored) for (stored,) in db.execute(sql, (session,))), None)
+    place = sessions.place_of(db, session)
     if excludes_place(gate.settings, place):
         return
     records: list[Record] = []

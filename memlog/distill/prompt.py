@@ -7,10 +7,11 @@ from typing import NamedTuple
 import msgspec
 
 from memlog.capture.gate import Gate
-from memlog.database import IN_LIST, as_list
 from memlog.distill.entries import Entry, entries_of
 from memlog.distill.parts import Part
 from memlog.events import Summary
+from memlog.projections.records import standing_decisions
+from memlog.projections.tables import amendments, messages, sessions
 from memlog.records.recent import recent_summaries, steps_left_open
 from memlog.text import one_line
 
@@ -66,11 +67,12 @@ def prompt_for(db: sqlite3.Connection, gate: Gate, part: Part, since: int) -> Pr
     if not (entries := entries_of(db, gate, part.records)):
         return None
     start = part.records[0].at
-    sql = "SELECT project_id FROM sdk_sessions WHERE sdk_session_id = ?"
-    project = db.execute(sql, (part.session,)).fetchone()[0]
+    session = sessions.by_id(db, part.session)
+    project = session["project_id"] if session else ""
     answer, through, summary = _last_summary(db, part.session, start)
     said = _said_between(db, part.session, max(through + 1, since), start)
-    decisions = _numbered("d", _decisions(db, project, start))
+    decided = standing_decisions(db, project, _DECISIONS, before=start)
+    decisions = _numbered("d", (Cited(d["key"], d["text"]) for d in decided[::-1]))
     left_open = steps_left_open(db, recent_summaries(db, project, part.session))
     steps = _numbered("s", (Cited(step.source, step.text) for step in left_open if step.at < start))
 
@@ -94,34 +96,22 @@ def prompt_for(db: sqlite3.Connection, gate: Gate, part: Part, since: int) -> Pr
 
 def _last_summary(db: sqlite3.Connection, session: str, before: int) -> tuple[str, int, Summary]:
     """With the key of the answer that gave it, and the time up to which it tells."""
-    sql = """SELECT source, at, content FROM amendments WHERE target = ? AND kind = 'summary'
-             AND at <= ? ORDER BY at DESC, source DESC LIMIT 1"""
-    if row := db.execute(sql, (session, before)).fetchone():
-        return row["source"], row["at"], msgspec.json.decode(row["content"], type=Summary)
+    for row in reversed(amendments.about(db, [session])):
+        if row["kind"] == "summary" and row["at"] <= before:
+            return row["source"], row["at"], msgspec.json.decode(row["content"], type=Summary)
     return "", 0, Summary()
 
 
 def _said_between(db: sqlite3.Connection, session: str, start: int, end: int) -> list[Cited]:
     """The new summary replaces the rules' one, so it must hear of skipped and failed turns."""
-    span = "WHERE session_id = ?1 AND at >= ?2 AND at < ?3"
-    sql = f"""SELECT key, 'user: ' || content, at FROM user_prompts {span}
-              UNION ALL SELECT key, 'agent: ' || content, at FROM replies {span}
-              ORDER BY at DESC LIMIT {_UNSUMMARISED}"""
-    return [Cited(key, text) for key, text, _ in db.execute(sql, (session, start, end))][::-1]
-
-
-def _decisions(db: sqlite3.Connection, project: str, before: int) -> list[Cited]:
-    standing = "WHERE project_id = ?1 AND type = 'decision' AND NOT reversed AND at < ?2"
-    sql = f"""SELECT key, title, at FROM observations {standing}
-              UNION ALL SELECT key, json_extract(closing, '$[1][0]'), at FROM replies {standing}
-              ORDER BY at DESC LIMIT {_DECISIONS}"""
-    return [Cited(key, text) for key, text, _ in db.execute(sql, (project, before))][::-1]
+    said = messages.between(db, session, start, end, _UNSUMMARISED)
+    return [Cited(row["key"], f"{row['author']}: {row['content']}") for row in said]
 
 
 def _rewordings(db: sqlite3.Connection, keys: list[str]) -> list[str]:
     """The answers and corrections in whose words these records were sent."""
-    sql = f"SELECT source FROM amendments WHERE target {IN_LIST} AND kind IN ('note', 'correction')"
-    return [source for (source,) in db.execute(sql, (as_list(keys),))]
+    said = amendments.about(db, keys)
+    return [row["source"] for row in said if row["kind"] in ("note", "correction")]
 
 
 def _numbered(prefix: str, items: Iterable[Cited]) -> dict[str, Cited]:

@@ -9,6 +9,8 @@ from memlog import clock
 from memlog.database import IN_LIST, as_list
 from memlog.events import DistillationFailed, TurnDistilled
 from memlog.log.store import EventLog
+from memlog.projections.tables import messages, sessions
+from memlog.projections.tables.turns import outline_of
 
 # An answer's key is one of these and the key of the last event that it covers.
 ANSWERED = "memlog:distilled:"
@@ -18,13 +20,6 @@ GIVEN_UP = "memlog:undistilled:"
 _ABANDONED = clock.HOUR  # a killed client never says that its session has ended
 _FEW_CALLS = 3
 _FEW_CHARACTERS = 200
-
-_RECORDS = """
-SELECT at, key, id, 'prompt', 0, 0, length(content) FROM user_prompts WHERE session_id = ?1
-UNION ALL SELECT at, key, id, 'reply', ended_turn, type = 'decision', length(content)
-FROM replies WHERE session_id = ?1
-UNION ALL SELECT at, key, id, 'call', 0, weight >= 2, 0
-FROM observations WHERE session_id = ?1 AND action != ''"""
 
 
 class Record(NamedTuple):
@@ -76,22 +71,22 @@ def paid_keys(log: EventLog, session: str) -> set[str]:
 
 def _records(db: sqlite3.Connection, log: EventLog, session: str) -> list[Record]:
     copies = defaultdict(list)
-    for copy in db.execute("SELECT record, key, via FROM copies WHERE session = ?", (session,)):
-        copies[copy["record"]].append(copy)
+    for copy in messages.copies_in(db, session):
+        copies[copy.record].append(copy)
     sql = f"SELECT key, at, origin, turn FROM events WHERE key {IN_LIST}"
-    keys = as_list(copy["key"] for group in copies.values() for copy in group)
+    keys = as_list(copy.key for group in copies.values() for copy in group)
     events = {row["key"]: row for row in log.query(sql, keys)}
 
     def completed(record: Record) -> Record:
         group = copies.get(record.id, ())
-        hooked = [events[copy["key"]] for copy in group if copy["via"] == "hook"]
+        hooked = [events[copy.key] for copy in group if copy.via == "hook"]
         return record._replace(
-            keys=tuple(copy["key"] for copy in group) or (record.key,),
-            turn=max((events[copy["key"]]["turn"] for copy in group), default=""),
+            keys=tuple(copy.key for copy in group) or (record.key,),
+            turn=max((events[copy.key]["turn"] for copy in group), default=""),
             hooked_at=max((e["at"] for e in hooked if e["origin"] == log.origin), default=0),
         )
 
-    return [completed(Record(*row)) for row in db.execute(_RECORDS, (session,))]
+    return [completed(Record(*row)) for row in outline_of(db, session)]
 
 
 def _forgotten(log: EventLog, keys: set[str]) -> list[Record]:
@@ -101,9 +96,8 @@ def _forgotten(log: EventLog, keys: set[str]) -> list[Record]:
 
 
 def is_over(db: sqlite3.Connection, session: str) -> bool:
-    sql = """SELECT 1 FROM sdk_sessions
-             WHERE sdk_session_id = ? AND status != 'completed' AND last_at >= ?"""
-    return not db.execute(sql, (session, clock.now() - _ABANDONED)).fetchone()
+    row = sessions.by_id(db, session)
+    return not row or row["status"] == "completed" or row["last_at"] < clock.now() - _ABANDONED
 
 
 def _finished(records: list[Record], session_is_over: bool) -> Iterator[list[Record]]:

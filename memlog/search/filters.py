@@ -2,6 +2,7 @@
 
 import sqlite3
 
+from memlog.agents import registry
 from memlog.errors import MemlogError
 from memlog.events import OBSERVATION_TYPES
 from memlog.events.memories import CATEGORIES
@@ -23,5 +24,5 @@ def filters_of(db: sqlite3.Connection, query: Query, project: Project | None) ->
         files=recorded_paths(db, query.file, query.folder, project) if query.file else None,
         since=query.since,
         until=query.until,
-        agent="claude-code" if query.agent == "claude" else query.agent,
+        agent=registry.canonical(query.agent),
     )

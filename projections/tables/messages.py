@@ -51,6 +51,17 @@ def prompts_up_to(db: sqlite3.Connection, session: str, number: int, limit: int)
     return [content for (content,) in db.execute(sql, (session, number, limit))]
 
 
+def between(
+    db: sqlite3.Connection, session: str, start: int, end: int, limit: int
+) -> list[sqlite3.Row]:
+    """The last messages in a span of time, oldest first."""
+    span = "WHERE session_id = ?1 AND at >= ?2 AND at < ?3"
+    sql = f"""SELECT key, 'user' AS author, content, at FROM user_prompts {span}
+              UNION ALL SELECT key, 'agent', content, at FROM replies {span}
+              ORDER BY at DESC LIMIT ?4"""
+    return db.execute(sql, (session, start, end, limit)).fetchall()[::-1]
+
+
 def note(batch: Batch, event: Event) -> None:
     assert isinstance(event.body, Message)
     if not event.body.text.strip():

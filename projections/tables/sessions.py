@@ -10,6 +10,7 @@ from memlog.events import (
     Event,
     Message,
     NoteImported,
+    Place,
     SessionEnded,
     SessionStarted,
     SummaryImported,
@@ -24,6 +25,11 @@ _ACTIVITY = (SessionStarted, SessionEnded, Message, ToolCalled, NoteImported, Su
 
 def by_id(db: sqlite3.Connection, session: str) -> sqlite3.Row | None:
     return next(db.execute("SELECT * FROM sdk_sessions WHERE sdk_session_id = ?", (session,)), None)
+
+
+def place_of(db: sqlite3.Connection, session: str) -> Place | None:
+    row = by_id(db, session)
+    return to_place(row["place"]) if row and row["place"] else None
 
 
 def ids(db: sqlite3.Connection, project_id: str = "", since: int = 0) -> list[str]:

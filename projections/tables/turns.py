@@ -1,5 +1,6 @@
 """Putting a session's records into turns. The cost follows what is late, not the session's size."""
 
+import sqlite3
 from itertools import groupby
 
 from memlog.projections.rules import WINDOW, Step, types_in_turn
@@ -14,6 +15,18 @@ _TURN_AT = """coalesce((
 _STEPS = """SELECT id, prompt_number, author, type, type_alone, verifies, passed,
                    files_modified != '[]' AS is_edit
             FROM observations WHERE session_id = :session"""
+
+
+def outline_of(db: sqlite3.Connection, session: str) -> list[sqlite3.Row]:
+    """Each message and call, with whether it ends a turn, whether it weighs, and its length."""
+    sql = """SELECT at, key, id, 'prompt', 0, 0, length(content)
+             FROM user_prompts WHERE session_id = ?1
+             UNION ALL SELECT at, key, id, 'reply', ended_turn, type = 'decision', length(content)
+             FROM replies WHERE session_id = ?1
+             UNION ALL SELECT at, key, id, 'call', 0, weight >= 2, 0
+             FROM observations WHERE session_id = ?1 AND action != ''
+          """
+    return db.execute(sql, (session,)).fetchall()
 
 
 def arrange(batch: Batch, session: str, since: int) -> None:

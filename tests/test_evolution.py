@@ -8,14 +8,20 @@ import subprocess
 import sys
 from contextlib import closing
 
+import msgspec
 import pytest
 from msgspec.structs import replace
 
-from memlog import processes
+from memlog import access, processes
+from memlog.admin import replaying
+from memlog.admin.status import status
+from memlog.events import Body, Identifier, PromptSubmitted, new_event
 from memlog.log import rows
 from memlog.log.store import EventLog
-from memlog.projections import updating
-from memlog.projections.tables import observations
+from memlog.privacy import forgetting, purging
+from memlog.projections import registry, store, updating
+from memlog.projections.follower import Damaged, Projection, Stamp
+from memlog.projections.tables import messages, observations
 from memlog.projections.tables.projection import Tables
 from tests.sandbox import CHECKOUT, Sandbox
 from tests.scripts import Script
@@ -71,6 +77,110 @@ def test_the_examples_in_the_docs_work(box):
     assert [
         json.loads(line)["version"] for line in box.run("events", "--json").stdout.splitlines()
     ] == [1, 2, 2]
+
+
+class Pinned(Body, frozen=True, tag="pinned"):
+    source: str = ""
+    labels: dict[str, int] = {}  # noqa: RUF012
+    ref: Identifier = ""
+
+
+class Pins(Projection):
+    """It never overwrites anything, and says nothing of how it is erased."""
+
+    name = lock = "pins"
+    version = 1
+
+    def __init__(self, home):
+        self.path = home.path / "pins.jsonl"
+
+    def stamp(self):
+        if self.path.exists():
+            return msgspec.json.decode(self.path.read_bytes().splitlines()[-1], type=Stamp)
+        return None
+
+    def basis(self):
+        return ""
+
+    def advance(self, log):
+        return self.rebuild(log, None) if self.stamp().position != log.head() else None
+
+    def rebuild(self, log, progress):
+        lines = [*log.of_type(Pinned), Stamp(1, "", log.head())]
+        with self.path.open("ab") as file:
+            file.write(msgspec.json.Encoder().encode_lines(lines))
+
+
+@pytest.mark.parametrize(
+    "selection", [{"matching": "zanzibar"}, {"since": 1}], ids=["matching", "span"]
+)
+def test_a_new_event_type_and_projection_are_private_unasked(box, monkeypatch, selection):
+    monkeypatch.setitem(registry.LIGHT, "pins", Pins)
+    monkeypatch.setattr(processes, "wake", lambda *_: None)
+    home, token = box.home, "ghp_" + "aB3dE6gH9" * 4
+    pins = Pinned(f"zanzibar {token}"), Pinned(labels={"zanzibar": 1, token: 2}), Pinned(ref="kept")
+    with access.writing(home) as gate:
+        gate.record(*map(new_event, pins))
+    assert "pins" in replaying.chosen_projections([])
+    updating.update(home)
+    (home.state / "told.json").write_text("zanzibar")
+    assert status(home).projections["pins"].position == 3
+    assert "zanzibar" in Pins(home).path.read_text()
+    assert box.files_holding(token) == []
+    assert forgetting.plan(home, forgetting.Selection(matching="kept")).events == 0
+
+    forgetting.forget(home, forgetting.plan(home, forgetting.Selection(**selection)).tombstone)
+    purging.purge(home)
+
+    assert box.files_holding("zanzibar") == []
+    assert ("kept" in Pins(home).path.read_text()) == ("matching" in selection)
+
+
+@pytest.mark.parametrize("type_", ["prompt_submitted", "hologram_shown"])
+def test_a_field_from_the_future_is_redacted(box, type_):
+    token = "ghp_" + "aB3dE6gH9" * 4
+    payload = json.dumps({"text": "Hello", "via": "hook", "aside": token})
+    row = rows.to_row(new_event(PromptSubmitted(text="", via="hook")))
+    with access.writing(box.home) as gate:
+        gate.receive([row._replace(type=type_, payload=payload)])
+        (stored,) = gate.log.rows()
+
+    assert json.loads(stored.payload) == json.loads(payload) | {"aside": "[redacted:github-token]"}
+
+
+def test_a_wrong_query_is_a_bug_and_an_older_schema_is_rebuilt(box):
+    Script(box.project).prompt("Hello").store(box)
+
+    def read(sql):
+        with store.open_tables(box.home.tables) as db:
+            return [tuple(row) for row in db.execute(sql)]
+
+    for typo in ("SELECT contnet FROM user_prompts", "SELECT 1 FROM prompts", "SELECT nope()"):
+        with pytest.raises(RuntimeError, match="no such"):
+            updating.with_repair(box.home, lambda typo=typo: read(typo))
+    for harm, sql in (
+        ("ALTER TABLE user_prompts DROP COLUMN scripted", "SELECT scripted FROM user_prompts"),
+        ("DROP TABLE next_steps", "SELECT count(*) FROM next_steps"),
+    ):
+        read(harm)
+        with pytest.raises(Damaged):
+            read(sql)
+        assert updating.with_repair(box.home, lambda sql=sql: read(sql)) == [(0,)]
+
+
+def test_a_skipped_event_is_reported_until_a_replay_handles_it(box, monkeypatch):
+    with monkeypatch.context() as buggy:
+        buggy.setattr(messages, "note", lambda batch, event: 1 / 0)
+        Script(box.project).prompt("Hello").store(box)
+    Script(box.project).prompt("Later").store(box)
+
+    assert "event #2 (ZeroDivisionError)" in status(box.home).problems["skipped"]
+    assert "event #2" in box.run("doctor", check=False).stdout
+
+    replaying.replay(box.home, ["tables"])
+
+    assert "skipped" not in status(box.home).problems
+    assert box.sql("SELECT content FROM user_prompts") == [("Hello",), ("Later",)]
 
 
 def test_a_new_version_rebuilds_while_the_old_one_answers_and_ids_stay(box, monkeypatch):

@@ -142,6 +142,18 @@ def test_forget_hides_everywhere_and_restore_undoes_it(box, by):
     assert box.sql("SELECT * FROM records ORDER BY id") == before
 
 
+def test_forgetting_one_of_two_like_prompts_takes_its_late_copy_and_leaves_the_other(box):
+    script = Script(box.project).prompt("yes").prompt("yes")
+    for payload in script.payloads:
+        payload.pop("prompt_id", None)
+    hooked(box, script)
+    box.run("forget", box.sql("SELECT id FROM user_prompts ORDER BY at")[0][0], "--yes")
+
+    script.store(box)
+
+    assert box.sql("SELECT source_id FROM user_prompts") == [(script.records[1]["uuid"],)]
+
+
 def test_a_models_notes_go_with_what_they_drew_on(box):
     telling(box).store(box)
     ((prompt, prompt_key, session),) = box.sql(

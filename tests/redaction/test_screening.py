@@ -118,9 +118,26 @@ def distilled(text):
     )  # fmt: skip
 
 
+class Aside(msgspec.Struct, frozen=True):
+    status: str
+    ref: events.Identifier | None
+
+
+class LaterCall(ToolCalled, frozen=True, kw_only=True, tag="later_call"):
+    source: str
+    asides: dict[str, tuple[Aside, ...]]
+    extra: dict[str, object]
+
+
+def later_call(text):
+    asides = {text: (Aside(text, "a:1"),)}
+    return LaterCall(tool="T", action="other", source=text, asides=asides, extra={text: [text]})
+
+
 @pytest.mark.parametrize(
     "body",
     [
+        later_call,
         distilled,
         lambda text: events.PromptSubmitted(text=text, via="hook"),
         lambda text: MemoryRemembered(name=text, value=text, category="fact", author="user"),

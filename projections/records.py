@@ -189,14 +189,17 @@ def summary_of(db: sqlite3.Connection, session: str) -> Record | None:
     return next(iter(_select(db, "kind = 'summary' AND session_id = ?", session)), None)
 
 
+def memories_given_by(db: sqlite3.Connection, keys: Iterable[str]) -> list[Record]:
+    return _select(db, f"kind = 'memory' AND key {IN_LIST}", as_list(keys))
+
+
 def all_records(db: sqlite3.Connection) -> Iterator[Record]:
     return map(_record, db.execute("SELECT * FROM records"))
 
 
 def calls_behind(log: EventLog, records: Iterable[Record]) -> dict[int, ToolCalled]:
     """By the id of each observation that has one. Raw tool text is stored only in the log."""
-    seqs = as_list(record.id for record in records if record.kind == "observation")
-    events = log.events(f"seq {IN_LIST}", seqs)
+    events = log.with_seqs(record.id for record in records if record.kind == "observation")
     return {event.seq: event.body for event in events if isinstance(event.body, ToolCalled)}
 
 
@@ -241,10 +244,3 @@ def _all_of(*conditions: Any) -> tuple[str, list[object]]:
     """Each condition is its SQL and then its values, or else something false."""
     given = [("true",), *filter(None, conditions)]
     return " AND ".join(sql for sql, *_ in given), [v for _, *values in given for v in values]
-
-
-def memories_given_by(db: sqlite3.Connection, keys: Iterable[str]) -> list[Record]:
-    return _select(db, f"kind = 'memory' AND key {IN_LIST}", as_list(keys))
-
-
-select_records = _select

@@ -79,7 +79,7 @@ def salvage(home: Home, backup: Path | None = None) -> Salvaged:
     shutil.rmtree(workshop.path)
     home.purged.unlink(missing_ok=True)
     problems.clear(home, problems.CAPTURE)
-    updating.update(home, ["tables", "keyword"], rebuild=True)
+    updating.update(home, rebuild=True)
     shutil.rmtree(home.chroma, ignore_errors=True)
     if not any(kept.iterdir()):
         kept.rmdir()

@@ -24,7 +24,7 @@ class Copy(NamedTuple):
     key: str
     seq: int
     via: str
-    kind: str = ""
+    kind: str = ""  # this and the next are for the tables
     record: int | None = None
 
 

@@ -12,7 +12,6 @@ from msgspec import Struct
 from memlog import access, clock
 from memlog.capture.gate import Gate
 from memlog.capture.ingest import ingest
-from memlog.database import IN_LIST, as_list
 from memlog.errors import MemlogError, NotFound
 from memlog.events import (
     Event,
@@ -31,9 +30,10 @@ from memlog.log.hiding import hidden_events
 from memlog.log.rows import Row, declared_as
 from memlog.log.store import EventLog
 from memlog.log.tombstones import BOOKKEEPING, TOMBSTONE_TYPES, Tombstones, active_tombstones
-from memlog.projections.records import Record, records_by_id, select_records
+from memlog.projections.records import Record, hidden_keys, memories_given_by, records_by_id
 from memlog.projections.store import open_tables
 from memlog.projections.tables.memories import histories
+from memlog.projections.tables.sessions import ids as session_ids
 from memlog.records.details import find_record, source_events
 from memlog.records.projects import project_of, require_project
 
@@ -68,8 +68,7 @@ def plan(home: Home, selection: Selection) -> Plan:
 def plan_for(db: sqlite3.Connection, log: EventLog, tombstone: Forgotten) -> Plan:
     named = Tombstones()
     named.add(tombstone)
-    already = {key for (key,) in db.execute("SELECT key FROM hidden")}
-    keys = hidden_events(log, named).keys() - already
+    keys = hidden_events(log, named).keys() - hidden_keys(db)
     seqs = [row.seq for row in sorted(log.outlines(keys=keys), key=lambda row: row.at)]
     records = records_by_id(db, seqs[: _PREVIEW * 20])
     return Plan(tombstone, len(keys), [records[seq] for seq in seqs if seq in records][:_PREVIEW])
@@ -142,7 +141,7 @@ def _tombstone(db: sqlite3.Connection, gate: Gate, chosen: Selection) -> Forgott
         if (not timed or span[0] <= row.at <= span[1]) and _says(row, chosen.matching.casefold())
     ]
     if chosen.matching:
-        for memory in select_records(db, f"kind = 'memory' AND key {IN_LIST}", as_list(keys)):
+        for memory in memories_given_by(db, keys):
             keys += _keys_of(db, log, memory)
     return Forgotten(keys=tuple(dict.fromkeys(keys)))
 
@@ -161,8 +160,7 @@ def _keys_of(db: sqlite3.Connection, log: EventLog, record: Record) -> list[str]
 def _scope(db: sqlite3.Connection, log: EventLog, chosen: Selection) -> tuple[list[str], list[str]]:
     """The sessions, and the keys of the memories."""
     project_id = require_project(db, chosen.project, chosen.folder).id if chosen.project else ""
-    sql = "SELECT sdk_session_id FROM sdk_sessions WHERE ? IN ('', project_id)"
-    sessions = [id_ for (id_,) in db.execute(sql, (project_id,)) if id_.startswith(chosen.session)]
+    sessions = [id_ for id_ in session_ids(db, project_id) if id_.startswith(chosen.session)]
     if not chosen.session:
 
         @cache
@@ -171,7 +169,7 @@ def _scope(db: sqlite3.Connection, log: EventLog, chosen: Selection) -> tuple[li
             return project is not None and project.id == project_id
 
         # The tables lack what is hidden already, and that may yet be restored.
-        listed = {id_ for (id_,) in db.execute("SELECT sdk_session_id FROM sdk_sessions")}
+        listed = set(session_ids(db))
         hidden = {
             start.session
             for start in log.of_type(SessionStarted)

@@ -70,7 +70,7 @@ def _erase(log: EventLog) -> None:
     updating.erase(log)
     # None of these is worth searching for the text.
     shutil.rmtree(home.set_aside, ignore_errors=True)
-    for path in (home.path / "state").glob("*"):
+    for path in home.state.glob("*"):
         delete(path)
     spool.tidy(home, draft_seconds=2)
     with home.lock("cursors"):

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from memlog.capture.consent import excludes_place
-from memlog.database import IN_LIST, as_list
 from memlog.events import (
     CapturePaused,
     CaptureResumed,
@@ -20,6 +19,8 @@ from memlog.log.rows import Row, bodies, to_place
 from memlog.log.store import EventLog
 from memlog.log.tombstones import TOMBSTONE_TAGS, TOMBSTONE_TYPES
 from memlog.projections import store
+from memlog.projections.records import hidden_keys
+from memlog.projections.tables import memories, projects
 from memlog.records.projects import find_project, in_projects
 
 if TYPE_CHECKING:
@@ -41,8 +42,8 @@ class Sharing:
         self._settings = settings
         self.through = store.position_of(db, "tables").seq
         self.everything = EVERYTHING in names
-        self._hidden = {key for (key,) in db.execute("SELECT key FROM hidden")}
-        self._global = _global_memory_events(db) if GLOBAL_MEMORIES in names else set()
+        self._hidden = hidden_keys(db)
+        self._global = memories.event_keys(db, [None]) if GLOBAL_MEMORIES in names else set()
 
         ours = _recorded_here(db, log)
         meant = {
@@ -56,11 +57,8 @@ class Sharing:
         self._in_projects = in_projects(db, chosen)
 
         # When any of these changes, events that were passed over may have to go after all.
-        places = db.execute(
-            f"SELECT place FROM places WHERE project_id {IN_LIST} ORDER BY 1", (as_list(chosen),)
-        )
         tombstones = len(list(log.outlines(kinds=TOMBSTONE_TYPES, through=self.through)))
-        basis = msgspec.json.encode([names, [place for (place,) in places], tombstones])
+        basis = msgspec.json.encode([names, projects.places_of(db, chosen), tombstones])
         self.fingerprint = hashlib.sha256(basis).hexdigest()
 
     def includes(self, row: Row) -> bool:
@@ -84,27 +82,16 @@ def _projects_called(db: sqlite3.Connection, name: str, ours: set[str]) -> list[
     """Ours come first, so that a namesake from another machine changes nothing here."""
     if os.path.isabs(os.path.expanduser(name)):
         return [project.id] if (project := find_project(db, os.path.expanduser(name))) else []
-    found = db.execute(
-        """SELECT id, :name IN (id, name) AS exact FROM projects
-           WHERE exact OR :name IN (SELECT value FROM json_each(aliases)) ORDER BY id""",
-        {"name": name},
-    )
-    ranks = {id_: (id_ in ours, exact) for id_, exact in found}
-    return [id_ for id_, rank in ranks.items() if rank == max(ranks.values())]
+    ranks = {
+        project.id: (project.id in ours, name in (project.id, project.name))
+        for project in projects.all_projects(db)
+        if name in (project.id, project.name, *project.aliases)
+    }
+    return sorted(id_ for id_, rank in ranks.items() if rank == max(ranks.values()))
 
 
 def _recorded_here(db: sqlite3.Connection, log: EventLog) -> set[str]:
     """The ids of the projects in which this home has had a session, or stored a memory."""
     rows = log.outlines(kinds=[SessionStarted, MemoryRemembered], origin=log.origin)
-    places = {row.place for row in rows if row.place}
-    sql = f"SELECT project_id FROM places WHERE place {IN_LIST}"
-    return {id_ for (id_,) in db.execute(sql, (as_list(places),))}
-
-
-def _global_memory_events(db: sqlite3.Connection) -> set[str]:
-    found = db.execute(
-        """WITH given AS (SELECT key FROM memory_events WHERE gives_value AND place ISNULL)
-           SELECT key FROM given
-           UNION SELECT key FROM memory_events WHERE NOT gives_value AND subject IN given"""
-    )
-    return {key for (key,) in found}
+    places = {to_place(row.place) for row in rows if row.place}
+    return {projects.project_at(db, place)[0] for place in places}

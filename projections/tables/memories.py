@@ -124,7 +124,7 @@ def clear(batch: Batch) -> None:
 def write_all(batch: Batch) -> None:
     for name in batch.memories:
         batch.delete("memories", "key = ?", name)
-        with skipping_failure("a memory"):
+        with skipping_failure("a memory", batch.db):
             for history in histories(batch.db, batch.log, name):
                 if not history.removed:
                     _write(batch, history)

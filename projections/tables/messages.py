@@ -2,29 +2,17 @@
 
 import hashlib
 import sqlite3
-from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple, get_args
 
-from memlog.events import Event, Message, PromptSubmitted, Via
+from memlog.events import Event, Message, PromptSubmitted
+from memlog.log.copies import Copy, pair_up
 from memlog.projections import store
 from memlog.projections.records import TABLES, Outline
 from memlog.projections.rules import Closing, read_reply
 from memlog.projections.tables import amendments
 from memlog.projections.tables.batch import Batch, skipping_failure
 from memlog.text import one_line
-
-_NEAR = 4
-
-
-class Copy(NamedTuple):
-    at: int
-    key: str
-    seq: int
-    via: str
-    kind: str
-    record: int | None
 
 
 def copies_in(db: sqlite3.Connection, session: str) -> list[Copy]:
@@ -95,31 +83,8 @@ def merge_copies(batch: Batch) -> None:
         for record, group in merged.items():
             if before[record] != sorted(group) or any(copy.seq in batch.seen for copy in group):
                 batch.touch(session, min(copy.at for copy in (*group, *before[record])))
-                with skipping_failure(f"message #{record}"):
+                with skipping_failure(f"message #{record}", batch.db):
                     _write(batch, record, group)
-
-
-def pair_up(copies: list[Copy]) -> list[list[Copy]]:
-    """Group the copies of one text, at most one from each source in a group, the best first.
-
-    People do say "yes" twice. Where two sources saw it equally often, they agree on the order,
-    whatever their clocks say. Otherwise one missed some, and time decides.
-    """
-    groups: list[list[Copy]] = []
-    for via in get_args(Via):
-        seen = [copy for copy in copies if copy.via == via]
-        if len(seen) == len(groups):
-            for group, copy in zip(sorted(groups), seen, strict=True):
-                group.append(copy)
-            continue
-        free_groups, free_copies = set(range(len(groups))), set(seen)
-        for _, copy, index in sorted(_near_pairs(groups, seen)):
-            if index in free_groups and copy in free_copies:
-                groups[index].append(copy)
-                free_groups.remove(index)
-                free_copies.remove(copy)
-        groups += [[copy] for copy in sorted(free_copies)]
-    return groups
 
 
 def _corrected(before: Closing, text: str) -> Closing:
@@ -129,15 +94,6 @@ def _corrected(before: Closing, text: str) -> Closing:
         decisions=now.decisions or ((one_line(text, 200),) if before.decisions else ()),
         next_steps=now.next_steps or before.next_steps,
     )
-
-
-def _near_pairs(groups: list[list[Copy]], copies: list[Copy]) -> Iterator[tuple[int, Copy, int]]:
-    """Not all pairs, since a loop may say "continue" a thousand times."""
-    times = sorted((group[0].at, index) for index, group in enumerate(groups))
-    for copy in copies:
-        middle = bisect(times, (copy.at,))
-        for at, index in times[max(middle - _NEAR, 0) : middle + _NEAR]:
-            yield abs(at - copy.at), copy, index
 
 
 def _write(batch: Batch, record: int, group: list[Copy]) -> None:

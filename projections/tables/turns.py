@@ -38,7 +38,7 @@ def arrange(batch: Batch, session: str, since: int) -> None:
                 WHERE session_id = :session AND at >= :since AND prompt_number != {_TURN_AT}""",
             span,
         )
-    with skipping_failure(f"the types in session {session}"):
+    with skipping_failure(f"the types in session {session}", batch.db):
         _type_calls(batch, span)
 
 

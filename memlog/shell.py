@@ -1,7 +1,9 @@
 """A shell script as the simple commands that it runs. Nothing is expanded."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import dropwhile
 from typing import NamedTuple
 
 from memlog.text import vocabulary
@@ -9,7 +11,7 @@ from memlog.text import vocabulary
 _QUOTED = r"""'[^']*+'?|"(?:[^"\\]++|\\.)*+"?"""
 _TOKEN = re.compile(
     r"(?P<comment>#[^\n]*|\\\n)|(?P<redirect>[\d&]?>>?&?|<+)|(?P<operator>&&|\|\||[;|&\n()])"
-    rf"""|(?P<word>(?:\$\([^()]*+\)|[^\s;&|<>()'"\\]++|{_QUOTED}|\\.)++)""",
+    rf"""|(?P<word>(?:\$\([^()]*+\)|[^\s\0;&|<>()'"\\]++|{_QUOTED}|\\.)++)""",
     re.DOTALL,
 )
 _QUOTING = re.compile(r"""'([^']*+)'?|"((?:[^"\\]++|\\.)*+)"?|\\([ '";()])""", re.DOTALL)
@@ -17,11 +19,12 @@ _HEREDOC = re.compile(
     r"""(?<!<)<<-? ?['"]?([A-Za-z_]\w*+)['"]?([^\n]{0,300})\n(.*?)(?:^\t*\1\r?$|\Z)""",
     re.DOTALL | re.MULTILINE,
 )
+_BLANK = "\0"  # in place of a heredoc, so that the rest of the script keeps its positions
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _SHELLS = frozenset({"sh", "bash", "zsh", "pwsh", "powershell"})
-_PREFIXES = vocabulary(
-    "sudo env time timeout gtimeout nohup nice exec npx bunx uvx xargs do then else if elif while"
-    " until ! {"
+_KEYWORDS = vocabulary("do then else if elif while until ! {")
+_PREFIXES = _KEYWORDS | vocabulary(
+    "sudo env time timeout gtimeout nohup nice exec npx bunx uvx xargs"
 )
 _RUNNERS = frozenset(
     {(name, "run") for name in ("uv", "poetry", "pipenv", "pdm", "hatch", "pipx")}
@@ -38,6 +41,9 @@ class Command(NamedTuple):
     piped: bool = False  # it reads another command's output
     writes: str = ""  # the file that its output goes to
     folder: str = ""  # where an earlier `cd` went
+    # As written, with assignments and wrappers but no redirections. It is empty where that can't
+    # be told: on either side of a substitution in the middle of a word, such as `A=$(pwd) make`.
+    source: str = ""
 
     @property
     def operands(self) -> list[str]:
@@ -56,6 +62,48 @@ class Command(NamedTuple):
         return ""
 
 
+class Clause(NamedTuple):
+    """The words between two operators, with their places in the script."""
+
+    words: list[str]  # unquoted, and without redirections
+    spans: list[tuple[int, int]]
+    writes: str
+    before: str  # the operators
+    after: str
+    end: int
+
+
+def tokens(script: str) -> Iterator[re.Match[str]]:
+    """Each one's `lastgroup` is its kind: comment, redirect, operator or word."""
+    return _TOKEN.finditer(script)
+
+
+def clauses(script: str) -> Iterator[Clause]:
+    if "<<" in script:
+        script = _HEREDOC.sub(_blanked, script)
+    words: list[str] = []
+    spans: list[tuple[int, int]] = []
+    redirect = writes = before = ""
+    for token in tokens(script):
+        kind, text = token.lastgroup, token[0]
+        if kind == "word" and redirect:
+            if redirect in (">", ">>") and not text.startswith("/dev/"):
+                writes = _unquoted(text)
+            redirect = ""
+        elif kind == "word":
+            words.append(_unquoted(text))
+            spans.append(token.span())
+        elif kind == "redirect":
+            redirect = text
+        elif kind == "operator":
+            if words:
+                yield Clause(words, spans, writes, before, text, token.start())
+                words, spans, writes = [], [], ""
+            before = text
+    if words:
+        yield Clause(words, spans, writes, before, "", len(script))
+
+
 def heredoc(script: str) -> str:
     found = _HEREDOC.search(script)
     return found[3] if found else ""
@@ -63,33 +111,36 @@ def heredoc(script: str) -> str:
 
 @lru_cache(maxsize=1024)
 def commands_in(script: str, *, nested: bool = False) -> tuple[Command, ...]:
-    if "<<" in script:
-        script = _HEREDOC.sub(r"\2", script)
     commands: list[Command] = []
-    words: list[str] = []
-    redirect = writes = folder = ""
-    piped = False
-    for _, arrow, operator, word in [*_TOKEN.findall(script), ("", "", ";", "")]:
-        if word and redirect:
-            if redirect in (">", ">>") and not word.startswith("/dev/"):
-                writes = _unquoted(word)
-            redirect = ""
-        elif word:
-            words.append(_unquoted(word))
-        elif arrow:
-            redirect = arrow
-        elif operator and words:
-            program, *arguments = _unwrapped(words) or [""]
-            if program == "cd" and arguments:
-                is_absolute = arguments[0].startswith(("/", "~")) or ":" in arguments[0]
-                folder = f"{folder}/{arguments[0]}" if folder and not is_absolute else arguments[0]
-                folder = folder[-500:]
-            if program in _SHELLS and not nested and _runs_a_string(arguments):
-                commands += commands_in(arguments[-1], nested=True)
-            elif program and program not in _SYNTAX:
-                commands.append(Command(program, tuple(arguments), piped, writes, folder))
-            words, writes, piped = [], "", operator == "|"
+    folder, piped = "", False
+    for clause in clauses(script):
+        program, *arguments = unwrapped(clause.words)
+        if program == "cd" and arguments:
+            is_absolute = arguments[0].startswith(("/", "~")) or ":" in arguments[0]
+            folder = f"{folder}/{arguments[0]}" if folder and not is_absolute else arguments[0]
+            folder = folder[-500:]
+        if program in _SHELLS and not nested and _runs_a_string(arguments):
+            commands += commands_in(arguments[-1], nested=True)
+        elif program and program not in _SYNTAX:
+            source = _source(script, clause)
+            commands.append(
+                Command(program, tuple(arguments), piped, clause.writes, folder, source)
+            )
+        piped = clause.after == "|"
     return tuple(commands)
+
+
+def _blanked(heredoc: re.Match[str]) -> str:
+    """All but the rest of its first line."""
+    marker, body = heredoc.start(2) - heredoc.start(), heredoc.end() - heredoc.end(2)
+    return _BLANK * marker + heredoc[2] + _BLANK * body
+
+
+def _source(script: str, clause: Clause) -> str:
+    if clause.before == ")" or clause.after == "(":
+        return ""
+    written = (script[start:end] for start, end in clause.spans)
+    return " ".join(dropwhile(_KEYWORDS.__contains__, written))
 
 
 def _runs_a_string(arguments: list[str]) -> bool:
@@ -97,12 +148,14 @@ def _runs_a_string(arguments: list[str]) -> bool:
 
 
 def _unquoted(word: str) -> str:
+    word = word.replace(_BLANK, "")
     if "'" in word or '"' in word or "\\" in word:
         return _QUOTING.sub(lambda part: part[part.lastindex or 0].replace('\\"', '"'), word)
     return word
 
 
-def _unwrapped(words: list[str]) -> list[str]:
+def unwrapped(words: list[str]) -> list[str]:
+    """The program, which is "" if there is none, and its arguments."""
     at = 0
     while at < len(words):
         word = words[at]
@@ -113,4 +166,4 @@ def _unwrapped(words: list[str]) -> list[str]:
             at += 1
         else:
             return [program, *words[at + 1 :]]
-    return []
+    return [""]

@@ -1,37 +1,59 @@
 """memlog doesn't record its own use: memory would fill with echoes, and forgotten text return."""
 
 import re
+from collections.abc import Iterator
+
+from memlog import shell
+from memlog.text import vocabulary
 
 _TOOL = re.compile(r"(?:mcp_+)?(?:plugin_\w+_)?memlog[_.]")
-_COMMAND = re.compile(
-    r"(?:^|(?<=[;&|(\n]))[ \t]*(?:\w+=\S*[ \t]+)*(?:uv run |uvx |\S*python3? -m |[\w./~-]*/)?"
-    r"memlog[ \t]+"
-    r"(?:search|show|timeline|context|file|memory|forget|correct|done|events|export|scan)"
-    r"\b(?P<arguments>(?:>&|[^;&|)\n])*)"
+_SUBCOMMANDS = vocabulary(
+    "search show timeline context file memory forget correct done events export scan"
 )
-_TEXT = re.compile(r"""<<-? ?['"]?(\w+)['"]?\n.*?\n\1\b|'[^']*+'|"(?:[^"\\]|\\.)*+\"""", re.DOTALL)
-_SEPARATOR = re.compile(r"""[;|$()"\n]|(?<!>)&""")
-_TRIMMINGS = {"cd", "echo", "true", "sleep", "head", "tail", "grep", "jq", "sort", "wc", "cut"}
+_TRIMMINGS = vocabulary("cd echo true sleep head tail grep jq sort wc cut")
+_SUBSTITUTION = re.compile(r"(?<=[$<>]\()")
 
 
 def is_own_call(tool: str, command: str = "") -> bool:
     """Whether it does nothing but use memlog."""
     if _TOOL.match(tool):
         return True
-    rest, uses = _COMMAND.subn("", _masked(command)) if "memlog " in command else ("", 0)
-    programs = {words[0] for part in _SEPARATOR.split(rest) if (words := part.split())}
-    return bool(uses) and programs <= _TRIMMINGS
+    rest = without_own_arguments(command)
+    return rest is not None and all(
+        given or program in _TRIMMINGS for program, given in _programs(rest) if program
+    )
 
 
 def without_own_arguments(command: str) -> str | None:
     """A command that uses memlog among other things, less what it gave memlog. Else None."""
-    uses = list(_COMMAND.finditer(_masked(command))) if "memlog " in command else []
-    for use in reversed(uses):
-        start = use.start("arguments")
-        command = command[:start] + command[start + len(use["arguments"].rstrip()) :]
-    return command if uses else None
+    uses = sorted(given for _, given in _programs(command) if given) if "memlog " in command else []
+    kept, at = [], 0
+    for start, end in uses:
+        if start >= at:  # or it is part of another use's arguments
+            kept.append(command[at:start])
+            at = start + len(command[start:end].rstrip())
+    return "".join(kept) + command[at:] if uses else None
 
 
-def _masked(command: str) -> str:
-    """Of the same length, with no command to be seen in a quoted text such as a commit message."""
-    return _TEXT.sub(lambda text: text[0] if "$(memlog" in text[0] else "x" * len(text[0]), command)
+def _programs(command: str) -> Iterator[tuple[str, tuple[int, int] | None]]:
+    """Each program, and for a use of memlog, the span of what follows its subcommand."""
+    for offset, clause in _clauses(command):
+        program, *arguments = shell.unwrapped(clause.words)
+        if program == "memlog" and arguments and arguments[0] in _SUBCOMMANDS:
+            _, start = clause.spans[-len(arguments)]
+            yield program, (offset + start, offset + clause.end)
+        else:
+            yield program, None
+
+
+def _clauses(command: str) -> Iterator[tuple[int, shell.Clause]]:
+    """Also those of substitutions, which run even inside quotes. Each comes with its offset."""
+    yield from ((0, clause) for clause in shell.clauses(command))
+    start, *substitutions = _SUBSTITUTION.split(command)
+    offset = len(start)
+    for script in substitutions:
+        for clause in shell.clauses(script):
+            yield offset, clause
+            if clause.after == ")":
+                break
+        offset += len(script)

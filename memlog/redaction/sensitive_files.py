@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from memlog import shell
 from memlog.redaction.markers import marker
 
 WITHHELD = marker("file")
@@ -27,10 +28,8 @@ _PRINTERS = _SEARCHERS | {
     *("base64", "xxd", "od", "hexdump", "strings", "openssl", "<"),
 }
 _WRITERS = {"tee", "set-content", "add-content", "out-file"}
-_SHELL_WORD = r"""[|;&\n]|<<+|[<>]|[^\s|;&<>"'`()=]+"""
-# Such as `grep 'A|B' .env`, where the signs between the quotes end no command.
-_QUOTED = r"""'[^'\n]{0,500}'|"[^"\n]{0,500}\""""
-_WORDLESS = r"""(?<=\s)(?:=|'[=() ]*'|"[=() ]*")(?=\s)"""  # as in `grep = .env`
+_PIECE = re.compile(r"""<<+|[<>]|[^\s|;&<>"'`()=]+""")
+_WORDLESS = r"""(?<=\s)(?:=|'[=()|;& ]*'|"[=()|;& ]*")(?=\s)"""  # as in `grep = .env`
 _FOUND_LINE = r"(?m)^((?:[A-Za-z]:)?[^:\n]{1,300}?)(:\d+:|-\d+-|:)[^\n]+"
 _GIT_SECTION = r"(?m)^(?=diff --git )"
 
@@ -76,17 +75,20 @@ def is_search(command: str) -> bool:
 
 
 def _commands(script: str) -> Iterator[list[str]]:
-    """The words of each simple command. Quotes only part words, since they may hold a command."""
-    script = re.sub(_QUOTED, lambda quoted: re.sub("[|;&]", " ", quoted[0]), script)
-    script = re.sub(_WORDLESS, "_", script)
-    words: list[str] = []
-    for word in re.findall(_SHELL_WORD, script.replace("\\\n", " ")):
-        if word in "|;&\n":
-            yield words
-            words = []
-        else:
-            words.append(word)
-    yield words
+    """The words of each command, in pieces, since quotes and substitutions may hold a command.
+
+    So may a heredoc, which is why each line is read as a script of its own.
+    """
+    for line in re.sub(_WORDLESS, "_", script.replace("\\\n", " ")).split("\n"):
+        words: list[str] = []
+        is_nested = '\\"' in line  # so an operator may be inside quotes that the tokens don't show
+        for token in shell.tokens(line):
+            if token.lastgroup != "operator":
+                words += _PIECE.findall(token[0])
+            elif token[0] not in "()" and not is_nested:
+                yield words
+                words = []
+        yield words
 
 
 def _printed(words: list[str]) -> list[str]:

@@ -5,6 +5,7 @@ import pytest
 from memlog.agents.claude_code.tools import tool_called
 from memlog.redaction.redactor import Redactor
 from memlog.redaction.screening import screen
+from memlog.shell import commands_in
 
 SECRET = "Xk29fLq8Zr7w"
 
@@ -73,3 +74,51 @@ def test_a_commit_message_may_mention_memlog():
     call = stored(command, "1 file changed")
 
     assert (call.input["command"], call.output) == (command, "1 file changed")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "ssh box \"grep '' .env\"",
+        "echo $(grep '|' .env)",
+        'bash -c "echo \\"$(cat "$DIR"/.env)\\""',
+        "cat $(dirname $(pwd))/.env",
+        "echo $(<.env)",
+        "echo `cat .env`",
+        "sh <<'EOF'\n# it's here\ncat .env\nEOF",
+        "cat 2>&1 .env",
+        'echo "$(ssh box "grep \\"a;b\\" .env")"',
+    ],
+)
+def test_a_sensitive_file_is_seen_however_deep_the_command_that_prints_it(command):
+    assert SECRET not in repr(stored(command, f"ACCOUNT={SECRET}"))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "make; memlog memory set k - <<'EOF'\ndiary\nEOF",
+        'make "$(memlog show 3)"; memlog forget --matching diary',
+        "make $(cd a && memlog search 'f(x) diary')",
+        "diff <(memlog search diary) old.txt",
+    ],
+)
+def test_what_memlog_was_given_stays_out(command):
+    call = stored(command, "diary")
+
+    assert call.input["command"].startswith(command[:4])
+    assert "diary" not in repr(call)
+
+
+@pytest.mark.parametrize(
+    ("script", "sources"),
+    [
+        ("cd a && CI=1 uv run pytest -k 'a b' 2>&1 >log", ["cd a", "CI=1 uv run pytest -k 'a b'"]),
+        ("if true; then make \\\n  all < in; fi", ["true", "make all"]),
+        ("python - <<'EOF'\npass\nEOF\nls \"$A\"", ["python -", 'ls "$A"']),
+        ("bash -c 'A=1 make'", ["A=1 make"]),
+        ("A=$(pwd) make", ["pwd", ""]),
+    ],
+)
+def test_a_command_keeps_its_source_as_written(script, sources):
+    assert [command.source for command in commands_in(script)] == sources

@@ -68,7 +68,8 @@ def _remembered(row: Fields) -> Event:
 def _news(gate: Gate, event: Event) -> Iterator[Event]:
     """claw changes rows in place, so one that came in before counts again if it reads otherwise."""
     assert isinstance(event.body, MemoryRemembered)
-    versions = list(gate.log.events("key BETWEEN ?1 AND ?1 || '/~'", event.key))
+    alike = gate.log.events(key_prefix=event.key)
+    versions = [each for each in alike if f"{each.key}/".startswith(f"{event.key}/")]
     if not versions:
         yield event
         return

@@ -27,7 +27,7 @@ def run_worker(
         def still_wanted() -> bool:
             if daemon.is_orphaned():
                 server.stop()
-            return not server.should_exit
+            return not server.is_stopping
 
         pipeline = Pipeline(home, still_wanted)
         server = Server(create_app(home, daemon.token, pipeline))
@@ -39,7 +39,7 @@ def run_worker(
         if on_start:
             on_start(port)
         pipeline.start()
-        server.run([listener])
+        server.run(listener)
 
 
 def _listen(daemon: Daemon, on_ring: Callable[[], None], any_port: bool) -> socket.socket:

@@ -8,6 +8,8 @@ import pytest
 
 from tests.sandbox import CHECKOUT, SHARED, Sandbox
 
+IN_CI = os.environ.get("CI", "").lower() not in ("", "0", "false")
+
 
 @pytest.fixture(autouse=True)
 def box(tmp_path, monkeypatch):
@@ -53,5 +55,22 @@ def public_data(tmp_path_factory):
 
 
 def missing(reason):
-    """A program that a test needs may be absent on a laptop, but never in CI."""
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    pytest.skip(reason)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _failed_if_skipped_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _failed_if_skipped_in_ci((yield))
+
+
+def _failed_if_skipped_in_ci(report):
+    """A program or data that a test needs may be absent on a laptop, but never in CI."""
+    if IN_CI and report.skipped and not hasattr(report, "wasxfail"):
+        _, _, reason = report.longrepr
+        report.outcome, report.longrepr = "failed", f"{reason}. In CI nothing may be skipped."
+    return report

@@ -16,6 +16,7 @@ from memlog.projections.summaries.material import (
     Turn,
     amendments_of,
     closing_replies,
+    commits_of,
     recent_calls,
 )
 from memlog.projections.summaries.steps import NextStep, Statement, listed, open_steps, plan_of
@@ -23,7 +24,6 @@ from memlog.text import one_line
 
 _ITEMS = 8  # in each list
 _LISTS = 3  # of next steps
-_COMMIT = "Committed: "
 FILES_CHANGED = "Files changed: "
 
 
@@ -119,8 +119,7 @@ def _statements(
     for turn in turns:
         yield from (Statement(turn.at, text) for text in turn.closing.finished)
     for call in calls:
-        if call["title"].startswith(_COMMIT):
-            yield Statement(call["at"], call["title"].removeprefix(_COMMIT))
+        yield from (Statement(call["at"], commit.subject) for commit in commits_of(call))
     for kind in ("finished", "closed"):
         for amendment in amendments_of(db, session, kind):
             yield from (Statement(amendment.at, text) for text in json.loads(amendment.content))
@@ -148,9 +147,9 @@ def _decisions(turns: list[Turn], calls: list[sqlite3.Row]) -> list[str]:
 
 
 def _completed(turns: list[Turn], calls: list[sqlite3.Row]) -> list[str]:
-    """The outcomes of the turns that changed something, or else of the last; commits; files."""
+    """The outcomes of the turns that changed something, or of the last; commits; else the files."""
     edits = [call for call in calls if call["files_modified"] != "[]"]
-    commits = [call for call in calls if call["title"].startswith(_COMMIT)]
+    commits = [call for call in calls if commits_of(call)]
     working = {call["prompt_number"] for call in (*edits, *commits)}
     told = [turn for turn in turns if turn.number in working] or turns[-1:]
     done = [
@@ -163,8 +162,8 @@ def _completed(turns: list[Turn], calls: list[sqlite3.Row]) -> list[str]:
     changes = Counter(path for call in edits for path in json.loads(call["files_modified"]))
     files = ", ".join(path for path, _ in changes.most_common(6))
     more = f" and {len(changes) - 6} more" if len(changes) > 6 else ""
-    outcomes = [text for *_, text in sorted(done, key=lambda item: item[:2])]
-    return [*outcomes, *([f"{FILES_CHANGED}{files}{more}"] if files else [])]
+    outcomes = [text for *_, text in sorted(done, key=lambda item: item[:2]) if text]
+    return outcomes or ([f"Changed {files}{more}"] if files else [])
 
 
 def _last(*lists: Iterable[str]) -> tuple[str, ...]:

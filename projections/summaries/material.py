@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import msgspec
 
-from memlog.projections.rules import Closing
+from memlog.projections.rules import Closing, Commit
 
 _REPLIES = 200
 _CALLS = 300
 _CALL_COLUMNS = """id, key, at, prompt_number, type, title, action, outcome, reversed,
-                   files_read, files_modified"""
+                   files_read, files_modified, commits"""
 
 
 class Turn(NamedTuple):
@@ -59,6 +59,10 @@ def recent_calls(db: sqlite3.Connection, session: str) -> list[sqlite3.Row]:
             ORDER BY at, key""",
         {"session": session, "n": _CALLS},
     ).fetchall()
+
+
+def commits_of(call: sqlite3.Row) -> list[Commit]:
+    return msgspec.json.decode(call["commits"], type=list[Commit])
 
 
 def amendments_of(

@@ -9,7 +9,7 @@ from memlog.events.notes import OBSERVATION_TYPES
 from tests.rules.calls import PLACE, call, edit, run, text_of
 
 
-def test_a_long_file_shrinks_fortyfold_and_keeps_its_symbols():
+def test_a_long_file_is_noted_by_all_its_symbols():
     body = "    total = total + compute_the_price(item)\n" * 49
     code = "".join(f"def step_{number}(item):\n{body}" for number in range(10))
 

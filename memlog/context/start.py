@@ -11,9 +11,9 @@ from memlog.context.budget import MAX_TOKENS, Section, fit
 from memlog.log.rows import to_place
 from memlog.projections.grouping import Project
 from memlog.projections.records import standing_decisions
+from memlog.projections.summaries.queries import recent_summaries, steps_left_open
 from memlog.projections.tables.memories import in_force
 from memlog.records.framing import framed, inert
-from memlog.records.recent import recent_summaries, steps_left_open
 from memlog.text import estimate_tokens
 
 _PREFACE = (

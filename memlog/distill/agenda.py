@@ -15,7 +15,7 @@ from memlog.home import Home, write_atomically
 from memlog.log.store import EventLog, Position
 
 _STARTED = clock.now()
-_TURN_ENDERS = (ReplyGiven.tag(), PromptSubmitted.tag(), SessionEnded.tag())
+_TURN_ENDERS = (ReplyGiven, PromptSubmitted, SessionEnded)
 
 
 class Agenda(Struct):
@@ -30,12 +30,12 @@ class Agenda(Struct):
 
     def read_on(self, log: EventLog, goal: Position) -> None:
         """Take in the sessions in which a turn may have ended since the last look."""
-        sql = """SELECT session FROM events NOT INDEXED
-                 WHERE seq > ? AND seq <= ? AND at >= ? AND origin = ? AND type IN (?, ?, ?)
-                 GROUP BY session ORDER BY max(at)"""
         after = self.seen.seq if log.holds(self.seen) else 0
-        rows = log.query(sql, after, goal.seq, self.since, log.origin, *_TURN_ENDERS)
-        active = [session for (session,) in rows]
+        rows = log.outlines(
+            kinds=_TURN_ENDERS, after=after, through=goal.seq, since=self.since, origin=log.origin
+        )
+        latest = {row.session: row.at for row in sorted(rows, key=lambda row: row.at)}
+        active = sorted(latest, key=latest.__getitem__)
         if active or goal.seq - after > 500:  # else there is nothing worth a write to disk
             self.sessions = [s for s in self.sessions if s not in active] + active
             self.seen = goal

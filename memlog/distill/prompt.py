@@ -11,8 +11,8 @@ from memlog.distill.entries import Entry, entries_of
 from memlog.distill.parts import Part
 from memlog.events import Summary
 from memlog.projections.records import standing_decisions
+from memlog.projections.summaries.queries import recent_summaries, steps_left_open
 from memlog.projections.tables import amendments, messages, sessions
-from memlog.records.recent import recent_summaries, steps_left_open
 from memlog.text import one_line
 
 VERSION = 1  # of the instructions, the document and the answer's schema together

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from memlog import clock
 from memlog.events import DistillationFailed, TurnDistilled
+from memlog.log.rows import to_event
 from memlog.log.store import EventLog
 
 
@@ -15,13 +16,14 @@ class Spending(NamedTuple):
 
 
 def spent(log: EventLog, since: int = 0) -> Spending:
-    sql = """SELECT total(json_extract(payload, '$.input_tokens')
-                          + json_extract(payload, '$.output_tokens')),
-                    total(type = ?1),
-                    total(type = ?2 AND json_array_length(payload, '$.covers') > 0)
-             FROM events WHERE type IN (?1, ?2) AND at >= ?3 AND origin = ?4"""
-    (sums,) = log.query(sql, TurnDistilled.tag(), DistillationFailed.tag(), since, log.origin)
-    return Spending(*map(int, sums))
+    rows = list(log.rows(kinds=[TurnDistilled, DistillationFailed], since=since, origin=log.origin))
+    bodies = (event.body for event in map(to_event, rows) if event)  # a purged one has none
+    paid = [body for body in bodies if isinstance(body, TurnDistilled | DistillationFailed)]
+    return Spending(
+        tokens=sum(body.input_tokens + body.output_tokens for body in paid),
+        answered=sum(row.type == TurnDistilled.tag() for row in rows),
+        failed=sum(isinstance(body, DistillationFailed) and bool(body.covers) for body in paid),
+    )
 
 
 def spent_today(log: EventLog) -> int:

@@ -1,12 +1,12 @@
 """A session's finished turns, as far as nobody has paid for them."""
 
+import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from memlog import clock
-from memlog.database import IN_LIST, as_list
 from memlog.events import DistillationFailed, TurnDistilled
 from memlog.log.store import EventLog
 from memlog.projections.tables import messages, sessions
@@ -59,13 +59,11 @@ def unpaid_turns(db: sqlite3.Connection, log: EventLog, session: str) -> Iterato
 
 def paid_keys(log: EventLog, session: str) -> set[str]:
     """Forgotten answers count too. A purged one is blank, but its key still says where it ended."""
-    sql = """SELECT e.key, covered.value FROM events e
-             LEFT JOIN json_each(e.payload, '$.covers') covered
-             WHERE session = ? AND e.type IN (?, ?)"""
     return {
-        covered or key.split(":", 2)[-1]
-        for key, covered in log.query(sql, session, TurnDistilled.tag(), DistillationFailed.tag())
-        if not key.startswith(ASKED_ONCE)
+        key
+        for row in log.rows(kinds=[TurnDistilled, DistillationFailed], sessions=[session])
+        if not row.key.startswith(ASKED_ONCE)
+        for key in json.loads(row.payload or "{}").get("covers") or [row.key.split(":", 2)[-1]]
     }
 
 
@@ -73,17 +71,16 @@ def _records(db: sqlite3.Connection, log: EventLog, session: str) -> list[Record
     copies = defaultdict(list)
     for copy in messages.copies_in(db, session):
         copies[copy.record].append(copy)
-    sql = f"SELECT key, at, origin, turn FROM events WHERE key {IN_LIST}"
-    keys = as_list(copy.key for group in copies.values() for copy in group)
-    events = {row["key"]: row for row in log.query(sql, keys)}
+    keys = (copy.key for group in copies.values() for copy in group)
+    events = {row.key: row for row in log.outlines(keys=keys)}
 
     def completed(record: Record) -> Record:
         group = copies.get(record.id, ())
         hooked = [events[copy.key] for copy in group if copy.via == "hook"]
         return record._replace(
             keys=tuple(copy.key for copy in group) or (record.key,),
-            turn=max((events[copy.key]["turn"] for copy in group), default=""),
-            hooked_at=max((e["at"] for e in hooked if e["origin"] == log.origin), default=0),
+            turn=max((events[copy.key].turn for copy in group), default=""),
+            hooked_at=max((e.at for e in hooked if e.origin == log.origin), default=0),
         )
 
     return [completed(Record(*row)) for row in outline_of(db, session)]
@@ -91,8 +88,7 @@ def _records(db: sqlite3.Connection, log: EventLog, session: str) -> list[Record
 
 def _forgotten(log: EventLog, keys: set[str]) -> list[Record]:
     """Stand-ins for what was paid for and is gone, so that the rest of its turn stays paid."""
-    rows = log.query(f"SELECT at, key FROM events WHERE key {IN_LIST}", as_list(keys))
-    return [Record(at, key, keys=(key,)) for at, key in rows]
+    return [Record(row.at, row.key, keys=(row.key,)) for row in log.outlines(keys=keys)]
 
 
 def is_over(db: sqlite3.Connection, session: str) -> bool:

@@ -24,7 +24,6 @@ from memlog.text import one_line
 
 _ITEMS = 8  # in each list
 _LISTS = 3  # of next steps
-FILES_CHANGED = "Files changed: "
 
 
 class Composed(NamedTuple):

@@ -93,7 +93,7 @@ def _of(project_id: str) -> str:
 
 def write_all(batch: Batch) -> None:
     for event in batch.calls.values():
-        with skipping_failure(f"event #{event.seq}"):
+        with skipping_failure(f"event #{event.seq}", batch.db):
             _write(batch, event)
 
 
@@ -151,6 +151,8 @@ def _as_recorded(event: Event) -> tuple[Note, dict[str, Any]]:
         "passed": reading.passed,
         "error": reading.error,
         "raw_size": call.size,
+        "commits": reading.commits,
+        "pull_requests": reading.pull_requests,
         # A subagent's own list is its business, but tasks are shared by the whole session.
         "todos": call.todos if plans and not (call.subagent and call.action == "todos") else None,
     }

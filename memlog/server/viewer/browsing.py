@@ -16,9 +16,10 @@ from memlog.log.export import to_line
 from memlog.log.hiding import hidden_now
 from memlog.log.store import EventLog
 from memlog.projections import updating
+from memlog.projections.summaries import queries
 from memlog.projections.tables import projects
 from memlog.projections.tables.memories import matching
-from memlog.records import details, feed, recent
+from memlog.records import details, feed
 from memlog.records.activity import activity
 from memlog.server.viewer.tables import Count, from_tables
 from memlog.server.web import as_json, home_of, parameters
@@ -93,7 +94,7 @@ def event(request: Request) -> Response:
     seq = Seq.model_validate(request.path_params).seq
     with EventLog(home_of(request)) as log:
         hidden = hidden_now(log)
-        if not (rows := list(log.rows("seq = ?", seq))):
+        if not (rows := list(log.rows(seqs=[seq]))):
             raise NotFound(f"There is no event {seq}. A record's details link to its events.")
     return as_json(to_line(rows[0].blank() if rows[0].key in hidden else rows[0]))
 
@@ -102,7 +103,7 @@ def context(request: Request) -> Response:
     home, project = home_of(request), parameters(request, InProject).project
     text = preview.context(home, project)
     steps = from_tables(
-        request, lambda db: recent.steps_left_open(db, recent.recent_summaries(db, project))
+        request, lambda db: queries.steps_left_open(db, queries.recent_summaries(db, project))
     )
     return as_json(
         {

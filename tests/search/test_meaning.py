@@ -36,8 +36,9 @@ def test_login_issue_finds_the_jwt_fix_among_real_records(box, public_data):
 
     for subject in ("sourdough bread recipe", "kubernetes helm chart", "bluetooth pairing"):
         assert titles(box, subject, mode="hybrid") == []
-    decisions = ask(box, "database", mode="hybrid", types=("decision",)).results
-    assert {hit.type for hit in decisions} <= {"decision"}
+    for wanted in ("bugfix", "prompt"):
+        hits = ask(box, "fix the tests", mode="hybrid", types=(wanted,)).results
+        assert {hit.type for hit in hits} == {wanted}
 
 
 def test_meaning_is_found_under_any_filter_and_nothing_else_is(box):

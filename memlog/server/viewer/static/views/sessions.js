@@ -24,10 +24,7 @@ async function showAll({ project, signal }) {
 }
 
 function card(summary) {
-  // The rules end the list with the changed files, which say least.
-  const outcome = summary.digest.sections.completed?.findLast(
-    (text) => !text.startsWith("Files changed: "),
-  );
+  const outcome = summary.digest.sections.completed?.at(-1);
   return h(
     "a.card",
     { href: to("sessions", summary.session_id) },

@@ -13,7 +13,7 @@ from memlog.projections.rules.failures import (
     stated_error,
 )
 from memlog.projections.rules.paths import file_name
-from memlog.projections.rules.reading import LOOK, RESULT, TITLE_LENGTH, Reading, note
+from memlog.projections.rules.reading import LOOK, RESULT, TITLE_LENGTH, Details, Reading, note
 from memlog.projections.rules.runners import TestRun, go_complaint, read_test_run
 from memlog.projections.rules.wording import clipped, fitting, listed
 from memlog.shell import Command
@@ -176,7 +176,8 @@ def _failed_tests(run: TestRun, output: str, ran: str) -> Reading:
     if run.failing and (known_by or "assert" in error) and not _SPEAKS_FOR_ITSELF.match(error):
         known_by = signature(f"{run.failing[0]}: {error}")  # "got 1, want 2" could be any test's
     summary = note(title, clipped(error, 140), facts, concepts=("gotcha",))
-    return Reading(summary, RESULT, "tests", passed=False, error=known_by)
+    details = Details(failing=tuple(run.failing[:20]))
+    return Reading(summary, RESULT, "tests", passed=False, error=known_by, details=details)
 
 
 def _located(finding: str) -> tuple[str, str]:

@@ -33,6 +33,31 @@ class PullRequest(Struct, frozen=True):
     branch: str = ""
 
 
+class Choice(NamedTuple):
+    """Something decided. Any part but `text` may be unknown."""
+
+    text: str  # one line that stands on its own
+    subject: str = ""
+    chosen: str = ""
+    rejected: str = ""
+    reason: str = ""
+
+
+class Plan(NamedTuple):
+    title: str
+    aim: str = ""  # why it is needed, in its own words
+    decisions: tuple[str, ...] = ()
+
+
+class Details(NamedTuple):
+    """What a few calls tell the summaries, beyond their note."""
+
+    plan: Plan | None = None  # approved or not
+    choices: tuple[Choice, ...] = ()
+    merged: str = ""  # a branch
+    failing: tuple[str, ...] = ()  # tests
+
+
 class Reading(NamedTuple):
     """What the rules make of a call on its own."""
 
@@ -47,6 +72,7 @@ class Reading(NamedTuple):
     error: str = ""
     commits: tuple[Commit, ...] = ()
     pull_requests: tuple[PullRequest, ...] = ()
+    details: Details | None = None
 
 
 def settles(passed_check: str, failed_check: str) -> bool:

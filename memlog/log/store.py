@@ -60,35 +60,33 @@ class EventLog:
         return origin_of(self.home)
 
     def head(self) -> Position:
-        last = self.query("SELECT seq, key FROM events ORDER BY seq DESC LIMIT 1")
+        last = self._query("SELECT seq, key FROM events ORDER BY seq DESC LIMIT 1")
         return Position(*last[0]) if last else Position()
 
     def holds(self, position: Position) -> bool:
-        found = self.query("SELECT 1 FROM events WHERE seq = ? AND key = ?", *position)
+        found = self._query("SELECT 1 FROM events WHERE seq = ? AND key = ?", *position)
         return bool(found) or position == Position()
 
     def count(self, after: int = 0) -> int:
         if after:
-            return int(self.query("SELECT count(*) FROM events WHERE seq > ?", after)[0][0])
-        return int(self.query("SELECT count(*) FROM events")[0][0])
+            return int(self._query("SELECT count(*) FROM events WHERE seq > ?", after)[0][0])
+        return int(self._query("SELECT count(*) FROM events")[0][0])
 
     def count_through(self, seq: int) -> int:
         # Counting all is quick, since it reads an index alone.
         sql = "SELECT (SELECT count(*) FROM events) - (SELECT count(*) FROM events WHERE seq > ?)"
-        return int(self.query(sql, seq)[0][0])
+        return int(self._query(sql, seq)[0][0])
 
-    def rows(self, where: str = "true", *values: object, **wanted: Unpack[Filter]) -> Iterator[Row]:
-        return self._select("*", wanted, where, *values)
+    def rows(self, **wanted: Unpack[Filter]) -> Iterator[Row]:
+        return self._select("*", wanted)
 
     def outlines(self, **wanted: Unpack[Filter]) -> Iterator[Row]:
         """Rows with an empty payload in place of each real one, which is quicker."""
         return self._select(_OUTLINE, wanted)
 
-    def events(
-        self, where: str = "true", *values: object, **wanted: Unpack[Filter]
-    ) -> Iterator[Event]:
+    def events(self, **wanted: Unpack[Filter]) -> Iterator[Event]:
         """The rows that hold something that this version can read."""
-        for row in self.rows(where, *values, **wanted):
+        for row in self.rows(**wanted):
             try:
                 if event := to_event(row):
                     yield event
@@ -108,12 +106,12 @@ class EventLog:
 
     def known(self, keys: Iterable[str]) -> set[str]:
         sql = f"SELECT key FROM events WHERE key {IN_LIST}"
-        return {key for (key,) in self.query(sql, as_list(keys))}
+        return {key for (key,) in self._query(sql, as_list(keys))}
 
     def tombstones(self) -> Erasures:
         """Every append asks, and one may name many keys, so they are decoded once for a process."""
         sql = f"SELECT key FROM events WHERE type {IN_LIST} AND payload NOTNULL ORDER BY seq"
-        keys = [key for (key,) in self.query(sql, as_list(TOMBSTONE_TAGS))]
+        keys = [key for (key,) in self._query(sql, as_list(TOMBSTONE_TAGS))]
         decoded, erasures = EventLog._decoded
         if decoded != (wanted := (self.home.path, *keys)):
             events = list(self.with_keys(keys))
@@ -121,15 +119,13 @@ class EventLog:
             EventLog._decoded = wanted, erasures
         return erasures
 
-    def _select(
-        self, columns: str, wanted: Filter, where: str = "true", *values: object
-    ) -> Iterator[Row]:
-        rest, more = to_sql(wanted)
-        sql = f"SELECT {columns} FROM events WHERE ({where}) AND {rest}"
+    def _select(self, columns: str, wanted: Filter) -> Iterator[Row]:
+        where, values = to_sql(wanted)
+        sql = f"SELECT {columns} FROM events WHERE {where}"
         with self._explained():
-            yield from map(Row._make, self._db.execute(sql, (*values, *more)))
+            yield from map(Row._make, self._db.execute(sql, values))
 
-    def query(self, sql: str, *values: object) -> list[Any]:
+    def _query(self, sql: str, *values: object) -> list[Any]:
         with self._explained():
             return self._db.execute(sql, values).fetchall()
 
@@ -160,7 +156,7 @@ class EventLog:
             return False
         sql = """SELECT * FROM events INDEXED BY blank_events
                  WHERE session = ? AND type = ? AND payload IS NULL"""
-        blanks = map(Row._make, self.query(sql, row.session, row.type))
+        blanks = map(Row._make, self._query(sql, row.session, row.type))
         return any(is_copy_of(blank, row) for blank in blanks)
 
     def blank(self, keys: Iterable[str]) -> int:
@@ -176,7 +172,7 @@ class EventLog:
 
     def verify(self) -> None:
         """Reads every page. Raises LogDamaged."""
-        if (verdict := self.query("PRAGMA quick_check(1)")[0][0]) != "ok":
+        if (verdict := self._query("PRAGMA quick_check(1)")[0][0]) != "ok":
             raise LogDamaged(self.home, " ".join(verdict.split()))
 
     def copy_to(self, path: Path) -> None:

@@ -76,7 +76,7 @@ class Batch:
 
 
 @contextmanager
-def skipping_failure(what: str, db: sqlite3.Connection | None = None) -> Iterator[None]:
+def skipping_failure(what: str, db: sqlite3.Connection) -> Iterator[None]:
     """An event that can't be handled holds nothing up. Failing storage is another matter."""
     try:
         yield
@@ -84,5 +84,4 @@ def skipping_failure(what: str, db: sqlite3.Connection | None = None) -> Iterato
         raise
     except Exception as error:
         logger.error("Skipped %s: %s", what, type(error).__name__, exc_info=True)
-        if db:
-            db.execute("REPLACE INTO skipped VALUES (?, ?)", (what, type(error).__name__))
+        db.execute("REPLACE INTO skipped VALUES (?, ?)", (what, type(error).__name__))

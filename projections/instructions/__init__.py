@@ -1,0 +1,1 @@
+"""Standing instructions: what a person has said about how to work, whatever the task."""

@@ -1,0 +1,108 @@
+"""The part of a prompt that its author typed, as against what they pasted or quoted."""
+
+import re
+from collections.abc import Iterator
+from itertools import filterfalse, takewhile
+from typing import NamedTuple
+
+from memlog.projections.instructions.languages import fold, language_of, words
+
+_LONG = 800  # characters. People seldom type more, so only the ends of such a text are believed.
+_SHORT = 200  # of a remark that follows a paste
+
+_PASTE = "\n\n|\n\n"  # a line that is no prose
+_COMMAND = re.compile(r"/[\w:.-]+(?:\s+|$)")
+_BLOCK = re.compile(
+    r'(```|~~~|""").*?(?:\1|\Z)|<([a-zA-Z][\w-]*)(?: [^<>\n]*)?>.*?</\2>', re.DOTALL
+)
+_HEADING = re.compile(r"^(?:#{1,6} |\*\*[^*\n]+\*\*:?$)", re.MULTILINE)
+_BULLET = re.compile(r" {0,3}(?:[-*•]|\d{1,2}[.)]) +")
+_NOT_PROSE = re.compile(
+    r"^(?:\s{2}|\t|[^\w\s\"'`@(“„«「¿¡.]|\w*(?:Error|Exception|Warning)\b|(?:ERROR|WARN|INFO|FAIL))"
+    r"|\d:\d\d:\d\d|\w\.\w+:\d+|[{};]\s*$|\S {3,}\S|\*\*|[\u2500-\u259f]|\b(?:ERR!|WARN\b)"
+)
+_QUOTATION = re.compile(
+    r"\"[^\"]*\"|“[^”]*”|„[^“”]*[“”]|«[^»]*»|「[^」]*」|`[^`]*`|(?<!\w)'[^']*'(?!\w)"
+)
+_NAME = re.compile(r"`[^`]{1,50}`|.[^\s\u3000-\uffff]{1,30}(?: \S{1,20})?.")
+_SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)\s+|(?<=[。！？；])")
+_COLON = re.compile(r":(?:\s+|$)|：")
+_HEARSAY = re.compile(
+    r"(?<!\bI )(?<!\byou )\b(?:says|said|wrote|writes|according to)\b", re.IGNORECASE
+)
+_ANNOUNCING = re.compile(
+    r"\b(?:here(?:'s| is| are)|the following|below|pasted?|(?:this|these) (?:\w+ )?"
+    r"(?:review|comment|feedback|message|e?mail|issue|ticket|text|log|output|error)s?)\b",
+    re.IGNORECASE,
+)
+_CUT = "\ufffc"  # stands for a quotation
+
+
+class Sentence(NamedTuple):
+    text: str
+    is_sure: bool  # else it may be pasted after all, and counts only if it recurs
+
+
+def typed_sentences(prompt: str) -> list[Sentence]:
+    text = prompt.removeprefix("\ufeff").strip()
+    if command := _COMMAND.match(text):
+        text = text[command.end() :]
+    text = _BLOCK.sub(_PASTE, "\n".join(text.splitlines())).rstrip()
+    heading = _HEADING.search(text)  # of a plan or a template, which runs to the end
+    lines = text[: heading.start() if heading else None].split("\n")
+    head = list(_before_paste(lines))
+    if sum(len(sentence.text) for sentence in head) > _LONG:
+        head = [sentence._replace(is_sure=False) for sentence in (*head[:1], *head[1:][-1:])]
+    tail = [] if heading else list(_before_paste(_after_paste(lines)))
+    return [sentence for sentence in (*head, *tail) if _CUT not in sentence.text]
+
+
+def _before_paste(lines: list[str]) -> Iterator[Sentence]:
+    """Up to a line that is no prose, or to words that bring in someone else's."""
+    is_sure = True
+    for line in takewhile(_is_prose, map(_without_bullet, lines)):
+        for sentence in _SENTENCE_END.split(_QUOTATION.sub(_name_or_cut, line)):
+            *leads, last = _COLON.split(sentence.strip())
+            for lead in filterfalse(_is_label, leads):
+                yield Sentence(f"{lead}:", is_sure)
+                if not last or _reports(lead) or len(lead.split()) == 1:
+                    return
+                is_sure = False
+            if _HEARSAY.search(last):
+                return
+            if last:
+                yield Sentence(last, is_sure)
+        if _ANNOUNCING.search(line):
+            return
+
+
+def _after_paste(lines: list[str]) -> list[str]:
+    """A short last line, set apart from the code or the log above it."""
+    above = [line for line in lines[:-1] if line.strip()]
+    is_apart = above and not lines[-2].strip() and not _is_prose(_without_bullet(above[-1]))
+    return lines[-1:] if is_apart and len(lines[-1]) <= _SHORT else []
+
+
+def _is_label(lead: str) -> bool:
+    """Such as "Important:" or "From now on:", after which the person goes on speaking."""
+    language = language_of(lead)
+    own = words("en" if language == "other" else language, "labels", "lasting")
+    return (
+        len(lead) <= 40 and bool(own.search(fold(lead))) and not _reports(own.sub("", fold(lead)))
+    )
+
+
+def _reports(lead: str) -> bool:
+    return bool(words("en", "reported").search(fold(lead)))
+
+
+def _is_prose(line: str) -> bool:
+    return not (line.strip() and _NOT_PROSE.search(line))
+
+
+def _without_bullet(line: str) -> str:
+    return line[bullet.end() :] if (bullet := _BULLET.match(line)) else line
+
+
+def _name_or_cut(quotation: re.Match[str]) -> str:
+    return quotation[0] if _NAME.fullmatch(quotation[0]) else _CUT

@@ -28,6 +28,7 @@ Project = Annotated[
 Limit = Annotated[int, typer.Option("--limit", "-n", help="At most this many.")]
 
 
+@app.command()
 @memory.command()
 def remember(
     key: str,
@@ -44,7 +45,8 @@ def remember(
         _fail(f"Error: Invalid category: {category}", json, f"Choose {_CATEGORIES}")
     labels = list(comma_list(tags))
     entry = _store().remember(key, value, category, labels, project or "")
-    output.report(entry, f"Remembered {entry.key} ({entry.category})", json)
+    scope = f"for the project {entry.project}" if entry.project else "globally"
+    output.report(entry, f"Remembered {entry.key} ({entry.category}) {scope}", json)
     if (entry.key, entry.value, entry.tags) != (key, value, labels):
         output.warn(f"A secret or private text was redacted. What is kept: {entry.value}")
     own = None if entry.project else _store().search(entry.key, category, ".")
@@ -52,6 +54,7 @@ def remember(
         output.warn("That is the global value. This project has its own; `-p .` changes that one.")
 
 
+@app.command()
 @memory.command()
 def recall(
     key: str, category: Category = None, project: Project = None, json: Json = False

@@ -19,8 +19,12 @@ ProjectName = Annotated[
     str | None,
     typer.Option("--project", "-p", help="A name, path or id; by default this folder's."),
 ]
+OnlyProject = Annotated[  # where the default is no project, or all
+    str, typer.Option("--project", "-p", help="Only this project: a name, path or id.")
+]
+AllProjects = Annotated[bool, typer.Option("--all-projects", help="In every project.")]
 Since = Annotated[
-    str, typer.Option(help="From this date or time, or as long ago as 12h, 7d or 2w.")
+    str, typer.Option(help="A date, a time, today, yesterday, monday, or 12h, 7d or 2w ago.")
 ]
 Until = Annotated[str, typer.Option(help="Up to and including this date or time.")]
 

@@ -9,7 +9,8 @@ import typer
 from memlog import clock, loopback, processes
 from memlog.agents import registry
 from memlog.cli import output
-from memlog.cli.output import Json, Since, Until, say, say_styled, warn
+from memlog.cli.output import AllProjects, Json, ProjectName, Since, Until, say, say_styled, warn
+from memlog.cli.words import WithWords
 from memlog.home import Home
 from memlog.search.query import MAX_LIMIT, Hit, Mode, Order, Query, Results, comma_list
 
@@ -18,16 +19,11 @@ app = typer.Typer()
 _WORKER_SECONDS = 40
 
 
-# Unknown options are words of the query, so that `memlog search --force-with-lease` works.
-@app.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@app.command(cls=WithWords)
 def search(
     words: Annotated[list[str] | None, typer.Argument(metavar="QUERY")] = None,
-    project: Annotated[
-        str | None, typer.Option("--project", help="A name, path or id; by default this folder's.")
-    ] = None,
-    all_projects: Annotated[
-        bool, typer.Option("--all-projects", help="Search every project.")
-    ] = False,
+    project: ProjectName = None,
+    all_projects: AllProjects = False,
     mode: Mode = "hybrid",
     types: Annotated[
         list[str] | None,
@@ -59,8 +55,6 @@ def search(
         order=order,
         limit=limit,
     )
-    if "-p" in (words or ()):
-        warn("-p was taken as a word of the query. To name a project, use --project.")
     found = _search(Home(), query)
     if found.notice:
         warn(found.notice)

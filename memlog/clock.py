@@ -2,7 +2,7 @@
 
 import re
 import time
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from memlog.errors import MemlogError
 
@@ -13,6 +13,9 @@ DAY = 24 * HOUR
 LATEST = 365_000 * DAY  # in the year 2969
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+
+NAMED_DAYS = rf"today|yesterday|(?:this|last) (?:week|month)|(?:last )?(?:{'|'.join(_WEEKDAYS)})"
 
 
 def now() -> int:
@@ -47,21 +50,56 @@ def checked(at: int) -> int:
     return at
 
 
+def local_date(at: int) -> date:
+    return to_datetime(at).astimezone().date()
+
+
+def span_of(first: date, last: date) -> tuple[int, int]:
+    """From the start of one local day to the end of another."""
+    start, end = datetime.min.time(), datetime.max.time()
+    return _from_local(datetime.combine(first, start)), _from_local(datetime.combine(last, end))
+
+
+def days_named(name: str) -> tuple[date, date]:
+    """The first and last day of one of NAMED_DAYS. A weekday is the latest, which may be today."""
+    today = local_date(now())
+    is_last, unit = name.startswith("last "), name.split()[-1]
+    if unit == "week":
+        monday = today - timedelta(today.weekday() + 7 * is_last)
+        return monday, monday + timedelta(6)
+    if unit == "month":
+        last = today - timedelta(today.day) if is_last else today
+        return last.replace(day=1), last
+    if unit in _WEEKDAYS:
+        ago = (today.weekday() - _WEEKDAYS.index(unit)) % 7 or 7 * is_last
+    else:
+        ago = int(unit == "yesterday")
+    return today - timedelta(ago), today - timedelta(ago)
+
+
 def parse_bound(text: str | None, *, end: bool = False) -> int | None:
-    """One end of a range, in local time. A bare date as the `end` includes that whole day."""
+    """One end of a range, in local time. A day as the `end` includes that whole day."""
     if not text:
         return None
-    if ago := re.fullmatch(r"(\d{1,4})([hdw])", text):
+    words = " ".join(text.lower().replace("-", " ").split())
+    if re.fullmatch(NAMED_DAYS, words):
+        return span_of(*days_named(words))[end]
+    if ago := re.fullmatch(r"(\d{1,4})([hdw])", text.strip().lower()):
         return now() - int(ago[1]) * {"h": HOUR, "d": DAY, "w": 7 * DAY}[ago[2]]
     try:
-        moment = datetime.fromisoformat(text)
-        if end and len(text) <= len("2026-03-01"):
+        moment = datetime.fromisoformat(text.strip())
+        if end and len(text.strip()) <= len("2026-03-01"):
             moment = datetime.combine(moment, datetime.max.time())
-        return (moment.astimezone() - _EPOCH) // timedelta(microseconds=1)
+        return _from_local(moment)
     except (ValueError, OverflowError, OSError):
         raise MemlogError(
-            f"{text!r} is not a time: write 2026-03-01, 2026-03-01T09:30, or 7d for a week ago"
+            f"{text!r} is not a time: write 2026-03-01, 2026-03-01T09:30, yesterday, monday, "
+            "or 7d for a week ago"
         ) from None
+
+
+def _from_local(moment: datetime) -> int:
+    return (moment.astimezone() - _EPOCH) // timedelta(microseconds=1)
 
 
 def age(at: int) -> str:

@@ -180,6 +180,11 @@ def hidden_keys(db: sqlite3.Connection) -> set[str]:
     return {key for (key,) in db.execute("SELECT key FROM hidden")}
 
 
+def hidden_sessions(db: sqlite3.Connection) -> set[str]:
+    """Those of which anything is forgotten."""
+    return {session for (session,) in db.execute("SELECT DISTINCT session FROM hidden")}
+
+
 def records_by_id(db: sqlite3.Connection, ids: Iterable[int]) -> dict[int, Record]:
     """Ids of records that are forgotten, or never were, are left out."""
     return {record.id: record for record in _select(db, f"id {IN_LIST}", as_list(ids))}

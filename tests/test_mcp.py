@@ -65,6 +65,8 @@ def test_an_index_then_a_timeline_then_the_records(box):
         assert len(ids_in(await call("search", project="my-blog", file="002_comments.sql"))) == 2
         assert ids_in(await call("timeline", anchor="2026-12-25T20:25:00Z", project="my-blog"))
         assert (await call("search", dateStart="soon")).startswith("error: ")
+        assert "unknown arguments: since." in await call("search", query="blog", since="1d")
+        assert "at most 100" in await call("get_observations", ids=list(range(101)))
 
     converse(box, talk)
 

@@ -1,8 +1,12 @@
 """Settings, arguments and terminals as people really have them."""
 
+import time
+
 import pytest
 
+from memlog import access, clock
 from memlog.errors import MemlogError
+from memlog.records.sessions import find_session
 from memlog.settings import load_settings
 from tests.sandbox import Sandbox
 from tests.scripts import Script
@@ -85,3 +89,74 @@ def test_a_project_cannot_take_the_name_of_another(box):
         Script(box.root / name).prompt("Hello").store(box)
 
     assert "merge" in box.run("project", "rename", "ideas", "shop", check=False).stderr
+
+
+def test_a_near_miss_of_an_option_fails_and_other_flags_are_words(box):
+    Script(box.root / "shop").prompt("Push --force-with-lease, link -pthread, --sinse").store(box)
+
+    typo = box.run("search", "--sinse", "3d", "push", check=False)
+    flags = box.run("search", "--force-with-lease", "-p", "shop", "-pthread")
+    escaped = box.run("search", "-p", "shop", "--", "--sinse")
+
+    assert (typo.returncode, "Did you mean --since?" in typo.stderr) == (2, True)
+    assert "Push" in flags.stdout
+    assert "-pthread is not an option" in flags.stderr
+    assert ("Push" in escaped.stdout, "option" in escaped.stderr) == (True, False)
+
+
+@pytest.fixture
+def in_auckland(box, monkeypatch):
+    """Where it is Wednesday, 4 March 2026, 01:00, while it is still Tuesday in UTC."""
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", box.env.setdefault("TZ", "NZDT-13"))
+        patch.setattr(clock, "now", lambda: clock.from_iso("2026-03-03T12:00"))
+        time.tzset()
+        yield
+    time.tzset()
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "last"),
+    [
+        ("today", "03-04", "03-04"),
+        (" Yesterday", "03-03", "03-03"),
+        ("MONDAY", "03-02", "03-02"),
+        ("wednesday", "03-04", "03-04"),
+        ("last wednesday", "02-25", "02-25"),
+        ("thursday", "02-26", "02-26"),
+        ("last-week", "02-23", "03-01"),
+        ("last month", "02-01", "02-28"),
+    ],
+)
+def test_days_go_by_their_names_in_local_time(in_auckland, text, first, last):
+    ends = [clock.to_local(clock.to_iso(clock.parse_bound(text, end=end))) for end in (False, True)]
+
+    assert ends == [f"2026-{first} 00:00", f"2026-{last} 23:59"]
+
+
+def test_show_prints_local_time(box, in_auckland):
+    Script(box.project, start="2026-03-01T12:00").prompt("Hello").store(box)
+    ((prompt,),) = box.sql("SELECT id FROM user_prompts")
+
+    assert "2026-03-02 01:00" in box.run("show", prompt).stdout
+
+
+def test_a_session_goes_by_its_record_id_its_own_id_or_a_unique_start(box):
+    for id_ in ("abc", "abcd-1", "abd-2"):
+        Script(box.project, session=id_).prompt("Hello").store(box)
+    ((summary,),) = box.sql("SELECT id FROM session_summaries WHERE session_id = 'abd-2'")
+
+    def find(name):
+        return access.read(box.home, lambda db: find_session(db, name))
+
+    assert [find(name) for name in ("abc", "abcd", summary, f"#{summary}")] == [
+        *("abc", "abcd-1", "abd-2", "abd-2")
+    ]
+    for name, why in {"ab": "3 sessions", "x": "no session", "": "no session"}.items():
+        with pytest.raises(MemlogError, match=why):
+            find(name)
+
+
+def test_remember_and_recall_work_at_the_top_level(box):
+    assert "globally" in box.run("remember", "deploy", "make ship").stdout
+    assert "make ship" in box.run("recall", "deploy").stdout

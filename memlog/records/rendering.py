@@ -11,7 +11,7 @@ from memlog.text import one_line, printable
 def in_full(record: Detail) -> str:
     """Recorded text is indented, so that it can't pass for the heading of another record."""
     marks = ["corrected"] * record.corrected + ["reversed since"] * record.reversed
-    about = (record.type, record.created_at, record.project, record.agent, *marks)
+    about = (record.type, clock.to_local(record.created_at), record.project, record.agent, *marks)
     lines = [f"#{record.id} " + " · ".join(one_line(part) for part in about if part)]
     if record.kind not in ("prompt", "reply"):
         lines.append(_quoted(record.title))
@@ -24,7 +24,8 @@ def in_full(record: Detail) -> str:
     }
     lines += (f"{label}: {one_line(value, 1000)}" for label, value in labelled.items() if value)
     for wording in record.history:
-        lines += [f"Until {clock.to_iso(wording.until)} it said:", _quoted(wording.text)]
+        until = clock.to_local(clock.to_iso(wording.until))
+        lines += [f"Until {until} it said:", _quoted(wording.text)]
     if record.call and (raw := raw_text(record.call)):
         lines += [f"The {one_line(record.call.tool)} call:", _quoted(raw)]
     return "\n".join(lines)

@@ -20,6 +20,7 @@ class Nearest(Struct, tag=True):
     texts: list[str]  # a record counts as near as it is to the nearest of them
     projects: tuple[str, ...] | None
     limit: int
+    hurried: bool = False  # wait neither for the process to start, nor for the newest records
 
 
 class Rerank(Struct, tag=True):
@@ -40,7 +41,10 @@ def floor(records: int) -> float:
 
 def nearest(home: Home, question: Nearest, seconds: float) -> Near | None:
     """None if the vectors didn't answer in time."""
-    reply = vector_client.ask(home, "/search", question, seconds)
+    if question.hurried:
+        reply = vector_client.ask_if_running(home, "/search-as-is", question, seconds)
+    else:
+        reply = vector_client.ask(home, "/search", question, seconds)
     return None if reply is None else msgspec.json.decode(reply, type=Near)
 
 

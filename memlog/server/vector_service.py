@@ -64,8 +64,8 @@ class VectorService:
         self._used = time.monotonic()
         try:
             match path:
-                case "/search":
-                    if self._vectors.is_just_behind():
+                case "/search" | "/search-as-is":
+                    if path == "/search" and self._vectors.is_just_behind():
                         self._await_round(_FRESHNESS_SECONDS)
                     return semantic.answer(self._vectors, load_settings(self._home), request)
                 case "/settled":

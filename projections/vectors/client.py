@@ -29,6 +29,14 @@ def ask(home: Home, path: str, request: object, seconds: float) -> bytes | None:
     return None
 
 
+def ask_if_running(home: Home, path: str, request: object, seconds: float) -> bytes | None:
+    """Ask once. If it isn't running, start it for the next time."""
+    if address := processes.find(home, VECTORS):
+        return loopback.post(address, path, msgspec.json.encode(request), seconds)
+    ensure_running(home)
+    return None
+
+
 def ensure_running(home: Home, *, insist: bool = False) -> float:
     """Wake it or start it. One that keeps failing is started ever more rarely, unless we `insist`.
 

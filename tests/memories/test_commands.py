@@ -22,7 +22,7 @@ def test_the_commands_answer_in_claws_words(memory):
     assert memory("stats").stdout == "Total memories: 0\n"
 
     said = memory("remember", "ship", "Fridays", "-c", "preference", "-t", "a, b,", "-p", "shop")
-    assert (said.stdout, said.stderr) == ("Remembered ship (preference)\n", "")
+    assert (said.stdout, said.stderr) == ("Remembered ship (preference) for the project shop\n", "")
     assert memory("recall", "ship").stdout.startswith(
         "ship (preference)\n  Fridays\n  Tags: a, b\n  Project: shop\n  Accessed: 1x | Last: 2"
     )

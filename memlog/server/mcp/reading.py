@@ -96,7 +96,10 @@ class Reading:
         return framed(*(_entry(r, with_time=True) + " ◀" * (str(r.id) == anchor) for r in records))
 
     def get_observations(self, ids: list[int | str], offset: int = 0) -> str:
-        """Records of any kind in full, with their tool output. A long answer says how to go on."""
+        """Up to 100 records of any kind in full, with their tool output. A long answer says how
+        to go on."""
+        if len(ids) > _MAX_HITS:
+            raise MemlogError(f"That is {len(ids):,} ids. Give at most {_MAX_HITS} in one call.")
 
         def read(reference: int | str) -> str:
             try:

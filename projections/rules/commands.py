@@ -60,9 +60,7 @@ def read_command(call: ToolCalled, script: str, description: str, place: Place |
 
 
 def _worded(run: Run, commits: Sequence[Commit], handled: Sequence[PullRequest]) -> Reading:
-    actions = [
-        each for each in run.commands if each.program not in _CHORES and not _only_looks(each)
-    ]
+    actions = list(filter(acts, run.commands))
     in_git = [each for each in actions if each.program in _GIT]
     checks = [each for each in actions if kind_of(each)]
     plain = [each for each in actions if not (each.program in _GIT or each.piped or kind_of(each))]
@@ -93,6 +91,11 @@ def _worded(run: Run, commits: Sequence[Commit], handled: Sequence[PullRequest])
         return Reading(summary, RESULT, check)
     is_chore = all(_name(each) in _GIT_CHORES for each in actions)
     return Reading(_described(run, [_gist(run.output)]), HOUSEKEEPING if is_chore else LOOK, check)
+
+
+def acts(command: Command) -> bool:
+    """Whether it is more than a chore or a look around."""
+    return command.program not in _CHORES and not _only_looks(command)
 
 
 def _run(call: ToolCalled, script: str, description: str, place: Place | None) -> Run:

@@ -13,10 +13,11 @@ from memlog.log.store import EventLog, Position
 from memlog.projections import store
 from memlog.projections.comparison import differing, digests
 from memlog.projections.follower import Progress, Projection, Stamp
+from memlog.projections.instructions import projection as instructions
 from memlog.projections.summaries.composing import compose
 from memlog.projections.tables.batch import skipping_failure
 
-_PUBLIC = ("session_summaries", "next_steps")
+_PUBLIC = ("instructions", "session_summaries", "next_steps")
 _BATCH = 200
 
 
@@ -63,6 +64,7 @@ class Summaries(Projection):
     def build_in(self, db: sqlite3.Connection, log: EventLog, progress: Progress) -> None:
         """Within the caller's transaction, so readers see the old summaries until it commits."""
         database.run_script(db, Path(__file__).with_name("schema.sql").read_text("utf-8"))
+        instructions.create(db)
         store.write_stamp(db, self.name, Stamp(self.version, "", Position()))
         while position := self._advance(db, log):
             progress(self.name, position.seq)
@@ -77,6 +79,7 @@ class Summaries(Projection):
             db.execute("DELETE FROM skipped WHERE what = ?", (what,))
             with skipping_failure(what, db):
                 store.mark(db, "changed_records", _write(db, log, session), reached.seq)
+        instructions.update(db, sessions)
         store.write_stamp(db, self.name, Stamp(self.version, "", reached))
         return reached
 

@@ -1,15 +1,23 @@
 """Recorded text, made fit to show."""
 
+import json
 import re
 
 _ESCAPE_SEQUENCE = r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"
-_CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
-_UNPRINTABLE = re.compile(f"{_ESCAPE_SEQUENCE}|{_CONTROL}")
+# Controls that JSON leaves raw, direction overrides, and what hides text. Scripts need the joiners.
+_UNSEEN = r"\x7f-\x9f\xad\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f"
+_UNPRINTABLE = re.compile(rf"{_ESCAPE_SEQUENCE}|[\x00-\x08\x0b-\x1f{_UNSEEN}]")
+_RAW_IN_JSON = re.compile(f"[{_UNSEEN}]")
 
 
 def printable(text: str) -> str:
-    """Without terminal escapes, control characters or direction overrides. Tabs and lines stay."""
+    """Without terminal escapes, controls or invisible characters. Tabs and lines stay."""
     return _UNPRINTABLE.sub("", text)
+
+
+def printable_json(data: bytes) -> bytes:
+    """The same JSON value, with all that `printable` would remove written as escapes."""
+    return _RAW_IN_JSON.sub(lambda found: json.dumps(found[0])[1:-1], data.decode()).encode()
 
 
 def one_line(text: str, limit: int = 120) -> str:

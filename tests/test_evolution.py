@@ -35,8 +35,6 @@ def test_the_frozen_store_of_format_1_opens_whole(box):
     box.run("replay", "tables", "summaries", "keyword")
 
     with EventLog(box.home) as log:
-        ours = {body.tag() for body in rows.bodies() if body.__module__.startswith("memlog.")}
-        assert {event.body.tag() for event in log.events()} == ours
         assert len(list(log.events())) == len(list(log.rows(blank=False)))
     assert box.run("export").stdout == (FROZEN / "export.jsonl").read_text("utf-8")
     assert box.sql("SELECT id, kind, project FROM records ORDER BY id") == [

@@ -10,6 +10,7 @@ from memlog import clock
 from memlog.errors import MemlogError
 from memlog.log.container import FORMAT
 from memlog.log.rows import Row, to_place
+from memlog.text import printable_json
 
 _NULL = Raw(b"null")
 
@@ -35,7 +36,7 @@ class Line(Struct):
 def export_lines(rows: Iterable[Row]) -> Iterator[bytes]:
     yield msgspec.json.encode(Header(FORMAT)) + b"\n"
     for row in rows:
-        yield msgspec.json.encode(to_line(row)) + b"\n"
+        yield printable_json(msgspec.json.encode(to_line(row))) + b"\n"
 
 
 def to_line(row: Row) -> Line:

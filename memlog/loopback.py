@@ -119,9 +119,10 @@ def child_environment(home: str) -> dict[str, str]:
     try:
         with open(f"{home}/settings.json", "rb") as file:
             saved = json.load(file).get("COMPRESSOR")
-    except (OSError, ValueError, AttributeError):
+    except (OSError, ValueError, AttributeError, RecursionError):
         saved = None
-    opted_in = (os.environ.get("MEMLOG_COMPRESSOR") or saved or "rules") != "rules"
+    chosen = os.environ.get("MEMLOG_COMPRESSOR", "").strip() or str(saved or "").strip()
+    opted_in = chosen.lower() not in ("", "rules")
     allowed = _PASSED_ON + (_MODEL_ACCESS if opted_in else ())
     starts = tuple(start for start in allowed if start.endswith("_"))
     kept = {

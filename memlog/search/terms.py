@@ -14,15 +14,6 @@ _MAX_TERMS = 64  # a pasted stack trace is known by its start
 _QUOTED = re.compile(r'(?<![A-Za-z0-9=(\[{])["“]([^"“”\s](?:[^"“”]*[^"“”\s])?)["”]')
 _PIECE = re.compile(f"([{analysis.UNSPACED}]+)|([^\\s{analysis.UNSPACED}]+)")
 _CONTRACTION = re.compile(r"(?<=\w)(?:n['’]t|['’](?:s|d|m|ll|re|ve))\b")
-_STOP_WORDS = """
-    a about after again all also am an and any are as at be because been before being both but by
-    ca can could did do does doing during each for from had has have having he her here hers him
-    his how i if in into is it its just may me might more most my no nor not of on or other our
-    she should so some such than that the their them then there these they this those through to
-    too us very was we were what when where which while who whom whose why will with wo would you
-    your
-"""
-_STOP = frozenset(_STOP_WORDS.split())
 
 
 class Terms(NamedTuple):
@@ -43,12 +34,12 @@ def parse(text: str) -> Terms:
             characters = analysis.tokens(unspaced)
             words += list(pairwise(characters)) or [tuple(characters)]
             runs.append([])
-        elif bare.lower() in _STOP:
+        elif bare.lower() in analysis.STOP_WORDS:
             stopped += [(token,) for token in analysis.tokens(piece)]
             runs.append([])
         else:
             parts = analysis.tokens(bare)
-            telling = [part for part in parts if part not in _STOP] or parts
+            telling = [part for part in parts if part not in analysis.STOP_WORDS] or parts
             words += [(token,) for token in (*telling, *analysis.whole_names(bare))]
             runs[-1] += parts
     return Terms(

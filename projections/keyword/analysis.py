@@ -10,6 +10,8 @@ from functools import lru_cache
 
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
+from memlog.text import vocabulary
+
 ANALYZER = (
     TextAnalyzerBuilder(Tokenizer.simple())
     .filter(Filter.remove_long(130))  # a SHA-512 fits
@@ -18,6 +20,15 @@ ANALYZER = (
     .filter(Filter.stemmer("english"))
     .build()
 )
+
+STOP_WORDS = vocabulary("""
+    a about after again all also am an and any are as at be because been before being both but by
+    ca can could did do does doing during each for from had has have having he her here hers him
+    his how i if in into is it its just may me might more most my no nor not of on or other our
+    she should so some such than that the their them then there these they this those through to
+    too us very was we were what when where which while who whom whose why will with wo would you
+    your
+""")
 
 # Han, kana, Hangul and Thai, where spaces don't mark words off: each character is a token.
 UNSPACED = (

@@ -11,7 +11,7 @@ import typer
 
 from memlog import clock
 from memlog.errors import MemlogError
-from memlog.text import one_line, printable
+from memlog.text import one_line, printable, printable_json
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Don't ask first.")]
@@ -28,8 +28,6 @@ Since = Annotated[
 ]
 Until = Annotated[str, typer.Option(help="Up to and including this date or time.")]
 
-_C1_CONTROLS = {code: f"\\u{code:04x}" for code in range(0x7F, 0xA0)}  # which JSON may leave raw
-
 
 def say(text: str = "") -> None:
     typer.echo(printable(text))
@@ -45,8 +43,7 @@ def warn(text: str) -> None:
 
 
 def say_json(value: object) -> None:
-    text = msgspec.json.encode(value, enc_hook=str).decode().translate(_C1_CONTROLS)
-    sys.stdout.buffer.write(f"{text}\n".encode())
+    sys.stdout.buffer.write(printable_json(msgspec.json.encode(value, enc_hook=str)) + b"\n")
     sys.stdout.buffer.flush()
 
 

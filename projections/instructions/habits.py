@@ -117,13 +117,12 @@ def _habit(quoted: Saying, sayings: list[Saying]) -> Habit:
         weight = _weight(saying, saying.task not in tasks)
         by_session[saying.session] = max(weight, by_session.get(saying.session, 0))
         tasks.add(saying.task)
-    return Habit(sum(by_session.values()), quoted, alike)
+    head_start = _JUDGED_WEIGHT if quoted.judgement else 0
+    return Habit(head_start + sum(by_session.values()), quoted, alike)
 
 
 def _weight(saying: Saying, is_new_task: bool) -> float:
     clause = saying.clause
-    if saying.judgement:
-        return _JUDGED_WEIGHT
     if clause.form == "statement":
         return _STATEMENT_WEIGHT
     if clause.form == "order":

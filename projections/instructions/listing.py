@@ -14,7 +14,7 @@ from memlog.projections.instructions.habits import (
 )
 from memlog.projections.instructions.terms import rivals_of
 
-_MOST_HABITS = 200  # of a project, the weightiest, that are looked at
+_MOST_HABITS = 40  # of a project, besides those that the user has judged
 
 
 def rewrite(db: sqlite3.Connection, topics: set[sayings.Topic]) -> None:
@@ -45,23 +45,28 @@ def _distinct_habits(db: sqlite3.Connection, project_id: str) -> list[Habit]:
     """One habit is found under several topics and in several wordings. The weightiest stands."""
     rows = db.execute(
         """SELECT max(weight), quoted, json_group_array(json(sayings)) FROM habits
-           WHERE project_id = ? GROUP BY at, key ORDER BY 1 DESC, at DESC, key LIMIT ?""",
-        (project_id, _MOST_HABITS),
+           WHERE project_id = ? GROUP BY at, key ORDER BY 1 DESC, at DESC, key""",
+        (project_id,),
     )
-    found = [(weight, quoted, set().union(*json.loads(ids))) for weight, quoted, ids in rows]
-    by_id = sayings.with_ids(db, {id_ for *_, ids in found for id_ in ids})
     habits: list[Habit] = []
     taken: set[str] = set()
-    for weight, quoted_id, ids in found:
-        quoted, free = by_id[quoted_id], [by_id[id_] for id_ in ids - taken]
+    room = _MOST_HABITS
+    for weight, quoted_id, lists in rows.fetchall():
+        ids = set[str]().union(*json.loads(lists))
+        if not (free := sayings.with_ids(db, ids - taken)):
+            continue
+        quoted = sayings.with_ids(db, [quoted_id])[quoted_id]
         twin = next((each for each in habits if repeats(quoted.clause, each.quoted.clause)), None)
         if twin:
-            twin.sayings.extend(free)
-        elif quoted_id not in taken and 2 * len(free) > len(ids):
-            habits.append(Habit(weight, quoted, free))
+            twin.sayings.extend(free.values())
+        elif quoted_id in free and 2 * len(free) > len(ids):
+            habits.append(Habit(weight, quoted, list(free.values())))
+            room -= not quoted.judgement
         else:
             continue
         taken |= ids
+        if not room:
+            break
     return habits
 
 

@@ -72,5 +72,6 @@ _RIVALS = [
 CHOICES = frozenset[str]().union(*_RIVALS)
 
 
+@lru_cache(256)
 def rivals_of(terms: Terms) -> Terms:
     return frozenset[str]().union(*(line for line in _RIVALS if line & terms)) - terms

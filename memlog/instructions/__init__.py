@@ -1,0 +1,1 @@
+"""Standing instructions: giving them to a session, and letting the user judge them."""

@@ -18,13 +18,19 @@ _PASSED_ON = (  # names, and with an underscore at the end, the starts of names
     *("CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"),
     *("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"),
     *("SYSTEMROOT", "USERPROFILE", "PATHEXT", "TEMP", "TMP", "APPDATA", "LOCALAPPDATA"),
+    *("SYSTEMDRIVE", "WINDIR", "COMSPEC", "USERNAME", "PROGRAMFILES", "PROGRAMDATA"),
 )
-_MODEL_ACCESS = (
-    "ANTHROPIC_API_KEY",
-    "ANTHROPIC_BASE_URL",
-    "ANTHROPIC_AUTH_TOKEN",
-    "CLAUDE_CODE_OAUTH_TOKEN",
-)
+_MODEL_ACCESS = {  # by compressor
+    "api": ("ANTHROPIC_",),
+    "claude": (  # with Bedrock, Vertex and Foundry
+        *("ANTHROPIC_", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_CLIENT_", "CLAUDE_CODE_USE_"),
+        *("CLAUDE_CODE_SKIP_", "CLAUDE_CODE_GIT_BASH_PATH", "AWS_", "AZURE_", "CLOUDSDK_"),
+        *("CLOUD_ML_REGION", "VERTEX_REGION_", "GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_CLOUD_"),
+        "GCLOUD_PROJECT",
+    ),
+}
+# A console that nobody sees. With none at all, each `git` that a child runs would open a window.
+NO_WINDOW = 0x08000000 if sys.platform == "win32" else 0
 # Or glibc keeps what each thread has freed, and an idle worker holds twice the memory.
 _THRIFTY_MALLOC = {"MALLOC_ARENA_MAX": "1", "MALLOC_MMAP_THRESHOLD_": "131072"}
 
@@ -55,11 +61,11 @@ def is_running(home: str, name: str) -> bool:
     return False
 
 
-def ring(port: int) -> None:
-    """Wake a process with an empty datagram, so that it need not poll."""
+def ring(port: int, message: bytes = b"") -> None:
+    """Wake a process with a datagram, so that it need not poll. Its token tells it to stop."""
     bell = _socket.socket(_socket.AF_INET, _socket.SOCK_DGRAM)
     try:
-        bell.sendto(b"", (b"127.0.0.1", port))
+        bell.sendto(message, (b"127.0.0.1", port))
     except OSError:
         pass
     finally:
@@ -107,7 +113,7 @@ def start_detached(home: str, module: str) -> int:
             cwd=home,
             env=_THRIFTY_MALLOC | child_environment(home),
             start_new_session=True,
-            creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+            creationflags=NO_WINDOW,
         ).pid
 
 
@@ -122,8 +128,7 @@ def child_environment(home: str) -> dict[str, str]:
     except (OSError, ValueError, AttributeError, RecursionError):
         saved = None
     chosen = os.environ.get("MEMLOG_COMPRESSOR", "").strip() or str(saved or "").strip()
-    opted_in = chosen.lower() not in ("", "rules")
-    allowed = _PASSED_ON + (_MODEL_ACCESS if opted_in else ())
+    allowed = _PASSED_ON + _MODEL_ACCESS.get(chosen.lower(), ())
     starts = tuple(start for start in allowed if start.endswith("_"))
     kept = {
         name: value

@@ -3,7 +3,9 @@
 import logging
 import os
 import secrets
+import signal
 import socket
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -40,7 +42,7 @@ class Daemon:
                     raise
                 opened.pop_all()
                 break
-        threading.Thread(target=_answer, args=(bell, on_ring), daemon=True).start()
+        threading.Thread(target=_answer, args=(bell, self.token, on_ring), daemon=True).start()
         return listener
 
     def publish(self, listener: socket.socket) -> None:
@@ -79,7 +81,16 @@ def claim(home: Home, name: str) -> Iterator[Daemon]:
             raise
 
 
-def _answer(bell: socket.socket, on_ring: Callable[[], None]) -> None:
+def _answer(bell: socket.socket, token: str, on_ring: Callable[[], None]) -> None:
     while True:
-        bell.recv(1)
+        if secrets.compare_digest(bell.recv(1 << 16), token.encode()):
+            _terminate()
         on_ring()
+
+
+def _terminate() -> None:
+    """On Windows a signal can be handled only if the process raises it itself."""
+    if sys.platform == "win32":
+        signal.raise_signal(signal.SIGTERM)
+    else:
+        os.kill(os.getpid(), signal.SIGTERM)

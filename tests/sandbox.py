@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 
 from memlog import processes
-from memlog.agents.entries import hook_command
+from memlog.agents.commands import hook_command
 from memlog.home import Home
 
 CHECKOUT = Path(__file__).parent.parent

@@ -35,7 +35,9 @@ def test_install_twice_adds_our_hooks_once_and_uninstall_leaves_the_rest(box, se
     box.run("install")
     assert box.json("install") == {"changed": []}
 
-    assert [len(commands(settings, event)) for event in EVENTS] == [1, 1, 1, 1, 2, 1]
+    assert [len(commands(settings, event)) for event in EVENTS] == [
+        1 + (e == "Stop") for e in EVENTS
+    ]
     assert [json.loads(path.read_text()) for path in box.config.glob("settings.json.*")] == [THEIRS]
     assert list(box.project.iterdir()) == []
 

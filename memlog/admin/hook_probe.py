@@ -1,14 +1,45 @@
-"""Firing a wired hook for real, without leaving anything in the user's memory."""
+"""Checking an agent's wiring. Its hooks are fired for real, but leave nothing in the memory."""
 
 import json
 import subprocess
 import tempfile
+from collections.abc import Iterator
+from typing import Literal
 
 from memlog import loopback
+from memlog.agents import registry
+from memlog.agents.agent import Agent
+from memlog.agents.commands import hook_command, in_shell
 from memlog.capture import spool
+from memlog.errors import MemlogError
 from memlog.home import Home
+from memlog.text import counted
 
 _SECONDS = 15
+
+
+def wired_agents() -> Iterator[Agent]:
+    for agent in registry.agents():
+        try:
+            if agent.wired_commands():
+                yield agent
+        except MemlogError:
+            yield agent  # its check says what is wrong with the file
+
+
+def check_wiring(agent: Agent, home: Home) -> tuple[Literal["ok", "warning", "error"], str]:
+    cure = f"Run `memlog install --agent {agent.name}`."
+    commands = agent.wired_commands()
+    if setting := agent.silenced():
+        return "error", f"{agent.title} runs none of memlog's hooks. Remove {setting}."
+    if silent := [event for event, command in commands.items() if not fire_hook(command)]:
+        return "error", f"The hook for {', '.join(silent)} stores nothing when it is fired. {cure}"
+    lacking = [event for event in agent.hook_events if event not in commands]
+    if lacking and all(hook_command(home, agent.name, e) == c for e, c in commands.items()):
+        return "warning", f"Its hooks work, but there is none for {', '.join(lacking)} yet. {cure}"
+    if stale := list(agent.changes(home)):
+        return "error", f"{stale[0]} doesn't point at this memlog and this home throughout. {cure}"
+    return "ok", f"{counted(len(commands), 'hook')} fired and stored a payload."
 
 
 def fire_hook(command: str) -> bool:
@@ -20,7 +51,7 @@ def fire_hook(command: str) -> bool:
         with home.lock("worker"):
             try:
                 subprocess.run(
-                    ["sh", "-c", command],
+                    in_shell(command),
                     input=payload,
                     capture_output=True,
                     timeout=_SECONDS,

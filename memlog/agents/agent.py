@@ -4,16 +4,26 @@ import shlex
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
 
 from memlog.agents import config_files
 from memlog.agents.delivery import Delivery
 from memlog.agents.reader import Cursor
-from memlog.events import Event
+from memlog.events import Event, PromptSubmitted, ToolCalled
 from memlog.home import Home
-from memlog.jsonl import Json, Tally
+from memlog.jsonl import Json, Tally, text_in
 
 Moment = Literal["start", "prompt", "subagent", "failure"]  # at which an agent can be told things
+
+
+class Cue(NamedTuple):
+    """A hook's call for an answer. Its event is not redacted, and may never be recorded."""
+
+    moment: Moment
+    event: Event
+    subagent: str  # its id, if the answer goes to one
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +38,8 @@ class Agent:
     # Raises ValueError for a payload that makes no sense.
     read_hook: Callable[[Delivery, Json], list[Event]]
     moments: Mapping[str, Moment]  # by the agent's own name for the hook event
+    # The call in a payload at the moment "failure", where `read_hook` leaves it to the transcript.
+    read_call: Callable[[Json], ToolCalled | None] | None = None
     # What the hook prints, given its event's name, text for the model and a notice for the user.
     answer: Callable[[str, str, str], bytes]
 
@@ -40,7 +52,33 @@ class Agent:
     # What makes the agent's files point at a home, or with None, at nothing of ours.
     changes: Callable[[Home | None], config_files.Changes]
     wired_commands: Callable[[], dict[str, str]]  # each of our hooks' shell command, by its event
+    hook_events: tuple[str, ...] = ()  # those that `changes` wires
+    silenced: Callable[[], str] = lambda: ""  # which setting keeps the agent from running our hooks
     after_install: str  # what the user has to do or know next
+
+    def cue(self, delivery: Delivery, payload: Json) -> Cue | None:
+        """Raises ValueError."""
+        if not (moment := self.moments.get(delivery.event)):
+            return None
+        if moment == "subagent":
+            event = self._as_start(delivery, payload)
+        elif moment == "failure" and self.read_call:
+            call = self.read_call(payload)
+            start = self._as_start(delivery, payload) if call and _has_failed(call) else None
+            event = replace(start, body=call) if start else None
+        else:
+            event = next(iter(self.read_hook(delivery, payload)), None)
+        if not event or (moment == "prompt" and not isinstance(event.body, PromptSubmitted)):
+            return None
+        if moment == "failure" and not _has_failed(event.body):
+            return None
+        return Cue(moment, event, text_in(payload, "agent_id"))
+
+    def _as_start(self, delivery: Delivery, payload: Json) -> Event | None:
+        """An event with the payload's session and place."""
+        name = next(name for name, moment in self.moments.items() if moment == "start")
+        start = payload | {"hook_event_name": name, "source": "subagent"}
+        return next(iter(self.read_hook(delivery._replace(event=name), start)), None)
 
     def resume(self, session_id: str) -> str:
         """The shell command that reopens a session."""
@@ -52,3 +90,7 @@ class Agent:
 
     def uninstall(self) -> list[Path]:
         return config_files.apply(self.changes(None))
+
+
+def _has_failed(body: object) -> bool:
+    return isinstance(body, ToolCalled) and (body.action, body.outcome) == ("run", "failed")

@@ -1,28 +1,17 @@
 """memlog's entries under `hooks` and `mcpServers`, in the shape that the agents share."""
 
-import shlex
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-import memlog
+from memlog.agents import commands
+from memlog.agents.commands import hook_command
 from memlog.agents.config_files import Changes, edited_json, read_json
 from memlog.home import Home
 from memlog.jsonl import Json, objects_in, text_in
 
 SERVER = "memlog"
-_HOOK_FOLDER = Path(memlog.__file__).with_name("capture")
-
-# Imported, not run, so that Python caches its bytecode. The comment marks the entry as ours.
-_LOADER = "import sys; sys.path.append(sys.argv[1]); import hook; hook.main() # memlog hook"
-
-
-def hook_command(home: Home, agent: str, event: str) -> str:
-    """In shell form, which old clients know too, and which exits 0 even if Python is gone."""
-    python, folder = Path(sys.executable).as_posix(), _HOOK_FOLDER.as_posix()
-    words = [python, "-I", "-S", "-c", _LOADER, folder, home.path.as_posix(), agent, event]
-    return f"{shlex.join(words)} 2>/dev/null || true"
 
 
 class Hooks(NamedTuple):
@@ -31,23 +20,30 @@ class Hooks(NamedTuple):
     agent: str
     file: Callable[[], Path]
     options: Mapping[str, Json]  # by event, what its entry holds besides the command
+    matchers: Mapping[str, str] = {}  # by event, the tools for which it fires
+    takes_args: bool = False  # the agent can run a hook with no shell
 
     def changes(self, home: Home | None, *other_edits: Callable[[Json], None]) -> Changes:
-        wanted = {
-            event: {"type": "command", "command": hook_command(home, self.agent, event), **options}
-            for event, options in self.options.items()
-            if home
-        }
+        wanted = {event: self._group(home, event) for event in self.options if home}
         return edited_json(self.file(), lambda found: _set_hooks(found, wanted), *other_edits)
 
     def wired_commands(self) -> dict[str, str]:
         hooks = read_json(self.file()).get("hooks")
         return {
-            event: entry["command"]
+            event: _command(entry)
             for event, groups in (hooks.items() if isinstance(hooks, dict) else ())
             for group in objects_in(groups)
             for entry in _ours(group)
         }
+
+    def _group(self, home: Home, event: str) -> Json:
+        """In shell form, which old clients know too, except where the shell is anyone's guess."""
+        run: Json = {"command": hook_command(home, self.agent, event)}
+        if self.takes_args and commands.WINDOWS:
+            program, *arguments = commands.hook_words(home, self.agent)
+            run = {"command": program, "args": [*arguments, event]}
+        matcher = {"matcher": self.matchers[event]} if event in self.matchers else {}
+        return matcher | {"hooks": [{"type": "command", **run, **self.options[event]}]}
 
 
 def server_entry(home: Home | None, **options: object) -> Json | None:
@@ -58,7 +54,7 @@ def server_entry(home: Home | None, **options: object) -> Json | None:
 
 
 def _set_hooks(settings: Json, wanted: Mapping[str, Json]) -> None:
-    """Leave exactly these hooks of ours, by event, and everybody else's as they are."""
+    """Leave exactly these groups of ours, by event, and everybody else's as they are."""
     hooks = settings.get("hooks", {})
     if not isinstance(hooks, dict) or not all(isinstance(hooks.get(e, []), list) for e in wanted):
         raise ValueError("`hooks` should hold a list for each event")
@@ -66,10 +62,10 @@ def _set_hooks(settings: Json, wanted: Mapping[str, Json]) -> None:
     for event in [*hooks, *(event for event in wanted if event not in hooks)]:
         groups = hooks.get(event, [])
         ours = [entry for group in objects_in(groups) for entry in _ours(group)]
-        if ours == ([wanted[event]] if event in wanted else []):
+        if ours == (wanted[event]["hooks"] if event in wanted else []):
             continue
         kept = [rest for group in groups if (rest := _without_ours(group)) is not None]
-        hooks[event] = kept + ([{"hooks": [wanted[event]]}] if event in wanted else [])
+        hooks[event] = kept + ([wanted[event]] if event in wanted else [])
         if not hooks[event]:
             del hooks[event]
     if hooks:
@@ -96,8 +92,15 @@ def merged_server(old: object, entry: Json | None) -> Json | None:
     return old | entry | {"env": variables | entry["env"]}
 
 
+def _command(entry: Json) -> str:
+    command, arguments = text_in(entry, "command"), entry.get("args")
+    if isinstance(arguments, list):
+        return commands.harmless([command, *map(str, arguments)])
+    return command
+
+
 def _ours(group: Json) -> list[Json]:
-    return [e for e in objects_in(group.get("hooks")) if "# memlog hook" in text_in(e, "command")]
+    return [entry for entry in objects_in(group.get("hooks")) if commands.MARK in _command(entry)]
 
 
 def _without_ours(group: object) -> object:

@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from memlog.agents.agent import Agent
-from memlog.agents.entries import hook_command
+from memlog.agents.commands import hook_command
 from memlog.events import Event, PromptSubmitted
 from memlog.places import observe
 

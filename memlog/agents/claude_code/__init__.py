@@ -27,6 +27,8 @@ AGENT = Agent(
     companions=files.companions,
     changes=wiring.changes,
     wired_commands=wiring.HOOKS.wired_commands,
+    hook_events=wiring.EVENTS,
+    silenced=wiring.silenced,
     after_install="New Claude Code sessions are recorded, and it asks you before it uses "
     "memlog's tools. `memlog import` brings in earlier sessions.",
 )

@@ -1,11 +1,14 @@
 """Claude Code: hooks, the MCP server, and the commands /remember and /recall."""
 
 import os
+import sys
+from contextlib import suppress
 from pathlib import Path
 
 from memlog.agents import config_files, entries
 from memlog.agents.claude_code import files
 from memlog.agents.config_files import Changes
+from memlog.errors import MemlogError
 from memlog.home import Home
 
 EVENTS = (
@@ -20,7 +23,13 @@ HOOKS = entries.Hooks(
     files.NAME,
     lambda: files.config_folder() / "settings.json",
     {event: {"timeout": 10} for event in EVENTS},  # seconds; the hook has shorter deadlines
+    takes_args=True,  # on Windows its shell is Git Bash or PowerShell
 )
+
+_MANAGED_FOLDERS = {
+    "darwin": Path("/Library/Application Support/ClaudeCode"),
+    "win32": Path("C:/Program Files/ClaudeCode"),
+}
 
 # They go through MCP, because a command's `!` line would hand $ARGUMENTS to a shell unescaped.
 _MARK = "<!-- Installed by memlog. -->"
@@ -48,6 +57,20 @@ def changes(home: Home | None) -> Changes:
         | config_files.edited_json(state, lambda found: entries.set_server(found, server))
         | _command_changes(wanted=home is not None)
     )
+
+
+def silenced() -> str:
+    """The first of these files that has the setting decides."""
+    for path in (
+        _MANAGED_FOLDERS.get(sys.platform, Path("/etc/claude-code")) / "managed-settings.json",
+        Path.cwd() / ".claude/settings.local.json",
+        Path.cwd() / ".claude/settings.json",
+        HOOKS.file(),
+    ):
+        with suppress(MemlogError):
+            if (disabled := config_files.read_json(path).get("disableAllHooks")) is not None:
+                return f"`disableAllHooks` in {path}" if disabled else ""
+    return ""
 
 
 def _command_changes(wanted: bool) -> Changes:

@@ -9,7 +9,7 @@ AGENT = Agent(
     title="Codex",
     resume_command=("codex", "resume"),
     read_hook=hooks.read_hook,
-    moments={"SessionStart": "start", "UserPromptSubmit": "prompt"},
+    moments={"SessionStart": "start", "UserPromptSubmit": "prompt", "SubagentStart": "subagent"},
     answer=payloads.answer,
     transcript_folder=files.transcript_folder,
     transcript_globs=("**/*.jsonl",),
@@ -18,6 +18,8 @@ AGENT = Agent(
     companions=files.companions,
     changes=wiring.changes,
     wired_commands=wiring.HOOKS.wired_commands,
+    hook_events=tuple(wiring.HOOKS.options),
+    silenced=wiring.silenced,
     after_install="Codex runs new hooks only once you trust them: start it, and approve "
     "memlog's under /hooks. `memlog import` brings in earlier sessions.",
 )

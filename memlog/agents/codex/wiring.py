@@ -31,6 +31,14 @@ def changes(home: Home | None) -> Changes:
     return changes
 
 
+def silenced() -> str:
+    config = files.config_folder() / "config.toml"
+    with suppress(OSError, ValueError, AttributeError):
+        if tomllib.loads(config.read_text("utf-8-sig")).get("features", {}).get("hooks") is False:
+            return f"`features.hooks` in {config}"
+    return ""
+
+
 def _with_server(path: Path, entry: Json | None) -> Changes:
     """Comments and layout stay, and so does what the user has added to our table."""
     try:

@@ -2,14 +2,26 @@
 
 from memlog.agents import payloads
 from memlog.agents.agent import Agent
-from memlog.agents.gemini import files, hooks, transcripts, wiring
+from memlog.agents.gemini import files, hooks, tools, transcripts, wiring
+from memlog.events import ToolCalled
+from memlog.jsonl import Json, text_in
+
+
+def _read_call(payload: Json) -> ToolCalled | None:
+    result = [{"text": text_in(payload, "tool_response", "llmContent")}]
+    name, arguments = payload.get("tool_name"), payload.get("tool_input")
+    return tools.tool_called(
+        {"name": name, "args": arguments, "status": "success", "result": result}
+    )
+
 
 AGENT = Agent(
     name=files.NAME,
     title="Gemini CLI",
     resume_command=("gemini", "--resume"),
     read_hook=hooks.read_hook,
-    moments={"SessionStart": "start", "BeforeAgent": "prompt"},
+    moments={"SessionStart": "start", "BeforeAgent": "prompt", "AfterTool": "failure"},
+    read_call=_read_call,
     answer=payloads.answer,
     transcript_folder=files.transcript_folder,
     transcript_globs=("**/*.jsonl", "**/session-*.json"),
@@ -18,6 +30,8 @@ AGENT = Agent(
     companions=files.companions,
     changes=wiring.changes,
     wired_commands=wiring.wired_commands,
+    hook_events=wiring.EVENTS,
+    silenced=wiring.silenced,
     after_install="New Gemini CLI sessions are recorded, in the folders that you let it trust. "
     "`memlog import` brings in earlier ones.",
 )

@@ -3,27 +3,52 @@
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
-from pydantic.functional_validators import field_validator
+from pydantic.functional_validators import field_validator, model_validator
 from pydantic_core import PydanticCustomError
 
 from memlog.errors import MemlogError
 from memlog.home import Home, write_atomically
 
 
-def _listed(value: Any, separator: str = ",") -> Any:
-    if not isinstance(value, str):
-        return value
-    if value.lstrip().startswith(('["', "[]")):
-        return json.loads(value)
-    return [part.strip() for part in value.split(separator) if part.strip()]
+def _as_json_list(value: Any) -> Any:
+    """A variable or a form has only text, in which a list may be written as in the file."""
+    is_json = isinstance(value, str) and re.match(r'\[\s*["\]]', value)
+    return _parse_json(value) if is_json else value
 
 
-CommaList = Annotated[tuple[str, ...], BeforeValidator(_listed)]
-LineList = Annotated[tuple[str, ...], BeforeValidator(lambda value: _listed(value, "\n"))]
+def _trimmed(entries: Iterable[Any]) -> list[Any]:
+    return [kept for entry in entries if (kept := _trim(entry)) != ""]
+
+
+def _trim(value: Any) -> Any:
+    return value.strip() if isinstance(value, str) else value
+
+
+def _names(value: Any) -> Any:
+    value = _as_json_list(value)
+    if isinstance(value, str):
+        return _parts(value)
+    return _trimmed(value) if isinstance(value, list | tuple) else value
+
+
+def _parts(text: str) -> list[str]:
+    return _trimmed(re.split(r"[,\n]", text))
+
+
+def _lines(value: Any) -> Any:
+    with suppress(ValueError):  # a pattern may begin as a list does
+        value = _as_json_list(value)
+    return _trimmed(value.split("\n")) if isinstance(value, str) else value
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_names)]
+Lines = Annotated[tuple[str, ...], BeforeValidator(_lines)]
+_ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 
 
 class Settings(BaseModel):
@@ -37,35 +62,35 @@ class Settings(BaseModel):
         description="The worker's port on 127.0.0.1; 0 picks a free one.",
     )
     context_tokens: int = Field(
-        default=2000,
+        default=1000,
         ge=0,
         description="About how many tokens a new session is given; 0 gives none.",
     )
-    channel: Literal["stable", "beta"] = Field(
+    briefing: bool = Field(
+        default=True, description="Tell the agent of earlier work that bears on each prompt."
+    )
+    channel: Annotated[Literal["stable", "beta"], _ANY_CASE] = Field(
         default="stable", description="Beta switches on what is promising but costs more."
     )
     embedding_model: str = Field(
         default="Xenova/all-MiniLM-L6-v2",
-        min_length=1,
         description="A Hugging Face repository or a folder with an ONNX sentence model.",
     )
     vector_idle_seconds: float = Field(
         default=120, gt=0, description="How long the vector process stays after its last work."
     )
-    excluded_projects: CommaList = Field(
+    excluded_projects: Names = Field(
         default=(), description="Globs for folders whose sessions are not recorded."
     )
-    skip_tools: CommaList = Field(default=(), description="Tools whose calls are not recorded.")
-    redact_patterns: LineList = Field(
+    skip_tools: Names = Field(default=(), description="Tools whose calls are not recorded.")
+    redact_patterns: Lines = Field(
         default=(), description="Regular expressions for more secrets to remove."
     )
-    compressor: Literal["rules", "api", "claude"] = Field(
+    compressor: Annotated[Literal["rules", "api", "claude"], _ANY_CASE] = Field(
         default="rules",
         description="Who words the notes. Anything but rules sends turns to a model.",
     )
-    model: str = Field(
-        default="claude-haiku-5-5", min_length=1, description="The distiller's model."
-    )
+    model: str = Field(default="claude-haiku-5-5", description="The distiller's model.")
     api_key: SecretStr = Field(
         default=SecretStr(""), description="For the api compressor; else ANTHROPIC_API_KEY is used."
     )
@@ -76,10 +101,21 @@ class Settings(BaseModel):
     sync_url: SecretStr = Field(
         default=SecretStr(""), description="Your PostgreSQL, through which homes exchange events."
     )
-    sync_projects: CommaList = Field(
+    sync_projects: Names = Field(
         default=(),
         description="The projects that leave this machine, @global for global memories, or *.",
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        return _given(values)
+
+    @field_validator("excluded_projects", "skip_tools")
+    @classmethod
+    def _with_parts(cls, globs: tuple[str, ...]) -> tuple[str, ...]:
+        """A comma within a list's item may belong to a name, or part two. Neither is recorded."""
+        return tuple(dict.fromkeys(each for glob in globs for each in (glob, *_parts(glob))))
 
     @field_validator("redact_patterns")
     @classmethod
@@ -88,7 +124,7 @@ class Settings(BaseModel):
             try:
                 if re.fullmatch(pattern, ""):
                     raise _refusal(f"{pattern!r} matches the empty text")
-            except re.error as error:
+            except (re.error, OverflowError, RecursionError) as error:
                 raise _refusal(f"{pattern!r} is not a regular expression ({error})") from None
         return patterns
 
@@ -102,30 +138,46 @@ def load_settings(home: Home) -> Settings:
 
 
 def save_settings(home: Home, changes: Mapping[str, Any]) -> None:
-    """Change some keys and keep the rest. A value of None returns its key to the default."""
+    """Change some keys and keep the rest. None or a blank returns its key to the default."""
     with home.create().lock("settings"):
-        merged = {**saved_settings(home), **changes}
-        values = {key: value for key, value in merged.items() if value is not None}
-        _validated(home, values)
+        values = _given({**saved_settings(home), **changes})
+        parsed = _validated(home, values).model_dump(by_alias=True)
+        values |= {key: _plain(parsed[key]) for key in changes if key in values}
         write_atomically(home.settings, json.dumps(values, indent=2).encode() + b"\n")
 
 
 def overrides() -> dict[str, str]:
     """The settings that the environment sets."""
     keys = (name.upper() for name in Settings.model_fields)
-    return {key: value for key in keys if (value := os.environ.get(f"MEMLOG_{key}"))}
+    return _given({key: os.environ.get(f"MEMLOG_{key}") for key in keys})
 
 
 def saved_settings(home: Home) -> dict[str, Any]:
     try:
-        values = json.loads(home.settings.read_bytes().strip() or b"{}")
+        values = _parse_json(home.settings.read_bytes().strip() or b"{}")
     except FileNotFoundError:
         return {}
     except (OSError, ValueError) as error:
         raise MemlogError(f"Can't read {home.settings}: {error}. Fix or delete it.") from None
     if not isinstance(values, dict):
         raise MemlogError(f"{home.settings} must hold one JSON object. Fix or delete it.")
-    return {key: value for key, value in values.items() if value is not None}
+    return _given(values)
+
+
+def _given(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Without spaces round a value, and without the keys that have none."""
+    return {key: kept for key, value in values.items() if (kept := _trim(value)) not in (None, "")}
+
+
+def _parse_json(text: str | bytes) -> Any:
+    try:
+        return json.loads(text)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+
+
+def _plain(value: Any) -> Any:
+    return value.get_secret_value() if isinstance(value, SecretStr) else value
 
 
 def _validated(home: Home, values: Mapping[str, Any]) -> Settings:

@@ -11,13 +11,11 @@ from msgspec import Struct
 
 from memlog import __version__, loopback, problems, processes, workers
 from memlog.admin import replaying
-from memlog.admin.hook_probe import fire_hook
+from memlog.admin.hook_probe import check_wiring, wired_agents
 from memlog.admin.status import status
-from memlog.agents import registry
-from memlog.agents.agent import Agent
 from memlog.capture import spool
 from memlog.capture.ingest import ingest
-from memlog.errors import FAILURES, MemlogError
+from memlog.errors import FAILURES
 from memlog.home import Home
 from memlog.log.store import EventLog
 from memlog.processes import VECTORS, WORKER
@@ -56,9 +54,9 @@ def examine(home: Home, *, fix: bool = False) -> list[Finding]:
 
 
 def _checks() -> Iterator[tuple[str, Callable[[Home], Verdict], Cure | None]]:
-    wired = list(filter(_is_wired, registry.agents()))
+    wired = list(wired_agents())
     for agent in wired:
-        yield agent.name, partial(_wiring, agent), agent.install
+        yield agent.name, partial(check_wiring, agent), agent.install
     if not wired:
         yield "hooks", lambda home: ("error", "No agent is wired. Run `memlog install`."), None
     yield "settings", _settings, None
@@ -78,23 +76,6 @@ def _run(check: Callable[[Home], Verdict], home: Home) -> Verdict:
         return check(home)
     except FAILURES as error:
         return "error", str(error)
-
-
-def _is_wired(agent: Agent) -> bool:
-    try:
-        return bool(agent.wired_commands())
-    except MemlogError:
-        return True  # its check says what is wrong with the file
-
-
-def _wiring(agent: Agent, home: Home) -> Verdict:
-    cure = f"Run `memlog install --agent {agent.name}`."
-    commands = agent.wired_commands()
-    if silent := [event for event, command in commands.items() if not fire_hook(command)]:
-        return "error", f"The hook for {', '.join(silent)} stores nothing when it is fired. {cure}"
-    if stale := list(agent.changes(home)):
-        return "error", f"{stale[0]} doesn't point at this memlog and this home throughout. {cure}"
-    return "ok", f"{counted(len(commands), 'hook')} fired and stored a payload."
 
 
 def _settings(home: Home) -> Verdict:

@@ -11,7 +11,7 @@ import tantivy
 from memlog.errors import MemlogError
 from memlog.home import Home
 from memlog.log.store import EventLog, Position
-from memlog.projections import store
+from memlog.projections import seal, store
 from memlog.projections.comparison import differing
 from memlog.projections.follower import Damaged, Progress, Projection, Stamp, follow
 from memlog.projections.generations import Generations
@@ -38,10 +38,12 @@ class Keyword(Projection):
     @contextmanager
     def opened(self) -> Iterator[tantivy.Index]:
         """The live index. Whatever tantivy raises within counts as damage."""
-        if not (path := self._generations.current()):
-            raise Damaged(self.name, "it is missing")
         with self._guarded():
-            yield _open(path)
+            yield _open(self._checked())
+
+    def verify(self) -> None:
+        """Raises Damaged. It reads every byte, and so finds what a failing disk has changed."""
+        self._checked(thorough=True)
 
     def stamp(self) -> Stamp | None:
         if not self._generations.current():
@@ -53,8 +55,9 @@ class Keyword(Projection):
         return store.basis_for_indexes(self._home.tables)
 
     def advance(self, log: EventLog) -> Position | None:
-        with self.opened() as index:
-            return self._advance(index, log, _read_stamp(index).position)
+        with self._guarded():
+            path = self._checked()
+            return self._advance(path, log, _read_stamp(_open(path)).position)
 
     def rebuild(self, log: EventLog, progress: Progress) -> None:
         path = self._generations.begin()
@@ -80,24 +83,30 @@ class Keyword(Projection):
         """tantivy keeps deleted terms, but a new generation has none, and searches go on."""
         follow(self, log, rebuild=True)
 
+    def _checked(self, *, thorough: bool = False) -> Path:
+        if not (path := self._generations.current()):
+            raise Damaged(self.name, "it is missing")
+        seal.check(self.name, path, thorough=thorough)
+        return path
+
     def _build(self, path: Path, log: EventLog, progress: Progress) -> Position:
         tantivy.Index(documents.schema(), str(path))
-        index, position = _open(path), Position()
-        with self._committing(index, position):
+        position = Position()
+        with self._committing(path, position):
             pass
-        while reached := self._advance(index, log, position):
+        while reached := self._advance(path, log, position):
             position = reached
             progress(self.name, position.seq)
         return position
 
-    def _advance(self, index: tantivy.Index, log: EventLog, after: Position) -> Position | None:
+    def _advance(self, path: Path, log: EventLog, after: Position) -> Position | None:
         with store.open_tables(self._home.tables) as db:
             db.execute("BEGIN")  # one snapshot of the tables
             goal = store.position_of(db, "summaries")
             if goal.seq <= after.seq:
                 return None
             ids, reached = store.changed(db, log, "changed_records", after, goal, _BATCH)
-            with self._committing(index, reached) as writer:
+            with self._committing(path, reached) as writer:
                 for start in range(0, len(ids), _CHUNK):
                     chunk = ids[start : start + _CHUNK]
                     for id_ in chunk:
@@ -109,10 +118,9 @@ class Keyword(Projection):
         return reached
 
     @contextmanager
-    def _committing(
-        self, index: tantivy.Index, position: Position
-    ) -> Iterator[tantivy.IndexWriter]:
-        writer = index.writer(_HEAP, num_threads=1)
+    def _committing(self, path: Path, position: Position) -> Iterator[tantivy.IndexWriter]:
+        former = seal.lift(path)
+        writer = _open(path).writer(_HEAP, num_threads=1)
         try:
             yield writer
             stamp = tantivy.Document()
@@ -125,6 +133,7 @@ class Keyword(Projection):
             writer.commit()
         finally:
             writer.wait_merging_threads()  # which also frees its threads, memory and lock
+        seal.apply(path, former)
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:

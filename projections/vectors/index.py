@@ -8,14 +8,14 @@ start, and Chroma fails once they outnumber its cache.
 import sqlite3
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import chromadb
 import numpy as np
 from chromadb.config import Settings
 
-from memlog.projections import store
+from memlog.projections import seal, store
 from memlog.projections.follower import Damaged
 from memlog.projections.vectors import ledger
 from memlog.projections.vectors.embedder import Vector
@@ -42,6 +42,7 @@ class Index:
     def __init__(self, generation: Path) -> None:
         self.path = generation
         self._in_step = threading.Lock()  # so that a query sees Chroma and the ledger agree
+        seal.check(NAME, generation, thorough=True)
         with ledger.open_ledger(generation) as db:
             (expected,) = db.execute("SELECT count(DISTINCT digest) FROM held").fetchone()
         # A kill can leave Chroma unreadable, or quietly short of vectors. So any counts as damage.
@@ -50,6 +51,7 @@ class Index:
             raise Damaged(NAME, "its last process did not close it")
         with _guarded():
             self._in_use.touch()
+            seal.lift(generation)
             settings = Settings(anonymized_telemetry=False, _env_file=None)  # type: ignore[call-arg]
             self._client = chromadb.PersistentClient(generation / "store", settings)
             self._chroma = self._client.get_or_create_collection(
@@ -63,7 +65,12 @@ class Index:
     def close(self, *, sound: bool = True) -> None:
         self._client.close()  # type: ignore[attr-defined]
         if sound:
-            self._in_use.unlink(missing_ok=True)
+            with suppress(Damaged, OSError), ledger.open_ledger(self.path) as db:
+                # Or the last reader to leave would write what is pending, and break the seal.
+                is_busy, *_ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+                self._in_use.unlink(missing_ok=True)
+                if not is_busy:
+                    seal.apply(self.path)
 
     def change(
         self,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from memlog import database
 from memlog.database import IN_LIST, as_list
 from memlog.home import Home
-from memlog.projections import store
+from memlog.projections import seal, store
 from memlog.projections.follower import Damaged, Stamp
 from memlog.projections.generations import Generations
 
@@ -75,6 +75,7 @@ def read_stamp(home: Home) -> Stamp | None:
     """Its position moves only when nothing up to there is owed."""
     if not (generation := Generations(home.chroma).current()):
         return None
+    seal.check(NAME, generation)
     with open_ledger(generation) as db:
         return store.read_stamp(db, NAME)
 

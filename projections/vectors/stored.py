@@ -5,8 +5,9 @@ import shutil
 from memlog import processes
 from memlog.home import Home
 from memlog.log.store import EventLog
-from memlog.projections import store
+from memlog.projections import seal, store
 from memlog.projections.follower import Stamp
+from memlog.projections.generations import Generations
 from memlog.projections.records import all_records
 from memlog.projections.vectors import cache, ledger
 from memlog.projections.vectors.passages import digest, passages
@@ -18,6 +19,11 @@ class StoredVectors:
 
     def stamp(self) -> Stamp | None:
         return ledger.read_stamp(self._home)
+
+    def verify(self) -> None:
+        """Raises Damaged. While the vector process has the index open, nothing can be said."""
+        if generation := Generations(self._home.chroma).current():
+            seal.check(ledger.NAME, generation, thorough=True)
 
     def erase(self, log: EventLog) -> None:
         """Chroma's delete leaves the bytes. What is kept in the cache makes its rebuild quick."""

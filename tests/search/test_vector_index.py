@@ -87,9 +87,10 @@ def test_a_shared_vector_goes_with_its_last_record_and_can_come_back(tmp_path):
 
 
 def test_a_vector_that_the_ledger_has_and_chroma_lacks_is_damage(tmp_path):
-    create(tmp_path).close()
+    index = create(tmp_path)
     with ledger.open_ledger(tmp_path) as db:
         db.execute("INSERT INTO held VALUES (1, 0, 'blog', 'lost')")
+    index.close()
 
     with pytest.raises(Damaged, match="lost vectors"):
         Index(tmp_path)

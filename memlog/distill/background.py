@@ -15,6 +15,7 @@ from memlog.settings import load_settings
 SETTLE = 4 * clock.SECOND  # for the transcript to bring the agent's text between its calls
 _PAUSE = 900.0  # seconds; being turned away is free, and a login changes no file of ours
 _STRIKES = 3
+_USELESS = Unavailable("the model keeps giving no usable answer. Check MODEL", may_be_paid=True)
 
 
 def run(home: Home) -> float | None:
@@ -66,7 +67,7 @@ def _due(home: Home, agenda: Agenda) -> tuple[list[Part], list[str]]:
 
 def _distill(home: Home, agenda: Agenda, parts: list[Part]) -> bool:
     """Returns whether it got through them. If not, the agenda says how long to wait."""
-    from memlog.distill.distiller import Distiller, OverBudget, backoff  # most workers never do
+    from memlog.distill.distiller import Distiller, OverBudget  # most workers never do
 
     circumstances, server_works = agendas.circumstances(home), False
     with Distiller(home, agenda.since) as distiller:
@@ -86,11 +87,24 @@ def _distill(home: Home, agenda: Agenda, parts: list[Part]) -> bool:
                         distiller.give_up(part, reason)
                         server_works = False
                         continue
-                    agenda.failures += 1
-                    agenda.wait(backoff(outcome, agenda.failures))
-                    if agenda.failures >= _STRIKES:
-                        problems.report(home, TOPIC, f"Turns are waiting, since {reason}.")
+                    _back_off(home, agenda, outcome, circumstances)
                     return False
+                case "failed" if agenda.failures + 1 >= _STRIKES:
+                    _back_off(home, agenda, _USELESS, circumstances)
+                    return False
+                case "failed":
+                    agenda.failures += 1
                 case "distilled":
                     agenda.failures, server_works = 0, True
     return True
+
+
+def _back_off(home: Home, agenda: Agenda, trouble: Unavailable, circumstances: str) -> None:
+    """A wait that spares the user's money is long, so it ends when they change the settings."""
+    from memlog.distill.distiller import backoff
+
+    agenda.failures += 1
+    agenda.wait(backoff(trouble, agenda.failures), circumstances if trouble.may_be_paid else "")
+    if agenda.failures >= _STRIKES:
+        tell = problems.announce if agenda.failures == _STRIKES else problems.report
+        tell(home, TOPIC, f"The distiller's turns are waiting, since {trouble.reason}.")

@@ -1,8 +1,10 @@
 """Asking the model about one part at a time, within the budget, and recording what came of it."""
 
+import os
 import random
 from typing import Literal, Self
 
+from msgspec.structs import replace
 from pydantic import ValidationError
 
 from memlog import clock, problems, processes
@@ -33,6 +35,8 @@ from memlog.projections.store import open_tables
 TIMEOUT = 120.0
 FIRST_BACKOFF = 5.0
 _LONGEST_BACKOFF = 900.0
+_FIRST_PAID_BACKOFF = 60.0
+_LONGEST_PAID_BACKOFF = 24 * 3600.0
 _UNPAID = Completed("", 0, 0)
 
 Outcome = Literal["distilled", "failed", "skipped"] | Unavailable | Blocked
@@ -108,22 +112,30 @@ class Distiller:
 
 def backoff(trouble: Unavailable, failures: int) -> float:
     """Seconds to wait after this many failures in a row."""
+    if trouble.may_be_paid:
+        return min(_FIRST_PAID_BACKOFF * 4.0 ** min(failures - 1, 20), _LONGEST_PAID_BACKOFF)
     doubled = min(FIRST_BACKOFF * 2.0 ** min(failures - 1, 20), _LONGEST_BACKOFF)
     return max(trouble.retry_after, doubled * random.uniform(0.75, 1))
 
 
 def _settle(gate: Gate, part: Part, prompt: Prompt, result: Result) -> Outcome | None:
-    if isinstance(result, Unavailable | Blocked):
+    if isinstance(result, Blocked):
         return result
+    if isinstance(result, Unavailable):
+        if result.may_be_paid:
+            most = Completed("", part.tokens, MAX_OUTPUT_TOKENS)
+            failure = _failure(gate, "no answer", most)
+            _record(gate, f"{ASKED_ONCE}{os.urandom(8).hex()}/", part, failure)
+        return replace(result, reason=gate.redactor.text(result.reason))
     if isinstance(result, Rejected):
         _record_failure(gate, part, "rejected", _UNPAID, final=True)
         problems.report(gate.log.home, TOPIC, gate.redactor.text(result.reason))
         return "failed"
-    problems.clear(gate.log.home, TOPIC)
     if not (answer := _answer_in(result)):
         final = bool(gate.log.known([ASKED_ONCE + part.last_key]))
         _record_failure(gate, part, result.flaw or "not in the form asked for", result, final)
         return "failed" if final else None
+    problems.clear(gate.log.home, TOPIC)
     distilled = TurnDistilled(
         inputs=prompt.inputs,
         covers=_covers(part),
@@ -147,15 +159,19 @@ def _answer_in(result: Completed) -> Answer | None:
 
 def _record_failure(gate: Gate, part: Part, reason: str, cost: Completed, final: bool) -> None:
     """The first is recorded too, so that its tokens count and no restart grants a third try."""
-    failure = DistillationFailed(
-        covers=_covers(part) if final else (),
+    failure = _failure(gate, reason, cost, _covers(part) if final else ())
+    _record(gate, GIVEN_UP if final else ASKED_ONCE, part, failure)
+
+
+def _failure(gate: Gate, reason: str, cost: Completed, covers: tuple[str, ...] = ()) -> Body:
+    return DistillationFailed(
+        covers=covers,
         reason=reason,
         model=gate.settings.model,
         prompt_version=VERSION,
         input_tokens=cost.input_tokens,
         output_tokens=cost.output_tokens,
     )
-    _record(gate, GIVEN_UP if final else ASKED_ONCE, part, failure)
 
 
 def _covers(part: Part) -> tuple[str, ...]:

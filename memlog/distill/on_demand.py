@@ -106,7 +106,9 @@ def distill(
 def _patiently(distiller: Distiller, part: Part) -> Outcome:
     for failures in range(1, _TRIES):
         outcome = distiller.distill(part)
-        if not isinstance(outcome, Unavailable) or outcome.retry_after > _LONGEST_WAIT:
+        if not isinstance(outcome, Unavailable) or outcome.may_be_paid:
+            return outcome
+        if outcome.retry_after > _LONGEST_WAIT:
             return outcome
         time.sleep(backoff(outcome, failures))
     return distiller.distill(part)

@@ -1,13 +1,16 @@
 import json
+import socket
 import threading
 from dataclasses import replace
 from email.utils import formatdate
+from functools import partial
 
 import pytest
 
 from memlog import clock, problems
 from memlog.admin.stats import stats
 from memlog.distill import distiller, on_demand
+from memlog.distill.backends.child import Child
 from tests.distill.model import answer, work
 from tests.rig.mock_api import fail, say
 
@@ -58,12 +61,22 @@ def test_retry_after_is_honoured_even_when_the_settings_change(box, model, as_da
     assert len(model.requests) == 1
 
 
-def test_a_timeout_backs_off(box, model, monkeypatch):
+def test_a_timeout_backs_off_and_counts_against_the_budget(box, model, monkeypatch):
     monkeypatch.setattr(distiller, "TIMEOUT", 0.05)
     model.replies.append(lambda _: threading.Event().wait())
 
     assert model.live(work(model.session())) > 0
-    assert stats(box.home).distiller.failed_turns == 0
+    spent = stats(box.home).distiller
+    assert (spent.failed_turns, spent.tokens_total > 4000) == (0, True)
+
+
+def test_a_server_that_cannot_be_reached_costs_nothing(box, model, monkeypatch):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", f"http://127.0.0.1:{closed.getsockname()[1]}")
+        assert model.live(work(model.session())) > 0
+
+    assert stats(box.home).distiller.tokens_total == 0
 
 
 @pytest.mark.parametrize(
@@ -131,7 +144,7 @@ def test_an_outage_between_two_bad_answers_grants_no_third(box, model, later):
 
 
 def test_a_rejected_turn_is_reported_without_the_key(box, model):
-    model.replies.append(fail(400, "invalid_request_error", "dummy sent nonsense"))
+    model.replies.append(fail(413, "request_too_large", "dummy sent nonsense"))
 
     model.live(work(model.session()))
 
@@ -139,12 +152,84 @@ def test_a_rejected_turn_is_reported_without_the_key(box, model):
     assert (stats(box.home).distiller.failed_turns, len(model.requests)) == (1, 1)
 
 
-def choke_on_the_sitemap(request):
-    return fail(500, "api_error", "oops") if "sitemap.py" in request.text else answer()
+def test_turns_wait_out_a_refusal_that_concerns_the_whole_account(box, model, later):
+    model.replies += [fail(400, "invalid_request_error", "This organization is disabled")] * 9
+    wait = model.live(work(work(model.session()), "feed"))
+    notices = []
+    while wait:
+        later(wait)
+        notices += problems.take_notices(box.home)
+        wait = model.wake()
+
+    assert ["organization is disabled" in notice for notice in notices] == [True]
+    spent = stats(box.home).distiller
+    assert (spent.distilled_turns, spent.failed_turns) == (2, 0)
 
 
-def test_a_turn_that_the_server_always_fails_on_blocks_no_other(box, model, later):
-    model.replies += [choke_on_the_sitemap] * 9
+def test_a_model_that_is_never_of_use_is_left_alone_and_the_user_told(box, model):
+    model.replies += [PROSE] * 10
+    script = model.session()
+    for topic in ("feed", "sitemap", "login", "search", "tags"):
+        work(script, topic)
+
+    assert model.live(script) >= 900
+    assert "no usable answer" in problems.take_notices(box.home)[0]
+    assert len(model.requests) == 6
+
+
+@pytest.fixture
+def client(box, monkeypatch):
+    """A function that has the distiller run a program as Claude Code."""
+
+    def use(program):
+        monkeypatch.setattr(distiller, "Child", Child)
+        box.configure(COMPRESSOR="claude", CLAUDE_PATH=str(program))
+
+    return use
+
+
+def test_claude_code_is_understood_with_verbose_on_and_gets_the_gateways_headers(
+    box, model, claude, client, monkeypatch
+):
+    client(claude)
+    box.config.mkdir()
+    (box.config / "settings.json").write_text('{"verbose": true}')
+    monkeypatch.setenv("ANTHROPIC_CUSTOM_HEADERS", "X-Team: blog")
+
+    model.live(work(model.session()))
+
+    spent = stats(box.home).distiller
+    assert (spent.distilled_turns, spent.tokens_total) == (1, 1050)
+    assert model.requests[0].headers["x-team"] == "blog"
+
+
+def test_a_client_that_prints_nonsense_is_counted_and_asked_ever_more_rarely(
+    box, model, client, later, monkeypatch
+):
+    program, calls = box.root / "claude", box.root / "calls"
+    program.write_text(f'#!/bin/sh\necho "$CLAUDE_CODE_USE_BEDROCK $AWS_REGION" | tee -a {calls}')
+    program.chmod(0o700)
+    client(program)
+    monkeypatch.setenv("CLAUDE_CODE_USE_BEDROCK", "1")
+    monkeypatch.setenv("AWS_REGION", "eu-west-1")
+
+    model.live(work(model.session()))
+    for _ in range(4):  # an hour
+        later(900)
+        model.wake()
+
+    assert calls.read_text().splitlines() == ["1 eu-west-1"] * 4
+    assert stats(box.home).distiller.tokens_total > 4 * 4000
+    assert ["CLAUDE_PATH" in notice for notice in problems.take_notices(box.home)] == [True]
+
+
+def choke_on_the_sitemap(request, status=500):
+    return fail(status, "api_error", "oops") if "sitemap.py" in request.text else answer()
+
+
+@pytest.mark.parametrize("status", [400, 500])
+def test_a_turn_that_the_server_always_fails_on_blocks_no_other(box, model, later, status):
+    model.replies += [partial(choke_on_the_sitemap, status=status)] * 9
     wait = model.live(work(work(model.session()), "feed"))
     for _ in range(3):
         later(wait)

@@ -17,9 +17,11 @@ from memlog.distill.backends.protocol import (
     Unavailable,
     refusal,
 )
+from memlog.jsonl import text_in
 
 _CURE = "Set API_KEY in settings.json, or export ANTHROPIC_API_KEY and run `memlog worker stop`."
 _FLAWS = {"refusal": "refused", "max_tokens": "cut off"}
+_NOT_SENT = ("ConnectError", "ConnectTimeout", "ProxyError", "UnsupportedProtocol")
 _LONGEST_WAIT = 24 * 3600.0
 
 
@@ -47,12 +49,12 @@ def ask(question: Question) -> Result:
             )
     except anthropic.APIStatusError as error:
         wait = _seconds(error.response.headers.get("retry-after", ""))
-        said = error.message.replace(key or token, "…")
+        said = (text_in(error.body, "error", "message") or error.message).replace(key or token, "…")
         return refusal(error.status_code, said, question.model, _CURE, wait)
-    except anthropic.APITimeoutError:
-        return Unavailable("the model's API did not answer in time")
-    except anthropic.APIConnectionError:
-        return Unavailable("the model's API can't be reached")
+    except anthropic.APIConnectionError as error:
+        if type(error.__cause__).__name__ in _NOT_SENT:
+            return Unavailable("the model's API can't be reached")
+        return Unavailable("the model's answer did not arrive in time", may_be_paid=True)
     usage = message.usage
     cached = (usage.cache_creation_input_tokens or 0) + (usage.cache_read_input_tokens or 0)
     return Completed(

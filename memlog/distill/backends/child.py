@@ -45,7 +45,7 @@ class Child:
             self._questions.flush()
             result: Result = msgspec.json.decode(self._results.readline(), type=Result)
         except (OSError, msgspec.DecodeError):
-            return Unavailable("the process that calls the model has died")
+            return Unavailable("the process that calls the model has died", may_be_paid=True)
         return result
 
     def close(self) -> None:
@@ -77,7 +77,8 @@ def _serve(compressor: str) -> None:
         try:
             result = ask(question)
         except Exception as error:  # by its name alone, since its text may quote the key
-            result = Unavailable(f"calling the model failed with {type(error).__name__}")
+            reason = f"calling the model failed with {type(error).__name__}"
+            result = Unavailable(reason, may_be_paid=True)
         send(msgspec.json.encode(result))
 
 

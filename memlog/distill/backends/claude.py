@@ -2,7 +2,10 @@
 
 import json
 import os
+import re
+import shutil
 import subprocess
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -19,6 +22,7 @@ from memlog.distill.backends.protocol import (
     Unavailable,
     refusal,
 )
+from memlog.jsonl import Json
 
 _CURE = "Run `claude` and log in, or set COMPRESSOR to api to use a key."
 _OPTIONS = (
@@ -50,12 +54,14 @@ class _Outcome(Struct):
 
 
 def ask(question: Question) -> Result:
-    program = os.path.expanduser(question.claude_path)
-    command = [program, *_OPTIONS, f"--model={question.model}"]
-    command += ["--system-prompt", question.instructions]
-    command += ["--json-schema", json.dumps(Answer.model_json_schema())]
+    path = os.path.expanduser(question.claude_path)
+    program = shutil.which(path) or path  # on Windows it may be claude.cmd
     try:
-        with TemporaryDirectory(prefix="memlog-") as nowhere:
+        with TemporaryDirectory(prefix="memlog-", ignore_cleanup_errors=True) as nowhere:
+            instructions = Path(nowhere, "instructions")
+            instructions.write_text(question.instructions, "utf-8")
+            command = [program, *_OPTIONS, f"--model={question.model}"]
+            command += ["--system-prompt-file", str(instructions), "--json-schema", _schema()]
             done = subprocess.run(
                 command,
                 input=question.document.encode(),
@@ -64,17 +70,34 @@ def ask(question: Question) -> Result:
                 env=_environment(),
                 timeout=question.timeout,
             )
-        outcome = msgspec.json.decode(done.stdout, type=_Outcome)
     except subprocess.TimeoutExpired:
-        return Unavailable("Claude Code did not answer in time")
+        return Unavailable("Claude Code did not answer in time", may_be_paid=True)
     except OSError as error:
         return Blocked(f"{program} can't be run ({error.strerror}). Set CLAUDE_PATH to its path.")
+    if outcome := _outcome(done.stdout):
+        return _result(outcome, question.model)
+    return Unavailable(
+        f"{program} exited with {done.returncode} and no result. Update Claude Code, and check "
+        "CLAUDE_PATH",
+        may_be_paid=True,
+    )
+
+
+def _schema() -> str:
+    """Without the characters that cmd.exe would act on. They occur only within strings."""
+    schema = json.dumps(Answer.model_json_schema())
+    return re.sub(r"[&|<>^%!()]", lambda special: f"\\u{ord(special[0]):04x}", schema)
+
+
+def _outcome(printed: bytes) -> _Outcome | None:
+    """With the user's `verbose` setting on, it is one in an array of all the messages."""
+    try:
+        messages = msgspec.json.decode(printed, type=list[Json] | Json)
+        if isinstance(messages, list):
+            messages = next((m for m in reversed(messages) if m.get("type") == "result"), {})
+        return msgspec.convert(messages, _Outcome)
     except msgspec.DecodeError:
-        return Blocked(
-            f"{program} exited with {done.returncode} and no result. Update Claude Code, and "
-            "check CLAUDE_PATH."
-        )
-    return _result(outcome, question.model)
+        return None
 
 
 def _environment() -> dict[str, str]:

@@ -35,6 +35,7 @@ class Unavailable(Struct, tag=True):
     reason: str
     retry_after: float = 0
     throttled: bool = False  # so the request itself is not to blame
+    may_be_paid: bool = False  # the model may have run, but its count of tokens never came
 
 
 class Blocked(Struct, tag=True):
@@ -58,4 +59,7 @@ def refusal(status: int, message: str, model: str, cure: str, retry_after: float
         return Blocked(f"the model's API knows no model {model}. Set MODEL to one that it does.")
     if status == 402 or any(words in message.lower() for words in _BILLING):
         return Blocked("the account is out of credit or over its limit. Top it up, or wait.")
-    return Rejected(f"the model's API rejected a turn ({status}): {message}")
+    if status == 413 or "too long" in message:
+        return Rejected(f"the model's API rejected a turn ({status}): {message}")
+    # It may concern the whole account. The turn is to blame only if others get through.
+    return Unavailable(f"the model's API answered {status}: {message}")

@@ -103,5 +103,7 @@ def test_an_upgrade_in_place_needs_no_second_install(box):
     assert "Add a newsletter" in memlog.fire(start | {"session_id": "next"})
     assert "migration" in memlog.search_over_mcp("migration")
     levels = {finding["check"]: finding["level"] for finding in memlog.run("doctor")["findings"]}
-    assert [levels[agent] for agent in AGENTS] == ["ok"] * 3
+    assert [levels[agent] for agent in AGENTS] == ["warning"] * 3, "they lack the newer hooks"
     assert "error" not in levels.values()
+    fixed = {f["check"]: f["level"] for f in memlog.run("doctor", "--fix")["findings"]}
+    assert [fixed[agent] for agent in AGENTS] == ["ok"] * 3

@@ -3,6 +3,7 @@ import tomllib
 
 import pytest
 
+from memlog.admin.hook_probe import check_wiring
 from memlog.agents import registry
 from memlog.errors import MemlogError
 
@@ -90,3 +91,22 @@ def test_a_moved_config_folder_is_followed(tmp_path, home, monkeypatch, agent, n
     monkeypatch.setenv(name, str(tmp_path / "elsewhere"))
 
     assert {path.is_relative_to(tmp_path / "elsewhere") for path in agent.install(home)} == {True}
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "setting"),
+    [
+        ("claude-code", "user/.claude/settings.json", '{"disableAllHooks": true}'),
+        ("claude-code", "blog/.claude/settings.local.json", '{"disableAllHooks": true}'),
+        ("codex", "user/.codex/config.toml", "[features]\nhooks = false"),
+        ("gemini", "user/.gemini/settings.json", '{"hooksConfig": {"disabled": ["memlog"]}}'),
+    ],
+)
+def test_doctor_names_the_setting_that_switches_hooks_off(box, home, name, file, setting):
+    path, agent = put(box.root / file, setting), registry.named(name)
+    agent.install(home)
+
+    level, message = check_wiring(agent, home)
+
+    assert level == "error"
+    assert str(path) in message

@@ -18,6 +18,8 @@ EVENTS = (
     "PostToolUseFailure",
     "Stop",
     "SessionEnd",
+    "SubagentStart",
+    "PostCompact",
 )
 HOOKS = entries.Hooks(
     files.NAME,

@@ -17,7 +17,7 @@ HOOKS = entries.Hooks(
     lambda: files.config_folder() / "hooks.json",
     {
         event: {"timeout": 10}
-        for event in ("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop")
+        for event in ("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop", "SubagentStart")
     }
     | {"SessionEnd": {"timeout": 3}},  # seconds, and the most that Codex allows
 )

@@ -5,7 +5,7 @@ from memlog.agents.config_files import Changes, mentions_memlog, read_json
 from memlog.agents.gemini import files
 from memlog.home import Home
 
-EVENTS = ("SessionStart", "BeforeAgent", "AfterAgent", "SessionEnd")
+EVENTS = ("SessionStart", "BeforeAgent", "AfterAgent", "SessionEnd", "AfterTool")
 # Gemini shows the name in place of the command, and counts in milliseconds.
 _HOOKS = entries.Hooks(
     files.NAME,

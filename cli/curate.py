@@ -26,12 +26,29 @@ def done(step: Id, json: Json = False) -> None:
 
 
 @app.command()
-def correct(reference: Id, text: str, json: Json = False) -> None:
-    """Replace a wrong record's wording everywhere. `show` keeps its history."""
+def correct(
+    reference: Id,
+    text: Annotated[str, typer.Argument(help="One line is a new title, and leaves the rest.")] = "",
+    part: Annotated[
+        str,
+        typer.Option(
+            help="title or body; of a summary: title, completed, learned or investigated."
+        ),
+    ] = "",
+    undo: Annotated[bool, typer.Option("--undo", help="Take back its last correction.")] = False,
+    json: Json = False,
+) -> None:
+    """Reword a wrong record everywhere. `show` keeps its history."""
     from memlog.records import curating
 
-    record = curating.correct(Home(), reference, text)
-    output.report(record, f"Corrected #{record.id}: {one_line(record.wording)}", json)
+    if undo and (text or part):
+        raise typer.BadParameter("--undo takes only an id.")
+    if undo:
+        record = curating.uncorrect(Home(), reference)
+    else:
+        record = curating.correct(Home(), reference, text, part=part.strip().lower())
+    done = f"#{record.id} is as it was" if undo else f"Corrected #{record.id}"
+    output.report(record, f"{done}: {one_line(record.wording)}", json)
 
 
 @projects.command("list")
@@ -52,12 +69,23 @@ def list_projects(json: Json = False) -> None:
 
 
 @projects.command()
-def merge(project: str, into: str) -> None:
+def merge(
+    project: Annotated[str, typer.Argument()] = "",
+    into: Annotated[str, typer.Argument()] = "",
+    undo: Annotated[
+        bool, typer.Option("--undo", help="Take back the last merge, or the last of PROJECT.")
+    ] = False,
+) -> None:
     """Make one project a part of another."""
     from memlog.records import curating
 
+    if undo:
+        say(f"{curating.unmerge_projects(Home(), project, output.here())} is on its own again.")
+        return
+    if not (project and into):
+        raise typer.BadParameter("Name the project, and then the one that it should join.")
     merged = curating.merge_projects(Home(), project, into, output.here())
-    say(f"{project} is now a part of {merged.name}.")
+    say(f"{project} is now a part of {merged.name}. `memlog project merge --undo` takes that back.")
 
 
 @projects.command()

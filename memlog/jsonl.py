@@ -25,8 +25,16 @@ class Tally:
     events: int = 0
     new: int = 0
     ignored: int = 0  # bookkeeping, and types of record that we don't know
+    unknown_records: dict[str, int] = field(default_factory=dict)  # the latter, by their kind
+    unknown_files: list[str] = field(default_factory=list)
     unreadable: int = 0
     errors: list[str] = field(default_factory=list)  # the first few causes
+
+    def pass_over(self, kind: str) -> None:
+        """Count a record of a kind that its reader doesn't know."""
+        self.ignored += 1
+        kind = one_line(kind, 80)
+        self.unknown_records[kind] = self.unknown_records.get(kind, 0) + 1
 
     def reject(self, where: object, cause: object) -> None:
         self.unreadable += 1

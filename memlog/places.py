@@ -1,15 +1,20 @@
-"""Looking at a folder to see which repository it is in."""
+"""Looking at a folder to see which repository it is in, and on which branch."""
 
 import os
 import re
 import subprocess
 import time
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
+from memlog import clock
 from memlog.events import Place
 
 _FRESH_SECONDS = 300
+_BRANCH = "ref: refs/heads/"
+_COMMIT = re.compile(r"[0-9a-f]{40,64}")
+_CHECKOUT = re.compile(r" (\d+) [-+]\d{4}\tcheckout: moving from (\S+) to ")
 
 
 def observe(folder: str) -> Place | None:
@@ -50,6 +55,57 @@ def _ask_git(folder: str, _period: int) -> Place:
         commit=roots[-1] if roots else "",
         remote=bare_remote(remotes[0]) if remotes else "",
     )
+
+
+def branch_of(folder: str) -> str:
+    """Empty outside a repository, and for a detached HEAD. It reads files, and runs no git."""
+    return branch_at(folder, clock.LATEST) or ""
+
+
+def branch_at(folder: str, at: int) -> str | None:
+    """The branch at a recent time: empty for a detached HEAD, and None if there is no telling."""
+    with suppress(OSError, ValueError):
+        if git_dir := _own_git_dir(folder):
+            head = _read(git_dir / "HEAD")
+            if (git_dir / "HEAD").stat().st_mtime_ns // 1000 > at:
+                return _left_after(git_dir, at)
+            if head.startswith(_BRANCH) and head != f"{_BRANCH}.invalid":  # as reftables have it
+                return head.removeprefix(_BRANCH)
+            return "" if _COMMIT.fullmatch(head) else None
+    return None
+
+
+def _left_after(git_dir: Path, at: int) -> str | None:
+    """The branch that the first checkout after `at` left. The reflog counts in whole seconds."""
+    second = at // clock.SECOND
+    moves = [m for m in _CHECKOUT.finditer(_read(git_dir / "logs/HEAD")) if int(m[1]) >= second]
+    if not moves or (len(moves) > 1 and int(moves[0][1]) == second):
+        return None
+    return "" if _COMMIT.fullmatch(moves[0][2]) else moves[0][2]
+
+
+def _own_git_dir(folder: str) -> Path | None:
+    """In a worktree or a submodule, `.git` is a file that says where it is."""
+    if not (os.path.isabs(folder) and os.path.isdir(folder)):
+        return None
+    real = Path(folder).resolve()
+    for parent in (real, *real.parents):
+        if (git := parent / ".git").is_dir():
+            return git
+        if git.is_file():
+            return parent / _read(git).removeprefix("gitdir:").strip()
+    return None
+
+
+def _read(path: Path) -> str:
+    return path.read_text("utf-8-sig", "replace").strip()
+
+
+def superproject(place: Place) -> Place | None:
+    """The repository of which this place's is a submodule."""
+    if not (place.git_dir and any((f / ".gitmodules").exists() for f in Path(place.root).parents)):
+        return None
+    return observe("".join(_git(place.root, "rev-parse", "--show-superproject-working-tree")))
 
 
 def bare_remote(url: str) -> str:

@@ -64,7 +64,7 @@ def _portable(path: str) -> PurePosixPath:
     return PurePosixPath(_AGENT_WORKTREE.sub("", path.replace("\\", "/")))
 
 
-def _name(place: Place) -> str:
+def name_of(place: Place) -> str:
     return place.name or folder_of(place).name or place.path
 
 
@@ -77,10 +77,10 @@ def _free_id(lead: Place, taken: set[str]) -> str:
 
 
 def _project(lead: Place, id_: str, name: str | None, members: list[Place]) -> Project:
-    aliases = {alias for place in members for alias in (_name(place), _portable(place.root).name)}
+    aliases = {alias for place in members for alias in (name_of(place), _portable(place.root).name)}
     return Project(
         id=id_,
-        name=name or _name(lead),
+        name=name or name_of(lead),
         path=str(folder_of(lead)) if lead.path else "",
         aliases=tuple(sorted(aliases - {""})),
         place=lead,
@@ -139,7 +139,7 @@ def _same_name(places: list[Place], sets: "_DisjointSets") -> Iterator[tuple[Pla
     called = defaultdict(set)
     for place in places:
         if place.path:
-            called[_name(place)].add(sets.leader(place))
+            called[name_of(place)].add(sets.leader(place))
     for place in places:
         if not place.path and len(candidates := called[place.name]) == 1:
             yield next(iter(candidates)), place

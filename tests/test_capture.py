@@ -25,6 +25,7 @@ WIRED = (
     "PostToolUse",
     "PostToolUseFailure",
     "Stop",
+    "PostCompact",
     "SessionEnd",
 )
 
@@ -53,7 +54,7 @@ def what_both_sources_carry(box):
     updating.update(box.home)
     return (
         box.sql("SELECT sdk_session_id, project, status FROM sdk_sessions ORDER BY 1"),
-        box.sql("SELECT session_id, prompt_number, content FROM user_prompts ORDER BY 1, 2"),
+        box.sql("SELECT session_id, prompt_number, given, content FROM user_prompts ORDER BY 1, 2"),
         box.sql(
             """SELECT key, session_id, prompt_number, type, title, narrative, facts,
                files_read, files_modified
@@ -61,6 +62,7 @@ def what_both_sources_carry(box):
             INTERRUPTED,
         ),
         box.sql("SELECT session_id, request, next_steps FROM session_summaries ORDER BY 1"),
+        box.sql("SELECT session_id, content FROM replies WHERE type = 'compaction'"),
     )
 
 
@@ -80,10 +82,10 @@ def test_hooks_and_transcripts_give_the_same_records_alone_and_in_either_order(t
             outcomes.append(what_both_sources_carry(box))
             if by_transcripts in sources:
                 assert box.sql("SELECT count(*), count(DISTINCT content) FROM replies") == [
-                    (16, 16)
+                    (17, 17)
                 ]
 
-    assert [len(rows) for rows in outcomes[0]] == [5, 12, 28, 5]
+    assert [len(rows) for rows in outcomes[0]] == [5, 12, 28, 5, 1]
     assert outcomes[1:] == [outcomes[0]] * 3
 
 

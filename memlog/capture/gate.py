@@ -10,7 +10,8 @@ import msgspec
 from msgspec.structs import replace
 
 from memlog.capture.consent import Consent, excludes_place
-from memlog.events import Event, SessionExcluded, SessionStarted
+from memlog.capture.reconciling import new_events
+from memlog.events import Derived, Event, SessionExcluded, SessionStarted
 from memlog.events.texts import change_texts
 from memlog.home import Home
 from memlog.jsonl import Tally
@@ -43,26 +44,29 @@ class Gate:
         """An agent's activity, as far as the user lets it be recorded.
 
         What is left out leaves a mark with no content, so that it stays out when a transcript
-        offers it again under other settings. An excluded project gets one only when seen `live`.
+        offers it again under other settings, and so does whatever draws on it. An excluded project
+        gets one only when seen `live`.
         """
-        events = list(events)
-        known = self.log.known(event.key for event in events)
+        events = new_events(self.log, events, self.redactor)
         consent = Consent(self.log, self.settings)
+        purged = self.log.tombstones().purged
+        drawn_on = (key for event in events for key in _inputs(event))
+        blank = {row.key for row in self.log.outlines(keys=drawn_on, blank=True)}
         rows = []
         for event in events:
-            if event.key in known or consent.excludes_session(event.session):
+            if consent.excludes_session(event.session):
                 continue
-            known.add(event.key)
             if isinstance(event.body, SessionExcluded) or excludes_place(
                 self.settings, event.place
             ):
                 if live:
                     consent.exclude_session(event.session)
                     rows.append(to_row(replace(event, body=SessionExcluded(), place=None)))
-            elif consent.withholds(event):
-                rows.append(to_row(event).blank())
-            else:
-                rows.append(self._screened(event))
+                continue
+            is_left_out = consent.withholds(event) or not blank.isdisjoint(_inputs(event))
+            rows.append(to_row(event).blank() if is_left_out else self._screened(event))
+            if is_left_out or purged.erases(rows[-1]):
+                blank.add(event.key)
         complete = self._with_starts(rows)
         return max(self.log.append(complete) - (len(complete) - len(rows)), 0)
 
@@ -115,6 +119,10 @@ class Gate:
                     complete.append(_start_before(row))
             complete.append(row)
         return complete
+
+
+def _inputs(event: Event) -> tuple[str, ...]:
+    return event.body.inputs if isinstance(event.body, Derived) else ()
 
 
 def _start_before(row: Row) -> Row:

@@ -6,13 +6,15 @@ from pathlib import Path
 
 from memlog import jsonl, problems
 from memlog.agents import registry
+from memlog.agents.branches import Branches
 from memlog.agents.delivery import Delivery
 from memlog.capture import hook, spool
 from memlog.capture.consent import Consent, excludes_place
 from memlog.capture.gate import Gate, open_gate
 from memlog.capture.transcripts import Sighting, note_sightings, read_transcripts
-from memlog.events import Event, Place, SessionExcluded, ToolCalled
+from memlog.events import BranchSeen, Event, Place, SessionExcluded, ToolCalled
 from memlog.home import Home
+from memlog.log.store import EventLog
 from memlog.redaction.trimming import trim
 
 logger = logging.getLogger(__name__)
@@ -50,17 +52,23 @@ def drain_spool(gate: Gate, deadline: float = float("inf")) -> int:
 def _ingest(gate: Gate, paths: list[Path]) -> int:
     events: list[Event] = []
     sightings: list[Sighting] = []
+    branches = Branches()
     for path in paths:
         try:
-            read, transcript = read_delivery(spool.read(path))
+            delivery = spool.read(path)
+            read, payload = read_delivery(delivery)
         except OSError:
             raise
         except Exception as error:  # whatever a payload holds, it costs only itself
             _set_aside(gate, path, error)
             continue
         events += read
-        if transcript:
-            sightings += (_sighting(transcript, event) for event in read)
+        for event in read[:1]:
+            if event.session not in branches.last:
+                branches.last[event.session] = _last_branch(gate.log, event.session)
+            events += branches.hooked(event, delivery.key, jsonl.text_in(payload, "cwd"))
+            if transcript := jsonl.text_in(payload, "transcript_path"):
+                sightings.append(_sighting(transcript, event))
     added = gate.capture(events, live=True)
     note_sightings(gate.log, sightings)
     for path in paths:
@@ -68,8 +76,13 @@ def _ingest(gate: Gate, paths: list[Path]) -> int:
     return added
 
 
-def read_delivery(delivery: Delivery) -> tuple[list[Event], str]:
-    """Its events, not yet redacted, and the path of its session's transcript. Raises ValueError."""
+def _last_branch(log: EventLog, session: str) -> str | None:
+    seen = log.events(kinds=[BranchSeen], sessions=[session], newest_first=True, limit=1)
+    return next((event.body.branch for event in seen if isinstance(event.body, BranchSeen)), None)
+
+
+def read_delivery(delivery: Delivery) -> tuple[list[Event], jsonl.Json]:
+    """Its events, the main one first and none yet redacted, and its payload. Raises ValueError."""
     if delivery.event == hook.DISABLED:
         session = delivery.payload.decode(errors="replace")
         marker = Event(
@@ -79,11 +92,11 @@ def read_delivery(delivery: Delivery) -> tuple[list[Event], str]:
             session=session,
             body=SessionExcluded(),
         )
-        return [marker] if session else [], ""
+        return [marker] if session else [], {}
     if not (agent := registry.find(delivery.agent)):
         raise ValueError(f"this memlog has no reader for {delivery.agent}")
     payload = jsonl.parse_object(delivery.payload)
-    return agent.read_hook(delivery, payload), jsonl.text_in(payload, "transcript_path")
+    return agent.read_hook(delivery, payload), payload
 
 
 def _sighting(transcript: str, event: Event) -> Sighting:

@@ -2,10 +2,16 @@
 
 from memlog.events.activity import (
     Action,
+    BranchSeen,
+    CallRefused,
+    CallUpdated,
+    ContextCompacted,
     Edit,
     Message,
+    Outcome,
     PromptSubmitted,
     ReplyGiven,
+    SessionContinued,
     SessionEnded,
     SessionStarted,
     Todo,
@@ -15,6 +21,7 @@ from memlog.events.activity import (
 from memlog.events.curation import (
     CapturePaused,
     CaptureResumed,
+    EditUndone,
     Forgotten,
     ProjectRenamed,
     ProjectsMerged,
@@ -25,6 +32,7 @@ from memlog.events.curation import (
     StepClosed,
 )
 from memlog.events.envelope import Body, Bookkeeping, Derived, Event, Place, new_event
+from memlog.events.instructions import InstructionJudged
 from memlog.events.memories import (
     MemoryRecalled,
     MemoryRemembered,
@@ -40,6 +48,7 @@ from memlog.events.notes import (
     Summary,
     SummaryImported,
     TurnDistilled,
+    WorkWording,
 )
 from memlog.events.texts import Identifier
 
@@ -48,14 +57,20 @@ __all__ = [
     "Action",
     "Body",
     "Bookkeeping",
+    "BranchSeen",
+    "CallRefused",
+    "CallUpdated",
     "CapturePaused",
     "CaptureResumed",
+    "ContextCompacted",
     "Derived",
     "DistillationFailed",
     "Edit",
+    "EditUndone",
     "Event",
     "Forgotten",
     "Identifier",
+    "InstructionJudged",
     "MemoryRecalled",
     "MemoryRemembered",
     "MemoryRemoved",
@@ -64,6 +79,7 @@ __all__ = [
     "Message",
     "Note",
     "NoteImported",
+    "Outcome",
     "Place",
     "ProjectRenamed",
     "ProjectsMerged",
@@ -72,6 +88,7 @@ __all__ = [
     "RecordCorrected",
     "ReplyGiven",
     "Restored",
+    "SessionContinued",
     "SessionEnded",
     "SessionExcluded",
     "SessionStarted",
@@ -82,5 +99,6 @@ __all__ = [
     "ToolCalled",
     "TurnDistilled",
     "Via",
+    "WorkWording",
     "new_event",
 ]

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from memlog.events.envelope import Body, Bookkeeping
+from memlog.events.envelope import Body, Bookkeeping, Derived
 from memlog.events.texts import Arguments, Identifier
 
 # A message can arrive once by each of these ways. The copies become one record.
@@ -25,6 +25,9 @@ Action = Literal[
     "other",
 ]
 
+# Declined: refused, cancelled or interrupted. Unknown: it went on in the background.
+Outcome = Literal["ok", "failed", "declined", "unknown"]
+
 
 class SessionStarted(Bookkeeping, frozen=True, tag="session_started"):
     source: Identifier = (
@@ -34,6 +37,18 @@ class SessionStarted(Bookkeeping, frozen=True, tag="session_started"):
 
 class SessionEnded(Bookkeeping, frozen=True, tag="session_ended"):
     reason: Identifier = ""  # the agent's word for it
+
+
+class SessionContinued(Bookkeeping, frozen=True, tag="session_continued"):
+    """The event's session carries on another: as its fork, or to carry out its plan."""
+
+    previous: Identifier
+
+
+class BranchSeen(Body, frozen=True, tag="branch_seen"):
+    """The session was on this branch from then on."""
+
+    branch: str  # empty for a detached HEAD
 
 
 class Message(Body, frozen=True, kw_only=True):
@@ -51,10 +66,18 @@ class Message(Body, frozen=True, kw_only=True):
 
 class PromptSubmitted(Message, frozen=True, kw_only=True, tag="prompt_submitted"):
     scripted: bool = False  # sent by a program, with nobody at the keyboard
+    mid_turn: bool = False  # typed while the agent was at work
 
 
 class ReplyGiven(Message, frozen=True, kw_only=True, tag="reply_given"):
     """Text from the agent. A copy that came by hook also says that its turn has ended."""
+
+
+class ContextCompacted(Derived, frozen=True, kw_only=True, tag="context_compacted"):
+    """The agent's summary of the session so far. The gate lists what it retells in `inputs`."""
+
+    text: str
+    via: Via
 
 
 class Edit(Struct, frozen=True, omit_defaults=True):
@@ -74,8 +97,23 @@ class ToolCalled(Body, frozen=True, kw_only=True, tag="tool_called"):
     action: Action
     input: Arguments = {}  # noqa: RUF012 (msgspec copies it)
     output: str = ""
-    outcome: Literal["ok", "failed", "declined"] = "ok"  # declined: refused or interrupted
+    outcome: Outcome = "ok"  # stored as ok when unknown, which a `CallUpdated` then says
     edits: tuple[Edit, ...] = ()
     todos: tuple[Todo, ...] = ()
     subagent: Identifier = ""  # its id, when a subagent made the call
+    cwd: str = ""  # where a command left the shell, unless that is the session's own folder
     size: int = 0  # characters of tool text before it was cut
+
+
+class CallUpdated(Derived, frozen=True, kw_only=True, tag="call_updated"):
+    """What was learnt of the call in `inputs` apart from its first result."""
+
+    outcome: Outcome | None = None
+    output: str = ""  # in place of the call's
+    size: int = 0
+
+
+class CallRefused(Derived, frozen=True, kw_only=True, tag="call_refused"):
+    """What the user said on refusing the call in `inputs`."""
+
+    text: str

@@ -9,13 +9,21 @@ from memlog.events.texts import IDENTIFIER, Identifier
 class RecordCorrected(Derived, frozen=True, kw_only=True, tag="record_corrected"):
     """New wording for the record that `inputs` make up."""
 
-    text: str
+    text: str  # as it was given
+    # What it changes, by the name of each part. Without any, `text` is read as a title and a body.
+    parts: dict[Identifier, str] = {}  # noqa: RUF012
 
 
 class StepClosed(Derived, frozen=True, kw_only=True, tag="step_closed"):
     """A next step is done. It is named by its text, since rules may split steps differently."""
 
     text: str
+
+
+class EditUndone(Bookkeeping, frozen=True, tag="edit_undone"):
+    """Takes back a correction, a closed step, a merge or the like, as if it had never been made."""
+
+    edit: Identifier  # its key
 
 
 class ProjectRenamed(Bookkeeping, frozen=True, tag="project_renamed"):

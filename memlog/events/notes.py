@@ -26,6 +26,13 @@ class Summary(Struct, frozen=True, kw_only=True, omit_defaults=True):
     next_steps: tuple[str, ...] = ()
 
 
+class WorkWording(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    title: str = ""
+    outcome: str = ""
+    why: str = ""
+    failures: tuple[str, ...] = ()
+
+
 class TurnDistilled(Derived, frozen=True, kw_only=True, tag="turn_distilled"):
     """A model's answer about one turn, or one part of a long turn."""
 
@@ -35,6 +42,9 @@ class TurnDistilled(Derived, frozen=True, kw_only=True, tag="turn_distilled"):
     summary: Summary  # of the session, up to `through`
     reversed: tuple[Identifier, ...] = ()  # keys of earlier decisions
     finished: tuple[str, ...] = ()  # texts of earlier next steps
+    replaced: tuple[str, ...] = ()  # texts of earlier decisions
+    instructions: tuple[str, ...] = ()  # the user's words, quoted
+    work: WorkWording | None = None  # of the piece of work that the turn is in
     model: Identifier
     prompt_version: int
     input_tokens: int

@@ -4,19 +4,32 @@ import json
 import re
 import sqlite3
 from collections.abc import Sequence
+from contextlib import suppress
 
 from msgspec import Struct
 from msgspec.structs import asdict
 
 from memlog.errors import NotFound
-from memlog.events import Event, Message, NoteImported, RecordCorrected, SessionStarted, ToolCalled
+from memlog.events import (
+    CallRefused,
+    ContextCompacted,
+    Event,
+    Message,
+    NoteImported,
+    RecordCorrected,
+    SessionStarted,
+    ToolCalled,
+)
 from memlog.home import Home
 from memlog.log.store import EventLog
-from memlog.projections.records import Record, around, calls_behind, records_by_id
+from memlog.projections.records import Record, around, records_by_id, summary_of
 from memlog.projections.rules import read_call
 from memlog.projections.store import open_tables
 from memlog.projections.tables import amendments, messages, observations
 from memlog.records.projects import require_project
+from memlog.records.sessions import find_session
+
+_SHORT_ID = 8
 
 
 class Detail(Record, frozen=True):
@@ -82,8 +95,15 @@ def find_record(db: sqlite3.Connection, reference: int | str) -> Record:
 
 
 def _record_or_source(db: sqlite3.Connection, reference: int | str) -> Record:
-    """A step's id, such as `12.3`, leads to the record that named the step."""
-    return find_record(db, re.sub(r"(?<=\d)\.\d+$", "", str(reference)))
+    """A step's id, such as `12.3`, leads to its source, and a session's id to its summary."""
+    try:
+        return find_record(db, re.sub(r"(?<=\d)\.\d+$", "", str(reference)))
+    except NotFound:
+        with suppress(NotFound):  # a short number is a record's id, and not the start of another
+            is_short = str(reference).isdigit() and len(str(reference)) < _SHORT_ID
+            if not is_short and (summary := summary_of(db, find_session(db, reference))):
+                return summary
+        raise
 
 
 def source_events(db: sqlite3.Connection, log: EventLog, record: Record) -> list[Event]:
@@ -106,7 +126,7 @@ def detail(db: sqlite3.Connection, log: EventLog, record: Record) -> Detail:
         **asdict(record),
         concepts=json.loads(extra["concepts"]) if extra else [],
         tool_name=extra["tool_name"] if extra else "",
-        call=calls_behind(log, [record]).get(record.id),
+        call=observations.calls_of(db, log, [record.id]).get(record.id),
         events=sorted(event.seq for event in (*sources, *later)),
         history=_history(sources, later),
     )
@@ -116,16 +136,16 @@ def _history(sources: list[Event], later: list[Event]) -> list[Wording]:
     corrections = [(e.body.text, e.at) for e in later if isinstance(e.body, RecordCorrected)]
     if not (corrections and sources):
         return []
-    texts = [_first_wording(sources[0]), *(text for text, _ in corrections)]
+    texts = [first_wording(sources[0]), *(text for text, _ in corrections)]
     return [Wording(text, until) for text, (_, until) in zip(texts, corrections, strict=False)]
 
 
-def _first_wording(event: Event) -> str:
+def first_wording(event: Event) -> str:
     match event.body:
         case ToolCalled() as call:
             return read_call(call, event.place).note.title
         case NoteImported(note=note):
             return note.title
-        case Message(text=text):
+        case Message(text=text) | CallRefused(text=text) | ContextCompacted(text=text):
             return text
     return "(the summary of its session)"

@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from memlog.errors import MemlogError, NotFound
+from memlog.events import Place
 from memlog.log.rows import Row
-from memlog.places import observe
+from memlog.places import observe, superproject
 from memlog.projections.grouping import Project
 from memlog.projections.tables import memories, projects, sessions
 from memlog.projections.tables.projects import project_of as project_of
@@ -28,6 +29,14 @@ def find_project(db: sqlite3.Connection, name: str | None, folder: str = "") -> 
     if not found and (name in (".", "..") or "/" in name or os.sep in name):
         return project_of(db, observe(os.path.abspath(Path(folder, os.path.expanduser(name)))))
     return found[0] if found else None
+
+
+def enclosing_project(db: sqlite3.Connection, place: Place | None) -> Project | None:
+    """Of the nearest repository that has this one as a submodule, and that memlog knows."""
+    while place and (place := superproject(place)):
+        if project := project_of(db, place):
+            return project
+    return None
 
 
 def require_project(db: sqlite3.Connection, name: str | None, folder: str = "") -> Project:

@@ -35,7 +35,8 @@ def closing_replies(db: sqlite3.Connection, session: str) -> list[Turn]:
     """Those that a hook saw end a turn, or else that nothing of the agent's follows in theirs."""
     rows = db.execute(
         """SELECT id, key, at, prompt_number, reversed, closing FROM (
-               SELECT * FROM replies WHERE session_id = :session ORDER BY at DESC, key DESC LIMIT :n
+               SELECT * FROM replies WHERE session_id = :session AND type != 'compaction'
+               ORDER BY at DESC, key DESC LIMIT :n
            ) AS r
            WHERE ended_turn OR (
                r.prompt_number IS NOT (
@@ -43,7 +44,7 @@ def closing_replies(db: sqlite3.Connection, session: str) -> list[Turn]:
                    AND at > r.at AND subagent = '' AND action != '' ORDER BY at, key LIMIT 1)
                AND r.prompt_number IS NOT (
                    SELECT prompt_number FROM replies WHERE session_id = :session
-                   AND (at, key) > (r.at, r.key) ORDER BY at, key LIMIT 1))
+                   AND type != 'compaction' AND (at, key) > (r.at, r.key) ORDER BY at, key LIMIT 1))
            ORDER BY at, key""",
         {"session": session, "n": _REPLIES},
     )

@@ -5,12 +5,13 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from memlog import clock
 from memlog.database import IN_LIST, as_list
 from memlog.errors import MemlogError
-from memlog.events import Event
+from memlog.events import EditUndone, Event
 from memlog.log.store import EventLog
 
 logger = logging.getLogger(__name__)
@@ -43,10 +44,16 @@ class Batch:
         return self.seen.get(seq) or next(self.log.with_seqs([seq]), None)
 
     def visible(self, events: Iterable[Event]) -> list[Event]:
-        """Those that the tables have reached, and that aren't forgotten."""
+        """Those that the tables have reached, and that aren't forgotten or taken back."""
         events = [event for event in events if event.seq <= self.seq]
-        hidden = self.hidden_among(event.key for event in events)
-        return [event for event in events if event.key not in hidden]
+        gone = self.hidden_among(event.key for event in events) | self.undone
+        return [event for event in events if event.key not in gone]
+
+    @cached_property
+    def undone(self) -> set[str]:
+        """The keys of the edits that have been taken back."""
+        bodies = (event.body for event in self.log.events(kinds=[EditUndone], through=self.seq))
+        return {body.edit for body in bodies if isinstance(body, EditUndone)}
 
     def hidden_among(self, keys: Iterable[str]) -> set[str]:
         rows = self.db.execute(f"SELECT key FROM hidden WHERE key {IN_LIST}", (as_list(keys),))

@@ -5,7 +5,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
 
-from memlog.events import Event, Message, PromptSubmitted
+from memlog.events import CallRefused, ContextCompacted, Event, Message, PromptSubmitted, ReplyGiven
 from memlog.log.copies import Copy, pair_up
 from memlog.projections import store
 from memlog.projections.records import TABLES, Outline
@@ -32,6 +32,11 @@ def neighbours(db: sqlite3.Connection, message: Outline) -> Iterator[int]:
         )
 
 
+def prompts_in(db: sqlite3.Connection, session: str) -> list[sqlite3.Row]:
+    sql = "SELECT * FROM user_prompts WHERE session_id = ? ORDER BY at, key"
+    return db.execute(sql, (session,)).fetchall()
+
+
 def prompts_up_to(db: sqlite3.Connection, session: str, number: int, limit: int) -> list[str]:
     """The latest first."""
     sql = """SELECT content FROM user_prompts WHERE session_id = ? AND prompt_number <= ?
@@ -46,22 +51,34 @@ def between(
     span = "WHERE session_id = ?1 AND at >= ?2 AND at < ?3"
     sql = f"""SELECT key, 'user' AS author, content, at FROM user_prompts {span}
               UNION ALL SELECT key, 'agent', content, at FROM replies {span}
+              AND type != 'compaction'
               ORDER BY at DESC LIMIT ?4"""
     return db.execute(sql, (session, start, end, limit)).fetchall()[::-1]
 
 
 def note(batch: Batch, event: Event) -> None:
-    assert isinstance(event.body, Message)
-    if not event.body.text.strip():
+    message = _message(event)
+    if not message.text.strip():
         return
-    kind = "prompt" if isinstance(event.body, PromptSubmitted) else "reply"
-    digest = hashlib.blake2b(f"{kind} {event.body.wording}".encode(), digest_size=7).digest()
-    wording = int.from_bytes(digest)
+    kind = "prompt" if isinstance(message, PromptSubmitted) else "reply"
+    digest = hashlib.blake2b(f"{event.body.tag()} {message.wording}".encode(), digest_size=7)
+    wording = int.from_bytes(digest.digest())
     batch.db.execute(
         "INSERT OR IGNORE INTO copies VALUES (?, ?, ?, ?, ?, ?, ?, NULL)",
-        (event.seq, event.key, event.session, kind, wording, event.body.via, event.at),
+        (event.seq, event.key, event.session, kind, wording, message.via, event.at),
     )
     batch.wordings.add((event.session, wording))
+
+
+def _message(event: Event) -> Message:
+    """Words given with a refusal are filed with the prompts, and a compaction with the replies."""
+    match event.body:
+        case CallRefused(text=text):
+            return PromptSubmitted(text=text, via="transcript")
+        case ContextCompacted(text=text, via=via):
+            return ReplyGiven(text=text, via=via)
+    assert isinstance(event.body, Message)
+    return event.body
 
 
 def clear(batch: Batch, session: str) -> None:
@@ -100,21 +117,23 @@ def _write(batch: Batch, record: int, group: list[Copy]) -> None:
     events = [event for copy in group if (event := batch.event(copy.seq))]
     if not events:  # purged since, and its tombstone is on the way
         return
-    best = events[0]
-    assert isinstance(best.body, Message)
+    best, message = events[0], _message(events[0])
     amended = amendments.of_record(batch.db, [copy.key for copy in group])
-    text = amended.correction or best.body.text
+    text = amended.correction or message.text
     row = batch.record_columns(best, min(copy.at for copy in group)) | {
         "id": record,
-        "source_id": best.key.partition(":")[2] if best.body.via == "transcript" else None,
+        "source_id": best.key.partition(":")[2] if message.via == "transcript" else None,
         "corrected": bool(amended.correction),
         "title": one_line(text, 100),
         "content": text,
     }
-    if isinstance(best.body, PromptSubmitted):
-        row["scripted"] = any(getattr(event.body, "scripted", False) for event in events)
+    if isinstance(message, PromptSubmitted):
+        row |= _prompt_columns(events)
+    elif isinstance(best.body, ContextCompacted):  # what it retells was read where it was said
+        row |= {"type": "compaction", "reversed": False, "ended_turn": False}
+        row["closing"] = read_reply("")
     else:
-        closing = read_reply(best.body.text)
+        closing = read_reply(message.text)
         if amended.correction:
             closing = _corrected(closing, text)
         row |= {
@@ -128,3 +147,14 @@ def _write(batch: Batch, record: int, group: list[Copy]) -> None:
         "UPDATE copies SET record = ? WHERE seq = ?", ((record, c.seq) for c in group)
     )
     batch.changed.add(record)
+
+
+def _prompt_columns(copies: list[Event]) -> dict[str, object]:
+    prompts = [event.body for event in copies if isinstance(event.body, PromptSubmitted)]
+    given = "mid_turn" if any(p.mid_turn for p in prompts) else "turn" if prompts else "refusal"
+    return {
+        "scripted": any(prompt.scripted for prompt in prompts),
+        "given": given,
+        "given_alone": given,
+        "turn": next((event.turn for event in copies if event.turn), ""),
+    }

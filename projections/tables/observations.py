@@ -7,13 +7,15 @@ from typing import Any
 from msgspec.structs import asdict, replace
 
 from memlog.database import IN_LIST, as_list
-from memlog.events import Event, Note, NoteImported, ToolCalled
+from memlog.events import CallUpdated, Event, Note, NoteImported, ToolCalled
+from memlog.log.store import EventLog
 from memlog.projections import store
 from memlog.projections.rules import read_call
 from memlog.projections.tables import amendments
 from memlog.projections.tables.batch import Batch, skipping_failure
 from memlog.text import one_line
 
+_LONGEST_TITLE = 2000  # of those that a person gives
 _NOT_A_CALL = {
     **dict.fromkeys(("tool_name", "action", "subagent", "verifies", "error"), ""),
     "outcome": "ok",
@@ -46,10 +48,27 @@ def same_error_before(db: sqlite3.Connection, call: sqlite3.Row, limit: int) -> 
     return db.execute(sql, {**call, "limit": limit}).fetchall()
 
 
+def with_error(
+    db: sqlite3.Connection, project_id: str, error: str, before: int, limit: int
+) -> list[sqlite3.Row]:
+    """The latest first."""
+    sql = """SELECT * FROM observations WHERE project_id = ? AND error != '' AND error = ?
+             AND at < ? ORDER BY at DESC LIMIT ?"""
+    return db.execute(sql, (project_id, error, before, limit)).fetchall()
+
+
 def following(db: sqlite3.Connection, call: sqlite3.Row, until: int, limit: int) -> sqlite3.Cursor:
     sql = """SELECT * FROM observations WHERE session_id = ? AND (at, key) > (?, ?) AND at < ?
              ORDER BY at, key LIMIT ?"""
     return db.execute(sql, (call["session_id"], call["at"], call["key"], until, limit))
+
+
+def runs_and_edits(db: sqlite3.Connection, session: str, limit: int) -> list[sqlite3.Row]:
+    """The latest commands that did something, and the edits among them. Oldest first."""
+    sql = """SELECT id, session_id, project_id, at, action, verifies, passed, corrected
+             FROM observations WHERE session_id = ? AND (verifies != '' OR action = 'edit')
+             ORDER BY at DESC, key DESC LIMIT ?"""
+    return db.execute(sql, (session, limit)).fetchall()[::-1]
 
 
 def count_by_type(db: sqlite3.Connection, project_id: str = "") -> dict[str, int]:
@@ -91,8 +110,34 @@ def _of(project_id: str) -> str:
     return "WHERE project_id = ?" if project_id else "WHERE ? = ''"
 
 
+def calls_of(db: sqlite3.Connection, log: EventLog, ids: Iterable[int]) -> dict[int, ToolCalled]:
+    """The raw call behind each observation that has one, with all that was learnt of it later."""
+    events = _updated(db, log, list(log.with_seqs(ids)))
+    return {event.seq: event.body for event in events if isinstance(event.body, ToolCalled)}
+
+
+def _updated(db: sqlite3.Connection, log: EventLog, events: list[Event]) -> list[Event]:
+    by_key = {event.key: event for event in events}
+    updates = log.with_seqs(amendments.call_updates(db, by_key))
+    for update in sorted(updates, key=_precedence):
+        news = update.body
+        assert isinstance(news, CallUpdated)
+        if (event := by_key.get(news.inputs[0])) and isinstance(call := event.body, ToolCalled):
+            call = replace(call, outcome=news.outcome or call.outcome)
+            if news.size > call.size:
+                call = replace(call, output=news.output, size=news.size)
+            by_key[event.key] = replace(event, body=call)
+    return list(by_key.values())
+
+
+def _precedence(update: Event) -> tuple[object, ...]:
+    """A verdict may be stamped before the call's own result, and a refusal is the last word."""
+    outcome = getattr(update.body, "outcome", None)
+    return outcome != "unknown", outcome == "declined", update.order
+
+
 def write_all(batch: Batch) -> None:
-    for event in batch.calls.values():
+    for event in _updated(batch.db, batch.log, list(batch.calls.values())):
         with skipping_failure(f"event #{event.seq}", batch.db):
             _write(batch, event)
 
@@ -112,11 +157,12 @@ def _write(batch: Batch, event: Event) -> None:
     if amended.note:
         note = replace(amended.note, files_read=note.files_read, files_modified=note.files_modified)
         columns |= {"author": "model", "weight": max(columns["weight"], _weight(note))}
-    if text := amended.correction:
-        title = one_line(text)
-        note = replace(note, title=title, narrative="" if text == title else text, facts=())
+    if parts := amended.parts:
+        note = replace(note, title=one_line(parts.get("title", note.title), _LONGEST_TITLE))
+        if "body" in parts:
+            note = replace(note, narrative=parts["body"], facts=())
         columns["weight"] = max(columns["weight"], 2)
-    columns |= {"id": event.seq, "corrected": bool(text), "reversed": amended.reversed}
+    columns |= {"id": event.seq, "corrected": bool(parts), "reversed": amended.reversed}
     store.put(
         batch.db, "observations", batch.record_columns(event, event.at) | asdict(note) | columns
     )
@@ -147,10 +193,11 @@ def _as_recorded(event: Event) -> tuple[Note, dict[str, Any]]:
         "action": call.action,
         "outcome": call.outcome,
         "subagent": call.subagent,
-        "verifies": reading.check,
-        "passed": reading.passed,
+        "verifies": reading.check if call.outcome != "unknown" else "",
+        "passed": reading.passed and call.outcome != "unknown",
         "error": reading.error,
         "raw_size": call.size,
+        "details": reading.details,
         "commits": reading.commits,
         "pull_requests": reading.pull_requests,
         # A subagent's own list is its business, but tasks are shared by the whole session.

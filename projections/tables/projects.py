@@ -1,5 +1,6 @@
 """`projects`, and the project of every session and record."""
 
+import re
 import sqlite3
 from collections.abc import Iterable
 from typing import Any
@@ -8,7 +9,7 @@ import msgspec
 from msgspec.structs import asdict
 
 from memlog.database import IN_LIST, as_list
-from memlog.events import Place, ProjectRenamed, ProjectsMerged
+from memlog.events import EditUndone, Place, ProjectRenamed, ProjectsMerged
 from memlog.log.rows import to_place
 from memlog.projections import store
 from memlog.projections.grouping import Project, group
@@ -27,7 +28,10 @@ def regroup(batch: Batch) -> None:
         named = (edit.place, getattr(edit.body, "into", None))
         sightings += [(place, edit.at) for place in named if place]
     first_seen = dict(sorted(sightings, key=lambda sighting: -sighting[1]))
-    if first_seen == known_places(db) and not any(edit.seq in batch.seen for edit in edits):
+    is_edited = any(edit.seq in batch.seen for edit in edits) or any(
+        isinstance(event.body, EditUndone) for event in batch.seen.values()
+    )
+    if first_seen == known_places(db) and not is_edited:
         return
 
     before = _projects_by_place(db)
@@ -101,9 +105,16 @@ def overview(db: sqlite3.Connection) -> list[dict[str, Any]]:
 
 
 def called(db: sqlite3.Connection, name: str) -> list[Project]:
-    """By id, name or path; failing that, by the name of one of its folders."""
+    """By id, name or path; failing that, by the name of one of its folders, or a former id."""
     alias = "? IN (SELECT value FROM json_each(aliases))"
-    return _select(db, "? IN (id, name, path)", name) or _select(db, alias, name)
+    return _select(db, "? IN (id, name, path)", name) or _select(db, alias, name) or _once(db, name)
+
+
+def _once(db: sqlite3.Connection, id_: str) -> list[Project]:
+    """The project that has taken in the one that had this id."""
+    unmerged = group(known_places(db), ()) if re.fullmatch("[0-9a-f]{10}", id_) else {}
+    theirs = (place for place, project in unmerged.items() if project.id == id_)
+    return _select(db, "id = ?", project_at(db, next(theirs, None))[0])
 
 
 def all_projects(db: sqlite3.Connection) -> list[Project]:

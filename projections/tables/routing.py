@@ -4,6 +4,9 @@ from collections.abc import Iterable
 
 from memlog.database import IN_LIST, as_list
 from memlog.events import (
+    CallRefused,
+    ContextCompacted,
+    EditUndone,
     Event,
     MemoryRemembered,
     MemoryTouched,
@@ -20,6 +23,7 @@ from memlog.log.tombstones import TOMBSTONE_TAGS, Tombstones, inputs_of
 from memlog.projections import store
 from memlog.projections.tables import (
     amendments,
+    branches,
     memories,
     messages,
     observations,
@@ -32,6 +36,7 @@ from memlog.projections.tables.batch import Batch, skipping_failure
 
 def apply_rows(batch: Batch, rows: list[Row]) -> None:
     redone = _update_hidden(batch, rows)
+    redone.update(row.session for row in rows if row.type == EditUndone.tag())
     amended = {target for session in redone for target in _clear(batch, session)}
     earlier = batch.log.rows(sessions=redone, through=rows[0].seq - 1)
     events = _route_all(batch, [*earlier, *rows])
@@ -46,6 +51,8 @@ def apply_rows(batch: Batch, rows: list[Row]) -> None:
     observations.write_all(batch)
     for session, since in batch.sessions.items():
         turns.arrange(batch, session, since)
+        branches.assign(batch, session, since)
+        sessions.link(batch, session)
     memories.write_all(batch)
 
     store.mark(batch.db, "changed_records", batch.changed, batch.seq)
@@ -53,11 +60,11 @@ def apply_rows(batch: Batch, rows: list[Row]) -> None:
 
 
 def _route_all(batch: Batch, rows: list[Row]) -> list[Event]:
-    hidden = batch.hidden_among(row.key for row in rows)
+    gone = batch.hidden_among(row.key for row in rows) | batch.undone
     events = []
     for row in rows:
         with skipping_failure(f"event #{row.seq}", batch.db):
-            if row.key not in hidden and (event := to_event(row)):
+            if row.key not in gone and (event := to_event(row)):
                 _route(batch, event)
                 events.append(event)
     return events
@@ -68,11 +75,11 @@ def _route(batch: Batch, event: Event) -> None:
     match event.body:
         case ToolCalled() | NoteImported():
             batch.calls[event.key] = event
-        case Message():
+        case Message() | CallRefused() | ContextCompacted():
             messages.note(batch, event)
         case MemoryRemembered() | MemoryTouched():
             memories.note(batch, event)
-        case ProjectRenamed() | ProjectsMerged():
+        case ProjectRenamed() | ProjectsMerged() | EditUndone():
             batch.regroup = True
 
 

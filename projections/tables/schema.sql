@@ -17,6 +17,8 @@ CREATE TABLE sdk_sessions (
     created_at     TEXT NOT NULL,
     completed_at   TEXT,
     summary_id     INTEGER,
+    branch         TEXT NOT NULL DEFAULT '',  -- the last one that it worked on
+    continues      TEXT NOT NULL DEFAULT '',  -- the session that it carries on
     place          TEXT,
     placed_at      INTEGER,
     first_at       INTEGER NOT NULL,
@@ -26,6 +28,7 @@ CREATE TABLE sdk_sessions (
     historic       INTEGER NOT NULL   -- a transcript or another store told of it
 );
 CREATE INDEX sessions_by_place ON sdk_sessions (place, first_at);
+CREATE INDEX sessions_by_branch ON sdk_sessions (project_id, branch, last_at);
 CREATE INDEX sessions_by_project ON sdk_sessions (project_id, last_at);
 
 CREATE TABLE user_prompts (
@@ -41,6 +44,10 @@ CREATE TABLE user_prompts (
     source_id     TEXT,
     corrected     INTEGER NOT NULL,
     scripted      INTEGER NOT NULL,
+    branch        TEXT NOT NULL DEFAULT '',
+    given         TEXT NOT NULL,  -- turn (it opens one), mid_turn or refusal
+    given_alone   TEXT NOT NULL,  -- before the prompt ahead of it was considered
+    turn          TEXT NOT NULL,  -- the agent's id for it, if there is one
     title         TEXT NOT NULL,
     content       TEXT NOT NULL
 );
@@ -62,7 +69,8 @@ CREATE TABLE replies (
     source_id     TEXT,
     corrected     INTEGER NOT NULL,
     reversed      INTEGER NOT NULL,
-    type          TEXT NOT NULL,     -- decision if it states one, else reply
+    branch        TEXT NOT NULL DEFAULT '',
+    type          TEXT NOT NULL,     -- reply, decision if it states one, or compaction
     ended_turn    INTEGER NOT NULL,  -- as far as a hook said so
     title         TEXT NOT NULL,
     closing       TEXT NOT NULL,     -- what the rules read in it
@@ -85,6 +93,7 @@ CREATE TABLE observations (
     created_at     TEXT NOT NULL,
     corrected      INTEGER NOT NULL,
     reversed       INTEGER NOT NULL,
+    branch         TEXT NOT NULL DEFAULT '',
     type           TEXT NOT NULL,
     author         TEXT NOT NULL,     -- rules, model, or the tool that it was imported from
     weight         INTEGER NOT NULL,  -- 0 to 3: how much a later session would want to know
@@ -105,6 +114,7 @@ CREATE TABLE observations (
     files_read     TEXT NOT NULL,
     files_modified TEXT NOT NULL,
     todos          TEXT,
+    details        TEXT,              -- what else the rules read in it
     commits        TEXT NOT NULL DEFAULT '[]',
     pull_requests  TEXT NOT NULL DEFAULT '[]'
 );

@@ -1,5 +1,6 @@
 """`sdk_sessions`. Every column is a minimum, a maximum or an "any", so order can't matter."""
 
+import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
@@ -7,6 +8,8 @@ from typing import Any
 
 from memlog import clock
 from memlog.events import (
+    CallRefused,
+    ContextCompacted,
     Event,
     Message,
     NoteImported,
@@ -18,9 +21,13 @@ from memlog.events import (
 )
 from memlog.log.rows import to_place
 from memlog.projections import store
+from memlog.projections.tables import amendments
 from memlog.projections.tables.batch import Batch
 
-_ACTIVITY = (SessionStarted, SessionEnded, Message, ToolCalled, NoteImported, SummaryImported)
+_ACTIVITY = (
+    *(SessionStarted, SessionEnded, Message, ToolCalled, CallRefused, ContextCompacted),
+    *(NoteImported, SummaryImported),
+)
 
 
 def by_id(db: sqlite3.Connection, session: str) -> sqlite3.Row | None:
@@ -44,6 +51,20 @@ def span(db: sqlite3.Connection, project_id: str = "") -> tuple[int | None, int 
     return tuple(db.execute(sql, (project_id,)).fetchone())
 
 
+def agents(db: sqlite3.Connection, project_id: str = "") -> list[str]:
+    return _latest_first(db, "agent", project_id)
+
+
+def branches(db: sqlite3.Connection, project_id: str = "") -> list[str]:
+    return _latest_first(db, "branch", project_id)
+
+
+def _latest_first(db: sqlite3.Connection, column: str, project_id: str) -> list[str]:
+    sql = f"""SELECT {column} FROM sdk_sessions WHERE ? IN ('', project_id) AND {column} != ''
+              GROUP BY 1 ORDER BY max(last_at) DESC, 1"""
+    return [value for (value,) in db.execute(sql, (project_id,))]
+
+
 def note_all(batch: Batch, events: Iterable[Event]) -> None:
     by_session = defaultdict(list)
     for event in events:
@@ -51,6 +72,12 @@ def note_all(batch: Batch, events: Iterable[Event]) -> None:
             by_session[event.session].append(event)
     for session, activity in by_session.items():
         _note(batch, session, activity)
+
+
+def link(batch: Batch, session: str) -> None:
+    for *_, previous in amendments.of_session(batch.db, session, "continues")[:1]:
+        sql = "UPDATE sdk_sessions SET continues = ? WHERE sdk_session_id = ?"
+        batch.db.execute(sql, (json.loads(previous), session))
 
 
 def clear(batch: Batch, session: str) -> None:

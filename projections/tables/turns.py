@@ -22,7 +22,7 @@ def outline_of(db: sqlite3.Connection, session: str) -> list[sqlite3.Row]:
     sql = """SELECT at, key, id, 'prompt', 0, 0, length(content)
              FROM user_prompts WHERE session_id = ?1
              UNION ALL SELECT at, key, id, 'reply', ended_turn, type = 'decision', length(content)
-             FROM replies WHERE session_id = ?1
+             FROM replies WHERE session_id = ?1 AND type != 'compaction'
              UNION ALL SELECT at, key, id, 'call', 0, weight >= 2, 0
              FROM observations WHERE session_id = ?1 AND action != ''
           """
@@ -43,19 +43,29 @@ def arrange(batch: Batch, session: str, since: int) -> None:
 
 
 def _number_prompts(batch: Batch, span: dict[str, object]) -> None:
-    prompts = "SELECT id, prompt_number FROM user_prompts WHERE session_id = :session"
-    last = batch.db.execute(
+    prompts = """SELECT id, prompt_number, given, given_alone, turn, title
+                 FROM user_prompts WHERE session_id = :session"""
+    previous = batch.db.execute(
         f"{prompts} AND at < :since ORDER BY at DESC, key DESC LIMIT 1", span
     ).fetchone()
     later = batch.db.execute(f"{prompts} AND at >= :since ORDER BY at, key", span).fetchall()
-    batch.db.executemany(
-        "UPDATE user_prompts SET prompt_number = ? WHERE id = ?",
-        (
-            (number, id_)
-            for number, (id_, old) in enumerate(later, last[1] + 1 if last else 1)
-            if number != old
-        ),
-    )
+    for number, prompt in enumerate(later, previous["prompt_number"] + 1 if previous else 1):
+        given = _given(prompt, previous)
+        if (number, given) != (prompt["prompt_number"], prompt["given"]):
+            sql = "UPDATE user_prompts SET prompt_number = ?, given = ? WHERE id = ?"
+            batch.db.execute(sql, (number, given, prompt["id"]))
+        previous = prompt
+
+
+def _given(prompt: sqlite3.Row, previous: sqlite3.Row | None) -> str:
+    """A hook tells a prompt typed mid-turn only by the running turn's id.
+
+    A slash command always opens a turn, though some clients leave the last one's id on it.
+    """
+    shares_turn = previous and prompt["turn"] and prompt["turn"] == previous["turn"]
+    if shares_turn and prompt["given_alone"] == "turn" and not prompt["title"].startswith("/"):
+        return "mid_turn"
+    return str(prompt["given_alone"])
 
 
 def _type_calls(batch: Batch, span: dict[str, object]) -> None:

@@ -4,7 +4,7 @@ import pytest
 
 from memlog.agents.codex import AGENT
 from memlog.agents.reader import Cursor
-from memlog.events import Edit, Todo
+from memlog.events import Edit, PromptSubmitted, SessionContinued, Todo
 from memlog.jsonl import Tally
 from tests.agents.reading import FOLDER, read, read_as_it_grows, texts, time, titles, write
 
@@ -153,7 +153,7 @@ def test_a_slow_command_is_one_call_however_the_file_is_read(rollout):
     assert texts(grown) == ["Test", "Yes", "Yes", "Serve"]
     assert [(e.key, e.body.outcome, e.body.output) for e in grown if not texts([e])] == [
         ("codex:a", "failed", "..\n1 failed, 2 passed in 9s"),
-        ("codex:c", "ok", ""),
+        ("codex:c", "unknown", ""),
     ]
 
 
@@ -177,7 +177,11 @@ def test_a_fork_adds_only_what_is_new(rollout, turns, restamped):
 
     new = [event for event in read(AGENT, write(rollout, fork)) if event.key not in known]
 
-    assert [(event.session, event.body.text) for event in new] == [(CHILD, "Go")]
+    assert len(new) == 2
+    assert {(event.session, event.body) for event in new} == {
+        (CHILD, PromptSubmitted(text="Go", via="transcript")),
+        (CHILD, SessionContinued(PARENT)),
+    }
 
 
 def test_a_subagents_calls_belong_to_the_session_that_started_it(rollout):

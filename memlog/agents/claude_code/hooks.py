@@ -4,10 +4,12 @@ from pathlib import Path
 
 from memlog.agents import payloads
 from memlog.agents.call_keys import call_key
+from memlog.agents.claude_code import updates
 from memlog.agents.claude_code.files import NAME, start_folder
-from memlog.agents.claude_code.prompts import typed_text
+from memlog.agents.claude_code.prompts import session_behind, split_refusal, summary_in, typed_text
 from memlog.agents.claude_code.tools import tool_called
 from memlog.agents.delivery import Delivery
+from memlog.agents.reader import compaction, continuing
 from memlog.events import Body, Event, PromptSubmitted, ReplyGiven, ToolCalled
 from memlog.jsonl import Json, text_in
 
@@ -15,33 +17,41 @@ from memlog.jsonl import Json, text_in
 def read_hook(delivery: Delivery, payload: Json) -> list[Event]:
     if "cursor_version" in payload:  # Cursor runs Claude Code's hooks, with payloads of its own
         return []
-    session, body = payloads.required(payload, "session_id"), _body(delivery, payload)
-    call_id = text_in(payload, "tool_use_id") if isinstance(body, ToolCalled) else ""
+    session, prompt = payloads.required(payload, "session_id"), text_in(payload, "prompt")
     transcript = Path(text_in(payload, "transcript_path"))
-    return payloads.as_events(
-        delivery,
-        payload,
-        body,
-        key=call_id and call_key(NAME, session, call_id),
-        turn=text_in(payload, "prompt_id"),
-        folder=delivery.project_dir or start_folder(text_in(payload, "cwd"), transcript),
-    )
+    folder = delivery.project_dir or start_folder(text_in(payload, "cwd"), transcript)
+    body, call_id = _body(delivery, payload, transcript, folder), text_in(payload, "tool_use_id")
+    key = call_key(NAME, session, call_id) if call_id and isinstance(body, ToolCalled) else ""
+    if (ending := updates.notified(prompt, session)) and ending.call_id:
+        ended = call_key(NAME, session, ending.call_id)
+        body, key = ending.as_update(ended), f"{ended}/ended"
+    turn = text_in(payload, "prompt_id")
+    events = payloads.as_events(delivery, payload, body, key=key, turn=turn, folder=folder)
+    for event in events[:1]:
+        events += updates.whole_output(event, payload.get("tool_response"), transcript)
+        events += continuing(event, session_behind(prompt))
+    return events
 
 
-def _body(delivery: Delivery, payload: Json) -> Body | None:
+def _body(delivery: Delivery, payload: Json, transcript: Path, folder: str) -> Body | None:
     match event := payloads.event_name(delivery, payload):
         case "UserPromptSubmit" if text := typed_text(text_in(payload, "prompt")):
             scripted = delivery.entrypoint.startswith("sdk")
             return PromptSubmitted(text=text, via="hook", scripted=scripted)
         case "Stop":
             return ReplyGiven(text=text_in(payload, "last_assistant_message").strip(), via="hook")
+        case "PostCompact" if not payload.get("agent_id"):
+            return compaction(summary_in(text_in(payload, "compact_summary")), "hook", transcript)
         case "PostToolUse" | "PostToolUseFailure":
             return tool_called(
                 payloads.required(payload, "tool_name"),
                 payload.get("tool_input", {}),
                 payload.get("tool_response"),
-                error=text_in(payload, "error") if event == "PostToolUseFailure" else None,
-                interrupted=payload.get("is_interrupt") is True,
+                error=split_refusal(text_in(payload, "error"))[0]
+                if event == "PostToolUseFailure"
+                else None,
+                declined=payload.get("is_interrupt") is True,
                 subagent=text_in(payload, "agent_id"),
+                cwd=cwd if (cwd := text_in(payload, "cwd")) != folder else "",
             )
     return payloads.boundary(event, payload)

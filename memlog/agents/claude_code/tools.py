@@ -2,11 +2,11 @@
 
 import json
 import re
-from typing import Any, Literal
+from typing import Any
 
 from memlog.agents import diffs
 from memlog.agents.claude_code.prompts import without_additions
-from memlog.events import Action, Edit, Todo, ToolCalled
+from memlog.events import Action, Edit, Outcome, Todo, ToolCalled
 from memlog.jsonl import Json, objects_in, text_in, text_of
 from memlog.redaction.own_calls import is_own_call
 
@@ -37,6 +37,13 @@ _DECLINED = re.compile(
     r"The user doesn't want to|User rejected|\[Request interrupted|Claude requested permissions"
     r"|Permission (?:to|for) .{0,200} denied"
     r"|This (?:Bash )?command (?:requires approval|contains multiple)"
+    r"|Sibling tool call errored|Cancelled: parallel tool call|\[Tool call skipped"
+    r"|PreToolUse:\S+ hook (?:blocking )?error|Hook PreToolUse:\S+ denied"
+    r"|\S+ operation blocked by hook"
+)
+_IN_BACKGROUND = re.compile(
+    r"Command [^\n]{0,100}?background(?:ed by user)? (?:with |\()ID: (\w+)"
+    r"|Async agent launched[^\n]*\nagentId: (\w+)"
 )
 _LINE_NUMBER = re.compile(r"^ *\d+[\t→]", re.MULTILINE)
 _NO_OUTPUT = re.compile(r"\(\w+ completed with no output\)")
@@ -48,8 +55,9 @@ def tool_called(
     response: Any,
     *,
     error: str | None,
-    interrupted: bool = False,
+    declined: bool = False,
     subagent: str = "",
+    cwd: str = "",
 ) -> ToolCalled | None:
     """`response` is the tool's structured result, or else the text that the model was shown."""
     arguments = dict(arguments) if isinstance(arguments, dict) else {"input": arguments}
@@ -59,12 +67,16 @@ def tool_called(
     if "notebook_path" in arguments:
         arguments["file_path"] = arguments.pop("notebook_path")
 
-    outcome: Literal["ok", "failed", "declined"] = "ok"
-    if error is None:
-        output = _output(action, response)
+    outcome: Outcome
+    if error is None and background_task(tool, response):
+        output, outcome = "", "unknown"
+    elif error is None:
+        # The client notices when a pipe or a later command hides the failure of a test run.
+        is_hidden = isinstance(response, dict) and response.get("hiddenRunFailure")
+        output, outcome = _output(action, response), "failed" if is_hidden else "ok"
     else:
         output = re.sub("</?tool_use_error>", "", without_additions(error)).strip()
-        outcome = "declined" if interrupted or _DECLINED.match(output) else "failed"
+        outcome = "declined" if declined or _DECLINED.match(output) else "failed"
 
     edits = (_edit(arguments, response),) if action == "edit" else ()
     todos = _todos(action, arguments, response)
@@ -81,8 +93,20 @@ def tool_called(
         edits=edits,
         todos=todos,
         subagent=subagent,
+        cwd=cwd if action == "run" else "",
         size=len(output) + sum(len(edit.diff) for edit in edits),
     )
+
+
+def background_task(tool: str, response: Any) -> str:
+    """The id of the task as which a command or a subagent goes on, if it does."""
+    if _ACTIONS.get(tool) not in ("run", "delegate"):
+        return ""
+    if isinstance(response, dict):
+        is_async = response.get("status") == "async_launched"
+        return text_in(response, "agentId" if is_async else "backgroundTaskId")
+    announced = _IN_BACKGROUND.match(text_of(response))
+    return announced[1] or announced[2] if announced else ""
 
 
 def _output(action: Action, response: Any) -> str:

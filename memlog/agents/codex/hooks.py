@@ -1,6 +1,7 @@
 """Hook payloads as events."""
 
 from memlog.agents import payloads
+from memlog.agents.call_keys import call_key
 from memlog.agents.codex.prompts import typed_text
 from memlog.agents.codex.results import read_result
 from memlog.agents.codex.tools import Call, tool_called
@@ -12,7 +13,8 @@ from memlog.jsonl import Json, text_in
 def read_hook(delivery: Delivery, payload: Json) -> list[Event]:
     body = _body(payloads.event_name(delivery, payload), payload)
     call_id = text_in(payload, "tool_use_id")
-    key = call_id and f"{delivery.agent}:{call_id}"
+    thread = text_in(payload, "agent_id") or text_in(payload, "session_id")
+    key = call_id and call_key(delivery.agent, thread, call_id)
     return payloads.as_events(delivery, payload, body, key=key, turn=text_in(payload, "turn_id"))
 
 

@@ -2,8 +2,9 @@
 
 import re
 from contextlib import suppress
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
+from memlog.events import Outcome
 from memlog.jsonl import parse_object, text_in, text_of
 
 _HEADER = re.compile(
@@ -12,7 +13,10 @@ _HEADER = re.compile(
 )
 _EXIT_CODE = re.compile(r"(?:Exit code:|exited with code) (-?\d+)")
 _RUNNING = re.compile(r"Process running with session ID (\d+)")
-_DECLINED = re.compile(r"(?:[\w ]{1,30} )?(?:rejected|aborted) by user|aborted\Z|user cancelled")
+_DECLINED = re.compile(
+    r"(?:[\w ]{1,30} )?(?:rejected|aborted) by (?:user|configuration)|aborted\Z|user cancelled"
+    r"|patch rejected: |\w+ failed\b.{0,2000}?\bRejected\(|`.{0,2000}?` rejected: "
+)
 _FAILED = re.compile(
     r"failed in sandbox.{0,200}?stdout: (?:, stderr: )?|execution error: "
     r"|(?=\w+ (?:verification )?failed\b|failed to parse |unsupported (?:custom tool )?call)"
@@ -21,7 +25,7 @@ _FAILED = re.compile(
 
 class Result(NamedTuple):
     output: str = ""
-    outcome: Literal["ok", "failed", "declined"] = "ok"
+    outcome: Outcome = "ok"
     process: str = ""  # the id by which a command that is still running is polled
 
 

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from memlog.agents.gemini.chats import header_of
+from memlog.agents.reader import first_records
 from memlog.jsonl import text_in
 
 NAME = "gemini"
@@ -21,6 +21,7 @@ def transcript_folder() -> Path:
 def companions(transcript: Path) -> list[Path]:
     """Subagents' chats lie in a folder that is named for the session."""
     with suppress(OSError, ValueError):
-        if transcript.is_file() and (session := text_in(header_of(transcript), "sessionId")):
-            return sorted((transcript.parent / Path(session).name).glob("*.jsonl"))
+        header = next(first_records(transcript), {}) if transcript.is_file() else {}
+        if session := text_in(header, "sessionId"):
+            return sorted((transcript.parent / Path(session).name).glob("*.json*"))
     return []

@@ -3,10 +3,9 @@
 import re
 import shlex
 from contextlib import suppress
-from typing import Literal
 
 from memlog.agents import diffs
-from memlog.events import Action, Edit, Todo, ToolCalled
+from memlog.events import Action, Edit, Outcome, Todo, ToolCalled
 from memlog.jsonl import Json, objects_in, parse_object, text_in
 from memlog.redaction.own_calls import is_own_call
 
@@ -26,11 +25,13 @@ _TOOLS: dict[str, tuple[Action, dict[str, str]]] = {  # with our names for their
     "ask_user": ("ask", {}),
     "invoke_agent": ("delegate", {}),
 }
-_OUTCOMES: dict[str, Literal["ok", "failed", "declined"]] = {
+_OUTCOMES: dict[str, Outcome] = {
     "success": "ok",
     "error": "failed",
     "cancelled": "declined",
 }
+_DENIED = re.compile(r"Tool execution (?:blocked: |(?:for \".*\" )?denied by policy)")
+_IN_BACKGROUND = re.compile(r"Command (?:is running in|moved to) (?:the )?background")
 _MCP_TOOL = re.compile(r"(\S+) \((.+) MCP Server\)")
 _WRAPPING = re.compile(r"^</?untrusted_context[^>\n]*>\n?|<hook_context>[^<]*</hook_context>", re.M)
 _COMMAND_OUTPUT = re.compile(r"^Output: (?:\(empty\)$)?", re.MULTILINE)
@@ -54,6 +55,10 @@ def tool_called(call: Json, subagent: str = "") -> ToolCalled | None:
         return None
 
     output = _output(call)
+    if outcome == "failed" and _DENIED.match(output):
+        outcome = "declined"
+    elif outcome == "ok" and action == "run" and _IN_BACKGROUND.match(output):
+        outcome = "unknown"
     edits: tuple[Edit, ...] = ()
     todos: tuple[Todo, ...] = ()
     match action:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memlog import clock
+from memlog.agents.call_keys import call_key
 from memlog.agents.gemini.chats import read_chat
 from memlog.agents.gemini.files import NAME
 from memlog.agents.gemini.messages import said_text, typed_text
@@ -13,6 +14,8 @@ from memlog.agents.reader import Cursor, first_records
 from memlog.events import Body, Event, Place, PromptSubmitted, ReplyGiven
 from memlog.jsonl import Json, Tally, objects_in, text_in
 from memlog.places import observe
+
+_MESSAGE_TYPES = ("user", "gemini", "info", "warning", "error")
 
 
 def recognises(path: Path) -> bool:
@@ -25,12 +28,15 @@ def read_transcript(path: Path, cursor: Cursor, tally: Tally) -> Iterator[Event]
     unknown = Place(name=f"gemini-{text_in(chat.header, 'projectHash')[:8]}")
     place = observe(cursor.folder) or unknown
     session, subagent = text_in(chat.header, "sessionId") or path.stem, ""
-    if chat.header.get("kind") == "subagent":
+    if chat.header.get("kind") == "subagent" or path.parent.parent.name == "chats":
         subagent = session
         session = session if path.parent.name == "chats" else path.parent.name
     for message in chat.messages:
         happenings = list(_happenings(message, subagent))
-        tally.ignored += not happenings
+        if (kind := text_in(message, "type")) not in _MESSAGE_TYPES:
+            tally.pass_over(f"Gemini CLI: {kind or 'no type'}")
+        elif not happenings:
+            tally.ignored += 1
         for record, body in happenings:
             try:
                 if not (own_id := text_in(record, "id")):
@@ -39,9 +45,10 @@ def read_transcript(path: Path, cursor: Cursor, tally: Tally) -> Iterator[Event]
             except ValueError as error:
                 tally.reject(path, error)
                 continue
-            yield Event(
-                key=f"{NAME}:{own_id}", at=at, agent=NAME, session=session, place=place, body=body
-            )
+            key = f"{NAME}:{own_id}"
+            if record is not message:
+                key = call_key(NAME, f"{subagent or session}.{text_in(message, 'id')}", own_id)
+            yield Event(key=key, at=at, agent=NAME, session=session, place=place, body=body)
     cursor.offset = chat.last_turn
 
 

@@ -1,0 +1,115 @@
+"""Fitting what a reader found to what the log holds already.
+
+A stored event never changes. So what a later source, or a newer reader, knows better becomes an
+event of its own, which is tied to the one that it is about and forgotten with it.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from memlog.agents.call_keys import unscoped
+from memlog.events import CallUpdated, ContextCompacted, Event, ToolCalled
+from memlog.log.store import EventLog
+from memlog.log.tombstones import BOOKKEEPING
+from memlog.redaction.redactor import Redactor
+from memlog.redaction.screening import screen
+from memlog.redaction.sensitive_files import WITHHELD
+
+_OUTCOMES = ("ok", "unknown", "failed", "declined")  # each takes more to know than those before it
+
+
+def new_events(log: EventLog, events: Iterable[Event], redactor: Redactor) -> list[Event]:
+    """What these add to the log, in the form in which it is stored."""
+    found = list(_with_outcomes(log, _under_stored_keys(log, list(events))))
+    known = log.known(event.key for event in found)
+    new: dict[str, Event] = {}
+    for event in found:
+        if event.key not in known:
+            new.setdefault(event.key, event)
+    for key in _amid_forgotten(log, list(new.values())):
+        del new[key]
+    for key, event in new.items():
+        match event.body:
+            case ContextCompacted() as summary:
+                new[key] = replace(event, body=replace(summary, inputs=_retold(log, event, new)))
+            case CallUpdated(inputs=(call_key, *_), output=output) as update if output:
+                call = new.get(call_key) or next(log.with_keys([call_key]), None)
+                output = _as_output_of(call, output, redactor)
+                new[key] = replace(event, body=replace(update, output=output))
+    return list(new.values())
+
+
+def _under_stored_keys(log: EventLog, events: list[Event]) -> list[Event]:
+    """A numbered call that an earlier release stored keeps the key that it has."""
+    former = {event.key: key for event in events if (key := unscoped(event.key))}
+    stored = {(row.key, row.session, row.at) for row in log.outlines(keys=former.values())}
+    return [
+        replace(event, key=former[event.key])
+        if (former.get(event.key), event.session, event.at) in stored
+        else event
+        for event in events
+    ]
+
+
+def _with_outcomes(log: EventLog, events: list[Event]) -> Iterator[Event]:
+    """An outcome is an update if the stored call has a less telling one, or if it is unknown.
+
+    Earlier releases could not read a call that says so itself.
+    """
+    unusual = (e.key for e in events if isinstance(e.body, ToolCalled) and e.body.outcome != "ok")
+    stored = {event.key: getattr(event.body, "outcome", "ok") for event in log.with_keys(unusual)}
+    for event in events:
+        if not isinstance(call := event.body, ToolCalled):
+            yield event
+            continue
+        plain = replace(call, outcome="ok") if call.outcome == "unknown" else call
+        yield replace(event, body=plain)
+        first = stored.setdefault(event.key, plain.outcome)
+        if _OUTCOMES.index(call.outcome) > _OUTCOMES.index(first):
+            update = CallUpdated(inputs=(event.key,), outcome=call.outcome)
+            yield replace(event, key=f"{event.key}/{call.outcome}", body=update)
+
+
+def _amid_forgotten(log: EventLog, events: list[Event]) -> Iterator[str]:
+    """Those that lie within a stretch of their session that was forgotten event by event.
+
+    They leave no mark, so an import brings them in once the stretch is restored.
+    """
+    if not (forgotten := log.tombstones().in_force.keys):
+        return
+    for session in {event.session for event in events} - {""}:
+        rows = (row for row in log.outlines(sessions=[session]) if row.type not in BOOKKEEPING)
+        stored = sorted((row.at, row.key in forgotten) for row in rows)
+        for event in (event for event in events if event.session == session):
+            before = max(bisect_left(stored, (event.at, False)) - 1, 0)
+            after = bisect_right(stored, (event.at, True))
+            if 0 < after < len(stored) and all(gone for _, gone in stored[before : after + 1]):
+                yield event.key
+
+
+def _retold(log: EventLog, compaction: Event, new: dict[str, Event]) -> tuple[str, ...]:
+    """The session's events before it. An earlier compaction stands for those that it retold."""
+    stored = log.outlines(sessions=[compaction.session], until=compaction.at)
+    keys = {row.key for row in stored if row.type not in BOOKKEEPING}
+    keys.update(
+        event.key
+        for event in new.values()
+        if event.session == compaction.session
+        and event.at < compaction.at
+        and event.body.tag() not in BOOKKEEPING
+    )
+    for earlier in (*log.of_type(ContextCompacted, session=compaction.session), *new.values()):
+        if isinstance(earlier.body, ContextCompacted) and earlier.key in keys:
+            keys.difference_update(earlier.body.inputs)
+    return tuple(sorted(keys))
+
+
+def _as_output_of(event: Event | None, output: str, redactor: Redactor) -> str:
+    """Only the call tells whether its output may be kept, so without it none is."""
+    if not (event and isinstance(event.body, ToolCalled)) or event.body.output == WITHHELD:
+        return ""
+    screened = screen(replace(event.body, output=output), redactor)
+    assert isinstance(screened, ToolCalled)
+    return screened.output

@@ -72,6 +72,14 @@ def dismiss(reference: Id, json: Json = False) -> None:
     _report(judging.dismiss(Home(), reference), json)
 
 
+@instructions.command()
+def undo(reference: Id, json: Json = False) -> None:
+    """Take back the last keep, reword or dismiss of an instruction."""
+    from memlog.instructions import judging
+
+    _report(judging.undo(Home(), reference), json)
+
+
 def _report(instruction: "Instruction", json: bool) -> None:
     if json:
         output.say_json(instruction)

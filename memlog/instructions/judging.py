@@ -2,6 +2,8 @@
 
 import sqlite3
 
+from msgspec.structs import replace
+
 from memlog import access
 from memlog.errors import MemlogError, NotFound
 from memlog.events import new_event
@@ -9,6 +11,7 @@ from memlog.events.instructions import InstructionJudged, Verdict
 from memlog.home import Home
 from memlog.projections.instructions.reading import Instruction, instruction_by_id
 from memlog.projections.store import open_tables
+from memlog.records import curating
 from memlog.records.details import find_record, source_events
 
 _LONGEST = 300  # characters, since every session is given it
@@ -29,6 +32,16 @@ def dismiss(home: Home, reference: str) -> Instruction:
     return _judge(home, reference, "dismissed")
 
 
+def undo(home: Home, reference: str) -> Instruction:
+    """Take back the last keeping, rewording or dismissal."""
+    with access.writing(home) as gate, open_tables(home.tables) as db:
+        instruction = _find(db, reference)
+        if not instruction.judged_by:
+            raise MemlogError(f"There is nothing to undo: #{instruction.id} is as it was learned.")
+        curating.undo(gate, next(gate.log.with_keys([instruction.judged_by])))
+    return _as_it_is(home, instruction)
+
+
 def _judge(home: Home, reference: str, verdict: Verdict, text: str = "") -> Instruction:
     if len(text) > _LONGEST:
         raise MemlogError(f"The new wording is too long. Keep it to {_LONGEST} characters.")
@@ -46,8 +59,13 @@ def _judge(home: Home, reference: str, verdict: Verdict, text: str = "") -> Inst
             text=text,
         )
         gate.record(new_event(judged, session=prompt.session_id))
+    return _as_it_is(home, instruction)
+
+
+def _as_it_is(home: Home, instruction: Instruction) -> Instruction:
+    """One that only the user's word kept on the list is gone from it once that is undone."""
     with open_tables(home.tables) as db:
-        return instruction_by_id(db, instruction.id) or instruction
+        return instruction_by_id(db, instruction.id) or replace(instruction, status="retired")
 
 
 def _find(db: sqlite3.Connection, reference: str) -> Instruction:

@@ -10,7 +10,7 @@ from memlog.database import IN_LIST, as_list
 from memlog.events.instructions import InstructionJudged
 from memlog.projections.instructions.clauses import is_quoted, read_clauses
 from memlog.projections.instructions.habits import Judgement, Saying, topics_of
-from memlog.projections.tables import amendments
+from memlog.projections.tables import amendments, messages
 from memlog.projections.tables.batch import skipping_failure
 
 Topic = tuple[str, str]  # with its project's id first
@@ -28,14 +28,10 @@ def refresh(db: sqlite3.Connection, sessions: Iterable[str]) -> set[Topic]:
 
 
 def _refresh(db: sqlite3.Connection, session: str) -> set[Topic]:
-    proposed, judged = _vouched_for(db, session)
+    proposed, judged = _proposals(db, session), _judgements(db, session)
     # An agent may correct a record, and those would no longer be the person's words.
-    prompts = db.execute(
-        """SELECT id, key, session_id, project_id, at, source_id, content, 0 AS refusal,
-                  prompt_number <= 1 AS opens_session
-           FROM user_prompts WHERE session_id = ? AND NOT scripted AND NOT corrected""",
-        (session,),
-    ).fetchall()
+    everything = messages.prompts_in(db, session)
+    prompts = [prompt for prompt in everything if not (prompt["scripted"] or prompt["corrected"])]
     digests = {prompt["id"]: _digest((*prompt, proposed, judged)) for prompt in prompts}
     sql = "SELECT id, digest FROM prompts_read WHERE session_id = ?"
     before = dict(db.execute(sql, (session,)).fetchall())
@@ -64,22 +60,25 @@ def with_ids(db: sqlite3.Connection, ids: Iterable[str]) -> dict[str, Saying]:
     return {id_: _decode(blob) for id_, blob in rows}
 
 
-def _vouched_for(db: sqlite3.Connection, session: str) -> tuple[list[str], dict[str, Judgement]]:
-    """The distiller's quotations, and the user's latest judgement of each wording."""
-    proposed, judged = [], {}
-    for row in amendments.about(db, [session]):
-        if row["kind"] == "proposed instructions":
-            proposed += msgspec.json.decode(row["content"], type=list[str])
-        elif row["kind"] == "instruction":
-            body = msgspec.json.decode(row["content"], type=InstructionJudged)
-            judged[body.said] = Judgement(row["at"], row["source"], body.verdict, body.text)
-    return proposed, judged
+def _proposals(db: sqlite3.Connection, session: str) -> list[str]:
+    """What the distiller quoted."""
+    found = amendments.of_session(db, session, "proposed instructions")
+    return [quote for *_, quotes in found for quote in msgspec.json.decode(quotes, type=list[str])]
+
+
+def _judgements(db: sqlite3.Connection, session: str) -> dict[str, Judgement]:
+    """The latest, by the words that it is about."""
+    latest = {}
+    for at, key, content in amendments.of_session(db, session, "instruction"):
+        judged = msgspec.json.decode(content, type=InstructionJudged)
+        latest[judged.said] = Judgement(at, key, judged.verdict, judged.text)
+    return latest
 
 
 def _sayings_in(
     prompt: sqlite3.Row, proposed: list[str], judged: dict[str, Judgement]
 ) -> Iterator[Saying]:
-    clauses = read_clauses(prompt["content"], prompt["refusal"], [*proposed, *judged])
+    clauses = read_clauses(prompt["content"], prompt["given"] == "refusal", [*proposed, *judged])
     # The likeliest comes first, since it gets the prompt's own id.
     clauses.sort(key=lambda clause: (not clause.on_practice, not clause.emphatic))
     for number, clause in enumerate(clauses, 1):
@@ -92,7 +91,7 @@ def _sayings_in(
             key=prompt["key"],
             source_id=prompt["source_id"],
             task=_digest("".join(filter(str.isalpha, rest.casefold()))),
-            opens_session=bool(prompt["opens_session"]),
+            opens_session=prompt["prompt_number"] <= 1,
             clause=clause,
             judgement=max(
                 (each for said, each in judged.items() if is_quoted(clause.text, said)),

@@ -20,13 +20,13 @@ _UNKNOWN = "?"  # no project has this id
 
 def destination_of(db: sqlite3.Connection, project: str, folder: str = "") -> Destination:
     """`project` is a name, an id, or the path of a folder as seen from `folder`."""
-    if not project:
+    if not (project := project.strip()):
         return GLOBAL
+    is_path = project in (".", "..") or bool(os.path.dirname(project))
     known = find_project(db, project, folder)
-    if known and project in (known.id, known.name, known.path, *known.aliases):
+    if known and (not is_path or project in (known.name, known.path, *known.aliases)):
         return Destination(known.id, known.place)
     path = os.path.abspath(os.path.join(folder, os.path.expanduser(project)))
-    is_path = project in (".", "..") or bool(os.path.dirname(project))
     if is_path and (os.path.isabs(project) or os.path.isdir(path)):  # `acme/shop` may be a name
         place = observe(path)
         known = project_of(db, place)

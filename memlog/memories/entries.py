@@ -8,6 +8,8 @@ from enum import StrEnum
 from memlog import clock
 from memlog.errors import MemlogError
 
+LONGEST_IN_CONTEXT = 400  # characters of a value
+
 
 class MemoryStoreError(MemlogError):
     """The store can't do what was asked. The message says why."""
@@ -32,6 +34,16 @@ class MemoryEntry:
     accessed_at: str = ""
     access_count: int = 0
     author: str = "user"  # or "agent"
+
+    @property
+    def warning(self) -> str:
+        """What its author should know, if anything."""
+        if (length := len(" ".join(self.value.split()))) <= LONGEST_IN_CONTEXT:
+            return ""
+        return (
+            f"{self.key} has {length:,} characters, and a session's context gives only the first "
+            f"{LONGEST_IN_CONTEXT}. Shorten it, or split it into several memories."
+        )
 
 
 def to_entry(row: sqlite3.Row) -> MemoryEntry:

@@ -1,5 +1,6 @@
 """What has happened to a memory, and the events that add to that."""
 
+import sqlite3
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -8,8 +9,10 @@ from memlog.events import (
     MemoryRemoved,
     MemoryRestored,
 )
+from memlog.log.store import EventLog
 from memlog.memories.entries import MemoryStoreError, timestamp
-from memlog.projections.tables.memories import MemoryHistory
+from memlog.memories.hidden import Hidden
+from memlog.projections.tables.memories import MemoryHistory, histories
 
 
 @dataclass
@@ -23,10 +26,10 @@ class Change:
     author: str
 
 
-def changes(histories: Sequence[MemoryHistory]) -> list[Change]:
+def changes(memories: Sequence[MemoryHistory]) -> list[Change]:
     """Oldest first."""
     return sorted(
-        (change for history in histories for change in _changes(history)), key=lambda c: c.at
+        (change for history in memories for change in _changes(history)), key=lambda c: c.at
     )
 
 
@@ -53,15 +56,23 @@ def _changes(history: MemoryHistory) -> Iterator[Change]:
         )
 
 
+def removed_memories(db: sqlite3.Connection, log: EventLog) -> list[MemoryHistory]:
+    """Those that decayed, or that `MemoryStore.forget` removed."""
+    removals = (event.body for event in log.of_type(MemoryRemoved))
+    keys = {key for body in removals if isinstance(body, MemoryRemoved) for key in body.keys}
+    names = {e.body.name for e in log.with_keys(keys) if isinstance(e.body, MemoryRemembered)}
+    return [history for name in names for history in histories(db, log, name) if history.removed]
+
+
 def value_keys(history: MemoryHistory) -> tuple[str, ...]:
     """All of them, so that an event still finds the memory when one value has been purged."""
     return tuple(event.key for event in history.events if isinstance(event.body, MemoryRemembered))
 
 
-def require_one_project(histories: Sequence[MemoryHistory]) -> None:
-    projects = {history.project_id: history.project for history in histories}
+def require_one_project(memories: Sequence[MemoryHistory | Hidden]) -> None:
+    projects = {(each.project_id, each.project) for each in memories}
     if len(projects) > 1:
-        names = ", ".join(sorted(name or '"" (global)' for name in projects.values()))
+        names = ", ".join(sorted(name or '"" (global)' for _, name in projects))
         raise MemoryStoreError(
-            f"{histories[0].memory.name} is in several projects: {names}. Name one with --project."
+            f"{memories[0].memory.name} is in several projects: {names}. Name one with --project."
         )

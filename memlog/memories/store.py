@@ -7,17 +7,26 @@ from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from memlog import access
 from memlog.capture.gate import Gate
 from memlog.errors import MemlogError
-from memlog.events import MemoryRecalled, MemoryRemembered, MemoryRemoved, MemoryRestored
+from memlog.events import (
+    MemoryRecalled,
+    MemoryRemembered,
+    MemoryRemoved,
+    MemoryRestored,
+    Restored,
+    new_event,
+)
 from memlog.events.memories import CATEGORIES
 from memlog.home import Home
 from memlog.log.store import EventLog
 from memlog.memories import queries
 from memlog.memories.destinations import destination_of
 from memlog.memories.entries import MemoryEntry, MemoryStoreError, to_entry
+from memlog.memories.hidden import Hidden, hidden_memories
 from memlog.memories.history import Change, changes, require_one_project, value_keys
 from memlog.memories.location import home_at
 from memlog.projections.store import open_tables
@@ -65,10 +74,14 @@ class MemoryStore:
         fields = {"name": key, "value": value, "category": str(category), "tags": tags or ()}
         with self._writing() as (gate, db):
             asked = msgspec.convert(fields | {"author": author}, MemoryRemembered)
-            memory = screen(asked, gate.redactor)
+            labels = tuple(filter(None, map(str.strip, asked.tags)))
+            tidy = replace(asked, name=_spelling(db, gate.log, asked.name), tags=labels)
+            memory = screen(tidy, gate.redactor)
             assert isinstance(memory, MemoryRemembered)
             if not memory.name.strip():
                 raise MemoryStoreError("The key is empty. Give the memory a name.")
+            if not asked.value.strip():
+                raise MemoryStoreError("The value is empty. Say what to remember.")
             place = destination_of(db, project, self._folder).place
             gate.record(next_event(memory, histories(db, gate.log, memory.name), place))
         stored = self._entries(lambda db: self._matching(db, category, project or "", memory.name))
@@ -81,6 +94,7 @@ class MemoryStore:
     ) -> MemoryEntry | None:
         """A project's own value, or else the global one. Counts as an access."""
         with self._writing() as (gate, db):
+            key = _spelling(db, gate.log, key)
             preferred = self._project_id(db, self._folder if project is None else project) or ""
             rows = matching(db, key=key, category=category)
             if project is not None:
@@ -145,13 +159,16 @@ class MemoryStore:
         return len(stale)
 
     def restore(self, key: str, category: str | None = None, project: str | None = None) -> bool:
-        """Bring back a memory that decayed or was forgotten."""
+        """Bring back a memory that decayed or was forgotten, by its key or by its id."""
         with self._writing() as (gate, db):
             found = self._histories(db, gate.log, key, category, project)
             gone = [history for history in found if history.removed]
-            require_one_project(gone)
+            hidden = self._hidden(db, gate.log, key, category, project, found)
+            require_one_project([*gone, *hidden])
             gate.record(*(next_event(MemoryRestored(keys=value_keys(g)), [g]) for g in gone))
-        return bool(gone)
+            if hidden:
+                gate.record(new_event(Restored(tuple(each.tombstone for each in hidden))))
+        return bool(gone or hidden)
 
     def history(
         self, key: str, category: str | None = None, project: str | None = None
@@ -191,9 +208,28 @@ class MemoryStore:
         project_id = self._project_id(db, project)
         return [
             history
-            for history in histories(db, log, key)
+            for history in histories(db, log, _spelling(db, log, key))
             if category in (None, "", history.memory.category)
             and project_id in (None, history.project_id)
+        ]
+
+    def _hidden(
+        self,
+        db: sqlite3.Connection,
+        log: EventLog,
+        key: str,
+        category: str | None,
+        project: str | None,
+        successors: list[MemoryHistory],
+    ) -> list[Hidden]:
+        wanted = None if project is None else destination_of(db, project, self._folder)
+        taken = {(each.memory.category, each.project_id) for each in successors}
+        return [
+            each
+            for each in hidden_memories(db, log, key)
+            if category in (None, "", each.memory.category)
+            and (not wanted or each.project_id == wanted.project_id or each.place == wanted.place)
+            and (each.memory.category, each.project_id) not in taken
         ]
 
     def _entries(
@@ -214,6 +250,11 @@ class MemoryStore:
 def first(items: list[T], limit: int) -> list[T]:
     """As in SQL, a negative limit is none."""
     return items if limit < 0 else items[:limit]
+
+
+def _spelling(db: sqlite3.Connection, log: EventLog, key: str) -> str:
+    """Without spaces round it, unless a memory was stored with them."""
+    return key if key != key.strip() and histories(db, log, key) else key.strip()
 
 
 def _remove(gate: Gate, held: list[MemoryHistory], reason: Literal["forgotten", "decayed"]) -> None:

@@ -13,6 +13,7 @@ from starlette.responses import Response
 from memlog import jsonl
 from memlog.errors import MemlogError
 from memlog.home import Home
+from memlog.text import printable_json
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -23,7 +24,8 @@ def home_of(request: Request) -> Home:
 
 
 def as_json(value: object, status: int = 200) -> Response:
-    return Response(msgspec.json.encode(value, enc_hook=str), status, media_type="application/json")
+    body = printable_json(msgspec.json.encode(value, enc_hook=str))
+    return Response(body, status, media_type="application/json")
 
 
 def parameters(request: Request, model: type[Model]) -> Model:

@@ -7,6 +7,7 @@ import pytest
 
 from memlog import ContextBuilder, MemoryCategory, MemoryStore, MemoryStoreError, clock
 from memlog.context import preview
+from memlog.privacy import forgetting
 from memlog.projections import updating
 from tests.scripts import Script
 
@@ -90,6 +91,31 @@ def test_forget_names_the_projects_instead_of_emptying_them_all(store):
     assert [entry.value for entry in store.list_memories()] == ["one"]
     assert store.forget("db")
     assert not store.forget("db")
+
+
+def test_a_memory_that_was_forgotten_by_its_id_comes_back_by_its_key(box, store):
+    def forget(*entries):
+        selection = forgetting.Selection(ids=[str(entry.id) for entry in entries])
+        forgetting.forget(box.home, forgetting.plan(box.home, selection).tombstone)
+
+    forget(store.remember("db", "global"))
+    forget(store.remember("db", "own", project="shop"))
+    forget(store.remember("host", "one"), store.remember("port", "two"))
+
+    assert not store.restore("host"), "the port would come back with it"
+    with pytest.raises(MemoryStoreError, match="several projects"):
+        store.restore("db")
+    assert store.restore("db", project="shop")
+    assert [entry.value for entry in store.list_memories()] == ["own"]
+
+
+def test_spaces_round_a_key_or_a_tag_do_not_count_and_a_long_value_gets_a_warning(store):
+    assert store.remember("db", "one").warning == ""
+    entry = store.remember(" db ", "word " * 100, tags=[" a ", " "])
+
+    assert (keys(store.list_memories()), entry.tags) == (["db"], ["a"])
+    assert "only the first 400" in store.recall("db ").warning
+    assert store.forget(" db")
 
 
 def test_decay_spares_preferences_and_what_was_used_and_can_be_undone(store, long_ago):
@@ -179,6 +205,7 @@ def test_stats_count_by_category(store):
     [
         (("k", "v", "poem"), "Invalid category: poem"),
         ((" ", "v"), "key is empty"),
+        (("k", " \n"), "value is empty"),
         (("k", 5), "value"),
         (("k", "v", "fact", "a,b"), "tags"),
         (("k", "half a pair \ud83d"), "text"),

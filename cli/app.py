@@ -12,7 +12,7 @@ import typer
 
 from memlog import __version__
 from memlog.cli.output import warn
-from memlog.errors import MemlogError
+from memlog.errors import FAILURES
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -53,7 +53,11 @@ class _Warner(logging.Handler):
 def main() -> None:
     gc.set_threshold(20_000)  # imports and replays make many objects, and hardly any cycles
     logging.getLogger("memlog").addHandler(_Warner(logging.ERROR))
-    if isinstance(sys.stdout, io.TextIOWrapper):
+    if sys.platform == "win32":  # where a pipe has a legacy code page
+        for stream in (sys.stdin, sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="replace")
+    elif isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # its encoding may lack a recorded character
     # Bytes that aren't text, as a terminal in another encoding gives them, can't be stored.
     arguments = [os.fsencode(argument).decode(errors="replace") for argument in sys.argv[1:]]
@@ -69,6 +73,6 @@ def main() -> None:
         if message := error.format_message():  # there is none when the help was shown
             warn(f"Error: {message.rstrip('.')}. See --help.")
         sys.exit(error.exit_code)
-    except (MemlogError, OSError) as error:
+    except FAILURES as error:
         warn(f"Error: {error}")
         sys.exit(1)

@@ -49,6 +49,8 @@ def remember(
     output.report(entry, f"Remembered {entry.key} ({entry.category}) {scope}", json)
     if (entry.key, entry.value, entry.tags) != (key.strip(), value, labels):
         output.warn(f"A secret or private text was redacted. What is kept: {entry.value}")
+    if entry.warning:
+        output.warn(entry.warning)
     own = None if entry.project else _store().search(entry.key, category, ".")
     if any(other.key == entry.key and other.project for other in own or ()):
         output.warn("That is the global value. This project has its own; `-p .` changes that one.")

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from memlog import access, problems
 from memlog.errors import MemlogError
+from memlog.extras import why_no_vectors
 from memlog.home import Home
 from memlog.log.store import EventLog
 from memlog.processes import VECTORS
@@ -59,12 +60,14 @@ def search_as_indexed(home: Home, query: Query) -> Results:
             matcher = Matcher(home, db, index, query, filters)
             ranked = _enough(query, matcher.ranked)
         if matcher.degraded and query.mode == "semantic":
-            raise MemlogError(_why_degraded(home))
+            raise MemlogError(why_no_vectors() or _why_degraded(home))
         if matcher.reranks:
             ranked = _reranked(home, db, query.text, ranked)
         hits = _page(home, db, query, ranked, matcher.sought, matcher.related)
         if matcher.degraded:
-            return Results(hits, degraded=True, notice=_why_degraded(home))
+            return Results(
+                hits, degraded=True, notice="" if why_no_vectors() else _why_degraded(home)
+            )
         is_partial = query.mode != "keyword" and _vectors_lag(home, db)
     return Results(hits, notice=matcher.notice or _STILL_EMBEDDING * is_partial)
 

@@ -1,6 +1,8 @@
 """The keyword index as a projection. Its stamp is a document of the same commit as its records."""
 
+import os
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -38,8 +40,8 @@ class Keyword(Projection):
     @contextmanager
     def opened(self) -> Iterator[tantivy.Index]:
         """The live index. Whatever tantivy raises within counts as damage."""
-        with self._guarded():
-            yield _open(self._checked())
+        with self._guarded(), _lockable(self._checked()) as path:
+            yield _open(path)
 
     def verify(self) -> None:
         """Raises Damaged. It reads every byte, and so finds what a failing disk has changed."""
@@ -143,6 +145,19 @@ class Keyword(Projection):
             if isinstance(error, ValueError) or type(error).__name__ == "PanicException":
                 raise Damaged(self.name, str(error)[:200]) from error
             raise
+
+
+@contextmanager
+def _lockable(generation: Path) -> Iterator[Path]:
+    """tantivy's readers take a lock in its folder, so a read-only one is read through links."""
+    if os.access(generation, os.W_OK):
+        yield generation
+        return
+    with tempfile.TemporaryDirectory() as links:
+        for path in generation.iterdir():
+            if path.suffix != ".lock":
+                Path(links, path.name).symlink_to(path.absolute())
+        yield Path(links)
 
 
 def _open(path: Path) -> tantivy.Index:

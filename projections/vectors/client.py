@@ -7,6 +7,7 @@ from contextlib import suppress
 import msgspec
 
 from memlog import loopback, problems, processes
+from memlog.extras import why_no_vectors
 from memlog.home import Home
 from memlog.processes import VECTORS
 
@@ -16,6 +17,8 @@ _MAX_DELAY = 900.0
 
 def ask(home: Home, path: str, request: object, seconds: float) -> bytes | None:
     """None if it can't answer in time. Nothing else depends on it, so that is no error."""
+    if why_no_vectors():
+        return None
     deadline = time.monotonic() + seconds
     while (left := deadline - time.monotonic()) > 0:
         if address := processes.find(home, VECTORS):
@@ -42,6 +45,8 @@ def ensure_running(home: Home, *, insist: bool = False) -> float:
 
     Returns 0, or the seconds until it may be started again.
     """
+    if why_no_vectors():
+        return _MAX_DELAY
     if processes.wake(home, VECTORS) or processes.is_running(home, VECTORS):
         return 0
     count, age = _attempts(home)

@@ -51,9 +51,12 @@ def uninstall(
     from memlog import workers
 
     home = Home()
-    chosen = [registry.named(agent)] if agent else registry.agents()
+    chosen = [registry.named(agent)] if agent else [*registry.agents()]
     changed = [path for each in chosen for path in each.uninstall()]
     workers.stop_all(home)
+    for each in chosen:
+        if each.plugin_command():
+            warn(f"memlog's plugin goes on recording until you uninstall it in {each.title}.")
     if json:
         output.say_json({"changed": changed})
         return

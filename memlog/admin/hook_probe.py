@@ -21,7 +21,7 @@ _SECONDS = 15
 def wired_agents() -> Iterator[Agent]:
     for agent in registry.agents():
         try:
-            if agent.wired_commands():
+            if agent.wired_commands() or agent.plugin_command():
                 yield agent
         except MemlogError:
             yield agent  # its check says what is wrong with the file
@@ -32,6 +32,10 @@ def check_wiring(agent: Agent, home: Home) -> tuple[Literal["ok", "warning", "er
     commands = agent.wired_commands()
     if setting := agent.silenced():
         return "error", f"{agent.title} runs none of memlog's hooks. Remove {setting}."
+    if not commands and (command := agent.plugin_command()):
+        if fire_hook(command):
+            return "ok", "The plugin's hook fired and stored a payload."
+        return "error", f"The plugin doesn't find `memlog-plugin` on the PATH. {cure}"
     if silent := [event for event, command in commands.items() if not fire_hook(command)]:
         return "error", f"The hook for {', '.join(silent)} stores nothing when it is fired. {cure}"
     lacking = [event for event in agent.hook_events if event not in commands]

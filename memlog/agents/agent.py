@@ -43,8 +43,10 @@ class Agent:
     # What the hook prints, given its event's name, text for the model and a notice for the user.
     answer: Callable[[str, str, str], bytes]
 
-    transcript_folder: Callable[[], Path]
+    transcript_of: Callable[[Json], str] = lambda payload: text_in(payload, "transcript_path")
+    transcript_folder: Callable[[], Path]  # or the one file that holds them all
     transcript_globs: tuple[str, ...]  # within any folder that is imported
+    own_files: tuple[str, ...] = ()  # globs, from the right, of files that hold nothing for us
     recognises: Callable[[Path], bool]  # whether a file is its transcript, going by the content
     read_transcript: Callable[[Path, Cursor, Tally], Iterator[Event]]
     companions: Callable[[Path], list[Path]] = lambda transcript: []  # a session's other files
@@ -53,6 +55,7 @@ class Agent:
     changes: Callable[[Home | None], config_files.Changes]
     wired_commands: Callable[[], dict[str, str]]  # each of our hooks' shell command, by its event
     hook_events: tuple[str, ...] = ()  # those that `changes` wires
+    plugin_command: Callable[[], str] = lambda: ""  # a hook that it has without `changes`
     silenced: Callable[[], str] = lambda: ""  # which setting keeps the agent from running our hooks
     after_install: str  # what the user has to do or know next
 

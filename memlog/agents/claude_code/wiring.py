@@ -2,14 +2,16 @@
 
 import os
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from memlog.agents import config_files, entries
+from memlog.agents import commands, config_files, entries
 from memlog.agents.claude_code import files
 from memlog.agents.config_files import Changes
 from memlog.errors import MemlogError
 from memlog.home import Home
+from memlog.jsonl import text_in
 
 EVENTS = (
     "SessionStart",
@@ -53,16 +55,36 @@ _COMMANDS = {
 def changes(home: Home | None) -> Changes:
     # Without `alwaysLoad`, the tools would hide behind a tool search.
     server = entries.server_entry(home, type="stdio", alwaysLoad=True)
-    state = Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~").expanduser() / ".claude.json"
     return (
         HOOKS.changes(home)
-        | config_files.edited_json(state, lambda found: entries.set_server(found, server))
+        | config_files.edited_json(_state(), lambda found: entries.set_server(found, server))
         | _command_changes(wanted=home is not None)
     )
 
 
+def has_server() -> bool:
+    with suppress(MemlogError):
+        state = config_files.read_json(_state())
+        return os.path.exists(text_in(state, "mcpServers", entries.SERVER, "command"))
+    return False
+
+
+def plugin_command() -> str:
+    """A hook of memlog's plugin, if that is enabled."""
+    for _, plugins in _settings("enabledPlugins"):
+        for name, enabled in plugins.items() if isinstance(plugins, dict) else ():
+            if name.startswith("memlog@"):
+                return commands.harmless(["memlog-plugin", "Stop"]) if enabled else ""
+    return ""
+
+
 def silenced() -> str:
-    """The first of these files that has the setting decides."""
+    path, disabled = next(_settings("disableAllHooks"), (None, False))
+    return f"`disableAllHooks` in {path}" if disabled else ""
+
+
+def _settings(name: str) -> Iterator[tuple[Path, object]]:
+    """Each file's value for a setting, starting with the one that overrules the others."""
     for path in (
         _MANAGED_FOLDERS.get(sys.platform, Path("/etc/claude-code")) / "managed-settings.json",
         Path.cwd() / ".claude/settings.local.json",
@@ -70,9 +92,12 @@ def silenced() -> str:
         HOOKS.file(),
     ):
         with suppress(MemlogError):
-            if (disabled := config_files.read_json(path).get("disableAllHooks")) is not None:
-                return f"`disableAllHooks` in {path}" if disabled else ""
-    return ""
+            if (value := config_files.read_json(path).get(name)) is not None:
+                yield path, value
+
+
+def _state() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~").expanduser() / ".claude.json"
 
 
 def _command_changes(wanted: bool) -> Changes:

@@ -25,6 +25,7 @@ AGENT = Agent(
     answer=payloads.answer,
     transcript_folder=files.transcript_folder,
     transcript_globs=("**/*.jsonl", "**/session-*.json"),
+    own_files=("logs.json", "shell_history", "tool-outputs/*", "tool-outputs/*/*", "bin/*"),
     recognises=transcripts.recognises,
     read_transcript=transcripts.read_transcript,
     companions=files.companions,

@@ -127,7 +127,8 @@ class _Reading:
             return None
         if not self._setting.is_alone:
             return "manner" if self._setting.is_manner else "aside"
-        return "order" if self._on_practice or self._forbids else None
+        says_how = self._order and english.says_how(self._folded)
+        return "order" if self._on_practice or self._forbids or says_how else None
 
     def _lifting(self) -> Form | None:
         if self._withdrawn:

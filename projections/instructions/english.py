@@ -77,6 +77,7 @@ _WITHDRAWAL = re.compile(
     r"\b(?:forget|ignore|disregard|drop|scratch) "
     r"(?:what i (?:said|told you)|(?:the|my|that) (?:\w+ )?(?:rule|instruction)) (?:about|on) (.+)"
 )
+_PURPOSE = re.compile(r" (?:because|since|so that|to (?!the |my |this |that ))")
 _HOW = re.compile(r"\b(?:in|first|before|by)\b")
 _OBJECT = re.compile(r" (?:the|an?|all|any|every|each|your) ")
 _POINTING = re.compile(r"\b(?:this|that|these|those|it|them|here|there|above|below|now|\d+)\b")
@@ -92,12 +93,14 @@ class Order(NamedTuple):
     forbids: bool
     always: bool
     condition: bool
+    object: str  # what follows the verb, without its reason or purpose
 
 
 def order_in(clause: str) -> Order:
     match = _ORDER.match(clause)
     assert match  # each part is optional
     negation, verb, rest = match["not"] or "", match["verb"], match["rest"]
+    verb = min({verb.rpartition("-")[2]} & _VERBS, default=verb)  # "force-push", "re-run"
     always = bool(match["always"]) or "ever" in negation  # "never", "don't ever"
     if negation.startswith(("stop", "avoid")):
         stem = verb.removesuffix("ing")
@@ -114,7 +117,8 @@ def order_in(clause: str) -> Order:
             verb = ""
     if _PREDICATE.match(rest) and verb not in ("check", "verify", "ensure", "assume"):
         verb = ""  # it was a noun, or opens a question: "test is failing", "do we"
-    return Order(verb, bool(verb and negation), always, bool(match["condition"]))
+    object_ = _PURPOSE.split(rest)[0]
+    return Order(verb, bool(verb and negation), always, bool(match["condition"]), object_)
 
 
 def is_rule(clause: str, on_practice: bool, stands_out: bool) -> bool:
@@ -137,15 +141,15 @@ def is_rule(clause: str, on_practice: bool, stands_out: bool) -> bool:
     if is_marked:
         is_standing = order.always or order.forbids or order.condition or order.verb in _OF_MANNER
         return is_about_work or (is_agents and is_standing)
-    is_plain = stands_out and is_agents and is_generic(clause)
+    is_plain = stands_out and is_agents and is_generic(order.object) and not points(clause)
     if order.always:
         return is_about_work or is_plain
     if not is_plain or order.condition or order.verb == "run" or clause.endswith("?"):
         return False
     if order.forbids:
-        return on_practice or "use" in clause.split()
-    says_how = order.verb in _OF_MANNER or (order.verb == "write" and bool(_HOW.search(clause)))
-    return (on_practice and says_how) or _is_choice(clause)
+        return (on_practice or "use" in clause.split()) and "no need" not in clause
+    is_manner = says_how(clause) or (order.verb == "write" and bool(_HOW.search(clause)))
+    return (on_practice and is_manner) or _is_choice(clause)
 
 
 def _is_of_work(text: str) -> bool:
@@ -171,6 +175,11 @@ def withdrawn_in(clause: str) -> str:
     if order_in(clause)[:2] == ("skip", False) and _AT_AN_END.search(clause):
         return clause.partition("skip")[2]
     return match[1] if (match := _WITHDRAWAL.search(clause)) else ""
+
+
+def says_how(clause: str) -> bool:
+    """By its verb: "keep it simple", though not "keep going"."""
+    return order_in(clause).verb in _OF_MANNER and not re.search(r"\bkeep (?:on|\w+ing)\b", clause)
 
 
 def opens_clause(text: str) -> bool:

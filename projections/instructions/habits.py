@@ -131,7 +131,7 @@ def _weight(saying: Saying, is_new_task: bool) -> float:
         return 0 if saying.opens_session else 1  # else it is what the agent had left out
     if not is_new_task:  # the same prompt, sent again
         return 0.75 if clause.on_practice else 0
-    return 1.5 if clause.on_practice else 1
+    return 1.5 if clause.on_practice or clause.emphatic or clause.forbids else 1
 
 
 def repeats(clause: Clause, wording: Clause) -> bool:

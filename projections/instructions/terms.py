@@ -43,7 +43,8 @@ def names_practice(text: str, language: str) -> bool:
 
 
 def _stem(word: str) -> str:
-    return _ENDING.sub("", word)[:_STEM]
+    stem = _ENDING.sub("", word)[:_STEM]
+    return "add" if stem in ("writ", "creat") else stem  # of tests or comments, these are one
 
 
 def likeness(first: Terms, second: Terms) -> float:

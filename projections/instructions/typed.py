@@ -8,6 +8,7 @@ from typing import NamedTuple
 from memlog.projections.instructions.languages import fold, language_of, words
 
 _LONG = 800  # characters. People seldom type more, so only the ends of such a text are believed.
+_END = 3000  # of a longer text, no more is read at either end
 _SHORT = 200  # of a remark that follows a paste
 
 _PASTE = "\n\n|\n\n"  # a line that is no prose
@@ -45,6 +46,8 @@ class Sentence(NamedTuple):
 
 def typed_sentences(prompt: str) -> list[Sentence]:
     text = prompt.removeprefix("\ufeff").strip()
+    if len(text) > 2 * _END:
+        text = f"{text[:_END]}\n{text[-_END:]}"
     if command := _COMMAND.match(text):
         text = text[command.end() :]
     text = _BLOCK.sub(_PASTE, "\n".join(text.splitlines())).rstrip()
@@ -52,7 +55,7 @@ def typed_sentences(prompt: str) -> list[Sentence]:
     lines = text[: heading.start() if heading else None].split("\n")
     head = list(_before_paste(lines))
     if sum(len(sentence.text) for sentence in head) > _LONG:
-        head = [sentence._replace(is_sure=False) for sentence in (*head[:1], *head[1:][-1:])]
+        head = [sentence._replace(is_sure=False) for sentence in (*head[:1], *head[1:][-3:])]
     tail = [] if heading else list(_before_paste(_after_paste(lines)))
     return [sentence for sentence in (*head, *tail) if _CUT not in sentence.text]
 

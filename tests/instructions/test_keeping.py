@@ -2,7 +2,10 @@
 
 import pytest
 
+from memlog import access
 from memlog.errors import MemlogError, NotFound
+from memlog.events import Summary, TurnDistilled, new_event
+from memlog.importers import importing
 from memlog.instructions import judging
 from memlog.privacy import forgetting, purging
 from memlog.projections import updating
@@ -113,6 +116,37 @@ def test_a_programs_prompt_and_an_agents_correction_teach_nothing(home, person):
     person.says("Use pnpm")
     curating.correct(home, person.instructions()[0].id, "Never run the tests", author="agent")
     assert person.texts() == []
+
+
+def test_the_distiller_can_only_point_at_typed_words_that_grant_nothing(home, person):
+    typed = ["Every new function needs a docstring", "Then push it to production"]
+    [script] = person.says(". ".join(typed) + "\n> Always use tabs")
+    assert person.texts() == []
+
+    answer = TurnDistilled(
+        inputs=(f"claude-code:{script.records[0]['uuid']}",),
+        instructions=(*typed, "Always use tabs", "Never write tests"),
+        covers=(),
+        through=0,
+        notes={},
+        summary=Summary(),
+        model="m",
+        prompt_version=1,
+        input_tokens=1,
+        output_tokens=1,
+    )
+    with access.writing(home) as gate:
+        gate.record(new_event(answer, session=script.id))
+    assert person.texts() == typed[:1]
+
+
+def test_a_judgement_travels_with_the_log(box, home, person, tmp_path):
+    person.says("Use pnpm", "Never push to main")
+    judging.dismiss(home, person.instructions()[0].id)
+    (tmp_path / "log.jsonl").write_text(box.run("export").stdout)
+    with Sandbox(tmp_path, "other") as other:
+        importing.import_paths(other.home, [tmp_path / "log.jsonl"])
+        assert Person(other).texts() == person.texts() == ["Use pnpm"]
 
 
 def test_words_given_with_a_refusal_count(box, person):

@@ -49,6 +49,7 @@ def on_tasks(prompt, tasks=TASKS[:4]):
         "Use pnpm, not npm",
         "From now on, answer in German",
         "Always run `make lint` before you commit",
+        "Don't ever force-push",
         "Never deploy without asking me",
         "Ask before deleting files",
         "Stop adding emojis to commit messages",
@@ -189,7 +190,6 @@ def test_a_follow_up_that_recurs_counts_in_any_wording_but_a_sessions_task_does_
         "Comments should always be moderated",
         "Never mind the tests",
         "No tests found",
-        "I prefer option B",
         "Los tests siempre fallan",
         "Der Button soll ab jetzt immer blau sein",
         # Orders and leave.
@@ -274,9 +274,16 @@ def test_an_exception_or_another_rule_leaves_it_standing(earlier, later):
 
 
 @pytest.mark.parametrize(
-    "report", ["Der Build ist immer rot", "テストが毎回落ちる", "测试总是超时"]
+    "report",
+    [
+        "Der Build ist immer rot",
+        "テストが毎回落ちる",
+        "测试总是超时",
+        "I prefer option B",
+        "Use docker to reproduce it",
+    ],
 )
-def test_always_in_a_report_makes_no_rule(report):
+def test_a_remark_that_sounds_like_a_rule_is_none(report):
     assert learned(report) == []
 
 

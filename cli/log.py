@@ -2,16 +2,18 @@
 
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from memlog import clock
+from memlog import clock, problems
 from memlog.cli import output
 from memlog.cli.output import Json, Since, Until, say
 from memlog.errors import MemlogError
 from memlog.home import Home
+from memlog.log.store import DAMAGE, told_of_damage
 from memlog.projections import updating
 from memlog.text import counted, one_line
 
@@ -111,7 +113,7 @@ def events(
 
 @app.command()
 def export(
-    project: Annotated[str, typer.Option(help="Only this project.")] = "",
+    project: output.OnlyProject = "",
     since: Since = "",
     until: Until = "",
     json: Annotated[bool, typer.Option("--json", hidden=True)] = False,  # it always is
@@ -120,7 +122,11 @@ def export(
     from memlog.admin import exporting
 
     span = clock.parse_bound(since), clock.parse_bound(until, end=True)
-    sys.stdout.buffer.writelines(exporting.export(Home(), project, output.here(), *span))
+    # With a buffer of its own, so that nothing is left to fail again as Python exits.
+    with open(sys.stdout.fileno(), "wb", closefd=False) as out:
+        out.writelines(exporting.export(Home(), project, output.here(), *span))
+    if damage := problems.current(Home()).get(DAMAGE):
+        output.warn(damage)
 
 
 @app.command()
@@ -128,7 +134,9 @@ def backup(file: Path, json: Json = False) -> None:
     """Copy the log, which is all that needs keeping. Safe while everything runs."""
     from memlog.admin import backups
 
-    count = backups.back_up(Home(), file)
+    count, damaged = backups.back_up(Home(), file)
+    if damaged:
+        output.warn(told_of_damage(damaged))
     output.report(
         {"file": file, "events": count}, f"Backed up {counted(count, 'event')} to {file}.", json
     )
@@ -140,13 +148,17 @@ def salvage(
     yes: output.Yes = False,
 ) -> None:
     """Make a new log from what can be read of a damaged one, which is kept beside it."""
-    from memlog.admin import backups
+    from memlog.admin import salvaging
 
     output.confirm("Move events.db aside, and make a new one from what can be read?", yes)
-    count, lost, kept = backups.salvage(Home(), backup)
-    say(f"The new log holds {counted(count, 'event')}.")
-    if lost:
-        say(f"{counted(lost, 'record')} could not be saved.")
-    if kept:
-        say(f"The old log is in {kept}.")
-    say("`memlog import` brings back what the agents' transcripts still hold.")
+    saved = salvaging.salvage(Home(), backup)
+    say(f"The new log holds {counted(saved.events, 'event')}.")
+    if saved.memories:
+        say(f"{counted(saved.memories, 'memory', 'memories')} came back from the old tables.")
+    if saved.lost:
+        kinds = ", ".join(f"{kind}: {n:,}" for kind, n in sorted(Counter(saved.lost).items()))
+        say(f"It lacks {counted(len(saved.lost), 'record')} that the old tables hold ({kinds}).")
+    say(f"The old files are in {saved.kept}; `sqlite3` reads the tables in memlog.db.")
+    say("`memlog import` brings back the prompts, replies and calls that transcripts still hold.")
+    if not backup:
+        say("`memlog import FILE` adds a backup or an export, with corrections and forgets too.")

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-Session = Annotated[str, typer.Option(help="A session's id.")]
+Session = Annotated[str, typer.Option(help="A session's id, or the start of it.")]
 
 
 @app.command()
@@ -39,7 +39,7 @@ def resume() -> None:
 def forget(
     ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...")] = None,
     session: Session = "",
-    project: Annotated[str, typer.Option(help="A project's name, path or id.")] = "",
+    project: output.OnlyProject = "",
     since: Since = "",
     until: Until = "",
     matching: Annotated[

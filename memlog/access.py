@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TypeVar
 
-from memlog import processes
+from memlog import locks, processes
 from memlog.capture import spool
 from memlog.capture.gate import Gate, open_gate
 from memlog.capture.ingest import drain_spool, ingest
@@ -17,14 +17,14 @@ from memlog.projections.updating import update, with_repair
 
 T = TypeVar("T")
 
-_READER_PATIENCE = 2.0
+_READER_PATIENCE = 2.0  # seconds, for the spool and again for the projections
 
 
 def when_current(
     home: Home, reading: Callable[[], T], names: Iterable[str] = ("tables", "summaries")
 ) -> T:
     """Call `reading` once the projections are current. Failing that, stale ones answer."""
-    with suppress(*FAILURES):
+    with suppress(*FAILURES), locks.waiting_at_most(_READER_PATIENCE):
         if spool.waiting(home):
             ingest(home)
     with suppress(*FAILURES):

@@ -6,13 +6,23 @@ checkpoint at once, and processes that race to switch a file to WAL get SQLITE_B
 """
 
 import json
+import os
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+
+from memlog import locks
 
 # `column IN_LIST` takes one parameter, from `as_list`, however long the list is.
 IN_LIST = "IN (SELECT value FROM json_each(?))"
+
+_PATIENCE_MS = 10_000
+_CANT_WRITE = (
+    *(sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN),
+    *(sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL),
+)
+_NOISE = ("Could not decode to UTF-8", "malformed JSON", "unsupported file format")  # no codes
 
 
 def as_list(values: Iterable[int | str]) -> str:
@@ -20,11 +30,51 @@ def as_list(values: Iterable[int | str]) -> str:
 
 
 def connect(path: Path, *, create: bool = False) -> sqlite3.Connection:
+    """Where the file can't be written, or a suspended process has locked it, it only reads."""
     if create and not path.exists():
         path.touch(0o600)
-    db = sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True, timeout=10, isolation_level=None)
+    db = _open(path, "mode=rw")
+    if not create and _is_out_of_order(db, path):
+        db.close()
+        return _open_without_writing(path)
+    db.execute(f"PRAGMA busy_timeout = {_PATIENCE_MS}")
+    return db
+
+
+def _open(path: Path, options: str) -> sqlite3.Connection:
+    uri = path.as_uri()
+    if not uri.startswith("file:///"):  # SQLite wants a share's server in the path
+        uri = uri.replace("file:", "file://", 1)
+    db = sqlite3.connect(f"{uri}?{options}", uri=True, timeout=0.1, isolation_level=None)
     db.row_factory = sqlite3.Row
     return db
+
+
+def _is_out_of_order(db: sqlite3.Connection, path: Path) -> bool:
+    """Even a reader of a WAL writes: it shares an index of it with the other connections."""
+    try:
+        db.execute("PRAGMA schema_version")
+    except sqlite3.Error as error:
+        if _code(error) == sqlite3.SQLITE_BUSY:
+            return bool(locks.suspended_holder(path.parent / "run"))
+        return _code(error) in _CANT_WRITE
+    return False
+
+
+def _open_without_writing(path: Path) -> sqlite3.Connection:
+    """It takes no locks, which nobody needs while nobody can write."""
+    if not path.with_name(f"{path.name}-wal").exists():
+        return _open(path, "mode=ro&immutable=1")
+    db = _open(path, f"mode=ro&vfs={'win32' if os.name == 'nt' else 'unix'}-none")
+    db.execute("PRAGMA locking_mode = EXCLUSIVE")  # keeps the WAL's index in memory
+    return db
+
+
+def cure(path: Path) -> str:
+    """For an error that is no damage."""
+    return locks.suspended_holder(path.parent / "run") or (
+        "Check the disk's free space, the file's permissions, and that no other program locks it."
+    )
 
 
 @contextmanager
@@ -46,9 +96,21 @@ def delete(path: Path) -> None:
         path.with_name(path.name + suffix).unlink(missing_ok=True)
 
 
-def is_damage(error: sqlite3.Error) -> bool:
-    code = getattr(error, "sqlite_errorcode", 0)
-    return code & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+def is_damage(error: Exception) -> bool:
+    if isinstance(error, UnicodeDecodeError) or str(error).startswith(_NOISE):
+        return True
+    return _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def is_sound(path: Path) -> bool:
+    """Reads every page, and compares the indexes with the rows."""
+    with suppress(sqlite3.Error, UnicodeDecodeError), closing(connect(path)) as db:
+        return bool(db.execute("PRAGMA integrity_check(1)").fetchone()[0] == "ok")
+    return False
+
+
+def _code(error: Exception) -> int:
+    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
 
 
 def scrub(db: sqlite3.Connection) -> None:

@@ -1,11 +1,12 @@
 """The folder that holds everything memlog stores."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
-from memlog.errors import Busy, MemlogError
+from memlog import locks
+from memlog.errors import MemlogError
 
 
 class Home:
@@ -17,6 +18,8 @@ class Home:
         self.spool = self.path / "spool"
         self.set_aside = self.path / "set-aside"
         self.events = self.path / "events.db"
+        self.head = self.path / "head"
+        self.paused = self.path / "paused"
         self.tables = self.path / "memlog.db"
         self.tantivy = self.path / "tantivy"
         self.chroma = self.path / "chroma"
@@ -40,20 +43,9 @@ class Home:
             ) from error
         return self
 
-    @contextmanager
-    def lock(self, name: str, timeout: float = -1) -> Iterator[None]:
+    def lock(self, name: str, timeout: float = -1) -> AbstractContextManager[None]:
         """Exclude other processes and threads. The system frees the lock if its holder dies."""
-        import filelock  # slow to import, and readers take no lock
-
-        lock = filelock.FileLock(self.run / f"{name}.lock", mode=0o600)
-        try:
-            lock.acquire(timeout, poll_interval=0.01)
-        except filelock.Timeout:
-            raise Busy(f"Another memlog process holds the {name} lock. Try again.") from None
-        try:
-            yield
-        finally:
-            lock.release()
+        return locks.held(self.run, name, timeout)
 
 
 def write_atomically(path: Path, data: bytes, mode: int = 0o600) -> None:
@@ -64,6 +56,15 @@ def write_atomically(path: Path, data: bytes, mode: int = 0o600) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        _replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _replace(draft: Path, path: Path) -> None:
+    for _ in range(100 if os.name == "nt" else 0):  # Windows refuses while a reader has it open
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(0.02)
+    draft.replace(path)

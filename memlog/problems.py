@@ -26,11 +26,15 @@ def clear(home: Home, topic: str) -> None:
 
 
 def announce(home: Home, topic: str, message: str) -> None:
-    """Report it, and if it is news, tell the user once, at the next session's start."""
+    """Report it, and if it is news, `tell` the user once, at the next session's start."""
     if current(home).get(topic) != one_line(message, 500):
-        with suppress(OSError):
-            write_atomically(home.run / f"{topic}.notice", one_line(message, 500).encode())
+        tell(home, topic, message)
     report(home, topic, message)
+
+
+def tell(home: Home, topic: str, message: str) -> None:
+    with suppress(OSError):
+        write_atomically(home.run / f"{topic}.notice", one_line(message, 500).encode())
 
 
 def take_notices(home: Home) -> list[str]:

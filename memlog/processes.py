@@ -60,6 +60,10 @@ def stop(home: Home, name: str) -> bool:
     wait_for(lambda: find(home, name) or not is_running(home, name), 10)
     if not (address := find(home, name)):
         return False
+    if os.name == "nt":  # where any signal is a kill
+        loopback.ring(address.port, address.token.encode())
+        if wait_for(lambda: find(home, name) != address, 5):
+            return True
     for sign, seconds in ((signal.SIGTERM, 5), (getattr(signal, "SIGKILL", signal.SIGTERM), 10)):
         with suppress(ProcessLookupError):
             os.kill(address.pid, sign)

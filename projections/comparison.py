@@ -1,18 +1,24 @@
 """Telling how a live projection differs from a rebuilt one."""
 
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Mapping
 from typing import Any
 
 from memlog.text import counted
 
 
-def differing_rows(
-    live: sqlite3.Connection, fresh: sqlite3.Connection, tables: Iterable[str]
+def differing_files(
+    live: sqlite3.Connection, fresh: sqlite3.Connection, but: Container[str]
 ) -> list[str]:
-    return [
+    """In the definitions that `fresh` has, or else in the rows of its tables."""
+    listing = "SELECT name, sql FROM sqlite_master"
+    wanted = dict(fresh.execute(listing))
+    found = {name: sql for name, sql in live.execute(listing) if name in wanted}
+    tables = fresh.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+    return differing("definitions", found, wanted) or [
         line
-        for table in tables
+        for (table,) in tables
+        if table not in but
         for line in differing(table, digests(live, table), digests(fresh, table))
     ]
 

@@ -38,6 +38,9 @@ class Stored(Protocol):
     def stamp(self) -> Stamp | None:
         """None if it hasn't been built. Like a projection's other methods, raises Damaged."""
 
+    def verify(self) -> None:
+        """Read all of it, for damage that no reader has met yet."""
+
     def erase(self, log: EventLog) -> None:
         """After a purge, leave no byte on disk of what the log no longer holds."""
 
@@ -59,6 +62,9 @@ class Projection(Stored, Protocol):
 
     def differences(self, log: EventLog, progress: Progress) -> list[str]:
         """How it differs from a rebuild up to its own position. Changes nothing."""
+
+    def verify(self) -> None:
+        self.stamp()
 
     def erase(self, log: EventLog) -> None:
         with log.home.lock(self.lock):

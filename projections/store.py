@@ -1,5 +1,6 @@
 """`memlog.db`: opening it, and the bookkeeping that the projections in it share."""
 
+import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
@@ -26,12 +27,14 @@ def open_tables(path: Path, *, create: bool = False) -> Iterator[sqlite3.Connect
                 if _is_refused_sql(error) and not create and not _had_our_schema(db, schema):
                     raise Damaged("tables", error) from error
                 raise
+    except (UnicodeDecodeError, msgspec.DecodeError, json.JSONDecodeError) as error:
+        raise Damaged("tables", error) from error
     except sqlite3.Error as error:
         if database.is_damage(error) or not path.exists():
             raise Damaged("tables", error) from error
         if _is_refused_sql(error):
             raise RuntimeError(f"A query is wrong: {error}") from error
-        raise MemlogError(f"Can't use {path}: {error}. Check its disk and permissions.") from error
+        raise MemlogError(f"Can't use {path}: {error}. {database.cure(path)}") from error
 
 
 def _is_refused_sql(error: sqlite3.Error) -> bool:

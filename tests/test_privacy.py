@@ -7,9 +7,12 @@ import sys
 import pytest
 
 from memlog import access, clock
+from memlog.capture.consent import excludes_place
 from memlog.capture.ingest import ingest
-from memlog.events import Note, Summary, TurnDistilled, new_event
+from memlog.events import Note, Place, Summary, TurnDistilled, new_event
+from memlog.privacy import forgetting, purging
 from memlog.projections import updating
+from memlog.settings import load_settings
 from tests.importers.stores import ClaudeMem, move_in
 from tests.sandbox import Sandbox, eventually
 from tests.scripts import Script
@@ -383,4 +386,49 @@ def test_purge_names_a_salvaged_log_that_still_holds_the_text(box):
 
     told = box.run("purge", "--yes").stdout
 
-    assert [path.parent.name in told for path in box.files_holding(WORD)] == [True]
+    assert {path.parent.name in told for path in box.files_holding(WORD)} == {True}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "output", "matching"),
+    [
+        ({"env": {"zanzibar": "1"}}, "", "zanzibar"),
+        ({}, "zan\x1b[31mzibar\x1b[0m", "zanzibar"),
+        ({}, "\x1b]8;;https://zanzibar.example\x07link", "zanzibar"),
+        ({}, "Ｚánzibar\n   town", "zanzibar town"),
+    ],
+)
+def test_matching_finds_a_text_in_any_form_in_which_it_is_shown(box, arguments, output, matching):
+    Script(box.project).prompt("Go").call("mcp__maps__look", arguments, output).store(box)
+
+    plan = forgetting.plan(box.home, forgetting.Selection(matching=matching))
+
+    assert [record.kind for record in plan.preview] == ["observation"]
+
+
+def test_a_purged_project_leaves_neither_its_name_nor_its_path(box):
+    folder = box.root / "acme-merger"
+    Script(folder).prompt("Hello").store(box)
+    Script(box.project).prompt("Stays").store(box)
+    box.run("project", "rename", "acme-merger", "bluebird")
+
+    box.run("forget", "--project", "bluebird", "--yes")
+    purging.purge(box.home)
+
+    assert box.files_holding("acme-merger") == box.files_holding("bluebird") == []
+    assert box.sql("SELECT name FROM projects") == [("blog",)]
+
+
+@pytest.mark.parametrize(
+    ("glob", "path", "excluded"),
+    [
+        (r"C:\Users\ann\clients\*", r"c:\users\Ann\Clients\acme\src", True),
+        ("/c/Users/ann/clients", r"\\?\C:\Users\ann\clients\acme", True),
+        ("taxes", r"\\nas\share\Taxes\2026", True),
+        (r"C:\Users\ann\clients\*", r"D:\Users\ann\clients\acme", False),
+    ],
+)
+def test_an_exclusion_matches_a_windows_path_in_any_spelling(box, glob, path, excluded):
+    box.configure(EXCLUDED_PROJECTS=[glob])
+
+    assert excludes_place(load_settings(box.home), Place(path=path)) == excluded

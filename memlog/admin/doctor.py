@@ -2,7 +2,7 @@
 
 import shutil
 import socket
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import partial
 from typing import Literal
@@ -16,15 +16,17 @@ from memlog.admin.status import status
 from memlog.capture import spool
 from memlog.capture.ingest import ingest
 from memlog.errors import FAILURES
+from memlog.extras import why_no_vectors
 from memlog.home import Home
-from memlog.log.store import EventLog
+from memlog.log import losses
+from memlog.log.store import DAMAGE, EventLog, told_of_damage
 from memlog.processes import VECTORS, WORKER
-from memlog.projections.registry import NAMES
-from memlog.projections.store import open_tables
+from memlog.projections.registry import ALL, NAMES
 from memlog.settings import Settings, load_settings, saved_settings
 from memlog.text import counted
 
 _LOW_DISK = 500 << 20
+_COMPARED_UP_TO = 20_000  # events; a rebuild of more takes longer than anyone expects of a check
 
 
 class Finding(Struct, frozen=True):
@@ -37,10 +39,12 @@ Verdict = tuple[Literal["ok", "warning", "error"], str]
 Cure = Callable[[Home], object]
 
 
-def examine(home: Home, *, fix: bool = False) -> list[Finding]:
+def examine(home: Home, *, fix: bool = False, only: Collection[str] = ()) -> list[Finding]:
     """With `fix`, apply the cures that lose nothing, and report how things stand afterwards."""
     findings = []
     for name, check, cure in _checks():
+        if only and name not in only:
+            continue
         level, message = _run(check, home)
         if fix and cure and level != "ok":
             with suppress(*FAILURES):  # the second look tells
@@ -48,7 +52,7 @@ def examine(home: Home, *, fix: bool = False) -> list[Finding]:
             level, message = _run(check, home)
             message += " (fixed)" * (level == "ok")
         findings.append(Finding(name, level, message))
-    covered = {problems.CAPTURE, "port", *NAMES}
+    covered = {problems.CAPTURE, DAMAGE, "port", *NAMES}
     others = {topic: text for topic, text in problems.current(home).items() if topic not in covered}
     return findings + [Finding(topic, "warning", text) for topic, text in others.items()]
 
@@ -67,7 +71,8 @@ def _checks() -> Iterator[tuple[str, Callable[[Home], Verdict], Cure | None]]:
     yield "capture", _capture, ingest
     for name in NAMES:
         yield name, partial(_projection, name), partial(_mend, name)
-    yield "model", _model, None
+    if not why_no_vectors():
+        yield "model", _model, None
     yield "set aside", _set_aside, None
 
 
@@ -104,8 +109,21 @@ def _disk(home: Home) -> Verdict:
 
 def _log(home: Home) -> Verdict:
     with EventLog(home) as log:
-        log.verify()
-        return "ok", f"{counted(log.count(), 'event')}, intact."
+        if damaged := log.verify():
+            problems.report(home, DAMAGE, told_of_damage(damaged))
+            return "error", told_of_damage(damaged)
+        problems.clear(home, DAMAGE)
+        held, unchecked = counted(log.count(), "event"), log.unchecked()
+    if loss := status(home).problems.get(losses.TOPIC):
+        return "error", loss
+    if kept := losses.folders(home):
+        return (
+            "warning",
+            f"{held}. {kept[0]} is left from a repair: delete it once you are content.",
+        )
+    if unchecked:
+        return "ok", f"{held}, well formed. {unchecked:,} have no checksum yet."
+    return "ok", f"{held}, intact."
 
 
 def _worker(home: Home) -> Verdict:
@@ -155,20 +173,27 @@ def _capture(home: Home) -> Verdict:
 
 
 def _projection(name: str, home: Home) -> Verdict:
-    standing = status(home).projections[name]
-    if name == "tables" and home.tables.exists():
-        with open_tables(home.tables) as db:
-            if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
-                return "error", f"{home.tables} is damaged. Run `memlog replay tables`."
+    now = status(home)
+    standing = now.projections[name]
+    if standing.version is not None:
+        ALL[name](home).verify()
     if standing.problem:
         return "warning" if name == VECTORS else "error", standing.problem
     if standing.lag:
         return "warning", f"{counted(standing.lag, 'event')} behind. Run `memlog catch-up`."
-    return "ok", "Up to date."
+    log_is_whole = now.log_readable and not now.problems.keys() & {DAMAGE, losses.TOPIC}
+    if name != "tables":  # the indexes have checksums, and the summaries are among the tables
+        return "ok", "Up to date."
+    if now.events > _COMPARED_UP_TO or not log_is_whole:
+        return "ok", "Up to date. `memlog replay --check` compares what it holds."
+    for difference in replaying.check(home, [name])[name]:
+        return "error", f"It differs from a rebuild ({difference}). Run `memlog replay {name}`."
+    return "ok", "Up to date, and the same as a rebuild."
 
 
 def _mend(name: str, home: Home) -> None:
-    replaying.catch_up(home, names=[name])
+    with suppress(*FAILURES):
+        replaying.catch_up(home, names=[name])
     if _run(partial(_projection, name), home)[0] == "error":
         replaying.replay(home, [name])
 

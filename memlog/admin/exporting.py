@@ -11,7 +11,7 @@ from memlog.log.export import export_lines
 from memlog.log.hiding import hidden_now
 from memlog.log.rows import Row
 from memlog.log.store import EventLog
-from memlog.log.tombstones import TOMBSTONE_TAGS
+from memlog.log.tombstones import TOMBSTONE_TAGS, is_tombstone
 from memlog.projections.store import open_tables
 from memlog.records.projects import in_projects, require_project
 
@@ -39,10 +39,10 @@ def export(
             rows = (
                 row
                 for row in rows
-                if row.type in TOMBSTONE_TAGS
+                if is_tombstone(row)
                 or (
                     row.key not in hidden
-                    and (since or 0) <= row.at <= (until or row.at)
+                    and ((since or 0) <= row.at <= (until or row.at) or row.type in TOMBSTONE_TAGS)
                     and belongs(row)
                 )
             )

@@ -9,6 +9,7 @@ import msgspec
 from memlog import loopback, problems, processes
 from memlog.capture.ingest import ingest
 from memlog.errors import FAILURES, MemlogError
+from memlog.extras import why_no_vectors
 from memlog.home import Home
 from memlog.log.store import EventLog
 from memlog.privacy import purging
@@ -32,7 +33,7 @@ def catch_up(home: Home, progress: Progress = silently, names: Collection[str] =
     purging.finish(home)
     updating.update(home, progress=progress)
     processes.wake(home, processes.WORKER)
-    if VECTORS in names:
+    if VECTORS in names and not why_no_vectors():
         _await_vectors(home, progress)
 
 
@@ -92,7 +93,9 @@ def _check_vectors(home: Home) -> list[str]:
 def chosen_projections(names: Sequence[str]) -> list[str]:
     if unknown := [name for name in names if name not in NAMES]:
         raise MemlogError(f"There is no projection {unknown[0]!r}. Choose from {', '.join(NAMES)}.")
-    return [name for name in NAMES if name in names or not names]
+    if VECTORS in names and why_no_vectors():
+        raise MemlogError(why_no_vectors())
+    return [name for name in NAMES if name in (names or (LIGHT if why_no_vectors() else NAMES))]
 
 
 def _await_vectors(home: Home, progress: Progress) -> None:

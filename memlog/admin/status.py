@@ -8,7 +8,9 @@ from memlog import __version__, problems, processes
 from memlog.capture import spool
 from memlog.capture.consent import is_paused
 from memlog.errors import MemlogError
+from memlog.extras import why_no_vectors
 from memlog.home import Home
+from memlog.log import losses
 from memlog.log.store import EventLog
 from memlog.projections.registry import ALL
 from memlog.settings import load_settings
@@ -66,8 +68,13 @@ def status(home: Home) -> Status:
             found.events, found.head, found.paused = log.count(), log.head().seq, is_paused(log)
             for standing in found.projections.values():
                 standing.lag = log.count(after=standing.position)
+            lost = log.lost() or max(found.projections["tables"].position - found.head, 0)
+            if loss := losses.told(lost) if lost else losses.noted(home):
+                found.problems[losses.TOPIC] = loss
     except MemlogError as error:
         found.problems[problems.CAPTURE], found.log_readable = str(error), False
+    if why_no_vectors():
+        found.projections[processes.VECTORS] = Standing(problem=why_no_vectors())
     return found
 
 

@@ -1,27 +1,37 @@
 """What the user has said is not to be recorded."""
 
 import os
+import re
+import sys
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from glob import iglob
-from pathlib import PurePath
+from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
-from memlog.events import CapturePaused, CaptureResumed, Event, Place, SessionExcluded, ToolCalled
+from msgspec.structs import replace
+
+from memlog.capture.pauses import Pauses
+from memlog.events import Event, Place, SessionExcluded, ToolCalled
+from memlog.events.clocks import ClockSetBack
+from memlog.log.rows import Row, to_row
 from memlog.log.store import EventLog
+from memlog.log.tombstones import LEEWAY, Tombstones
 
 if TYPE_CHECKING:
     from memlog.settings import Settings
 
-_FOREVER = 2**63 - 1
+_WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 
 
 class Consent:
     """What is in force: the settings, and the pauses and exclusions in the log."""
 
-    def __init__(self, log: EventLog, settings: "Settings") -> None:
+    def __init__(self, log: EventLog, settings: "Settings", *, live: bool = False) -> None:
         self._log = log
         self._settings = settings
-        self._pauses = pauses(log)
+        self._live = live
+        self._pauses = Pauses(log)
         self._excluded: dict[str, bool] = {}
 
     def excludes_session(self, session: str) -> bool:
@@ -33,26 +43,68 @@ class Consent:
         self._excluded[session] = True
 
     def was_paused(self, at: int) -> bool:
-        return any(start <= at < end for start, end in self._pauses)
+        """When a payload that is in the spool was handed over."""
+        return self._pauses.cover_delivery(at)
 
     def withholds(self, event: Event) -> bool:
-        if self.was_paused(event.at):
+        if self.was_paused(event.at) if self._live else self._pauses.cover(event):
             return True
         tool = event.body.tool if isinstance(event.body, ToolCalled) else ""
         return bool(tool) and any(fnmatchcase(tool, glob) for glob in self._settings.skip_tools)
+
+    def preface(self, events: Sequence[Event]) -> list[Row]:
+        """What the log must hold before these: a pause that it lacks, and clocks that went back."""
+        notes = self._pauses.unrecorded + (self._clocks_set_back(events) if self._live else [])
+        return [to_row(note) for note in notes]
+
+    def _clocks_set_back(self, events: Sequence[Event]) -> list[Event]:
+        """Live events come after all in the log, so a time before a span's end gives one away."""
+        in_force = self._log.tombstones().in_force
+        spans, noted, notes = {*in_force.spans, *self._pauses.ended()}, Tombstones(), []
+        for event in events:
+            ahead = tuple(
+                span
+                for span in sorted(spans)
+                if event.at <= span[1]
+                and not (in_force.came_after(event, span) or noted.came_after(event, span))
+            )
+            if ahead and self._admits(event):
+                rows = self._log.outlines(sessions=[event.session], since=event.at - LEEWAY)
+                body = ClockSetBack(
+                    spans=ahead, earlier=tuple(row.key for row in rows if in_force.covers(row))
+                )
+                notes.append(replace(event, key=f"{event.key}/clock", turn="", body=body))
+                noted.note_clock(notes[-1])
+        return notes
+
+    def _admits(self, event: Event) -> bool:
+        return not (
+            isinstance(event.body, SessionExcluded)
+            or self.excludes_session(event.session)
+            or excludes_place(self._settings, event.place)
+            or self.withholds(event)
+        )
 
 
 def excludes_place(settings: "Settings", place: Place | None) -> bool:
     """A glob may match the folder or any above it, by its whole path or by its name."""
     if not (settings.excluded_projects and place):
         return False
-    globs = [os.path.expanduser(glob).rstrip("/") for glob in settings.excluded_projects]
-    paths = map(PurePath, filter(None, (place.path, place.root, place.git_dir, place.name)))
-    folders = {folder for path in paths for folder in (path, *path.parents)}
-    names = {name for f in folders for name in (f.as_posix(), f"{f.as_posix()}/", f.name)}
-    if any(fnmatchcase(name, glob) for glob in globs for name in names):
-        return True
-    return not place.path and any(place.name in _folder_names(glob) for glob in globs)
+    globs = [os.path.expanduser(glob) for glob in settings.excluded_projects]
+    for path in filter(None, (place.path, place.root, place.git_dir, place.name)):
+        on_windows = sys.platform == "win32" or _WINDOWS_PATH.match(path)
+        plain = _windows_plain if on_windows else str.casefold if sys.platform == "darwin" else str
+        folders = (folder := PurePosixPath(plain(path)), *folder.parents)
+        names = {name for f in folders for name in (str(f), f"{f}/", f.name)}
+        if any(fnmatchcase(name, plain(glob).rstrip("/")) for glob in globs for name in names):
+            return True
+    return not place.path and any(place.name in _folder_names(glob.rstrip("/")) for glob in globs)
+
+
+def _windows_plain(path: str) -> str:
+    """One spelling for a path, whether Windows or Git Bash wrote it."""
+    path = path.replace("\\", "/").casefold().replace("//?/unc/", "//").removeprefix("//?/")
+    return re.sub(r"^/([a-z])(?=/|$)", r"\1:", path)
 
 
 def _folder_names(glob: str) -> set[str]:
@@ -63,16 +115,5 @@ def _folder_names(glob: str) -> set[str]:
     return {os.path.basename(path) for path in (*iglob(glob), *repositories)}
 
 
-def pauses(log: EventLog) -> list[tuple[int, int]]:
-    """The spans of time in which this home was paused. Arrival orders them, not the clock."""
-    spans: list[tuple[int, int]] = []
-    for event in log.of_type(CapturePaused, CaptureResumed):
-        is_open = bool(spans) and spans[-1][1] == _FOREVER
-        if event.origin != log.origin or is_open == isinstance(event.body, CapturePaused):
-            continue
-        spans.append((spans.pop()[0], event.at) if is_open else (event.at, _FOREVER))
-    return spans
-
-
 def is_paused(log: EventLog) -> bool:
-    return any(end == _FOREVER for _, end in pauses(log))
+    return Pauses(log).is_paused

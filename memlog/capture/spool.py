@@ -1,5 +1,6 @@
 """What hooks have handed over and the log doesn't hold yet."""
 
+import fnmatch
 import os
 import time
 from contextlib import suppress
@@ -23,11 +24,23 @@ def parse(data: bytes) -> Delivery:
 
 
 def waiting(home: Home) -> list[Path]:
-    """Oldest first."""
+    """Oldest first. What other programs leave there, such as a NAS's folders, is passed over."""
+    return [path for path in _files(home.spool, "[0-9]*") if os.access(path, os.R_OK)]
+
+
+def waiting_times(home: Home) -> frozenset[int]:
+    """A file's name is its delivery's id."""
+    starts = (path.name.partition("-")[0] for path in waiting(home))
+    return frozenset(int(start) for start in starts if start.isdecimal())
+
+
+def _files(folder: Path, pattern: str) -> list[Path]:
     try:
-        return [home.spool / name for name in sorted(os.listdir(home.spool)) if name[0] != "."]
+        with os.scandir(folder) as entries:
+            names = [entry.name for entry in entries if entry.is_file(follow_symlinks=False)]
     except FileNotFoundError:
         return []
+    return [folder / name for name in sorted(fnmatch.filter(names, pattern))]
 
 
 def read(path: Path) -> Delivery:
@@ -45,14 +58,14 @@ def set_aside(home: Home, name: str, reason: str, redacted: str) -> None:
 
 
 def set_aside_files(home: Home) -> list[Path]:
-    return sorted(home.set_aside.glob("*.txt"))
+    return _files(home.set_aside, "*.txt")
 
 
 def tidy(home: Home, draft_seconds: float = DRAFT_SECONDS) -> None:
     """Delete abandoned drafts, and what has been set aside for long enough."""
-    lifetimes = dict.fromkeys(home.spool.glob(".*"), draft_seconds)
+    lifetimes = dict.fromkeys(_files(home.spool, ".*"), draft_seconds)
     lifetimes |= dict.fromkeys(set_aside_files(home), SET_ASIDE_SECONDS)
     for path, seconds in lifetimes.items():
-        with suppress(FileNotFoundError):
-            if time.time() - path.stat().st_mtime > seconds:
+        with suppress(OSError):
+            if abs(time.time() - path.stat().st_mtime) > seconds:
                 path.unlink()

@@ -2,12 +2,15 @@
 
 import os
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from memlog import database
 from memlog.errors import MemlogError
 from memlog.home import Home, write_atomically
+from memlog.log import checksums, losses
+from memlog.log.rows import Row
+from memlog.text import one_line
 
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"mlog")
@@ -33,6 +36,10 @@ CREATE INDEX events_by_type ON events (type);
 CREATE INDEX blank_events ON events (session, turn) WHERE payload IS NULL;
 PRAGMA journal_mode = WAL;
 """
+# What came later. Releases that don't know it can go on using the file, so the format stays.
+_ADDITIONS = f"""{checksums.SCHEMA};
+CREATE INDEX IF NOT EXISTS edits_by_time ON events (at) WHERE agent = 'memlog'
+"""
 
 
 class LogDamaged(MemlogError):
@@ -57,6 +64,8 @@ def open_container(home: Home) -> sqlite3.Connection:
     try:
         if not is_container(db):
             raise LogDamaged(home, "it is not a memlog log")
+        if tuple(_columns(db)) != Row._fields:
+            raise LogDamaged(home, "its table has the wrong columns")
     except BaseException:
         db.close()
         raise
@@ -77,14 +86,41 @@ def create_container(path: Path) -> None:
     draft = path.with_name(f".{path.name}.new")
     database.delete(draft)
     with closing(database.connect(draft, create=True)) as db:
-        db.executescript(_SCHEMA)
+        db.executescript(_SCHEMA + _ADDITIONS)
     database.delete(path)
     draft.replace(path)
+
+
+def extend_container(db: sqlite3.Connection) -> None:
+    """Within a write's transaction, so a kill leaves all of it or none."""
+    database.run_script(db, _ADDITIONS)
+
+
+def flaw_in(db: sqlite3.Connection) -> str:
+    """Reads every page, and compares the indexes with the rows. "" if all is well."""
+    verdict = str(db.execute("PRAGMA integrity_check(1)").fetchone()[0])
+    if verdict != "ok":
+        return one_line(verdict.encode(errors="replace").decode())
+    listing = "SELECT name, sql FROM sqlite_master"
+    with closing(sqlite3.connect(":memory:")) as fresh:
+        fresh.executescript(_SCHEMA + _ADDITIONS)
+        ours = dict(fresh.execute(listing))
+    changed = [name for name, sql in db.execute(listing) if ours.get(name, sql) != sql]
+    return f"the definition of {changed[0]} has changed" if changed else ""
+
+
+def _columns(db: sqlite3.Connection) -> list[str]:
+    return [name for (name,) in db.execute("SELECT name FROM pragma_table_info('events')")]
 
 
 def origin_of(home: Home) -> str:
     """This home's id. It lives beside the log, so a copy of the log elsewhere gets its own."""
     path = home.path / "origin"
+    if witness := losses.witness(home):  # which has a checksum
+        with suppress(OSError):
+            if not path.exists() or path.read_bytes().strip() != witness.origin.encode():
+                write_atomically(path, witness.origin.encode())
+        return witness.origin
     if not path.exists():
         with home.create().lock("origin"):
             if not path.exists():

@@ -5,27 +5,33 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self, Unpack
 
 import msgspec
 
-from memlog import database
+from memlog import clock, database, problems
 from memlog.database import IN_LIST, as_list
 from memlog.errors import MemlogError
 from memlog.events import Body, Event, Purged
+from memlog.events.clocks import ClockSetBack
 from memlog.home import Home
-from memlog.log.container import LogDamaged, open_container, origin_of
+from memlog.log import checksums, losses
+from memlog.log.container import LogDamaged, extend_container, flaw_in, open_container, origin_of
 from memlog.log.copies import MESSAGE_TAGS, is_copy_of
+from memlog.log.edits import is_edit
 from memlog.log.filters import Filter, to_sql
 from memlog.log.rows import Row, to_event
-from memlog.log.tombstones import TOMBSTONE_TAGS, Tombstones
+from memlog.log.tombstones import TOMBSTONE_TAGS, Tombstones, inputs_of
+from memlog.text import counted
 
 logger = logging.getLogger(__name__)
 
+DAMAGE = "log"  # the topic of the problem
 LOCK_TIMEOUT = 10.0
 INSERT = f"INSERT OR IGNORE INTO events VALUES ({', '.join('?' * len(Row._fields))})"
-_OUTLINE = f"{', '.join(Row._fields[:-1])}, iif(payload ISNULL, NULL, '')"
+_OUTLINE = f"{', '.join(Row._fields[:-1])}, iif(payload ISNULL, NULL, ''), NULL"
 
 
 class Position(NamedTuple):
@@ -41,6 +47,8 @@ class Erasures(NamedTuple):
 
 
 class EventLog:
+    """Its readers pass over a damaged row, and report it."""
+
     _decoded: ClassVar[tuple[object, Erasures]] = None, Erasures(Tombstones(), Tombstones())
 
     def __init__(self, home: Home, lock_timeout: float = LOCK_TIMEOUT) -> None:
@@ -48,6 +56,7 @@ class EventLog:
         self.lock_timeout = lock_timeout
         with self._explained():
             self._db = open_container(home)
+            self._checksum = checksums.column(self._db)
 
     def __enter__(self) -> Self:
         return self
@@ -60,12 +69,32 @@ class EventLog:
         return origin_of(self.home)
 
     def head(self) -> Position:
-        last = self._query("SELECT seq, key FROM events ORDER BY seq DESC LIMIT 1")
-        return Position(*last[0]) if last else Position()
+        return self.last_of(newest_first=True, limit=1) or Position()
+
+    def last_of(self, **wanted: Unpack[Filter]) -> Position | None:
+        """Damaged rows count too, so that a reader gets past them."""
+        where, values = to_sql(wanted)
+        for seq, key in self._query(f"SELECT seq, key FROM events WHERE {where}", *values)[-1:]:
+            return Position(seq, str(key).encode(errors="replace").decode())
+        return None
 
     def holds(self, position: Position) -> bool:
-        found = self._query("SELECT 1 FROM events WHERE seq = ? AND key = ?", *position)
-        return bool(found) or position == Position()
+        return position == (self.last_of(seqs=[position.seq]) or Position())
+
+    def short_of(self, position: Position) -> int:
+        """How many events it has lost at least, if it once reached that position."""
+        return 0 if self.holds(position) else max(position.seq - self.head().seq, 1)
+
+    def lost(self) -> int:
+        """From its end, since the last write."""
+        witness = losses.witness(self.home)
+        return self.short_of(Position(*witness[:2])) if witness else 0
+
+    def notice_loss(self) -> None:
+        """Every write does this too, before new events take the places of the lost ones."""
+        if self.lost():
+            with self._writing():
+                pass
 
     def count(self, after: int = 0) -> int:
         if after:
@@ -78,11 +107,11 @@ class EventLog:
         return int(self._query(sql, seq)[0][0])
 
     def rows(self, **wanted: Unpack[Filter]) -> Iterator[Row]:
-        return self._select("*", wanted)
+        return self._select(f"*, {self._checksum}", *to_sql(wanted))
 
     def outlines(self, **wanted: Unpack[Filter]) -> Iterator[Row]:
         """Rows with an empty payload in place of each real one, which is quicker."""
-        return self._select(_OUTLINE, wanted)
+        return self._select(_OUTLINE, *to_sql(wanted))
 
     def events(self, **wanted: Unpack[Filter]) -> Iterator[Event]:
         """The rows that hold something that this version can read."""
@@ -119,11 +148,15 @@ class EventLog:
             EventLog._decoded = wanted, erasures
         return erasures
 
-    def _select(self, columns: str, wanted: Filter) -> Iterator[Row]:
-        where, values = to_sql(wanted)
-        sql = f"SELECT {columns} FROM events WHERE {where}"
+    def _select(self, columns: str, where: str, values: Sequence[object]) -> Iterator[Row]:
+        """The last column is the checksum."""
         with self._explained():
-            yield from map(Row._make, self._db.execute(sql, values))
+            found = self._db.execute(f"SELECT {columns} FROM events WHERE {where}", values)
+            for *fields, crc in found:
+                if checksums.is_sound(row := Row._make(fields), crc):
+                    yield row
+                elif DAMAGE not in problems.current(self.home):
+                    problems.announce(self.home, DAMAGE, told_of_damage([row.seq]))
 
     def _query(self, sql: str, *values: object) -> list[Any]:
         with self._explained():
@@ -136,20 +169,33 @@ class EventLog:
         """
         if not rows:
             return 0
-        origin, added = self.origin, 0
+        origin, added = self.origin, []
         with self._writing():
             purged = self.tombstones().purged
             last = self.head().seq
             for row in rows:
+                if not row.origin and is_edit(row):
+                    row = row._replace(at=max(row.at, self._time_after_edits(row)))
                 if purged.erases(row) or (not row.origin and self._follows_blank(row)):
                     row = row.blank()
                 row = row._replace(seq=max(row.seq, last + 1), origin=row.origin or origin)
-                if self._db.execute(INSERT, row).rowcount:
-                    last, added = row.seq, added + 1
-                    if row.type == Purged.tag():
-                        # It may have been carried out before, but a backup has come back since.
-                        self.home.purged.unlink(missing_ok=True)
-        return added
+                if not self._db.execute(INSERT, row).rowcount:
+                    continue
+                last = row.seq
+                added.append((row, True))
+                if row.type == ClockSetBack.tag():
+                    purged = self.tombstones().purged
+                elif row.type == Purged.tag():
+                    # It may have been carried out before, but a backup has come back since.
+                    self.home.purged.unlink(missing_ok=True)
+            checksums.seal(self._db, added)
+        return len(added)
+
+    def _time_after_edits(self, edit: Row) -> int:
+        """Later than every edit here, and than what it is about, whichever clocks dated those."""
+        own = self._select(f"*, {self._checksum}", "agent = 'memlog' ORDER BY at DESC", ())
+        before = [*islice(filter(is_edit, own), 1), *self.rows(keys=inputs_of(edit))]
+        return min(max((row.at + 1 for row in before), default=0), clock.LATEST)
 
     def _follows_blank(self, row: Row) -> bool:
         if row.type not in MESSAGE_TAGS:
@@ -159,21 +205,34 @@ class EventLog:
         blanks = map(Row._make, self._query(sql, row.session, row.type))
         return any(is_copy_of(blank, row) for blank in blanks)
 
-    def blank(self, keys: Iterable[str]) -> int:
-        """The only edit. The bytes stay in the file until `scrub`."""
-        sql = f"""UPDATE events SET payload = NULL, place = NULL
-                  WHERE key {IN_LIST} AND payload NOTNULL"""
+    def blank(self, keys: Iterable[str]) -> None:
+        """The only edit. The bytes stay in the file until `scrub`.
+
+        Damaged rows are emptied too, since nobody can tell whose they are. They stay damaged.
+        """
+        seqs = [row.seq for row in self.outlines(keys=keys, blank=False)]
+        with self._explained():
+            damaged = set(checksums.damaged(self._db))
+        chosen = f"seq IN ({','.join(map(str, damaged.union(seqs)))})"
         with self._writing():
-            return self._db.execute(sql, (as_list(keys),)).rowcount
+            self._db.execute(f"UPDATE events SET payload = NULL, place = NULL WHERE {chosen}")
+            emptied = (row for row, _ in checksums.judged(self._db, chosen))
+            checksums.seal(self._db, ((row, row.seq not in damaged) for row in emptied))
 
     def scrub(self) -> None:
         with self.home.lock("log", self.lock_timeout), self._explained():
             database.scrub(self._db)
 
-    def verify(self) -> None:
-        """Reads every page. Raises LogDamaged."""
-        if (verdict := self._query("PRAGMA quick_check(1)")[0][0]) != "ok":
-            raise LogDamaged(self.home, " ".join(verdict.split()))
+    def verify(self) -> list[int]:
+        """Reads all of it. Returns the seqs of damaged events, and raises LogDamaged for worse."""
+        with self._explained():
+            if flaw := flaw_in(self._db):
+                raise LogDamaged(self.home, flaw)
+            return checksums.damaged(self._db)
+
+    def unchecked(self) -> int:
+        """How many events have no checksum yet, because an older release wrote them."""
+        return int(self._query(f"SELECT count(*) FROM events WHERE {self._checksum} ISNULL")[0][0])
 
     def copy_to(self, path: Path) -> None:
         """A consistent copy in one file, taken while others go on writing."""
@@ -187,28 +246,44 @@ class EventLog:
             self._db.execute(f"PRAGMA busy_timeout = {self.lock_timeout * 1000:.0f}")
             self._db.execute("PRAGMA journal_mode = WAL")  # a restored backup isn't yet
             self._db.execute("PRAGMA synchronous = FULL")
+            if lost := self.lost():
+                losses.note(self.home, lost)
+                self._bear_witness()
             with database.transaction(self._db):
+                extend_container(self._db)
+                checksums.seal_older(self._db)
                 yield
+            self._checksum = checksums.column(self._db)
+            self._bear_witness()
+
+    def _bear_witness(self) -> None:
+        losses.bear_witness(self.home, losses.Witness(*self.head(), self.origin))
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
         """So that nobody takes a failure of the log for damage to a projection."""
         try:
             yield
-        except sqlite3.Error as error:
+        except (sqlite3.Error, UnicodeDecodeError) as error:
             if database.is_damage(error):
                 raise LogDamaged(self.home, error) from error
-            raise MemlogError(
-                f"Can't use {self.home.events}: {error}. Check the disk's free space, the "
-                "file's permissions, and that no other program keeps it locked."
-            ) from error
+            cure = database.cure(self.home.events)
+            raise MemlogError(f"Can't use {self.home.events}: {error}. {cure}") from error
+
+
+def told_of_damage(seqs: Sequence[int]) -> str:
+    some = ", ".join(f"#{seq}" for seq in seqs[:5]) + ", …" * (len(seqs) > 5)
+    return (
+        f"The log has {counted(len(seqs), 'damaged event')} ({some}), which memlog passes over. "
+        "Run `memlog salvage`, with `--backup FILE` if you have one."
+    )
 
 
 class Excerpt(EventLog):
     """Rows from elsewhere as a log in memory, so that one rule says what goes with what."""
 
     def __init__(self, rows: Iterable[Row]) -> None:
-        self._db = sqlite3.connect(":memory:")
+        self._db, self._checksum = sqlite3.connect(":memory:"), "NULL"
         self._db.execute(f"CREATE TABLE events ({', '.join(Row._fields)})")
         self._db.execute("CREATE INDEX events_by_session ON events (session)")
         marks = ", ".join("?" * len(Row._fields))

@@ -1,17 +1,20 @@
 """What the tombstones in a log name. `hiding` follows that to all that must go with it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import msgspec
 
+from memlog import clock
 from memlog.events import Bookkeeping, Event, Forgotten, Purged, Restored
+from memlog.events.clocks import ClockSetBack, Span
 from memlog.log.rows import Row, bodies
 
-TOMBSTONE_TYPES = (Forgotten, Restored, Purged)
+TOMBSTONE_TYPES = (Forgotten, Restored, Purged, ClockSetBack)
 TOMBSTONE_TAGS = frozenset(kind.tag() for kind in TOMBSTONE_TYPES)
 BOOKKEEPING = frozenset(body.tag() for body in bodies(Bookkeeping))
+LEEWAY = 10 * clock.SECOND  # by which a transcript may date a thing before its hook does
 
 
 class _Inputs(msgspec.Struct):
@@ -22,7 +25,8 @@ class _Inputs(msgspec.Struct):
 class Tombstones:
     keys: set[str] = field(default_factory=set)
     sessions: set[str] = field(default_factory=set)
-    spans: list[tuple[int, int]] = field(default_factory=list)
+    spans: list[Span] = field(default_factory=list)
+    _clocks: dict[str, list[tuple[int, ClockSetBack]]] = field(default_factory=dict)  # by session
 
     @classmethod
     def in_force(cls, events: Iterable[Event]) -> Self:
@@ -35,14 +39,31 @@ class Tombstones:
     def purged(cls, events: Iterable[Event]) -> Self:
         events = list(events)
         final = _named_by(Purged, events)
-        return cls._of(e for e in events if e.key in final or isinstance(e.body, Purged))
+        return cls._of(
+            e for e in events if e.key in final or isinstance(e.body, Purged | ClockSetBack)
+        )
 
     @classmethod
     def _of(cls, events: Iterable[Event]) -> Self:
         self = cls()
         for event in events:
             self.add(event.body)
+            self.note_clock(event)
         return self
+
+    def note_clock(self, event: Event) -> None:
+        if isinstance(event.body, ClockSetBack):
+            self._clocks.setdefault(event.session, []).append((event.at - LEEWAY, event.body))
+
+    def with_clocks_of(self, other: Self) -> Self:
+        return replace(self, _clocks=other._clocks)
+
+    def came_after(self, event: Event | Row, span: Span) -> bool:
+        """Whether it is known to be later than the span, whatever its time says."""
+        return any(
+            event.at >= since and span in note.spans and event.key not in note.earlier
+            for since, note in self._clocks.get(event.session, ())
+        )
 
     def add(self, body: object) -> None:
         if isinstance(body, Forgotten | Purged):
@@ -55,10 +76,10 @@ class Tombstones:
         return bool(self.keys or self.sessions or self.spans)
 
     def covers(self, row: Row) -> bool:
-        return (
-            row.key in self.keys
-            or row.session in self.sessions
-            or (row.type not in BOOKKEEPING and any(a <= row.at <= b for a, b in self.spans))
+        if row.key in self.keys or row.session in self.sessions:
+            return True
+        return row.type not in BOOKKEEPING and any(
+            a <= row.at <= b and not self.came_after(row, (a, b)) for a, b in self.spans
         )
 
     def erases(self, row: Row) -> bool:
@@ -73,6 +94,11 @@ def active_tombstones(events: Iterable[Event]) -> list[Event]:
     return [
         event for event in events if isinstance(event.body, Forgotten) and event.key not in over
     ]
+
+
+def is_tombstone(row: Row) -> bool:
+    """A note about the clock bears on tombstones, but travels with its session, ahead of it."""
+    return row.type in TOMBSTONE_TAGS and row.type != ClockSetBack.tag()
 
 
 def inputs_of(row: Row) -> tuple[str, ...]:

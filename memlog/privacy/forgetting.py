@@ -1,12 +1,10 @@
 """Hiding records, and undoing that. `purging` makes it final."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import chain
-from typing import Any
 
-import msgspec
 from msgspec import Struct
 
 from memlog import access, clock
@@ -24,18 +22,19 @@ from memlog.events import (
     TurnDistilled,
     new_event,
 )
-from memlog.events.texts import change_texts
 from memlog.home import Home
 from memlog.log.hiding import hidden_events
-from memlog.log.rows import Row, declared_as
+from memlog.log.rows import Row, to_place
 from memlog.log.store import EventLog
 from memlog.log.tombstones import BOOKKEEPING, TOMBSTONE_TYPES, Tombstones, active_tombstones
+from memlog.privacy.matching import matcher
 from memlog.projections.records import Record, hidden_keys, memories_given_by, records_by_id
 from memlog.projections.store import open_tables
 from memlog.projections.tables.memories import histories
 from memlog.projections.tables.sessions import ids as session_ids
 from memlog.records.details import find_record, source_events
 from memlog.records.projects import project_of, require_project
+from memlog.records.sessions import find_session
 
 _PREVIEW = 15
 
@@ -66,7 +65,7 @@ def plan(home: Home, selection: Selection) -> Plan:
 
 
 def plan_for(db: sqlite3.Connection, log: EventLog, tombstone: Forgotten) -> Plan:
-    named = Tombstones()
+    named = Tombstones().with_clocks_of(log.tombstones().in_force)
     named.add(tombstone)
     keys = hidden_events(log, named).keys() - hidden_keys(db)
     seqs = [row.seq for row in sorted(log.outlines(keys=keys), key=lambda row: row.at)]
@@ -94,7 +93,7 @@ def restore(
         log = gate.log
         active = restorable(log)
         if ids or session:
-            rows = [*log.outlines(seqs=ids), *log.outlines(sessions=[session] if session else [])]
+            rows = [*log.outlines(seqs=ids), *log.outlines(sessions=_meant(log, session))]
             active = [event for event in active if event.seq in ids or _hides_any(log, event, rows)]
         elif not everything:
             active = active[-1:]
@@ -104,6 +103,16 @@ def restore(
             )
         gate.record(new_event(Restored(tuple(event.key for event in active))))
     return [event.seq for event in active]
+
+
+def _meant(log: EventLog, session: str) -> set[str]:
+    """By the log, since the tables don't know a session that is forgotten."""
+    starts = list(log.outlines(kinds=[SessionStarted])) if session else []
+    exact = {row.session for row in starts if session.lstrip("#") in (row.session, str(row.seq))}
+    fitting = exact or {row.session for row in starts if row.session.startswith(session)}
+    if len(fitting) > 1:
+        raise MemlogError(f"{len(fitting)} sessions start with {session}. Give more of the id.")
+    return fitting
 
 
 def _hides_any(log: EventLog, tombstone: Event, rows: list[Row]) -> bool:
@@ -123,23 +132,22 @@ def _tombstone(db: sqlite3.Connection, gate: Gate, chosen: Selection) -> Forgott
         return Forgotten(
             keys=tuple(key for id_ in chosen.ids for key in _keys_of(db, log, find_record(db, id_)))
         )
-    # It never reaches into the future, or nothing would be recorded again.
-    span = (
-        chosen.since or 0,
-        min(clock.now() if chosen.until is None else chosen.until, clock.now()),
-    )
+    since = chosen.since or 0
+    until = clock.LATEST if chosen.until is None else chosen.until
     # A span would travel, and hide what other homes hold of projects that were never shown here.
     if not (scoped or chosen.matching or gate.settings.sync_url):
-        return Forgotten(between=span)
-    sessions, memories = _scope(db, log, chosen) if scoped else ([], [])
+        # It never reaches into the future, so what a clock that was ahead recorded is named too.
+        span = since, min(until, clock.now())
+        reach = Tombstones(spans=[span]).with_clocks_of(log.tombstones().in_force)
+        rows: Iterable[Row] = log.outlines(since=since, until=until, blank=False)
+        beyond = (row.key for row in rows if row.type not in BOOKKEEPING and not reach.covers(row))
+        return Forgotten(between=span, keys=tuple(beyond))
+    sessions, loose = _scope(db, log, chosen) if scoped else ([], [])
     if not (timed or chosen.matching):
-        return Forgotten(sessions=tuple(sessions), keys=tuple(memories))
-    rows = chain(log.rows(sessions=sessions), log.rows(keys=memories)) if scoped else log.rows()
-    keys = [
-        row.key
-        for row in rows
-        if (not timed or span[0] <= row.at <= span[1]) and _says(row, chosen.matching.casefold())
-    ]
+        return Forgotten(sessions=tuple(sessions), keys=tuple(loose))
+    says = matcher(db, chosen.matching)
+    rows = chain(log.rows(sessions=sessions), log.rows(keys=loose)) if scoped else log.rows()
+    keys = [row.key for row in rows if since <= row.at <= until and says(row)]
     if chosen.matching:
         for memory in memories_given_by(db, keys):
             keys += _keys_of(db, log, memory)
@@ -158,52 +166,26 @@ def _keys_of(db: sqlite3.Connection, log: EventLog, record: Record) -> list[str]
 
 
 def _scope(db: sqlite3.Connection, log: EventLog, chosen: Selection) -> tuple[list[str], list[str]]:
-    """The sessions, and the keys of the memories."""
+    """The sessions, and the keys of what belongs to no session, such as memories and renamings."""
     project_id = require_project(db, chosen.project, chosen.folder).id if chosen.project else ""
-    sessions = [id_ for id_ in session_ids(db, project_id) if id_.startswith(chosen.session)]
-    if not chosen.session:
+    sessions = session_ids(db, project_id)
+    if chosen.session:
+        if (session := find_session(db, chosen.session)) not in sessions:
+            raise NotFound(f"The session {session} is not one of {chosen.project}.")
+        return [session], []
 
-        @cache
-        def is_its(place: Place | None) -> bool:
-            project = project_of(db, place)
-            return project is not None and project.id == project_id
+    @cache
+    def is_its(place: Place | None) -> bool:
+        project = project_of(db, place)
+        return project is not None and project.id == project_id
 
-        # The tables lack what is hidden already, and that may yet be restored.
-        listed = set(session_ids(db))
-        hidden = {
-            start.session
-            for start in log.of_type(SessionStarted)
-            if start.session not in listed and is_its(start.place)
-        }
-        memories = [event.key for event in log.of_type(MemoryRemembered) if is_its(event.place)]
-        return [*sessions, *sorted(hidden)], memories
-    if chosen.session in sessions:
-        return [chosen.session], []
-    if len(sessions) != 1:
-        trouble = f"{len(sessions)} sessions begin with" if sessions else "There is no session"
-        raise NotFound(f"{trouble} {chosen.session}. `memlog show ID` gives a record's session.")
-    return sessions, []
-
-
-def _says(row: Row, wanted: str) -> bool:
-    if not (row.payload and wanted):
-        return bool(row.payload) and row.type not in BOOKKEEPING
-    texts: list[str] = []
-
-    def collect(value: Any) -> Any:
-        texts.extend(_leaves(value))
-        return value
-
-    change_texts(msgspec.json.decode(row.payload), declared_as(row), collect)
-    return any(wanted in text.casefold() for text in texts)
-
-
-def _leaves(value: Any) -> Iterator[str]:
-    if isinstance(value, dict):
-        # A key that is no plain name is text too, such as a question that the user answered.
-        value = [*value.values(), *(k for k in value if not (k.isascii() and k.isidentifier()))]
-    if isinstance(value, list):
-        for item in value:
-            yield from _leaves(item)
-    else:
-        yield str(value)
+    # The tables lack what is hidden already, and that may yet be restored.
+    listed = set(session_ids(db))
+    hidden = {
+        start.session
+        for start in log.of_type(SessionStarted)
+        if start.session not in listed and is_its(start.place)
+    }
+    placed = (row for row in log.outlines(sessions=[""]) if row.place)
+    loose = [row.key for row in placed if row.place and is_its(to_place(row.place))]
+    return [*sessions, *sorted(hidden)], loose

@@ -1,15 +1,49 @@
 """Pausing is an event, so that what a pause left out stays out when a transcript is read later."""
 
-from memlog import access
-from memlog.capture.consent import is_paused
+from contextlib import suppress
+
+import msgspec
+
+from memlog import locks
+from memlog.capture import spool
+from memlog.capture.gate import open_gate
+from memlog.capture.ingest import ingest
+from memlog.capture.pauses import Pauses, Request, requested
+from memlog.errors import FAILURES
 from memlog.events import CapturePaused, CaptureResumed, new_event
-from memlog.home import Home
+from memlog.home import Home, write_atomically
+from memlog.log.store import EventLog
+from memlog.processes import WORKER, wake
+
+_PATIENCE = 1.0
 
 
 def set_paused(home: Home, paused: bool) -> bool:
     """Returns whether that changed anything."""
-    with access.writing(home) as gate:
-        if is_paused(gate.log) == paused:
-            return False
-        gate.record(new_event(CapturePaused() if paused else CaptureResumed()))
+    if _is_paused(home.create()) == paused:
+        return False
+    (_pause if paused else _resume)(home)
+    wake(home, WORKER)
     return True
+
+
+def _is_paused(home: Home) -> bool:
+    with suppress(*FAILURES), EventLog(home) as log:
+        return Pauses(log).is_paused
+    return bool(requested(home))
+
+
+def _pause(home: Home) -> None:
+    """It holds once the file is there. If the log can't take the event now, capture adds it."""
+    event = new_event(CapturePaused())
+    request = Request(event.key, event.at, spool.waiting_times(home))
+    write_atomically(home.paused, msgspec.json.encode(request))
+    with suppress(*FAILURES), locks.waiting_at_most(_PATIENCE), open_gate(home) as gate:
+        gate.record(event)
+
+
+def _resume(home: Home) -> None:
+    ingest(home, recent=20)  # while it still counts as paused
+    with open_gate(home) as gate:
+        gate.record(*Pauses(gate.log).unrecorded, new_event(CaptureResumed()))
+    home.paused.unlink(missing_ok=True)

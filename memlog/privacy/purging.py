@@ -6,11 +6,13 @@ another machine, is finished at the next start.
 
 import shutil
 from contextlib import suppress
+from pathlib import Path
 
 from memlog import access, database, processes
 from memlog.capture import spool
 from memlog.events import Purged, new_event
 from memlog.home import Home, write_atomically
+from memlog.log import losses
 from memlog.log.hiding import hidden_events, hidden_now
 from memlog.log.store import EventLog
 from memlog.log.tombstones import TOMBSTONE_TYPES, active_tombstones
@@ -20,8 +22,8 @@ from memlog.projections.follower import delete
 
 def out_of_reach(home: Home) -> str:
     told = "Purging can't reach the agent's own transcripts, nor earlier backups and exports."
-    kept = sorted(home.path.glob("damaged-*"))
-    return " ".join([told, *(f"The salvaged log in {path} is one: delete it." for path in kept)])
+    kept = (f"What a repair kept in {path} is one: delete it." for path in losses.folders(home))
+    return " ".join([told, *kept])
 
 
 def purgeable(log: EventLog) -> list[str]:
@@ -75,5 +77,5 @@ def _erase(log: EventLog) -> None:
     spool.tidy(home, draft_seconds=2)
     with home.lock("cursors"):
         database.delete(home.cursors)
-    for path in home.logs.iterdir():
+    for path in filter(Path.is_file, home.logs.glob("*.log*")):
         path.write_bytes(b"")

@@ -80,7 +80,7 @@ class Hub:
     def covered(self, tombstones: Tombstones) -> dict[str, str]:
         """The session of each event, by key, that they name."""
         found = self._db.execute(
-            f"""SELECT key, session FROM memlog.events WHERE NOT erased AND (
+            f"""SELECT key, type, at, session FROM memlog.events WHERE NOT erased AND (
                     {_HAS_KEY} OR session = ANY(%s) OR type != ALL(%s) AND EXISTS (
                         SELECT FROM unnest(%s::bigint[], %s::bigint[]) AS span (since, until)
                         WHERE at BETWEEN since AND until))""",
@@ -89,7 +89,11 @@ class Hub:
                 *([span[end] for span in tombstones.spans] for end in (0, 1)),
             ),
         )
-        return {key.decode(): session.decode() for key, session in found}
+        outlines = (
+            Row(0, key.decode(), type_.decode(), 1, at, "", "", session.decode(), "", None, "")
+            for key, type_, at, session in found
+        )
+        return {row.key: row.session for row in outlines if tombstones.covers(row)}
 
     @contextmanager
     def writing(self) -> Iterator[None]:

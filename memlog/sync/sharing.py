@@ -17,7 +17,7 @@ from memlog.events import (
 )
 from memlog.log.rows import Row, bodies, to_place
 from memlog.log.store import EventLog
-from memlog.log.tombstones import TOMBSTONE_TAGS, TOMBSTONE_TYPES
+from memlog.log.tombstones import TOMBSTONE_TYPES, is_tombstone
 from memlog.projections import store
 from memlog.projections.records import hidden_keys
 from memlog.projections.tables import memories, projects
@@ -73,9 +73,9 @@ class Sharing:
 
     def sends(self, row: Row) -> bool:
         """What is forgotten stays here until it is restored. Tombstones have rules of their own."""
-        if row.payload is None or row.key in self._hidden or row.type in TOMBSTONE_TAGS:
+        if row.payload is None or row.key in self._hidden:
             return False
-        return self.includes(row)
+        return not is_tombstone(row) and self.includes(row)
 
 
 def _projects_called(db: sqlite3.Connection, name: str, ours: set[str]) -> list[str]:

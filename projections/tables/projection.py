@@ -2,15 +2,16 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from memlog import database
 from memlog.home import Home
 from memlog.log.store import EventLog, Position
 from memlog.projections import store
-from memlog.projections.comparison import differing_rows
-from memlog.projections.follower import Progress, Projection, Stamp, follow
+from memlog.projections.comparison import differing_files
+from memlog.projections.follower import Damaged, Progress, Projection, Stamp, follow
+from memlog.projections.keeping import keep_if_ahead
 from memlog.projections.summaries.projection import Summaries
 from memlog.projections.tables.batch import Batch
 from memlog.projections.tables.routing import apply_rows
@@ -19,6 +20,7 @@ PUBLIC = (
     *("projects", "sdk_sessions", "user_prompts", "replies"),
     *("observations", "observed_files", "memories"),
 )
+_BY_BATCH = ("stamps", "skipped", "changed_records", "changed_sessions")  # so a replay differs
 _BATCH = 1000
 
 
@@ -46,22 +48,30 @@ class Tables(Projection):
 
     def rebuild(self, log: EventLog, progress: Progress) -> None:
         """Summaries share the file and are made from the tables, so they are rebuilt too."""
+        keep_if_ahead(log)
         with self._rebuilt(log, log.head(), progress) as fresh:
             with store.writing(fresh):
                 Summaries(self._home).build_in(fresh, log, progress)
-            if not _is_sound(self.path):
+            if not database.is_sound(self.path):
                 database.delete(self.path)
             # The backup API copies in one transaction. A rename would corrupt it for open readers.
             with store.open_tables(self.path, create=True) as db:
                 db.execute("PRAGMA journal_mode = WAL")
                 fresh.backup(db)
 
+    def verify(self) -> None:
+        if not database.is_sound(self.path):
+            raise Damaged(self.name, "SQLite's own check fails")
+
     def differences(self, log: EventLog, progress: Progress) -> list[str]:
-        with (
-            store.open_tables(self.path) as db,
-            self._rebuilt(log, store.position_of(db, self.name), progress) as fresh,
-        ):
-            return differing_rows(db, fresh, PUBLIC)
+        """Of all in the file, since working tables that are wrong would spoil later rows."""
+        with store.open_tables(self.path) as db:
+            position = store.position_of(db, self.name)
+            with self._rebuilt(log, position, progress) as fresh:
+                if store.position_of(db, Summaries.name) == position:
+                    with store.writing(fresh):
+                        Summaries(self._home).build_in(fresh, log, progress)
+                return differing_files(db, fresh, but=_BY_BATCH)
 
     def erase(self, log: EventLog) -> None:
         """In place, since readers may have the file open."""
@@ -88,17 +98,11 @@ class Tables(Projection):
 
     def _advance(self, db: sqlite3.Connection, log: EventLog, goal: Position) -> Position | None:
         after = store.position_of(db, self.name)
-        rows = list(log.rows(after=after.seq, through=goal.seq, limit=_BATCH))
-        if not rows:
+        if not (reached := log.last_of(after=after.seq, through=goal.seq, limit=_BATCH)):
             return None
-        reached = Position(rows[-1].seq, rows[-1].key)
+        rows = list(log.rows(after=after.seq, through=reached.seq))
         with store.writing(db):
-            apply_rows(Batch(db, log, reached.seq), rows)
+            if rows:  # or all of them are damaged
+                apply_rows(Batch(db, log, reached.seq), rows)
             store.write_stamp(db, self.name, Stamp(self.version, "", reached))
         return reached
-
-
-def _is_sound(path: Path) -> bool:
-    with suppress(sqlite3.Error), closing(database.connect(path)) as db:
-        return bool(db.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok")
-    return False

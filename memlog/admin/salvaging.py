@@ -1,0 +1,139 @@
+"""Making a new log from all that is left of a damaged one."""
+
+import json
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from memlog import database, problems, workers
+from memlog.admin.backups import is_backup
+from memlog.errors import FAILURES, MemlogError
+from memlog.events import Event, MemoryRemembered
+from memlog.home import Home
+from memlog.log import checksums, losses
+from memlog.log.container import create_container
+from memlog.log.rows import Row, to_row
+from memlog.log.store import DAMAGE, INSERT, EventLog
+from memlog.privacy import purging
+from memlog.projections import updating
+from memlog.projections.records import all_records
+from memlog.projections.store import open_tables
+from memlog.projections.tables import memories, projects
+
+_GIVE_UP_AFTER = 200_000  # unreadable positions in a row, where the end can't be read either
+_UNREADABLE = (sqlite3.Error, UnicodeDecodeError)
+
+
+class Salvaged(NamedTuple):
+    events: int  # in the new log, under their old ids
+    memories: int  # of those, what only the tables still knew
+    lost: list[str]  # the kind of each record that the tables held, and the new log doesn't
+    kept: Path  # the folder with the old log and the old tables
+
+
+def salvage(home: Home, backup: Path | None = None) -> Salvaged:
+    if not backup and _is_intact(home):
+        raise MemlogError(f"{home.events} is intact, and was left as it is. Try `memlog doctor`.")
+    if backup and not is_backup(backup):
+        raise MemlogError(f"{backup} is not a memlog backup. For an export, use `memlog import`.")
+    workers.stop_all(home.create())
+    with home.lock("tables"), home.lock("log"):
+        kept = losses.new_folder(home)
+        for name in (home.events.name, home.tables.name):
+            for path in filter(Path.is_file, (home.path / name, home.path / f"{name}-wal")):
+                shutil.copy2(path, kept)
+        notes = [folder / losses.NOTE for folder in losses.folders(home)]
+        ahead = [note.with_name(home.tables.name) for note in notes if note.exists()]
+        salvaged = _replace_log(home, backup, [home.tables, *ahead], kept)
+        database.delete(home.tables)
+        for done in (*notes, home.head, home.purged):
+            done.unlink(missing_ok=True)
+    for topic in (problems.CAPTURE, DAMAGE, losses.TOPIC):
+        problems.clear(home, topic)
+    shutil.rmtree(home.chroma, ignore_errors=True)
+    updating.update(home, rebuild=True)
+    purging.finish(home)
+    return salvaged
+
+
+def _is_intact(home: Home) -> bool:
+    with suppress(MemlogError), EventLog(home) as log:
+        return not (log.verify() or log.lost() or losses.noted(home))
+    return False
+
+
+def _replace_log(home: Home, backup: Path | None, tables: list[Path], kept: Path) -> Salvaged:
+    draft = kept / ".draft.db"
+    create_container(draft)
+    with closing(database.connect(draft)) as db, database.transaction(db):
+        # The log goes first, since it knows of purges that the backup doesn't.
+        for source in filter(None, (home.events, backup and backup.absolute())):
+            for row in _readable_rows(source):
+                _insert(db, row)
+        remembered = sum(_insert(db, row) for row in chain(*map(_memories_in, tables)))
+        checksums.seal(db, checksums.judged(db))
+        keys = {key for (key,) in db.execute("SELECT key FROM events")}
+    records = dict(chain(*map(_records_in, tables)))
+    database.delete(home.events)
+    draft.replace(home.events)
+    return Salvaged(len(keys), remembered, [records[key] for key in records.keys() - keys], kept)
+
+
+def _insert(db: sqlite3.Connection, row: Row) -> int:
+    """Under its own seq, unless another event has that. 0 if it is there already."""
+    return db.execute(INSERT, row).rowcount or db.execute(INSERT, (None, *row[1:])).rowcount
+
+
+def _readable_rows(path: Path) -> Iterator[Row]:
+    """Steps over pages that can't be read, and over rows that are damaged."""
+    with suppress(*_UNREADABLE), closing(database.connect(path)) as db:
+        db.execute("PRAGMA writable_schema = ON")  # lets SQLite read a file that was cut short
+        checksums.column(db)
+        start, failures = 1, 0
+        while failures < _GIVE_UP_AFTER:
+            try:
+                found = db.execute("SELECT * FROM events WHERE seq >= ?", (start,)).fetchone()
+            except _UNREADABLE:
+                start, failures = start + 1, failures + 1
+                continue
+            if not found:
+                return
+            row = Row._make(found)
+            start, failures = max(start, row.seq) + 1, 0
+            if checksums.is_sound(row, _checksum_of(db, row)):
+                yield row
+
+
+def _checksum_of(db: sqlite3.Connection, row: Row) -> object:
+    with suppress(*_UNREADABLE):
+        for (crc,) in db.execute("SELECT crc FROM checksums WHERE seq = ?", (row.seq,)):
+            return crc
+    return None
+
+
+def _memories_in(tables: Path) -> Iterator[Row]:
+    """No transcript holds a memory, so each is made into the event that gave it its value."""
+    with suppress(*FAILURES), open_tables(tables) as db:
+        places = {project.id: project.place for project in projects.all_projects(db)}
+        for row in memories.matching(db):
+            memory = MemoryRemembered(
+                name=row["key"],
+                tags=tuple(json.loads(row["tags"])),
+                **{field: row[field] for field in ("value", "category", "author")},
+            )
+            place = places.get(row["project_id"])
+            event = Event(key=row["event_key"], at=row["at"], agent="memlog", body=memory)
+            yield to_row(replace(event, place=place, seq=row["id"], origin="salvage"))
+
+
+def _records_in(tables: Path) -> Iterator[tuple[str, str]]:
+    with suppress(*FAILURES), open_tables(tables) as db:
+        for record in all_records(db):
+            if record.kind != "summary":
+                yield record.key, record.kind

@@ -1,0 +1,123 @@
+"""Damage to the log costs what it hit and no more, and is never called intact."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from memlog import MemoryStore
+from memlog.admin import backups, doctor, exporting, replaying, salvaging
+from memlog.admin.status import status
+from memlog.errors import MemlogError
+from memlog.log.store import EventLog
+from memlog.privacy import purging
+from tests.faults.machine import Session, forget, messages, records
+from tests.sandbox import CHECKOUT
+from tests.scripts import Script
+
+
+def overwrite(path, text, byte):
+    data = bytearray(path.read_bytes())
+    data[data.index(text) + 1] = byte
+    path.write_bytes(data)
+
+
+def verdict(home, check="log", fix=False):
+    return doctor.examine(home, only=[check], fix=fix)[0]
+
+
+@pytest.mark.parametrize("byte", [0xFF, 0x00, ord("x")])
+def test_one_bad_byte_costs_one_event(box, home, byte):
+    script = Script(box.project).prompt("Keep").prompt("Drop").prompt("Zebra").store(box)
+    backups.back_up(home, backup := box.root / "backup.db")
+    good = backup.read_bytes()
+    overwrite(home.events, b"Zebra", byte)
+
+    assert verdict(home).level == "error"
+    assert "1 damaged event (#4)" in verdict(home).message
+    with pytest.raises(MemlogError, match="1 event that the log lacks"):
+        backups.back_up(home, backup)
+    assert backup.read_bytes() == good
+    assert backups.back_up(home, box.root / "new.db") == (3, [4])
+    assert len(list(exporting.export(home))) == 1 + 3
+    replaying.replay(home, ["tables", "summaries", "keyword"])
+    assert status(home).projections["keyword"].lag == 0
+    forget(home, matching="Drop")
+    purging.purge(home)
+    assert messages(home) == ["Keep"]
+    assert box.files_holding("Drop") == box.files_holding('bra"') == []
+
+    if byte:
+        salvaging.salvage(home, backup)
+    else:
+        salvaging.salvage(home)
+        script.store(box)
+    assert messages(home) == ["Keep", "Zebra"]
+    assert box.files_holding("Drop") == []
+    assert verdict(home).level == "warning"  # of the folder with the old files
+
+
+def test_an_older_log_is_judged_by_its_form_and_gets_checksums_with_the_next_write(box, home):
+    shutil.copy(CHECKOUT / "fixtures/format-1/events.db", home.create().events)
+    assert "have no checksum yet" in verdict(home).message
+    overwrite(home.events, b"Carts expire", 0xFF)
+    before = verdict(home)
+
+    Session(box.project).prompt("Hello").capture(home)
+
+    with EventLog(home) as log:
+        assert log.unchecked() == 0
+    assert (before.level, before) == ("error", verdict(home))
+
+
+def test_an_emptied_log_leaves_the_tables_and_gets_its_memories_back(box, home):
+    Script(box.project).prompt("The only copy").store(box)
+    MemoryStore().remember("db-host", "db.example.net")
+    home.events.write_bytes(b"")
+
+    told = box.run("salvage", "--yes").stdout
+
+    assert "1 memory came back" in told
+    assert "lacks 1 record that the old tables hold (prompt: 1)" in told
+    assert [memory.text for memory in records(home, "memory")] == ["db.example.net"]
+    with closing(sqlite3.connect(next(home.path.glob("damaged-*/memlog.db")))) as db:
+        assert db.execute("SELECT content FROM user_prompts").fetchall() == [("The only copy",)]
+
+
+@pytest.mark.parametrize("first", ["read", "write"])
+def test_a_truncated_wal_is_counted_and_the_tables_are_kept(box, home, first):
+    session = Session(box.project).prompt("Safe").capture(home)
+    with EventLog(home):  # while it is open, what follows stays in the WAL
+        session.prompt("Lost one").prompt("Lost two").capture(home)
+        assert len(messages(home)) == 3
+        crashed = type(home)(shutil.copytree(home.path, box.root / "crashed"))
+    wal = crashed.path / "events.db-wal"
+    wal.write_bytes(wal.read_bytes()[:2000])
+
+    assert "lost 2 events" in status(crashed).problems["lost"]
+    if first == "read":
+        assert messages(crashed) == ["Safe"]
+    Session(box.project).prompt("A").prompt("B").prompt("C").capture(crashed)
+
+    assert messages(crashed) == ["A", "B", "C", "Safe"]
+    assert "lost 2 events" in verdict(crashed).message
+    (kept,) = crashed.path.glob("damaged-*")
+    assert b"Lost two" in (kept / "memlog.db").read_bytes()
+    shutil.rmtree(kept)
+    assert verdict(crashed).level == "ok"
+
+
+def test_the_doctor_finds_a_changed_letter_in_the_tables_and_mends_it(box, home):
+    Script(box.project).prompt("Zebra").store(box)
+    overwrite(home.tables, b"ZebraZebra", ord("x"))
+
+    assert "differs from a rebuild" in verdict(home, "tables").message
+    assert verdict(home, "tables", fix=True).level == "ok"
+    assert messages(home) == ["Zebra"]
+
+
+def test_a_backup_onto_a_loop_of_links_is_refused_in_words(box):
+    (box.root / "loop").symlink_to("loop")
+
+    assert "symbolic links" in box.run("backup", box.root / "loop", check=False).stderr

@@ -22,8 +22,17 @@ class SessionSummary(BaseModel):
     next_steps: list[str]
 
 
+class PieceOfWork(BaseModel):
+    title: str = Field(description="What was asked, in a few telling words.")
+    outcome: str = Field(description="How it stands now, in one or two sentences.")
+    why: str = Field(description="The cause that was found, or the reason for the approach.")
+    failures: list[str] = Field(description="Up to three things that were tried and failed.")
+
+
 class Answer(BaseModel):
     notes: list[CallNote]
     summary: SessionSummary
     reversed: list[str]
     finished: list[str]
+    work: PieceOfWork | None = None
+    instructions: list[str] = []

@@ -11,6 +11,7 @@ from memlog.capture.gate import Gate
 from memlog.distill.turns import Record
 from memlog.events import ToolCalled
 from memlog.projections.records import records_by_id
+from memlog.projections.tables.observations import calls_of
 from memlog.redaction.bounds import cut
 
 # Characters. The rules' note already names what a look found, so little of its output is needed.
@@ -55,13 +56,13 @@ def entries_of(db: sqlite3.Connection, gate: Gate, records: Sequence[Record]) ->
         return cut(gate.redactor.text(text), gate.redactor, limit)
 
     rows = records_by_id(db, (record.id for record in records))
-    bodies = {event.seq: event.body for event in gate.log.with_seqs(rows)}
+    calls = calls_of(db, gate.log, rows)
     entries = []
     for number, record in enumerate(records, 1):
-        if not (row := rows.get(record.id)) or not (body := bodies.get(record.id)):
+        if not (row := rows.get(record.id)) or row.type == "compaction":
             continue
         shown: Message | Call
-        if isinstance(body, ToolCalled):
+        if body := calls.get(record.id):
             shown = Call(
                 id=f"c{number}",
                 action=body.action,
@@ -72,6 +73,8 @@ def entries_of(db: sqlite3.Connection, gate: Gate, records: Sequence[Record]) ->
             if not row.corrected:  # the user's wording stands in for what was recorded
                 shown.input = fitted(_input_of(body), _INPUT.get(body.action, _OTHER_INPUT))
                 shown.output = fitted(body.output, _OUTPUT.get(body.action, _OTHER_OUTPUT))
+        elif row.kind == "observation":  # purged a moment ago
+            continue
         else:
             shown = (Prompt if record.kind == "prompt" else Reply)(fitted(row.text, _MESSAGE))
         entries.append(Entry(record, shown))

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from memlog.distill import entries
 from memlog.distill.answer import Answer, CallNote
 from memlog.distill.entries import Call, Message
 from memlog.distill.prompt import Prompt
-from memlog.events import Note, Summary
+from memlog.events import Note, Summary, WorkWording
 from memlog.redaction.redactor import Redactor
 from memlog.text import one_line
 
@@ -23,7 +24,10 @@ class Vetted(NamedTuple):
     notes: dict[str, Note]
     summary: Summary
     reversed: tuple[str, ...]
+    replaced: tuple[str, ...]
     finished: tuple[str, ...]
+    work: WorkWording | None
+    instructions: tuple[str, ...]
 
 
 class Voices:
@@ -62,6 +66,17 @@ def vet(answer: Answer, prompt: Prompt, redactor: Redactor) -> Vetted:
         return tuple(dict.fromkeys(filter(None, (line(text, limit) for text in texts))))[:_ITEMS]
 
     voices, summary = Voices(prompt), answer.summary
+    typed = [shown.text for _, shown in prompt.entries if isinstance(shown, entries.Prompt)]
+    piece = answer.work and WorkWording(
+        title=line(answer.work.title, 120),
+        outcome=line(answer.work.outcome, 400),
+        why=line(answer.work.why, 400),
+        failures=lines(answer.work.failures)[:3],
+    )
+    undone = [c for id_, c in prompt.decisions.items() if id_ in answer.reversed]
+    standing = {
+        c.key for c in prompt.decisions.values() if c not in undone
+    }  # a record may have several
     written = {note.call: note for note in answer.notes}
     return Vetted(
         notes={
@@ -83,8 +98,11 @@ def vet(answer: Answer, prompt: Prompt, redactor: Redactor) -> Vetted:
             completed=lines(summary.completed),
             next_steps=lines(step for step in summary.next_steps if not voices.is_borrowed(step)),
         ),
-        reversed=tuple(c.key for id_, c in prompt.decisions.items() if id_ in answer.reversed),
+        reversed=tuple(dict.fromkeys(c.key for c in undone if c.key not in standing)),
+        replaced=tuple(c.text for c in undone if c.key in standing),
         finished=tuple(c.text for id_, c in prompt.steps.items() if id_ in answer.finished),
+        work=piece or None,
+        instructions=lines(q for q in answer.instructions if any(q in text for text in typed)),
     )
 
 

@@ -1,7 +1,7 @@
 """Pure functions from events to notes and summaries: no model, git, file or clock."""
 
 from memlog.projections.rules.calls import read_call
-from memlog.projections.rules.prompts import read_request
+from memlog.projections.rules.prompts import Request, read_prompt, read_request
 from memlog.projections.rules.reading import Commit, PullRequest, Reading, settles
 from memlog.projections.rules.replies import Closing, read_reply
 from memlog.projections.rules.steps import finishes, same_step
@@ -13,9 +13,11 @@ __all__ = [
     "Commit",
     "PullRequest",
     "Reading",
+    "Request",
     "Step",
     "finishes",
     "read_call",
+    "read_prompt",
     "read_reply",
     "read_request",
     "same_step",

@@ -4,13 +4,13 @@ import re
 import shlex
 
 from memlog.events import Place, Todo, ToolCalled
-from memlog.projections.rules import planning
+from memlog.projections.rules import planning, questions
 from memlog.projections.rules.commands import read_command
 from memlog.projections.rules.edits import read_edits
 from memlog.projections.rules.looks import read_files, read_search
 from memlog.projections.rules.paths import relative, shown, without_root
 from memlog.projections.rules.prose import gist
-from memlog.projections.rules.reading import HOUSEKEEPING, LOOK, RESULT, Reading, note
+from memlog.projections.rules.reading import HOUSEKEEPING, LOOK, RESULT, Details, Reading, note
 from memlog.projections.rules.wording import clipped
 
 _SUBJECTS = ("title", "summary", "skill", "query", "name", "id", "operation", "description", "url")
@@ -21,6 +21,8 @@ _SCHEME = re.compile(r"\Ahttps?://(?:www\.)?")
 
 
 def read_call(call: ToolCalled, place: Place | None) -> Reading:
+    if call.outcome == "unknown":
+        return Reading(note(f"Began to {_attempt(call, place)}", "Its outcome isn't known yet."))
     if call.outcome == "declined" or (call.outcome == "failed" and call.action != "run"):
         return _unsuccessful(call, place)
     match call.action:
@@ -46,7 +48,7 @@ def read_call(call: ToolCalled, place: Place | None) -> Reading:
         case "plan":
             return planning.read_approved_plan(_text(call, "plan"))
         case "ask" if isinstance(answers := call.input.get("answers"), dict) and answers:
-            return planning.read_answers(answers)
+            return questions.read_answers(answers, call.input.get("questions"))
         case "ask":
             return Reading(note("Asked the user a question"), HOUSEKEEPING)
         case "delegate":
@@ -94,11 +96,11 @@ def _tool_name(call: ToolCalled) -> str:
     return f"Used {tool or 'a tool'}" + (f" ({server.rpartition('_')[2]})" if server else "")
 
 
-def _unsuccessful(call: ToolCalled, place: Place | None) -> Reading:
+def _attempt(call: ToolCalled, place: Place | None) -> str:
     path = call.edits[0].path if call.edits else _text(call, "file_path")
     file = shown(relative(path, place)) or "a file"
     pattern = _text(call, "pattern")
-    attempt = {
+    return {
         "run": f"run {without_root(_script(call), place)}",
         "read": f"read {file}",
         "edit": f"edit {file}",
@@ -107,12 +109,18 @@ def _unsuccessful(call: ToolCalled, place: Place | None) -> Reading:
         "ask": "ask the user a question",
         "delegate": f"delegate: {_text(call, 'description')}",
     }.get(call.action, f"use{_tool_name(call).removeprefix('Used')}")
+
+
+def _unsuccessful(call: ToolCalled, place: Place | None) -> Reading:
+    attempt = _attempt(call, place)
     if call.outcome == "failed":
         reason = clipped(without_root(call.output, place).strip().partition("\n")[0], 120)
         return Reading(note(f"Could not {attempt}", reason), HOUSEKEEPING, passed=False)
     title = f"Stopped from trying to {attempt}"
-    if call.action == "plan":
-        title = f"Plan not approved: {planning.plan_subject(_text(call, 'plan'))}".rstrip(": ")
+    details = None
+    if call.action == "plan":  # a client also says no when it carries the plan into a new session
+        plan = planning.read_plan(_text(call, "plan"))
+        title, details = f"Proposed plan: {plan.title}".rstrip(": "), Details(plan)
     said = call.output.partition("the user said:")[2].strip()
     summary = note(title, f"The user said: {said}" if said else "")
-    return Reading(summary, LOOK if said else HOUSEKEEPING, passed=False)
+    return Reading(summary, LOOK if said else HOUSEKEEPING, passed=False, details=details)

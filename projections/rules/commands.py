@@ -11,13 +11,14 @@ from memlog.projections.rules import git, looks, pull_requests
 from memlog.projections.rules.checks import kind_of, read_checks
 from memlog.projections.rules.effects import files_written_by, installed_by
 from memlog.projections.rules.failures import DIAGNOSTIC, error_in, last_line, signature
-from memlog.projections.rules.paths import shown, without_root
+from memlog.projections.rules.paths import is_scratch, relative, shown, without_root
 from memlog.projections.rules.reading import (
     HOUSEKEEPING,
     LOOK,
     MILESTONE,
     RESULT,
     Commit,
+    Details,
     PullRequest,
     Reading,
     note,
@@ -54,9 +55,12 @@ class Run(NamedTuple):
 
 def read_command(call: ToolCalled, script: str, description: str, place: Place | None) -> Reading:
     run = _run(call, script, description, place)
-    commits = git.commits_made(run.commands, script, run.output, exited_well=run.succeeded)
+    here = [each for each in run.commands if not is_scratch(f"{relative(each.folder, place)}/")]
+    commits = git.commits_made(here, script, run.output, exited_well=run.succeeded)
     handled = pull_requests.handled_by(run.commands, script, run.output, exited_well=run.succeeded)
-    return _worded(run, commits, handled)._replace(commits=commits, pull_requests=handled)
+    reading = _worded(run, commits, handled)._replace(commits=commits, pull_requests=handled)
+    merged = git.branch_merged(run.commands, run.output) if run.succeeded else ""
+    return reading._replace(details=Details(merged=merged)) if merged else reading
 
 
 def _worded(run: Run, commits: Sequence[Commit], handled: Sequence[PullRequest]) -> Reading:

@@ -12,6 +12,7 @@ from memlog.projections.rules.reading import (
     RESULT,
     TITLE_LENGTH,
     Reading,
+    defining,
     note,
     was_cut,
 )
@@ -37,6 +38,7 @@ class _Change(NamedTuple):
     narrative: str
     facts: list[str]
     explained: bool
+    names: Sequence[str] = ()
 
 
 def read_edits(edits: Sequence[Edit], place: Place | None) -> Reading:
@@ -49,7 +51,8 @@ def read_edits(edits: Sequence[Edit], place: Place | None) -> Reading:
         facts = [change.title for change in changes]
     concepts = ("what-changed", "why-it-exists") if main.explained else ("what-changed",)
     summary = note(title, main.narrative, facts, type=main.type, concepts=concepts, modified=paths)
-    return Reading(summary, RESULT)
+    names = {path: change.names for path, change in zip(paths, changes, strict=False)}
+    return Reading(summary, RESULT, details=defining(names))
 
 
 def _change(edit: Edit, path: str) -> _Change:
@@ -84,7 +87,9 @@ def _change(edit: Edit, path: str) -> _Change:
     extent = "" if was_cut(edit.diff) else f"+{len(added)} −{len(removed)} lines"
     facts = [*_unsaid(groups, title), extent]
     narrative = comment or ("" if new or gone else _difference(added, removed))
-    return _Change(title, kind, narrative, facts, bool(_REASON.search(comment)))
+    return _Change(
+        title, kind, narrative, facts, bool(_REASON.search(comment)), [*_names(new), *touched]
+    )
 
 
 def _sides(diff: str) -> tuple[list[str], list[str], list[str]]:

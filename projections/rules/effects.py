@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from memlog.events import Place
 from memlog.projections.rules import git
-from memlog.projections.rules.paths import relative
+from memlog.projections.rules.paths import is_scratch, relative
 from memlog.projections.rules.wording import listed
 from memlog.shell import Command
 from memlog.text import vocabulary
@@ -34,7 +34,7 @@ def _modified(command: Command, place: Place | None) -> list[str]:
     elif program in ("sed", "perl") and any(map(_is_in_place, command.arguments)):
         names += [word for word in operands if word][1:]
     paths = [relative(name, place, command.folder) for name in names if not set(name) & set("*${")]
-    return [path for path in paths if not path.startswith(("/tmp/", "/dev/", "/private/tmp/"))]
+    return [path for path in paths if not is_scratch(path)]
 
 
 def _is_in_place(argument: str) -> bool:

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from memlog.events import Note
 from memlog.projections.rules import pull_requests
+from memlog.projections.rules.intents import type_of_change
 from memlog.projections.rules.messages import without_trailers, written_for
-from memlog.projections.rules.prompts import type_of_change
 from memlog.projections.rules.reading import LIST_LENGTH, RESULT, Commit, PullRequest, Reading, note
 from memlog.projections.rules.wording import listed
 from memlog.shell import Command
@@ -99,6 +99,17 @@ def read_action(commands: Sequence[Command], output: str, description: str) -> R
             summary = note(title, description, facts, type="change", concepts=("what-changed",))
             return Reading(summary, RESULT)
     return None
+
+
+def branch_merged(commands: Sequence[Command], output: str) -> str:
+    """By commands that succeeded. Git deletes a branch with `-d` only once it is merged."""
+    for command in commands:
+        verb, operands = subcommand(command) if command.program == "git" else ("", [])
+        merges = verb == "merge" and not re.search("CONFLICT|fatal:|error:|not something", output)
+        deletes = verb == "branch" and "-d" in command.arguments and "error:" not in output
+        if operands and (merges or deletes):
+            return _merged(command, operands).partition(" ")[0].removeprefix("origin/")
+    return ""
 
 
 def diff_facts(output: str) -> tuple[list[str], list[str]]:

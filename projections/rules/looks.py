@@ -6,7 +6,14 @@ from functools import lru_cache
 
 from memlog.events import Place
 from memlog.projections.rules.paths import file_name, fit_title, relative, shown
-from memlog.projections.rules.reading import LIST_LENGTH, TITLE_LENGTH, Reading, note, was_cut
+from memlog.projections.rules.reading import (
+    LIST_LENGTH,
+    TITLE_LENGTH,
+    Reading,
+    defining,
+    note,
+    was_cut,
+)
 from memlog.projections.rules.wording import clipped, fitting, listed
 from memlog.shell import Command
 from memlog.source_code import definitions, is_markdown
@@ -51,7 +58,8 @@ def read_files(paths: Sequence[str], content: str, part: str = "") -> Reading:
     elif not part and content and not was_cut(content):
         part = counted(content.count("\n") + 1, "line")
     concepts = ("how-it-works",) if names else ()
-    return Reading(note(title, part, facts, concepts=concepts, read=paths))
+    details = defining({path: names}) if len(paths) == 1 else None
+    return Reading(note(title, part, facts, concepts=concepts, read=paths), details=details)
 
 
 def read_search(pattern: str, where: str, output: str, place: Place | None) -> Reading:

@@ -5,20 +5,22 @@ from collections.abc import Iterator, Sequence
 
 from memlog.projections.rules.prose import Line, sentences
 from memlog.projections.rules.wording import capitalised
+from memlog.projections.rules.words import topics
 
 _LABEL = (
-    r"(?:(?:suggested|recommended|possible|immediate|the|your|some) )?"
+    r"(?:(?:recommended|immediate|the|your|some|summary of) )?"
     r"(?:next(?: steps?| up| actions?)?|up next|what'?s (?:next|left|remaining)|what remains"
     r"|to-?dos?|(?:still|left) to do|still (?:open|needed|missing|pending)"
-    r"|not (?:yet )?(?:done|implemented)(?: yet)?|follow[- ]?ups?(?: work| items| tasks)?"
-    r"|future work|action items|remaining|outstanding"
+    r"|not (?:yet )?(?:done|implemented)(?: yet)?|follow[- ]?ups?(?: work| items| tasks| needed)?"
+    r"|action (?:items|required|needed)|remaining|outstanding"
     r"|(?:remaining|outstanding|open|pending)(?: [\w-]+){0,2}? "
-    r"(?:work|items?|tasks?|steps?|issues?|to-?dos?))"
+    r"(?:work|items?|tasks?|steps?|issues?|to-?dos?|gaps?))"
 )
 _LIST_OPENER = re.compile(
     rf"\W*(?:here(?:'s| is| are) )?{_LABEL}"
     r"(?: (?:are|is|would be|for [\w ]{1,30}|\([^()]*\)))?\W*"
     r"|.{0,80}\b(?:you(?:'ll| will)?|we|i) still (?:need|have) to(?: do)?:"
+    r"|(?:\w+ ){1,2}(?:things?|items?|steps?|tasks?) (?:left|remains?|remaining|still open):"
     r"|.{0,60}\b(?:as|for) (?:a )?follow[- ]?ups?:?",
     re.IGNORECASE,
 )
@@ -26,6 +28,10 @@ _INLINE = re.compile(
     rf"\W{{0,3}}{_LABEL}(?::| [-–—]) +(.+)"
     r"|(?:the next step|what remains|what's left|all that remains) (?:is|would be|will be) "
     r"(?:to )?(.+)"
+    r"|(?:don't forget|remember) to (.+)"
+    r"|you(?:'ll| will) (?:also )?(?:need|have) to ((?:add|set|update|run|apply|deploy|commit|bump"
+    r"|configure|create|migrate|rotate|enable|install|re\w+) .+)"
+    r"|(?:.{0,200}(?:[,;:]| [-–—]) )?(.{12,160}) (?:is|would be|are) (?:left as )?a follow[- ]?up\."
     r"|(?:.{0,100}[,;] (?:but |and )?)?(?:you|we|i)(?:'ll| will)? still (?:need|have) to (.+)"
     r"|next,? (?:i'll|i will|we'll|we should|we need to|you should) (.+)",
     re.IGNORECASE,
@@ -33,7 +39,7 @@ _INLINE = re.compile(
 _STILL_OPEN = re.compile(
     r"(?:.{0,200}[,;] but |.{0,200}; )?(?:only )?(.{3,120}?) "
     r"(?:(?:is|are) (?:still (?:open|to do|to be done|outstanding|pending|unfinished)|left to do"
-    r"|next)|remains? (?:open|to be done|to do))\.?",
+    r"|pending|next)|remains? (?:open|to be done|to do))\.?",
     re.IGNORECASE,
 )
 # What is "still open" without being work to do, or without being named.
@@ -43,7 +49,9 @@ _NO_WORK = re.compile(
 )
 _STILL_NEEDS = re.compile(
     r".{3,100} (?:still needs? (?:to be \w+|\w+ing|an? |tests?)|(?:is|are)(?: not|n't) "
-    r"(?:done|implemented|written|committed|pushed|tested) yet).{0,80}"
+    r"(?:yet (?:done|implemented|written|wired|handled)|(?:done|implemented|written|wired(?: up)?"
+    r"|handled) yet)|(?:is|are) (?:left for|deferred to) (?:later|a follow)).{0,120}"
+    r"|I (?:haven't|have not) (?:yet \w+ed|\w+ed .{3,100} yet).{0,120}"
 )
 _NO_STEP = re.compile(
     r"\W*(?:none|nothing|n/a|no (?:further|more|other|next|action|remaining)|all done|would you"
@@ -51,18 +59,34 @@ _NO_STEP = re.compile(
     r"|happy to|feel free|up to you|\d+\W*$)|\[[xX]\]|✅|✓|~~|[\"“]",
     re.IGNORECASE,
 )
+_OPTIONAL = re.compile(
+    r"\b(?:optional(?:ly)?|consider|might|may want|could|if (?:you|needed|desired|we)|when you"
+    r"|once you|whenever|i can|nice to have|would (?!be a follow)|up to you|already)\b|✅",
+    re.IGNORECASE,
+)
+# People try things out, commit and merge where no hook sees it, so such a step would never close.
+_UNSEEN = re.compile(
+    r"\W*(?:manual(?:ly)?|(?:smoke[- ])?test(?:ing)?\b|verify|check|confirm|try|open|visit|navigate"
+    r"|click|refresh|reload|restart|review|monitor|watch|wait|look|see|start (?:the|your)|spin up"
+    r"|run `?\w+ (?:run )?(?:dev|start)|commit|push|merge|pr\b|create (?:a|the) (?:pr|pull)|/\w)",
+    re.IGNORECASE,
+)
+_LEANS_BACK = re.compile(r"(?:this|that|these|those|it|they|which|the only|there)\b", re.IGNORECASE)
+_LONGEST = 300
 _SEQUENCE = re.compile(r"[,;] (?:and )?then |; | and then ")
-_ENUMERATION = re.compile(r",? and |, ")
-
-
+_ENUMERATION = re.compile(r"(?:,? and |, )(?![^()]*\))")
 _NUMBER = re.compile(r"\A(?:\[ \] |#\d+ )")
 
 
 def next_steps(lines: Sequence[Line]) -> Iterator[str]:
-    for step in _candidates(lines):
-        step = _NUMBER.sub("", step).strip()
-        if len(step) > 2 and not step.endswith("?") and not _NO_STEP.match(step):
-            yield capitalised(step.rstrip(".:;, "))
+    for candidate in _candidates(lines):
+        said = sentences(_NUMBER.sub("", candidate))
+        if not said or "?" in candidate or _OPTIONAL.search(candidate):
+            continue
+        step = said[0].rstrip(".:;, ")
+        is_none = _NO_STEP.match(step) or _UNSEEN.match(step) or _LEANS_BACK.match(step)
+        if 2 < len(step) <= _LONGEST and topics(step) and not is_none:
+            yield capitalised(step)
 
 
 def _candidates(lines: Sequence[Line]) -> Iterator[str]:
@@ -94,11 +118,11 @@ def _candidates(lines: Sequence[Line]) -> Iterator[str]:
             opener = line
         elif line.kind != "heading" or ": " in line.text:
             for sentence in sentences(line.text):
-                yield from _stated(sentence[:400])
+                yield from _stated(sentence) if len(sentence) < 400 else ()
 
 
 def _stated(sentence: str) -> list[str]:
-    if sentence.endswith(("?", ":")) or _NO_STEP.match(sentence):
+    if sentence.endswith(("?", ":")) or _NO_STEP.match(sentence) or _OPTIONAL.search(sentence):
         return []
     if found := _INLINE.fullmatch(sentence):
         return _SEQUENCE.split(found[found.lastindex or 0])

@@ -9,6 +9,9 @@ from memlog.projections.rules.reading import TITLE_LENGTH
 
 _DRIVE = re.compile(r"[A-Za-z]:[\\/]|\\\\\w")
 _WORKTREE = re.compile(r"\A\.claude/worktrees/[^/]+(?:/|\Z)")
+_SCRATCH = re.compile(
+    r"(?:/private)?/(?:tmp|dev|var/folders)/|(?:[/~]|[A-Za-z]:).*/(?:\.claude|\.codex|\.gemini|Temp)/"
+)
 
 
 @lru_cache(maxsize=4096)
@@ -56,3 +59,8 @@ def fit_title(title: str, path: str) -> str:
 
 def file_name(path: str) -> str:
     return path.rpartition("/")[2]
+
+
+def is_scratch(path: str) -> bool:
+    """Whether a path that `relative` gave is a temporary file, or one of the agent's own."""
+    return bool(_SCRATCH.match(path))

@@ -1,13 +1,20 @@
-"""Calls by which the agent organises its work: to-dos, plans and questions to the user."""
+"""Calls by which the agent organises its work: to-dos and plans."""
 
+import re
 from collections.abc import Sequence
+from itertools import dropwhile, takewhile
 
 from memlog.events import Todo
-from memlog.projections.rules.prose import lines_of
-from memlog.projections.rules.reading import HOUSEKEEPING, MILESTONE, Reading, note
-from memlog.projections.rules.wording import clipped, listed
+from memlog.projections.rules import choices
+from memlog.projections.rules.prose import Line, lines_of, sentences
+from memlog.projections.rules.reading import HOUSEKEEPING, MILESTONE, Details, Plan, Reading, note
+from memlog.projections.rules.wording import as_sentence, capitalised, clipped, listed, whole
 
 _TASK_VERBS = {"pending": "Added", "in_progress": "Started", "completed": "Finished"}
+_PLAN_LABEL = re.compile(r"\A(?:Implementation )?Plan(?::| to| [-–—]) +|:? Implementation Plan\Z")
+_INTENT = re.compile(
+    r"(?:primary request|(?:overall |user's )?goal|intent|task)[\w ]{0,20}(?::|$)", re.I
+)
 _BLAND_HEADINGS = frozenset(
     {"plan", "implementation plan", "summary", "overview", "context", "goal", "problem", "changes"}
 )
@@ -29,40 +36,38 @@ def read_task(task: Todo, description: str) -> Reading:
     return Reading(note(title, description), HOUSEKEEPING)
 
 
-def plan_subject(plan: str) -> str:
-    for line in lines_of(plan[:2000]):
-        if line.text.lower().rstrip(":") not in _BLAND_HEADINGS:
-            return line.text.removeprefix("Plan: ").removeprefix("Plan to ").rstrip(":")
-    return ""
+def read_plan(text: str) -> Plan:
+    lines = list(lines_of(text[:20_000]))
+    titles = (line for line in lines[:12] if line.text.lower().rstrip(":") not in _BLAND_HEADINGS)
+    first = next(titles, None)
+    title = _PLAN_LABEL.sub("", sentences(first.text)[0]).rstrip(":.") if first else ""
+    prose = (line.text for line in lines[:8] if line.kind == "text" and line is not first)
+    said = [each for each in sentences(next(prose, "")[:2000]) if not each.endswith("?")]
+    aim = whole(map(as_sentence, takewhile(lambda each: not each.endswith(":"), said)), 240)
+    named = [title] if choices.names_a_choice(title) else []
+    return Plan(clipped(capitalised(title), 160), aim, (*named, *choices.stated(lines))[:6])
 
 
-def read_approved_plan(plan: str) -> Reading:
-    subject = plan_subject(plan)
-    lines = [line for line in lines_of(plan) if subject not in line.text[: len(subject) + 10]]
-    prose = (line.text for line in lines if line.kind == "text")
-    aim = next((text for text in prose if not text.endswith((":", "?"))), "")
-    items = [line for line in lines if line.kind == "item" and not line.indent]
-    steps = [clipped(line.text.rstrip(":"), 110) for line in items]
-    if steps and subject.endswith("Plan") and len(subject.split()) <= 3:  # it names no subject
-        subject = listed([step.partition(" - ")[0] for step in steps], 70)
-    title = f"Approved plan: {subject}" if subject else "Approved the plan"
-    summary = note(title, aim, steps[:8], type="decision", concepts=("why-it-exists",))
-    return Reading(summary, MILESTONE)
-
-
-def read_answers(answers: dict[str, object]) -> Reading:
-    pairs = [(clipped(str(asked), 200), _chosen(answer)) for asked, answer in answers.items()]
-    (question, answer), *others = pairs
-    title = f"User chose: {'; '.join(chosen for _, chosen in pairs)}"
-    if not others and len(title) + len(question) < 98:
-        title += f" ({question})"
-    facts = [f"{asked} → {chosen}" for asked, chosen in pairs] if others else [answer]
-    summary = note(
-        title, "" if others else question, facts, type="decision", concepts=("trade-off",)
+def aim_of_compaction(summary: str) -> str:
+    """The first sentence of its first section, which clients ask to be about the user's intent."""
+    after = dropwhile(lambda line: not _opens_a_section(line), lines_of(summary[:20_000]))
+    texts = (
+        line.text.partition(": ")[2] if _opens_a_section(line) else line.text for line in after
     )
-    return Reading(summary, MILESTONE)
+    said = (each for text in texts for each in sentences(text) if not each.endswith(":"))
+    return whole([next(said, "")], 130).rstrip(".")
 
 
-def _chosen(answer: object) -> str:
-    text = ", ".join(map(str, answer)) if isinstance(answer, list) else str(answer)
-    return clipped(text.replace(" (Recommended)", ""), 300)
+def _opens_a_section(line: Line) -> bool:
+    return bool(_INTENT.match(line.text))
+
+
+def read_approved_plan(text: str) -> Reading:
+    plan = read_plan(text)
+    items = [line for line in lines_of(text) if line.kind == "item" and not line.indent]
+    steps = [clipped(line.text.rstrip(":"), 110) for line in items]
+    if steps and plan.title.endswith("Plan") and len(plan.title.split()) <= 3:  # it names nothing
+        plan = plan._replace(title=listed([step.partition(" - ")[0] for step in steps], 70))
+    title = f"Approved plan: {plan.title}" if plan.title else "Approved the plan"
+    summary = note(title, plan.aim, steps[:8], type="decision", concepts=("why-it-exists",))
+    return Reading(summary, MILESTONE, details=Details(plan))

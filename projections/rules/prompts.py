@@ -1,65 +1,174 @@
-"""What a prompt asks for."""
+"""What a prompt asks for, and how it stands to what went before."""
 
 import re
+from functools import lru_cache
+from typing import NamedTuple
 
-from memlog.projections.rules.prose import lines_of, sentences
-from memlog.projections.rules.wording import capitalised, clipped
+from memlog.projections.rules import choices
+from memlog.projections.rules.drafts import asks_for_a_draft
+from memlog.projections.rules.planning import read_plan
+from memlog.projections.rules.prose import Line, lines_of, sentences
+from memlog.projections.rules.reading import Plan
+from memlog.projections.rules.replies import finished_in, said_in, withdrawn_in
+from memlog.projections.rules.tickets import tickets_in
+from memlog.projections.rules.wording import as_sentence, capitalised, clipped, whole
+from memlog.projections.rules.words import is_order, length, stemmed, topics
 
-_LONGEST_REQUEST = 160
+_TITLE = 110
 _ASSENT = (
     r"(?:yes|yeah|yep|yup|y|no|nope|ok(?:ay)?|sure|please|thanks|thank you|great|good|nice|cool"
-    r"|perfect|right|alright|ah|oh|hm+|so|and|now|then|lgtm|hi|hey|hello)"
+    r"|perfect|right|alright|ah|oh|hm+|so|and|now|then|lgtm|hi|hey|hello|well|awesome|agreed"
+    r"|very nice|all good|makes sense|(?:sounds|looks) good|next|finally|question|beautiful)"
 )
-_GO_ON = re.compile(
-    rf"(?:\W++|(?:{_ASSENT}|continue|proceed|resume|go(?: on| ahead| for it)?|carry on|keep going"
-    r"|(?:let'?s )?do (?:it|that|this|so|both)|(?:sounds|looks) good|try again|retry|next|done"
-    r"|both|all|\d{1,2}|[a-d]|/(?:clear|compact|exit|model|status|cost))\b)*+",
+_OPENER = re.compile(
+    rf"(?:{_ASSENT}[,.!:]+ +|(?:please|ok|okay|now|so|and|question|(?:can|could|would) you|let'?s"
+    r"|i(?: want| need|'d like| would like)(?: you)? to|we (?:need|have) to) +)++",
     re.IGNORECASE,
 )
-_OPENER = re.compile(rf"(?:{_ASSENT}[,.!]+ +|please )++", re.IGNORECASE)
-_PLAN = re.compile(r"Implement the following plan:\s+#* *(?:Plan: )?([^\n]+)")
-_INTENTS = {
-    "bugfix": re.compile(
-        r"\b(?:fix(?:e[sd]|ing)?(?! (?:the |a |this )?(?:typo|docs?|readme|comments?|wording))"
-        r"|hotfix|bugs?|bugfix|broken|crash(?:es|ed|ing)?|regression|failing|fails|debug:"
-        r"|(?:not|n't|doesn't|isn't|stopped) work(?:ing)?)\b"
-    ),
-    "refactor": re.compile(
-        r"\b(?:refactor\w*|renam(?:e|ing)|extract|simplify|clean ?up|tidy|de-?dup\w*|restructure"
-        r"|reorgani[sz]e|consolidate|duplicat(?:ed|ion)|dead code|unused)\b|^(?:move|split)\b"
-    ),
-    "feature": re.compile(
-        r"\b(?:add|implement|create|introduce|feat)\b|^(?:build|support|write)\b"
-    ),
-}
+# A prompt of these words alone sees the work in hand through, and asks for no other.
+_GOING_ON = stemmed(
+    "yeah yep yup nope great nice cool perfect right alright ah oh hm hmm lgtm hi hey hello awesome"
+    " agreed sense sounds fine continue proceed resume ahead carry keep going try retry next done"
+    " left remaining rest finish commit push merge ship pr pull request open create branch main"
+    " change changes run rerun test tests lint build check typecheck fix error errors everything"
+    " implement plan phase step option apply first second last clear compact exit model status cost"
+)
+_SHIPPING = stemmed("commit push merge ship pr")
+_PLAN = re.compile(r"\s*Implement the following plan:?\s*")
+_COMMAND = re.compile(r"/(?:[\w-]+:)*([\w-]+)(?:\s+|\Z)")
+_PATH = re.compile(
+    r"(?<![^\s(`'\"])@?(?:[\w.~@()\[\]-]*/){2,}([\w.@()\[\]-]+/?)|(?<!\S)@(?=\S+[./])"
+)
+_SOFT_BREAK = re.compile(r"(?<=[\w,]) ?\r?\n(?=[a-z])(?![^\n]*[:={(])")
+_DATED = re.compile(r"\b\d{4}-\d\d-\d\d-(?=[a-z])")
+_ATTACHMENT = re.compile(r"\[(?:Image|Pasted text)[^\]]{0,200}\]|\bultrathink\b")
+_PASTED = re.compile(
+    r"\W*(?:\d\d+[-/:]\d\d|Traceback|File \"|at \S+ \(|[\w.]*(?:Error|Exception)\b\S*:|panic:"
+    r"|npm ERR|(?:ERROR|WARN\w*|INFO|DEBUG|FAIL\w*|GET|POST)\b|error(?:\[\w+\])?:)"
+    r"|[{<$#⏺⎿│]|\[[^\]]*\]"
+)
+_REFERS_BACK = re.compile(
+    r"(?:also|but|no|nope|not|still|again|instead|actually|wait|hm+|why|undo|revert|same|what about"
+    r"|how about|i mean|one (?:more|last)|it|its|it's|that|this|these|those|they|yes|yeah|yep)\b"
+    r"|(?:\S+ ){1,3}(?:it|that|them|those)\b(?! \w+ (?:is|are)\b)|.*\b(?:too|as well|again)\W*$"
+    r"|.*\byou (?:just |'ve |have )?(?:\w+ed|did|made|wrote|said|broke)\b",
+    re.IGNORECASE,
+)
+_OBJECTS = re.compile(
+    r"^\W*(?:nope|undo|revert|wrong)\b|\bstill (?:not|no|does|is|isn|get|see|fail|broken|the same"
+    r"|\w+s\b|\w+ing)|\b(?:did|does|is)(?:n'?t| not) (?:work|help|fix)|\bnot working"
+    r"|\bsame (?:error|issue|problem)|\b(?:undo|revert|roll back) (?:it|that|this|the|your)"
+    r"|changed my mind",
+    re.IGNORECASE,
+)
+_MERGED = re.compile(
+    r"\b(?:pr|pull request|branch)(?: #?\d+)? (?:is|was|got|has been) (?:now |just )?merged\b"
+    r"|^(?:i(?:'ve| have)? )?(?:just )?merged (?:it|the (?:pr|pull request|branch))\b",
+    re.IGNORECASE,
+)
+
+
+class Request(NamedTuple):
+    title: str = ""  # empty for a prompt that only says to go on
+    is_telling: bool = False  # the title is whole, and says by itself what the work is
+    topics: frozenset[str] = frozenset()
+    words: int = 0
+    command: str = ""  # the name of a slash command
+    plan: Plan | None = None
+    is_order: bool = False
+    is_pasted: bool = False  # nothing in it was typed
+    refers_back: bool = False
+    objects: bool = False  # to what was just done
+    wants_draft: bool = False
+    says_merged: bool = False
+    decisions: tuple[str, ...] = ()
+    finished: tuple[str, ...] = ()
+    withdrawn: tuple[str, ...] = ()
+    tickets: tuple[str, ...] = ()
 
 
 def read_request(prompt: str) -> str:
     """The request in one line, or "" for a prompt that only says to go on."""
+    return read_prompt(prompt).title
+
+
+@lru_cache(maxsize=2048)
+def read_prompt(prompt: str) -> Request:
     prompt = prompt.lstrip("\ufeff").strip()
-    if _GO_ON.fullmatch(prompt[:200]):
-        return ""
-    if plan := _PLAN.match(prompt):
-        return clipped(f"Implement the plan: {plan[1]}", _LONGEST_REQUEST)
-    text = " ".join(line.text for line in lines_of(prompt[:4000])) or prompt[:4000]
-    if opener := _OPENER.match(text):
-        text = text[opener.end() :] or text
-    if len(text) > _LONGEST_REQUEST:
-        # After a long paste or a long story, the question often comes last.
-        first, *others = sentences(text)
-        if len(prompt) < 4000 and others and others[-1].endswith("?") and len(others[-1]) < 90:
-            text = f"{clipped(first, _LONGEST_REQUEST - len(others[-1]) - 1)} {others[-1]}"
-    return clipped(capitalised(text), _LONGEST_REQUEST)
+    if plan := _plan_in(prompt):
+        aim = f"{plan.title} {plan.aim}"
+        return Request(
+            plan.title, True, topics(aim), length(aim), plan=plan, is_order=True
+        )._replace(decisions=plan.decisions, tickets=tuple(tickets_in(aim)))
+    command = _COMMAND.match(prompt)
+    text = _ATTACHMENT.sub("", prompt[command.end() if command else 0 : 4000])
+    typed = [line for line in lines_of(_SOFT_BREAK.sub(" ", text)) if _is_typed(line)]
+    # In a long prompt, what follows the opening is mostly somebody else's words.
+    own = typed if len(prompt) < 1000 else typed[:1]
+    said = said_in(own)
+    told = [each.rstrip(":") for line in typed[:4] for each in sentences(_shortened(line.text))]
+    opening = " ".join(told) or _shortened(text[:400])
+    about = frozenset(word for word in topics(opening) if not word.isdigit())
+    title, is_whole = _title(told or [opening]) if about - _GOING_ON else ("", False)
+    if command and not topics(command[1]).isdisjoint(_SHIPPING):
+        title = ""
+    elif command and (title or topics(command[1]) - _GOING_ON):
+        name = capitalised(re.sub("[-_]", " ", command[1]))
+        title = f"{name}: {title}" if title else f"/{command[1]}"
+    core = _without_opener(opening)
+    refers_back = bool(_REFERS_BACK.match(core[:300])) and not command
+    return Request(
+        title=title,
+        is_telling=is_whole and bool(typed) and len(about) > 1 and not refers_back,
+        topics=about - _GOING_ON,
+        words=length(opening),
+        command=command[1] if command else "",
+        is_order=any(is_order(_without_opener(each)) for each in said[:4]),
+        is_pasted=bool(text.strip()) and not typed and not command,
+        refers_back=refers_back,
+        objects=any(map(_OBJECTS.search, said[:3])),
+        wants_draft=asks_for_a_draft(opening),
+        says_merged=any(_MERGED.search(each) and "?" not in each for each in said),
+        decisions=tuple(choices.stated(own, by_user=True))[:3],
+        finished=finished_in(said),
+        withdrawn=withdrawn_in(said),
+        tickets=tuple(tickets_in(" ".join(line.text for line in own) or text[:200])),
+    )
 
 
-def intents(text: str) -> list[str]:
-    """Which of bugfix, refactor and feature the text asks for, in the order that it does."""
-    opening = text[:600].lower().lstrip()
-    found = {kind: pattern.search(opening) for kind, pattern in _INTENTS.items()}
-    return [kind for _, kind in sorted((at.start(), kind) for kind, at in found.items() if at)]
+def _plan_in(prompt: str) -> Plan | None:
+    """As a client passes one on, or any document with a title and sections."""
+    if lead := _PLAN.match(prompt):
+        return read_plan(prompt[lead.end() :])
+    return read_plan(prompt) if prompt.startswith("# ") and "\n## " in prompt else None
 
 
-def type_of_change(subject: str) -> str:
-    """The type of a commit, by its subject."""
-    is_chore = re.match(r"(?:docs|chore|ci|style|test|build)[:(]", subject)
-    return "change" if is_chore else (*intents(subject), "change")[0]
+def _is_typed(line: Line) -> bool:
+    text = _shortened(line.text[:200])
+    letters = sum(each.isalpha() or each in " ,.'`-" for each in text)
+    return letters >= 0.8 * len(text) > 0 and not _PASTED.match(text)
+
+
+def _shortened(text: str) -> str:
+    """With a file's name in place of its path."""
+    return " ".join(_DATED.sub("", _PATH.sub(lambda path: path[1] or "", text[:1500])).split())
+
+
+def _without_opener(text: str) -> str:
+    opener = _OPENER.match(text)
+    return text[opener.end() :] or text if opener else text
+
+
+def _title(said: list[str]) -> tuple[str, bool]:
+    """With whether it is made of whole sentences."""
+    first, *rest = [_without_opener(each) for each in said if topics(each) - _GOING_ON] or said
+    # After a story or a paste, the order or the question often comes last.
+    asking = [each for each in rest if each.endswith("?") or is_order(each)]
+    is_clear = is_order(first) or first.endswith("?")
+    parts = [first, *(asking or ([] if is_clear else rest))][: 2 if is_clear or asking else 3]
+    title = whole(map(as_sentence, parts), _TITLE + 40)
+    if asking and not is_clear and asking[0] not in title and len(topics(asking[0])) > 3:
+        title = whole([as_sentence(asking[0])], _TITLE)
+    if not title or len(title) > _TITLE + 60:
+        return clipped(capitalised(first), _TITLE + 40), False
+    return title.rstrip(".:, "), True

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from memlog.projections.rules.wording import capitalised, clipped
@@ -9,7 +10,12 @@ from memlog.projections.rules.wording import capitalised, clipped
 _MARKER = re.compile(r"(?:(#{1,6})|[-*+•]|\d{1,3}[.)])\s+")
 _BOLD_LINE = re.compile(r"\*\*[^*]+\*\*:?")
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{1,500}\)")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)\s+(?=[^a-z])|(?<=[。！？])")
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!\b\w\.\w\.)(?<!\bvs\.)(?<!\.\.\.)(?<!\b\w\.)\s+(?=[^a-z])|(?<=[。！？])"
+    r"|(?<=\w\w\w[.!?])(?<!etc\.)(?<!incl\.)(?<!approx\.)(?<!bzw\.)\s+"
+)
+_ENCLOSED = re.compile(r'`[^`]{1,300}`|\([^()]{1,300}\)|"[^"]{1,200}"|“[^”]{1,200}”')
+_WRAP = re.compile(r"(?<=[^\n]{45})\n[ \t]*+(?![-*+•#|\n]|\d+[.)] |```)")
 _FILLER = re.compile(
     r"(?:(?:all )?done|perfect|great|excellent|ok(?:ay)?|sure|got it|right|exactly|yes, exactly"
     r"|(?:good|great|fair|nice) (?:question|catch|point|idea|call|find|thinking)"
@@ -31,25 +37,44 @@ _ENOUGH = 60  # characters, after which a new paragraph adds more noise than new
 
 
 class Line(NamedTuple):
-    kind: Literal["heading", "item", "text"]
+    kind: Literal["heading", "item", "text", "block", "rule"]  # a block is code, a table or a quote
     text: str
     indent: int
+    level: int = 0  # of a heading that is marked as one
 
 
 def lines_of(markdown: str) -> Iterator[Line]:
+    """The prose alone."""
+    return (line for line in outline_of(markdown) if line.text)
+
+
+def outline_of(markdown: str) -> Iterator[Line]:
+    """The prose, and an empty line of its kind wherever something else stands."""
     fence = ""
     for raw in markdown.removeprefix("\ufeff").splitlines():
         line = raw.strip()
+        indent = len(raw) - len(raw.lstrip())
         if fence:
             fence = "" if line.startswith(fence) and not line.strip(fence[0]) else fence
+        elif not line:
+            continue
         elif line.startswith(("```", "~~~")) and line[:3] not in line.lstrip(line[0]):
             fence = line[: len(line) - len(line.lstrip(line[0]))]
-        elif line.strip("-=*_─ ") and line[0] not in ">|":
-            indent = len(raw) - len(raw.lstrip())
-            if marker := _MARKER.match(line):
-                yield Line("heading" if marker[1] else "item", plain(line[marker.end() :]), indent)
-            elif indent < 4:  # deeper than that, it is code
-                yield Line("heading" if _BOLD_LINE.fullmatch(line) else "text", plain(line), indent)
+            yield Line("block", "", indent)
+        elif not line.strip("-=*_─ "):
+            yield Line("rule", "", indent)
+        elif marker := _MARKER.match(line):
+            text = plain(line[marker.end() :])
+            yield Line("heading" if marker[1] else "item", text, indent, len(marker[1] or ""))
+        elif line[0] in ">|" or indent >= 4:
+            yield Line("block", "", indent)
+        else:
+            yield Line("heading" if _BOLD_LINE.fullmatch(line) else "text", plain(line), indent)
+
+
+def unwrapped(text: str) -> str:
+    """With each paragraph or item on one line, where it was wrapped as commit messages are."""
+    return _WRAP.sub(" ", text.replace("\r\n", "\n"))
 
 
 def plain(text: str) -> str:
@@ -58,7 +83,16 @@ def plain(text: str) -> str:
 
 
 def sentences(text: str) -> list[str]:
-    return [sentence for sentence in _SENTENCE_END.split(text) if sentence]
+    """A full stop within code, brackets or quotation marks ends nothing."""
+    masked = _ENCLOSED.sub(lambda span: "X" * len(span[0]), text)
+    edges = [0, *(end.end() for end in _SENTENCE_END.finditer(masked)), len(text)]
+    return [sentence for start, end in pairwise(edges) if (sentence := text[start:end].strip())]
+
+
+def without_filler(sentence: str) -> str:
+    while filler := _FILLER.match(sentence):
+        sentence = sentence[filler.end() :]
+    return sentence
 
 
 def gist(markdown: str, limit: int = 200) -> str:
@@ -88,8 +122,7 @@ def gist(markdown: str, limit: int = 200) -> str:
 
 def _statements(text: str) -> Iterator[str]:
     for sentence in sentences(text[:2000]):
-        while filler := _FILLER.match(sentence):
-            sentence = sentence[filler.end() :]
+        sentence = without_filler(sentence)
         if sentence.strip("`. ") and not sentence.endswith("?") and not _PREAMBLE.match(sentence):
             yield capitalised(sentence) + ("" if sentence[-1] in ".!:。！" else ".")
 

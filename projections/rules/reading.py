@@ -1,18 +1,20 @@
 """What the rules make of one call, and the limits that every note keeps to."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from memlog.events import Note
 from memlog.projections.rules.wording import clipped
+from memlog.source_code import is_markdown
 
 HOUSEKEEPING, LOOK, RESULT, MILESTONE = range(4)
 TITLE_LENGTH = 100
 LIST_LENGTH = 900  # of the names in one fact; beyond it they are only counted
 _LINE_LENGTH = 240
 _MOST_FILES = 50
+_MOST_NAMES = 40
 
 
 class Commit(Struct, frozen=True):
@@ -50,12 +52,13 @@ class Plan(NamedTuple):
 
 
 class Details(NamedTuple):
-    """What a few calls tell the summaries, beyond their note."""
+    """What a call tells the summaries, beyond its note."""
 
     plan: Plan | None = None  # approved or not
     choices: tuple[Choice, ...] = ()
     merged: str = ""  # a branch
     failing: tuple[str, ...] = ()  # tests
+    names: tuple[tuple[str, tuple[str, ...]], ...] = ()  # each file with what it defines
 
 
 class Reading(NamedTuple):
@@ -104,6 +107,16 @@ def note(
         files_read=_distinct(read),
         files_modified=_distinct(modified),
     )
+
+
+def defining(names: Mapping[str, Sequence[str]]) -> Details | None:
+    """The details of a call that showed these definitions in these files."""
+    shown = tuple(
+        (path, tuple(each[:_MOST_NAMES]))
+        for path, each in names.items()
+        if each and not is_markdown(path)
+    )
+    return Details(names=shown) if shown else None
 
 
 def was_cut(text: str) -> bool:

@@ -4,22 +4,17 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from memlog.projections.rules import accounts, causes, choices
+from memlog.projections.rules.drafts import without_drafts
 from memlog.projections.rules.next_steps import next_steps
-from memlog.projections.rules.prose import Line, gist, lines_of, sentences
+from memlog.projections.rules.prose import Line, outline_of, sentences
 from memlog.projections.rules.wording import clipped
 
-_DECISION = re.compile(
-    r"(?:(?:so|ok|okay),? )?(?:(?:we|i)(?:'ve| have)? (?:decided|chose|opted|agreed (?:on|to)"
-    r"|settled on|went with)|(?:we|i)(?:'ll| will|'re|'m) (?:go|going|stick|sticking) with"
-    r"|(?:design )?decision: \S|decided (?:to|on|against)|went with|going with|opted (?:for|to)"
-    r"|chose |i (?:used|kept|picked) .{3,100} (?:instead of|rather than) )",
-    re.IGNORECASE,
-)
-_DECISIONS = re.compile(r"(?:key |design )*decisions?(?: made)?:?", re.IGNORECASE)
 _DONE = re.compile(
-    r"^\W*(?:(?:i|we)(?:'ve| have)? )?(?:also |now |successfully )?(?:added|fixed|implemented|wrote"
+    r"(?:^\W*|[:—–] )(?:(?:i|we)(?:'ve| have)? )?(?:also |now |successfully )?"
+    r"(?:added|fixed|implemented|wrote"
     r"|written|built|created|removed|deleted|updated|renamed|moved|migrated|finished|completed"
-    r"|committed|pushed|merged|replaced|refactored|documented|deployed|resolved)\b"
+    r"|committed|pushed|merged|replaced|refactored|documented|deployed|resolved|switched)\b"
     r"|\b(?:is|are) (?:now )?(?:done|finished|complete|fixed|implemented|merged|in place)\b"
     r"|\b(?:has|have) been (?:added|fixed|implemented|removed|updated|written)\b"
     r"|\bnow (?:works?|pass(?:es)?|has|have|supports?)\b|\b(?:is|are) now \w+ed\b"
@@ -29,7 +24,29 @@ _DONE = re.compile(
 _RESERVED = re.compile(
     r"n't\b|\?$|\b(?:not|if|once|when|until|would|should|will|yet|still|but)\b", re.IGNORECASE
 )
+_ALL_DONE = re.compile(
+    r"\W*(?:(?:perfect|great)\W+)?(?:done\b|all (?:\w+ ){0,4}(?:done|complete|implemented|finished"
+    r"|applied|pass|set)|(?:the )?implementation (?:is )?complete|everything (?:is|works)"
+    r"|i(?:'ve| have) (?:successfully|completed|finished))",
+    re.IGNORECASE,
+)
+_EXCUSES = re.compile(
+    r"pre-?existing|unrelated|\bflaky|not (?:related|caused|from|introduced)|as expected"
+    r"|\b(?:all|tests?|builds?|lint\w*|checks?|typecheck) (?:\w+ ){0,2}(?:pass|succeed|clean)"
+    r"(?!.*\b(?:fail|but|except))",
+    re.IGNORECASE,
+)
+_SEEKS_APPROVAL = re.compile(r"^(?:does|do|is|are|which|what|how|sound|thoughts|agree)", re.I)
 _CLAUSE = re.compile(r"; |, but ")
+_WITHDRAWS = re.compile(
+    r"\b(?:no need|no longer (?:need|necessary|required)\w*|(?:do|does|wo|did)(?:n'?t| not) need"
+    r"|(?:is|are|was|were)(?:n't| not) (?:needed|necessary|required|worth)|not needed|unnecessary"
+    r"|(?:it|that|the \w+) was(?:n't| not) (?:the|an?) |never ?mind|forget (?:about|the)|scrap"
+    r"|(?:we|i)(?: won't| will not|'re not going to)|decided (?:against|not to)|ruled out"
+    r"|don'?t (?:bother|do)|out of scope|skip(?:ped|ping)? the)"
+    r"|^(?:let'?s )?(?:skip|drop|cancel) ",
+    re.IGNORECASE,
+)
 
 
 class Closing(NamedTuple):
@@ -39,38 +56,60 @@ class Closing(NamedTuple):
     decisions: tuple[str, ...] = ()
     next_steps: tuple[str, ...] = ()
     finished: tuple[str, ...] = ()  # the statements that something is done
+    withdrawn: tuple[str, ...] = ()  # and those that something needn't be
+    report: str = ""  # the outcome for a turn that changed something, if it is another
+    verdict: str = ""  # that the work is complete, and no more
+    cause: str = ""
+    dead_ends: tuple[str, ...] = ()
+    question: str = ""  # with which it ends
+    in_passing: bool = False  # the agent was about to go on
+    says_all_done: bool = False
+    excuses: bool = False  # it says that the checks pass, or that what fails is not its doing
 
 
 def read_reply(text: str) -> Closing:
-    lines = list(lines_of(text))
-    said = [each[:400] for line in lines if line.kind != "heading" for each in sentences(line.text)]
+    everything = list(outline_of(text))
+    outline = list(without_drafts(everything))
+    lines = [line for line in outline if line.text]
+    said = said_in(lines)
     steps = _distinct(next_steps(lines), 12)
-    stated = [each for each in said if _DECISION.match(each) and not each.endswith(("?", ":"))]
-    clauses = (clause for sentence in said for clause in _CLAUSE.split(sentence))
-    done = (
-        clause
-        for clause in clauses
-        if " " in clause
-        and _DONE.search(clause)
-        and not _RESERVED.search(clause)
-        and clause.rstrip(".") not in steps
-    )
+    ending = said_in(line for line in everything[-3:] if line.text)
+    question = next((each for each in reversed(ending) if each.endswith(("?", "？"))), "")
+    outcome, report = accounts.accounts(outline)
     return Closing(
-        outcome=gist(text, 240),
-        decisions=_distinct([*stated, *_listed_decisions(lines)], 6),
+        outcome=outcome,
+        report=report,
+        verdict=accounts.verdict(lines),
+        decisions=_distinct(choices.stated(lines, lists=not _SEEKS_APPROVAL.search(question)), 6),
         next_steps=steps,
-        finished=_distinct(done, 20),
+        finished=tuple(each for each in finished_in(said) if each.rstrip(".") not in steps),
+        withdrawn=withdrawn_in(said),
+        cause=causes.cause(lines),
+        dead_ends=_distinct(causes.dead_ends(said), 3),
+        question=question,
+        in_passing=accounts.is_in_passing(everything),
+        says_all_done=not steps and any(_ALL_DONE.match(line.text) for line in lines[:3]),
+        excuses=any(map(_EXCUSES.search, said)),
     )
 
 
-def _listed_decisions(lines: list[Line]) -> Iterable[str]:
-    under_label = False
-    for line in lines:
-        if line.kind != "item":
-            under_label = bool(_DECISIONS.fullmatch(line.text))
-        elif under_label and not line.indent and not line.text.endswith(("?", ":")):
-            yield line.text
+def said_in(lines: Iterable[Line]) -> list[str]:
+    """The sentences, but for those too long to be one."""
+    prose = (line.text for line in lines if line.kind != "heading")
+    return [each for text in prose for each in sentences(text[:4000]) if len(each) <= 400]
+
+
+def finished_in(said: Iterable[str]) -> tuple[str, ...]:
+    clauses = (clause for sentence in said for clause in _CLAUSE.split(sentence))
+    return _distinct(
+        (c for c in clauses if " " in c and _DONE.search(c) and not _RESERVED.search(c)), 20
+    )
+
+
+def withdrawn_in(said: Iterable[str]) -> tuple[str, ...]:
+    clauses = (clause for sentence in said for clause in _CLAUSE.split(sentence))
+    return _distinct((c for c in clauses if _WITHDRAWS.search(c) and not c.endswith("?")), 6)
 
 
 def _distinct(texts: Iterable[str], most: int) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, (clipped(text, 200) for text in texts))))[:most]
+    return tuple(dict.fromkeys(filter(None, (clipped(text, 400) for text in texts))))[:most]

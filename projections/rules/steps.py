@@ -1,36 +1,24 @@
-"""Comparing next steps with one another, and with what was done later.
-
-Dropping a step that is still open is the worse error, so in doubt the answer is no.
-"""
+"""Comparing next steps with one another, and with what was said and done later."""
 
 import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
+from memlog.projections.rules.words import share, stemmed, stems, topics
 
-_STEMMER = (
-    TextAnalyzerBuilder(Tokenizer.simple())
-    .filter(Filter.lowercase())
-    .filter(Filter.stemmer("english"))
-    .build()
-)
-_EMPTY = frozenset(
-    _STEMMER.analyze(
-        "a an the to of for in on at by with from into and or as is are was were be been it its"
-        " this that these those i we you ve s now also then all new per has have so our your"
-        " add write wrote written build built create implement make made do done finish complete"
-        " feat chore"
-    )
+_EMPTY = stemmed(
+    "a an the to of for in on at by with from into and or as is are was were be been it its"
+    " this that these those i we you ve s now also then all new per has have so our your"
+    " add write wrote written build built create implement make made do done finish complete"
+    " feat chore"
 )
 _SYNONYMS = {"delet": "remov", "drop": "remov", "resolv": "fix", "document": "doc", "ran": "run"}
 # Work about a thing, which is not the thing itself.
-_ASPECTS = frozenset(
-    _STEMMER.analyze(
-        "test doc plan design review investigate research explore read check remove revert disable"
-        " fix stub draft start prepare spec rename refactor deploy commit todo"
-    )
+_ASPECTS = stemmed(
+    "test doc plan design review investigate research explore read check remove revert disable"
+    " fix stub draft start prepare spec rename refactor deploy commit todo"
 )
+_ROUNDABOUT = stemmed("test doc plan design review investigate research explore stub draft spec")
 _UNFINISHED = re.compile(
     r"n't\b|\b(?:not|never|no|yet|still|will|would|should|could|might|needs?|todo|wip|partial(?:ly)?"
     r"|partly|pending|remains?|later|next|fail(?:s|ed|ing)?|except|if)\b|\?"
@@ -39,6 +27,13 @@ _CIRCUMSTANCE = re.compile(r" (?:for|to|with|in|on|so|before|ahead of|and) ")
 _ASIDE = re.compile(r" \([^()]*\)")
 _ORIGIN = re.compile(r"\bfrom (\w+)")
 _VERDICTS = ("pass", "work")
+_BRIEF = 5  # words. A longer step is never repeated word for word.
+_EXPLANATION = re.compile(r" [-–—] |: ")
+_CHORES = {
+    "tests": re.compile(r"(?:re-?)?run (?:the |all |full )*(?:\w+ )?tests?(?: suite)?", re.I),
+    "commit": re.compile(r"commit(?: (?:the|all|these|changes|it|work))*", re.I),
+    "pull request": re.compile(r"(?:open|create) (?:an? |the )?(?:pr|pull request)", re.I),
+}
 
 
 class _Words(NamedTuple):
@@ -46,7 +41,8 @@ class _Words(NamedTuple):
 
     all: frozenset[str]
     head: frozenset[str]  # those before the first "for", "with" or the like
-    topics: frozenset[str]  # "add comment pagination" and "paginate comments" are about pagination
+    focus: frozenset[str]  # "add order export" and "export orders" are both about the export
+    name: frozenset[str]  # those before a dash or a colon that explains them
     first: str
     origin: str  # the word after "from", which tells a move from its reverse
     reservations: frozenset[str]
@@ -74,9 +70,11 @@ def finishes(statement: str, step: str) -> bool:
     said, wanted = _words(statement), _words(step)
     if not wanted.all:
         return statement.casefold() == step.casefold()
-    if said.topics.isdisjoint(wanted.all) or not said.reservations <= wanted.reservations:
+    if not said.reservations <= wanted.reservations or _are_opposed(said, wanted):
         return False
-    if (said.head & _ASPECTS) - wanted.all or _are_opposed(said, wanted):
+    if len(wanted.all) > _BRIEF:
+        return _covers(said, wanted)
+    if said.focus.isdisjoint(wanted.all) or (said.head & _ASPECTS) - wanted.all:
         return False
     missing, extra = wanted.all - said.all, said.all - wanted.all
     if not missing:
@@ -86,6 +84,31 @@ def finishes(statement: str, step: str) -> bool:
     return not is_vital and not extra and len(missing) * 2 <= len(wanted.all)
 
 
+def withdraws(statement: str, step: str) -> bool:
+    """Whether a statement that something isn't needed, or wasn't so, is about this step."""
+    wanted = topics(_EXPLANATION.split(step, maxsplit=1)[0]) or topics(step)
+    said = topics(statement)
+    return share(wanted, said) > 0.5 or (len(wanted & said) > 1 and share(said, wanted) >= 0.5)
+
+
+def resembles(first: str, second: str) -> bool:
+    """Whether one may be the other in a model's words."""
+    briefer, fuller = sorted((_words(first).all, _words(second).all), key=len)
+    return first == second or share(briefer, fuller) > 0.6
+
+
+def chore_in(step: str) -> str:
+    """What does a step that names no work of its own: "tests", "commit" or "pull request"."""
+    return next((name for name, pattern in _CHORES.items() if pattern.fullmatch(step)), "")
+
+
+def _covers(said: _Words, wanted: _Words) -> bool:
+    if (said.head & _ROUNDABOUT) - wanted.all or (wanted.head & _ROUNDABOUT) - said.all:
+        return False
+    has_name = len(wanted.name) > 1 and wanted.name <= said.all
+    return has_name or share(wanted.all, said.all) >= 0.6
+
+
 def _are_opposed(one: _Words, other: _Words) -> bool:
     return bool(one.origin and other.origin) and one.origin != other.origin
 
@@ -93,21 +116,21 @@ def _are_opposed(one: _Words, other: _Words) -> bool:
 @lru_cache(maxsize=8192)
 def _words(text: str) -> _Words:
     text = _ASIDE.sub("", text[:400].lower()).removeprefix("feat: ")
-    stems = _stems(text)
-    head = _stems(_CIRCUMSTANCE.split(text, maxsplit=1)[0]) or stems
+    found = _stems(text)
+    head = _stems(_CIRCUMSTANCE.split(text, maxsplit=1)[0]) or found
     last = [stem for stem in head if stem not in _VERDICTS][-1:]
     opening = [stem for stem in _stems(text.partition(" ")[0]) if stem not in _ASPECTS]
     origin = _ORIGIN.search(text)
     return _Words(
-        all=frozenset(stems),
+        all=frozenset(found),
         head=frozenset(head),
-        topics=frozenset(opening + last),
-        first=stems[0] if stems else "",
+        focus=frozenset(opening + last),
+        name=frozenset(_stems(_EXPLANATION.split(text, maxsplit=1)[0])),
+        first=found[0] if found else "",
         origin=origin[1] if origin else "",
         reservations=frozenset(_UNFINISHED.findall(text)),
     )
 
 
 def _stems(text: str) -> list[str]:
-    stems = _STEMMER.analyze(text.encode(errors="replace").decode())
-    return [_SYNONYMS.get(stem, stem) for stem in stems if stem not in _EMPTY]
+    return [_SYNONYMS.get(stem, stem) for stem in stems(text) if stem not in _EMPTY]

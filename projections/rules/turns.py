@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memlog.projections.rules.prompts import intents
+from memlog.projections.rules.intents import intents
 from memlog.projections.rules.reading import settles
 
 WINDOW = 40  # a call's type depends on no call further away than this

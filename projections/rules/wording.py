@@ -1,6 +1,6 @@
 """Small tools for wording a line."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from memlog.text import one_line, vocabulary
 
@@ -48,11 +48,11 @@ def clipped(text: str, limit: int) -> str:
     return text.strip() if is_fit else one_line(text, limit)
 
 
-def listed(names: Sequence[str], room: int) -> str:
+def listed(names: Sequence[str], room: int, separator: str = ", ") -> str:
     """As many names as fit (one at least), then how many more there are."""
     shown = fitting(names, room)
     more = f" and {len(names) - shown} more" if shown < len(names) else ""
-    return ", ".join(names[:shown]) + more
+    return separator.join(names[:shown]) + more
 
 
 def fitting(names: Sequence[str], room: int) -> int:
@@ -61,3 +61,20 @@ def fitting(names: Sequence[str], room: int) -> int:
         if room < 0:
             return max(count, 1)
     return len(names)
+
+
+def as_sentence(text: str) -> str:
+    """With a capital and a full stop."""
+    text = capitalised(text.rstrip(",; "))
+    return text if text.rstrip("\"”')*").endswith((".", "!", "?", "。", "！", "？")) else f"{text}."
+
+
+def whole(sentences: Iterable[str], limit: int) -> str:
+    """As many of the first sentences as fit. One alone may be half as long again, but no more."""
+    text = ""
+    for sentence in sentences:
+        longer = f"{text} {sentence}".lstrip()
+        if len(longer) > (limit if text else limit * 3 // 2):
+            break
+        text = longer
+    return clipped(text, 2 * limit)

@@ -1,169 +1,291 @@
-"""Making one session's summary from its rows. Every query is bounded, however long the session."""
+"""All that is derived from one session: its pieces of work, decisions, steps and summary."""
 
 import json
 import sqlite3
-from collections import Counter
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import msgspec
+from msgspec.structs import asdict, replace
 
-from memlog.events import SessionStarted, Summary
-from memlog.log.store import EventLog
-from memlog.projections.rules import read_request
-from memlog.projections.summaries.material import (
-    Amendment,
-    Turn,
-    amendments_of,
-    closing_replies,
-    commits_of,
-    recent_calls,
-)
-from memlog.projections.summaries.steps import NextStep, Statement, listed, open_steps, plan_of
-from memlog.text import one_line
+from memlog import clock
+from memlog.events import Summary, WorkWording
+from memlog.projections.rules import pull_requests, same_step
+from memlog.projections.rules.wording import as_sentence, listed
+from memlog.projections.summaries import decisions, leftovers
+from memlog.projections.summaries.describing import describe, merged_requests
+from memlog.projections.summaries.material import Amendment, amendments_of, turns_of
+from memlog.projections.summaries.pieces import Piece, pieces_of
+from memlog.projections.summaries.steps import Step
+from memlog.projections.summaries.work import Sequel, Work
+from memlog.text import counted, one_line
 
-_ITEMS = 8  # in each list
-_LISTS = 3  # of next steps
+_ITEMS = 8  # in each list that isn't one of the pieces
+Rows = list[dict[str, Any]]
 
 
 class Composed(NamedTuple):
+    """The rows of each table."""
+
+    session_summaries: Sequence[Mapping[str, Any]] = ()
+    work: Sequence[Mapping[str, Any]] = ()
+    decisions: Sequence[Mapping[str, Any]] = ()
+    next_steps: Sequence[Mapping[str, Any]] = ()
+
+
+class Written(NamedTuple):
+    """A summary by a model or another tool."""
+
+    source: Amendment
     summary: Summary
-    steps: list[NextStep]
-    finished: list[Statement]
-    author: str
-    corrected: bool
-    one_off: bool
-    earlier: tuple[str, ...]
 
 
-def compose(db: sqlite3.Connection, log: EventLog, session: str) -> Composed | None:
-    """None for a session in which nothing happened.
-
-    Where a model or another tool has summarised it, the rules add only what came after.
-    """
-    sql = "SELECT content, scripted FROM user_prompts WHERE session_id = ? ORDER BY at, key LIMIT 5"
-    prompts = db.execute(sql, (session,)).fetchall()
-    turns, calls = closing_replies(db, session), recent_calls(db, session)
-    modelled = amendments_of(db, session, "summary", limit=1)
-    written = modelled or amendments_of(db, session, "imported summary", limit=_ITEMS)
-    if not (prompts or turns or calls or written):
-        return None
-    texts = [msgspec.json.decode(amendment.content, type=Summary) for amendment in written]
-    since = written[-1].at if written else -1
-    new_turns, new_calls = [t for t in turns if t.at > since], [c for c in calls if c["at"] > since]
-
-    planned, ticked = plan_of(db, session)
-    finished = sorted({*ticked, *_statements(db, session, turns, calls)})
-    named = _named_steps(new_turns, written, texts)
-    closed = [text for a in amendments_of(db, session, "closed") for text in json.loads(a.content)]
-    steps = open_steps([*planned, *named], finished, closed)
-
-    requests = [*(text.request for text in texts), *(read_request(row[0]) for row in prompts)]
-    fallbacks = [
-        *(row[0] for row in prompts),
-        *(c["title"] for c in calls),
-        *(t.closing.outcome for t in turns),
+def compose(db: sqlite3.Connection, session: sqlite3.Row, corrected: Mapping[str, str]) -> Composed:
+    """Where a model or another tool has summarised it, the rules add only what came after."""
+    session_id = session["sdk_session_id"]
+    turns = turns_of(db, session_id)
+    modelled = amendments_of(db, session_id, "summary")[-1:]
+    imported = amendments_of(db, session_id, "imported summary")
+    written = [Written(each, _summary_in(each)) for each in modelled or imported[-_ITEMS:]]
+    if not (turns or written):
+        return Composed()
+    prompts = [turn for turn in turns if turn.number]
+    common = {
+        "session_id": session_id,
+        **{column: session[column] for column in ("project", "project_id", "agent")},
+        "one_off": len(prompts) == 1 and bool(prompts[0].scripted),
+    }
+    wordings = amendments_of(db, session_id, "work")
+    described = [
+        (piece, _reworded(piece, describe(piece, session["summary_id"], common), wordings))
+        for piece in pieces_of(turns)
     ]
-    request = one_line(next(filter(None, requests + fallbacks), "Untitled session"), 200)
-    if correction := _correction(db, log, session):  # which replaces all that was said until then
-        request = json.loads(correction.content)
-        texts = [text for text, each in zip(texts, written, strict=True) if each.at > correction.at]
-        new_turns = [turn for turn in new_turns if turn.at > correction.at]
-        new_calls = [call for call in new_calls if call["at"] > correction.at]
-    summary = Summary(
-        request=request,
-        investigated=_last(*(text.investigated for text in texts), _investigated(new_calls)),
-        learned=_last(*(text.learned for text in texts), _decisions(new_turns, new_calls)),
-        completed=_last(*(text.completed for text in texts), _completed(new_turns, new_calls)),
-        next_steps=tuple(step.text for step in steps),
+    closed = amendments_of(db, session_id, "finished")
+    sequels = [
+        Sequel(w.id, w.branch, w.pull_requests, leftovers.evidence_in(piece, w, closed))
+        for piece, w in described
+    ]
+    works = [work for _, work in described]
+    decided = [row for piece, work in described for row in decisions.rows_for(piece, work)]
+    answers = amendments_of(db, session_id, "replaced")
+    decided += [row for work in works for row in decisions.retractions(work, answers)]
+    since = written[-1].source.at if written else -1
+    steps = leftovers.left_open(described, sequels, _written_steps(written, works, common), since)
+    steps = _ticked(steps, amendments_of(db, session_id, "closed"))
+
+    summary, outcome = _summary(described, decided, written)
+    summary = replace(summary, next_steps=tuple(s.text for s in steps if s.state == "open"))
+    summary = _corrected(summary, corrected)
+    facts = {
+        "commits": tuple(commit for work in works for commit in work.commits),
+        "pull_requests": merged_requests(each for work in works for each in work.pull_requests),
+        "tickets": tuple(dict.fromkeys(key for work in works for key in work.tickets)),
+    }
+    earlier = [] if corrected else _beyond(summary, map(_summary_in, imported))
+    row = {
+        "id": session["summary_id"],
+        **common,
+        "at": session["last_at"],
+        "created_at": clock.to_iso(session["last_at"]),
+        "author": "model" if modelled else "import" if written else "rules",
+        "corrected": bool(corrected),
+        **asdict(summary),
+        "outcome": "".join(summary.completed[-1:]) if "completed" in corrected else outcome,
+        **facts,
+        "content": _as_text(summary, facts, works, earlier),
+    }
+    left_at = max((step.at for step in steps), default=0)
+    return Composed(
+        session_summaries=[row],
+        work=[
+            asdict(w) | {"evidence": s.evidence}
+            for w, s in zip(works, sequels, strict=True)
+            if w.title
+        ],
+        decisions=decided,
+        next_steps=[
+            asdict(step) | {"one_off": common["one_off"], "left_at": left_at, "position": position}
+            for position, step in enumerate(steps)
+        ],
     )
-    author = "model" if modelled else "import" if written else "rules"
-    one_off = len(prompts) == 1 and bool(prompts[0]["scripted"])
-    earlier = () if correction else _imported_beyond(db, session, summary)
-    return Composed(summary, steps, finished[-40:], author, bool(correction), one_off, earlier)
 
 
-def _correction(db: sqlite3.Connection, log: EventLog, session: str) -> Amendment | None:
-    starts = log.of_type(SessionStarted, session=session)
-    made = (each for start in starts for each in amendments_of(db, start.key, "correction", 1))
-    return max(made, default=None)
+def _summary_in(amendment: Amendment) -> Summary:
+    return msgspec.json.decode(amendment.content, type=Summary)
 
 
-def _imported_beyond(db: sqlite3.Connection, session: str, summary: Summary) -> tuple[str, ...]:
+def _reworded(piece: Piece, work: Work, wordings: Sequence[Amendment]) -> Work:
+    """A model's outcome holds until the work goes on without it."""
+    within = [each for each in wordings if work.first_at <= each.at <= work.last_at]
+    if not within:
+        return work
+    wording = msgspec.json.decode(within[-1].content, type=WorkWording)
+    since = (t for t in piece.turns if t.at > within[-1].at or t.worked_at > within[-1].at)
+    if any(turn.changed or turn.ships or turn.request.objects for turn in since):
+        wording = replace(wording, outcome="", failures=())
+    return replace(work, author="model", **{k: v for k, v in asdict(wording).items() if v})
+
+
+def _written_steps(written: list[Written], works: list[Work], common: dict[str, Any]) -> list[Step]:
+    if not written:
+        return []
+    source, summary = written[-1]
+    work = next((work for work in reversed(works) if work.first_at <= source.at), None)
+    return [
+        Step(
+            id=f"{source.seq}.{number}",
+            text=one_line(text, 320),
+            session_id=common["session_id"],
+            project_id=common["project_id"],
+            work_id=work.id if work else 0,
+            branch=work.branch if work else "",
+            at=source.at,
+            source=source.source,
+        )
+        for number, text in enumerate(summary.next_steps, 1)
+        if text
+    ]
+
+
+def _ticked(steps: list[Step], ticks: list[Amendment]) -> list[Step]:
+    """A check that fails again after a tick is news. Any other step stays ticked."""
+    for tick in ticks:
+        (text,) = json.loads(tick.content)
+        steps = [
+            replace(step, state="ticked", ticked_at=tick.at)
+            if same_step(text, step.text) and not (step.awaits and step.at > tick.at)
+            else step
+            for step in steps
+        ]
+    return steps
+
+
+def _summary(
+    described: Sequence[tuple[Piece, Work]], decided: Rows, written: list[Written]
+) -> tuple[Summary, str]:
+    """With the session's outcome in a line."""
+    works = [work for _, work in described if work.title]
+    texts = [each.summary for each in written]
+    since = written[-1].source.at if written else -1
+    later = [(piece, work) for piece, work in described if _went_on(piece, since)]
+    main = _main(described)
+    titles = (*(text.request for text in texts), main.title if main else "", "Untitled session")
+    # Pieces that a model has worded say all that its summary does, and leave none out.
+    is_covered = any(work.author == "model" for work in works)
+    told = works if is_covered else [work for _, work in later if work.title]
+    completed = [item for text in texts for item in text.completed if not is_covered]
+    outcome = _outcome(main, works) if main and (told or not completed) else "".join(completed[-1:])
+    completed += [_entry(work, is_alone=len(works) == 1) for work in told]
+    learned = [work.why for _, work in later]
+    learned += [
+        row["text"]
+        for row in decided
+        if row["stated"] and row["at"] > since and not row["reversed"]
+    ]
+    summary = Summary(
+        request=one_line(next(filter(None, titles)), 200),
+        investigated=_distinct(*(text.investigated for text in texts), _investigated(later))[
+            -_ITEMS:
+        ],
+        learned=_distinct(*(text.learned for text in texts), learned)[-2 * _ITEMS :],
+        completed=_distinct(completed),
+    )
+    return summary, outcome
+
+
+def _went_on(piece: Piece, since: int) -> bool:
+    return any(turn.at > since or turn.worked_at > since for turn in piece.turns)
+
+
+def _main(described: Sequence[tuple[Piece, Work]]) -> Work | None:
+    """The first piece, unless it is slight beside another."""
+    weights = [
+        (
+            min(sum(piece.changed.values()), 30)
+            + 5 * len(work.commits)
+            + 2 * bool(work.outcome)
+            + 2,
+            work,
+        )
+        for piece, work in described
+        if work.title
+    ]
+    most = max((weight for weight, _ in weights), default=0)
+    return next((work for weight, work in weights if 3 * weight > most), None)
+
+
+def _outcome(main: Work, works: list[Work]) -> str:
+    others = [w.title for w in works if w is not main and (w.files_changed or w.commits)]
+    also = as_sentence(f"Also: {listed([f'“{title}”' for title in others], 200)}") if others else ""
+    return f"{main.outcome} {_extent(main)} {also}".replace("  ", " ").strip()
+
+
+def _extent(work: Work) -> str:
+    """An outcome quotes a part of a change, so this tells of the whole."""
+    files = f"{counted(len(work.files_changed), 'file')} changed" * (len(work.files_changed) > 1)
+    check = f"{work.check.kind} {'passed' if work.check.passed else 'failed'}" if work.check else ""
+    return f"({said})" if (said := "; ".join(filter(None, (files, check)))) else ""
+
+
+def _entry(work: Work, *, is_alone: bool) -> str:
+    if is_alone:
+        return work.outcome
+    return f"{work.title} → {work.outcome}" if work.outcome else f"{work.title} → (no outcome)"
+
+
+def _investigated(described: Sequence[tuple[Piece, Work]]) -> list[str]:
+    research = [
+        call.title
+        for piece, _ in described
+        for call in piece.calls
+        if call.action in ("web", "delegate") and call.outcome == "ok"
+    ][-3:]
+    ranked = sorted((n, path) for _, work in described for n, path in enumerate(work.files_read))
+    return [*_distinct(path for _, path in ranked)[: _ITEMS - len(research)], *research]
+
+
+def _corrected(summary: Summary, parts: Mapping[str, str]) -> Summary:
+    lists = {
+        name: tuple(filter(None, map(str.strip, text.splitlines()))) for name, text in parts.items()
+    }
+    changes = {
+        name: lists[name] for name in ("completed", "learned", "investigated") if name in lists
+    }
+    return replace(
+        summary, request=one_line(parts.get("title", ""), 200) or summary.request, **changes
+    )
+
+
+def _beyond(summary: Summary, imported: Iterable[Summary]) -> list[str]:
     """What another tool's summaries said and this one has no room for, so that search finds it."""
 
     def said(s: Summary) -> tuple[str, ...]:
         return (s.request, *s.investigated, *s.learned, *s.completed, *s.next_steps)
 
-    imported = amendments_of(db, session, "imported summary", limit=-1)
-    texts = (text for a in imported for text in said(msgspec.json.decode(a.content, type=Summary)))
-    held = {"", *said(summary)}
-    return tuple(text for text in dict.fromkeys(texts) if text not in held)
+    held = set(said(summary))
+    return [text for text in _distinct(*map(said, imported)) if text not in held]
 
 
-def _named_steps(
-    turns: list[Turn], written: list[Amendment], texts: list[Summary]
-) -> list[NextStep]:
-    """The agent's latest mentions first. Older ones stay too: a passing remark replaces no list."""
-    naming = [turn for turn in reversed(turns) if turn.closing.next_steps][:_LISTS]
-    steps = [step for t in naming for step in listed(t.id, t.key, t.at, t.closing.next_steps)]
-    if written:
-        steps += listed(written[-1].seq, written[-1].source, written[-1].at, texts[-1].next_steps)
-    return steps
-
-
-def _statements(
-    db: sqlite3.Connection, session: str, turns: list[Turn], calls: list[sqlite3.Row]
-) -> Iterable[Statement]:
-    for turn in turns:
-        yield from (Statement(turn.at, text) for text in turn.closing.finished)
-    for call in calls:
-        yield from (Statement(call["at"], commit.subject) for commit in commits_of(call))
-    for kind in ("finished", "closed"):
-        for amendment in amendments_of(db, session, kind):
-            yield from (Statement(amendment.at, text) for text in json.loads(amendment.content))
-
-
-def _investigated(calls: list[sqlite3.Row]) -> list[str]:
-    reads = Counter(
-        path
-        for call in calls
-        if call["files_read"] != "[]"
-        for path in json.loads(call["files_read"])
+def _as_text(summary: Summary, facts: dict[str, Any], works: list[Work], earlier: list[str]) -> str:
+    changed = _distinct(*(work.files_changed for work in works))
+    sections = {
+        "Completed": summary.completed,
+        "Learned": summary.learned,
+        "Next steps": summary.next_steps,
+        "Commits": [f"{each.hash} {each.subject}".lstrip() for each in facts["commits"]],
+        "Pull requests": list(map(pull_requests.headline, facts["pull_requests"])),
+        "Tickets": facts["tickets"],
+        "Branches": _distinct(work.branch for work in works),
+        "Changed": [listed(changed, 400)] if changed else (),
+        "Investigated": summary.investigated,
+        "Earlier": earlier,
+    }
+    return "\n".join(
+        f"{heading}:\n" + "\n".join(f"- {item}" for item in items)
+        for heading, items in sections.items()
+        if items
     )
-    research = [
-        c["title"] for c in calls if c["action"] in ("web", "delegate") and c["outcome"] == "ok"
-    ]
-    return [*(path for path, _ in reads.most_common(_ITEMS - len(research[-3:]))), *research[-3:]]
 
 
-def _decisions(turns: list[Turn], calls: list[sqlite3.Row]) -> list[str]:
-    made = [(c["at"], c["title"]) for c in calls if c["type"] == "decision" and not c["reversed"]]
-    made += [
-        (turn.at, text) for turn in turns if not turn.reversed for text in turn.closing.decisions
-    ]
-    return [text for _, text in sorted(made, key=lambda decision: decision[0])]
-
-
-def _completed(turns: list[Turn], calls: list[sqlite3.Row]) -> list[str]:
-    """The outcomes of the turns that changed something, or of the last; commits; else the files."""
-    edits = [call for call in calls if call["files_modified"] != "[]"]
-    commits = [call for call in calls if commits_of(call)]
-    working = {call["prompt_number"] for call in (*edits, *commits)}
-    told = [turn for turn in turns if turn.number in working] or turns[-1:]
-    done = [
-        (turn.number, turn.at, turn.closing.outcome)
-        for turn in told
-        if not turn.closing.outcome.startswith(turn.closing.decisions)  # those are under `learned`
-        and not turn.reversed
-    ]
-    done += [(call["prompt_number"], 0, call["title"]) for call in commits]
-    changes = Counter(path for call in edits for path in json.loads(call["files_modified"]))
-    files = ", ".join(path for path, _ in changes.most_common(6))
-    more = f" and {len(changes) - 6} more" if len(changes) > 6 else ""
-    outcomes = [text for *_, text in sorted(done, key=lambda item: item[:2]) if text]
-    return outcomes or ([f"Changed {files}{more}"] if files else [])
-
-
-def _last(*lists: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(item for items in lists for item in items if item))[-_ITEMS:]
+def _distinct(*lists: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(item for items in lists for item in items if item))

@@ -1,26 +1,59 @@
-"""The recent rows of a session, from which its summary is made. Each list is oldest first."""
+"""A session's rows as turns, from which all that is said about it is made."""
 
 import sqlite3
+from collections import Counter
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import msgspec
 
-from memlog.projections.rules import Closing, Commit
+from memlog.events import Todo
+from memlog.projections.rules import Closing, Commit, PullRequest, Request, read_prompt
+from memlog.projections.rules.paths import is_scratch
+from memlog.projections.rules.reading import HOUSEKEEPING, Details, Plan
 
-_REPLIES = 200
-_CALLS = 300
-_CALL_COLUMNS = """id, key, at, prompt_number, type, title, action, outcome, reversed,
-                   files_read, files_modified, commits"""
+_CALLS = """id, key, at, prompt_number, branch, action, outcome, subagent, weight, type, author,
+            corrected, reversed, title, narrative, verifies, passed, error, commits, pull_requests,
+            details, todos"""
+_NOTABLE = """(verifies != '' OR commits != '[]' OR pull_requests != '[]' OR todos NOTNULL
+               OR type = 'decision' OR action IN ('web', 'delegate', 'plan', '')
+               OR (action = 'run' AND details NOTNULL))"""
+# How much a look says that a file matters. A search only came across it.
+_ATTENTION = "CASE WHEN action = 'search' THEN 1 WHEN subagent != '' THEN 4 ELSE 10 END"
 
 
-class Turn(NamedTuple):
-    """A closing reply."""
-
+class Call(NamedTuple):
     id: int
     key: str
     at: int
-    number: int
+    prompt_number: int
+    branch: str
+    action: str
+    outcome: str
+    subagent: str
+    weight: int
+    type: str
+    author: str
+    corrected: int
+    reversed: int
+    title: str
+    narrative: str
+    verifies: str
+    passed: int
+    error: str
+    commits: list[Commit]
+    pull_requests: list[PullRequest]
+    details: Details
+    todos: list[Todo] | None
+
+
+class Reply(NamedTuple):
+    id: int
+    key: str
+    at: int
+    branch: str
     reversed: bool
+    size: int
     closing: Closing
 
 
@@ -31,47 +64,127 @@ class Amendment(NamedTuple):
     content: str
 
 
-def closing_replies(db: sqlite3.Connection, session: str) -> list[Turn]:
-    """Those that a hook saw end a turn, or else that nothing of the agent's follows in theirs."""
-    rows = db.execute(
-        """SELECT id, key, at, prompt_number, reversed, closing FROM (
-               SELECT * FROM replies WHERE session_id = :session AND type != 'compaction'
-               ORDER BY at DESC, key DESC LIMIT :n
-           ) AS r
-           WHERE ended_turn OR (
-               r.prompt_number IS NOT (
-                   SELECT prompt_number FROM observations WHERE session_id = :session
-                   AND at > r.at AND subagent = '' AND action != '' ORDER BY at, key LIMIT 1)
-               AND r.prompt_number IS NOT (
-                   SELECT prompt_number FROM replies WHERE session_id = :session
-                   AND type != 'compaction' AND (at, key) > (r.at, r.key) ORDER BY at, key LIMIT 1))
-           ORDER BY at, key""",
-        {"session": session, "n": _REPLIES},
-    )
-    return [Turn._make((*row[:5], msgspec.json.decode(row[5], type=Closing))) for row in rows]
+@dataclass
+class Turn:
+    """A prompt and all that followed it. Number 0 is what came before any."""
+
+    number: int
+    at: int
+    last_at: int
+    id: int = 0
+    key: str = ""
+    branch: str = ""
+    opens: bool = True  # it wasn't given while the agent worked
+    scripted: bool = False
+    prompt: str = ""
+    request: Request = field(default_factory=Request)
+    calls: list[Call] = field(default_factory=list)  # those that say more than their files do
+    changed: Counter[str] = field(default_factory=Counter)
+    read: Counter[str] = field(default_factory=Counter)
+    names: list[tuple[str, tuple[str, ...]]] = field(default_factory=list)  # defined, by file
+    changed_at: int = 0  # the last time
+    worked_at: int = 0  # of the agent's own last call, housekeeping aside
+    closings: list[Reply] = field(default_factory=list)  # the replies that no more work followed
+    remarks: list[Reply] = field(default_factory=list)  # the others that state a decision
+    compaction: str = ""  # how the client summed up the session so far
+
+    @property
+    def closing(self) -> Closing:
+        """Of the fullest closing reply: one to a late notification is mostly an afterthought."""
+        fullest = max(self.closings, key=lambda reply: reply.size, default=None)
+        return fullest.closing if fullest else Closing()
+
+    @property
+    def account(self) -> str:
+        closing = self.closing
+        return (closing.report if self.changed else "") or closing.outcome
+
+    @property
+    def commits(self) -> list[Commit]:
+        return [commit for call in self.calls for commit in call.commits]
+
+    @property
+    def ships(self) -> bool:
+        return any(call.commits or call.pull_requests or call.details.merged for call in self.calls)
 
 
-def recent_calls(db: sqlite3.Connection, session: str) -> list[sqlite3.Row]:
-    """With the commits and decisions from further back."""
-    select = f"SELECT {_CALL_COLUMNS} FROM observations WHERE session_id = :session"
-    return db.execute(
-        f"""SELECT * FROM ({select} ORDER BY at DESC, key DESC LIMIT :n)
-            UNION SELECT * FROM ({select} AND weight = 3 ORDER BY at DESC, key DESC LIMIT 20)
-            ORDER BY at, key""",
-        {"session": session, "n": _CALLS},
-    ).fetchall()
+def turns_of(db: sqlite3.Connection, session: str) -> list[Turn]:
+    """SQLite sums up the routine calls, so a long session costs little more than its turns."""
+    sql = """SELECT prompt_number, at, id, key, branch, given, scripted, content FROM user_prompts
+             WHERE session_id = ?"""
+    turns = {
+        number: Turn(
+            number, at, at, id_, key, branch, given == "turn", scripted, text, read_prompt(text)
+        )
+        for number, at, id_, key, branch, given, scripted, text in db.execute(sql, (session,))
+    }
+    _add_calls(db, session, turns)
+    _add_replies(db, session, turns)
+    return [turns[number] for number in sorted(turns)]
 
 
-def commits_of(call: sqlite3.Row) -> list[Commit]:
-    return msgspec.json.decode(call["commits"], type=list[Commit])
+def amendments_of(db: sqlite3.Connection, session: str, kind: str) -> list[Amendment]:
+    """Oldest first."""
+    sql = "SELECT at, source, seq, content FROM amendments WHERE target = ? AND kind = ?"
+    return sorted(map(Amendment._make, db.execute(sql, (session, kind))))
 
 
-def amendments_of(
-    db: sqlite3.Connection, session: str, kind: str, limit: int = 50
-) -> list[Amendment]:
-    rows = db.execute(
-        """SELECT at, source, seq, content FROM amendments WHERE target = ? AND kind = ?
-           ORDER BY at DESC, source DESC LIMIT ?""",
-        (session, kind, limit),
-    )
-    return sorted(map(Amendment._make, rows))
+def _turn(turns: dict[int, Turn], number: int, at: int) -> Turn:
+    """Which lasts at least until `at`."""
+    turn = turns.get(number) or turns.setdefault(number, Turn(number, at, at))
+    turn.at, turn.last_at = min(turn.at, at), max(turn.last_at, at)
+    return turn
+
+
+def _add_calls(db: sqlite3.Connection, session: str, turns: dict[int, Turn]) -> None:
+    sql = f"""SELECT prompt_number, min(at), max(at),
+                     max(iif(subagent = '' AND action != '' AND weight > {HOUSEKEEPING}, at, 0))
+              FROM observations WHERE session_id = ? GROUP BY 1"""
+    for number, first_at, last_at, worked_at in db.execute(sql, (session,)):
+        _turn(turns, number, first_at)
+        _turn(turns, number, last_at).worked_at = worked_at
+    sql = f"""SELECT prompt_number, path, modified, count(*), sum({_ATTENTION}), max(at)
+              FROM observations JOIN observed_files USING (id) WHERE session_id = ?
+              GROUP BY 1, 2, 3 ORDER BY min(at), 2"""
+    for number, path, modified, count, attention, at in db.execute(sql, (session,)):
+        turn = turns[number]
+        if is_scratch(path):
+            continue
+        if modified:
+            turn.changed[path], turn.changed_at = count, max(turn.changed_at, at)
+        else:
+            turn.read[path] = attention
+    sql = f"SELECT {_CALLS} FROM observations WHERE session_id = ? AND {_NOTABLE} ORDER BY at, key"
+    for *plain, commits, requests, details, todos in db.execute(sql, (session,)):
+        decoded = _decoded(f"[{commits},{requests},{details or '[]'},{todos or 'null'}]")
+        call = Call._make((*plain, *decoded))
+        if call.corrected:  # nothing quotes what the user has put right
+            plan = call.details.plan and Plan(call.title)
+            call = call._replace(details=call.details._replace(plan=plan))
+        turns[call.prompt_number].calls.append(call)
+    sql = """SELECT prompt_number, details FROM observations
+             WHERE session_id = ? AND details NOTNULL ORDER BY at, key"""
+    for number, details in db.execute(sql, (session,)):
+        turns[number].names += _details(details).names
+
+
+def _add_replies(db: sqlite3.Connection, session: str, turns: dict[int, Turn]) -> None:
+    sql = """SELECT prompt_number, type, ended_turn, iif(type = 'compaction', content, closing),
+                    id, key, at, branch, reversed, length(content)
+             FROM replies WHERE session_id = ? ORDER BY at, key"""
+    for number, type_, ended_turn, text, *columns in db.execute(sql, (session,)):
+        turn = _turn(turns, number, at := columns[2])
+        if type_ == "compaction":
+            turn.compaction = text
+        elif (closes := ended_turn or at > turn.worked_at) or type_ == "decision":
+            reply = Reply._make((*columns, _closing(text)))
+            (turn.closings if closes and not reply.closing.in_passing else turn.remarks).append(
+                reply
+            )
+
+
+_decoded = msgspec.json.Decoder(
+    tuple[list[Commit], list[PullRequest], Details, list[Todo] | None]
+).decode
+_details = msgspec.json.Decoder(Details).decode
+_closing = msgspec.json.Decoder(Closing).decode

@@ -2,22 +2,35 @@
 
 import sqlite3
 from pathlib import Path
+from typing import Protocol
 
-from msgspec.structs import asdict
-
-from memlog import clock, database
+from memlog import database
 from memlog.database import IN_LIST, as_list
-from memlog.events import SessionStarted, Summary
+from memlog.events import SessionStarted
 from memlog.home import Home
 from memlog.log.store import EventLog, Position
 from memlog.projections import store
 from memlog.projections.comparison import differing, digests
 from memlog.projections.follower import Progress, Projection, Stamp
 from memlog.projections.instructions import projection as instructions
-from memlog.projections.summaries.composing import compose
+from memlog.projections.summaries import decisions, rows
+from memlog.projections.summaries.composing import Composed, compose
+from memlog.projections.tables.amendments import corrected_parts
 from memlog.projections.tables.batch import skipping_failure
 
-_PUBLIC = ("instructions", "session_summaries", "next_steps")
+
+class Part(Protocol):
+    """A module that derives more tables from each session, once its pieces of work are written."""
+
+    SCHEMA: str  # which drops its tables first
+    TABLES: tuple[str, ...]
+
+    def write(self, db: sqlite3.Connection, log: EventLog, session_id: str) -> None:
+        """Replace the session's rows. It may be gone."""
+
+
+_PARTS: tuple[Part, ...] = ()
+_PUBLIC = ("instructions", *Composed._fields, *(table for part in _PARTS for table in part.TABLES))
 _BATCH = 200
 
 
@@ -64,6 +77,8 @@ class Summaries(Projection):
     def build_in(self, db: sqlite3.Connection, log: EventLog, progress: Progress) -> None:
         """Within the caller's transaction, so readers see the old summaries until it commits."""
         database.run_script(db, Path(__file__).with_name("schema.sql").read_text("utf-8"))
+        for part in _PARTS:
+            database.run_script(db, part.SCHEMA)
         instructions.create(db)
         store.write_stamp(db, self.name, Stamp(self.version, "", Position()))
         while position := self._advance(db, log):
@@ -74,69 +89,35 @@ class Summaries(Projection):
         if after == goal:
             return None
         sessions, reached = store.changed(db, log, "changed_sessions", after, goal, _BATCH)
+        undecided: set[str] = set()
         for session in sessions:
             what = f"the summary of session {session}"
             db.execute("DELETE FROM skipped WHERE what = ?", (what,))
             with skipping_failure(what, db):
-                store.mark(db, "changed_records", _write(db, log, session), reached.seq)
+                changed, projects = _write(db, log, session)
+                store.mark(db, "changed_records", changed, reached.seq)
+                undecided |= projects
+                for part in _PARTS:
+                    part.write(db, log, session)
+        for project in undecided:
+            store.mark(db, "changed_records", decisions.settle(db, project), reached.seq)
         instructions.update(db, sessions)
         store.write_stamp(db, self.name, Stamp(self.version, "", reached))
         return reached
 
 
-def _write(db: sqlite3.Connection, log: EventLog, session_id: str) -> list[int]:
-    """Returns the ids that changed."""
-    old = db.execute("SELECT id FROM session_summaries WHERE session_id = ?", (session_id,))
-    changed = [id_ for (id_,) in old]
-    db.execute("DELETE FROM session_summaries WHERE session_id = ?", (session_id,))
-    db.execute("DELETE FROM next_steps WHERE session_id = ?", (session_id,))
-    session = db.execute(
-        "SELECT * FROM sdk_sessions WHERE sdk_session_id = ?", (session_id,)
-    ).fetchone()
-    if not (session and session["summary_id"]) or _is_forgotten(db, log, session_id):
-        return changed
-    if not (made := compose(db, log, session_id)):
-        return changed
-    store.put(
-        db,
-        "session_summaries",
-        {
-            "id": session["summary_id"],
-            "session_id": session_id,
-            **{column: session[column] for column in ("project", "project_id", "agent")},
-            "at": session["last_at"],
-            "created_at": clock.to_iso(session["last_at"]),
-            "author": made.author,
-            "corrected": made.corrected,
-            "one_off": made.one_off,
-            **asdict(made.summary),
-            "finished": made.finished,
-            "content": _as_text(made.summary, made.earlier),
-        },
+def _write(db: sqlite3.Connection, log: EventLog, session_id: str) -> tuple[list[int], set[str]]:
+    """Returns the ids that changed, and the projects whose decisions did."""
+    sql = "SELECT * FROM sdk_sessions WHERE sdk_session_id = ? AND summary_id NOTNULL"
+    session = db.execute(sql, (session_id,)).fetchone()
+    starts = [row.key for row in log.outlines(kinds=[SessionStarted], sessions=[session_id])]
+    # A summary is forgotten by its session's starts, and a later start doesn't bring it back.
+    hidden = db.execute(f"SELECT 1 FROM hidden WHERE key {IN_LIST}", (as_list(starts),)).fetchone()
+    made = (
+        compose(db, session, corrected_parts(db, starts)) if session and not hidden else Composed()
     )
-    for position, step in enumerate(made.steps):
-        store.put(
-            db, "next_steps", {**step._asdict(), "session_id": session_id, "position": position}
-        )
-    return [*changed, session["summary_id"]]
-
-
-def _is_forgotten(db: sqlite3.Connection, log: EventLog, session: str) -> bool:
-    """A summary is forgotten by its session's starts, and a later start doesn't bring it back."""
-    starts = as_list(row.key for row in log.outlines(kinds=[SessionStarted], sessions=[session]))
-    return bool(db.execute(f"SELECT 1 FROM hidden WHERE key {IN_LIST}", (starts,)).fetchone())
-
-
-def _as_text(summary: Summary, earlier: tuple[str, ...]) -> str:
-    sections = {
-        "Completed": summary.completed,
-        "Learned": summary.learned,
-        "Next steps": summary.next_steps,
-        "Investigated": summary.investigated,
-        "Earlier": earlier,
+    changed = {
+        table: rows.replace(db, table, session_id, new) for table, new in made._asdict().items()
     }
-    return "\n".join(
-        f"{heading}:\n" + "\n".join(f"- {item}" for item in items)
-        for heading, items in sections.items()
-        if items
-    )
+    ids = [row["id"] for t in ("session_summaries", "work", "decisions") for row in changed[t]]
+    return ids, {row["project_id"] for row in changed["decisions"]}

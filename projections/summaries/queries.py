@@ -1,13 +1,56 @@
-"""A project's latest sessions, and the steps that they leave open."""
+"""Reading `session_summaries`."""
 
-import json
 import sqlite3
+from collections.abc import Iterable
+from typing import NamedTuple
 
-from memlog.projections.summaries.steps import NextStep, Statement, open_steps
+from msgspec import Struct
+
+from memlog.database import IN_LIST, as_list
+from memlog.projections.rules import Commit, PullRequest
+from memlog.projections.summaries.rows import matching, select
+from memlog.projections.summaries.steps import open_steps
 
 _SESSIONS = 10
 _ONE_OFFS = 3
-_SESSIONS_WITH_STEPS = 5
+_TITLED = "(SELECT *, request AS title FROM session_summaries)"
+
+
+class Account(Struct, frozen=True):
+    """A session in brief."""
+
+    id: int  # of its summary
+    session_id: str
+    project: str
+    project_id: str
+    agent: str
+    at: int  # of its last activity
+    one_off: bool
+    author: str  # rules, model or import
+    title: str
+    outcome: str
+    commits: tuple[Commit, ...]
+    pull_requests: tuple[PullRequest, ...]
+    tickets: tuple[str, ...]
+
+
+def accounts(db: sqlite3.Connection, session_ids: Iterable[str]) -> dict[str, Account]:
+    found = select(db, Account, f"{_TITLED} WHERE session_id {IN_LIST}", as_list(session_ids))
+    return {account.session_id: account for account in found}
+
+
+def latest_accounts(
+    db: sqlite3.Connection,
+    project_id: str = "",
+    *,
+    since: int = 0,
+    scripted: bool | None = None,
+    limit: int = 10,
+) -> list[Account]:
+    """Newest first. No project means all of them."""
+    where, values = matching(project_id=project_id or None, one_off=scripted)
+    rest = f"{_TITLED} WHERE {where} AND at >= ? ORDER BY at DESC, session_id LIMIT ?"
+    return select(db, Account, rest, *values, since, limit)
 
 
 def recent_summaries(
@@ -23,16 +66,13 @@ def recent_summaries(
     return rows
 
 
+class NextStep(NamedTuple):
+    id: str
+    text: str
+    source: str
+    at: int
+
+
 def steps_left_open(db: sqlite3.Connection, summaries: list[sqlite3.Row]) -> list[NextStep]:
-    """Without those that a later session finished."""
-    finished = [
-        Statement(*pair) for summary in summaries for pair in json.loads(summary["finished"])
-    ]
-    sql = "SELECT id, text, source, at FROM next_steps WHERE session_id = ? ORDER BY position"
-    leaving = [summary for summary in summaries if summary["next_steps"] != "[]"]
-    steps = (
-        NextStep._make(row)
-        for summary in leaving[:_SESSIONS_WITH_STEPS]
-        for row in db.execute(sql, (summary["session_id"],))
-    )
-    return open_steps(steps, finished)
+    steps = open_steps(db, summaries[0]["project_id"]) if summaries else []
+    return [NextStep(step.id, step.text, step.source, step.at) for step in steps]

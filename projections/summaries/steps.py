@@ -1,85 +1,170 @@
-"""What a session leaves open."""
+"""`next_steps`: what sessions left open, and what has become of it since."""
 
 import sqlite3
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from functools import cache
 
-import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
 
-from memlog.events import Todo
+from memlog import clock
 from memlog.projections.rules import finishes, same_step
-from memlog.text import one_line
+from memlog.projections.rules.steps import withdraws
+from memlog.projections.summaries import work
+from memlog.projections.summaries.rows import select
+from memlog.projections.summaries.work import Evidence, Sequel
 
 MAX_STEPS = 12
+_TRUNKS = ("", "main", "master", "trunk", "develop", "dev")
+# A step fades when work goes on without it, so a project that rests keeps its place.
+_FADES_AFTER_SESSIONS = 10
+_FADES_AFTER = 30 * clock.DAY
+_GONE_AFTER = 365 * clock.DAY
+_CANDIDATES = 100
+_SEQUELS = 400
+_IN_SCOPE = "next_steps WHERE project_id = ?1 AND (?2 ISNULL OR branch IN (?2, ''))"
 
 
-class NextStep(NamedTuple):
-    id: str
+class Step(Struct, frozen=True, kw_only=True):
+    id: str  # that of the record that named it, a dot, and a number
     text: str
+    session_id: str
+    project_id: str
+    work_id: int
+    branch: str
+    at: int
     source: str  # the key of the event that named it
-    at: int
-
-
-class Statement(NamedTuple):
-    """Something said to be done."""
-
-    at: int
-    text: str
-
-
-def is_same(first: str, second: str) -> bool:
-    return first == second or same_step(first, second)
-
-
-def listed(seq: int, key: str, at: int, texts: Iterable[str]) -> list[NextStep]:
-    return [NextStep(f"{seq}.{n}", one_line(text, 200), key, at) for n, text in enumerate(texts, 1)]
-
-
-def plan_of(db: sqlite3.Connection, session: str) -> tuple[list[NextStep], list[Statement]]:
-    """The open and the completed items of the latest to-do list, and of the tasks."""
-    select = """SELECT id, key, at, todos FROM observations
-                WHERE session_id = ? AND action = ? AND todos NOTNULL
-                ORDER BY at DESC, key DESC LIMIT ?"""
-    items: dict[str, tuple[NextStep, str]] = {}
-    for action, limit in (("todos", 1), ("task", 500)):
-        for seq, key, at, stored in db.execute(select, (session, action, limit)).fetchall()[::-1]:
-            todos = msgspec.json.decode(stored, type=list[Todo])
-            for todo, step in zip(
-                todos, listed(seq, key, at, (t.text for t in todos)), strict=True
-            ):
-                identity = f"task {todo.id}" if action == "task" and todo.id else step.id
-                before, status = items.get(identity, (step, "pending"))
-                items[identity] = (
-                    (step if todo.text else before._replace(at=at)),
-                    todo.status or status,
-                )
-    named = [(step, status) for step, status in items.values() if step.text]
-    return (
-        [step for step, status in named if status in ("pending", "in_progress")],
-        [Statement(step.at, step.text) for step, status in named if status == "completed"],
-    )
+    awaits: str = ""  # a kind of check, "commit" or "pull request", if that is all that it needs
+    state: str = "open"  # or ticked (by the user), done (or withdrawn, or merged), or faded
+    ticked_at: int = 0
 
 
 def open_steps(
-    steps: Iterable[NextStep],
-    finished: Sequence[Statement],
-    closed: Sequence[str] = (),
-    limit: int = MAX_STEPS,
-) -> list[NextStep]:
-    """Without repeats, what was done after it was named, and what the user has closed."""
-    kept: list[NextStep] = []
+    db: sqlite3.Connection, project_id: str, branch: str | None = None, *, limit: int = MAX_STEPS
+) -> list[Step]:
+    """Without repeats, the latest first, and a person's before those of scripted runs."""
+    rest = f"""{_IN_SCOPE}
+              AND state = 'open' ORDER BY one_off, left_at DESC, session_id, position LIMIT ?3"""
+    named = select(db, Step, rest, project_id, branch, _CANDIDATES)
+    judged = _judged(db, named, within_project=branch is None)
+    return distinct(step for step in judged if step.state == "open")[:limit]
+
+
+def ticked_steps(
+    db: sqlite3.Connection, project_id: str, branch: str | None = None, *, limit: int = MAX_STEPS
+) -> list[Step]:
+    """The latest tick first."""
+    rest = f"{_IN_SCOPE} AND state = 'ticked' ORDER BY ticked_at DESC, at DESC LIMIT ?3"
+    return distinct(select(db, Step, rest, project_id, branch, _CANDIDATES))[:limit]
+
+
+def of_session(db: sqlite3.Connection, session_id: str) -> list[Step]:
+    """Those that were open when it ended, or ticked, each as it stands now."""
+    rest = "next_steps WHERE session_id = ? ORDER BY position"
+    return _judged(db, select(db, Step, rest, session_id), within_project=False)
+
+
+def named(db: sqlite3.Connection, reference: str) -> list[Step]:
+    """By their own id, or that of their source, their piece of work or their summary."""
+    rest = """next_steps WHERE id = ?1 OR id > ?1 || '.' AND id < ?1 || '/' OR work_id = ?1
+              OR session_id IN (SELECT session_id FROM session_summaries WHERE id = ?1)
+              ORDER BY position"""
+    return select(db, Step, rest, reference)
+
+
+def twins(db: sqlite3.Connection, step: Step) -> list[Step]:
+    """The step, and the same one wherever else its branch has it."""
+    rest = "next_steps WHERE project_id = ? ORDER BY at DESC LIMIT 1000"
+    others = select(db, Step, rest, step.project_id)
+    return [step, *(other for other in others if other.id != step.id and _are_twins(step, other))]
+
+
+def distinct(steps: Iterable[Step]) -> list[Step]:
+    kept: list[Step] = []
     for step in steps:
-        if len(kept) == limit:
-            break
-        done = any(
-            at > step.at and (text == step.text or finishes(text, step.text))
-            for at, text in finished
-        )
-        if done or not step.text or any(is_same(text, step.text) for text in closed):
-            continue
-        twin = next((i for i, other in enumerate(kept) if is_same(other.text, step.text)), None)
+        twin = next((n for n, other in enumerate(kept) if _are_twins(step, other)), None)
         if twin is None:
             kept.append(step)
         elif len(step.text) > 2 * len(kept[twin].text):
-            kept[twin] = step  # "Pagination" says less than its first mention
+            kept[twin] = step  # a bare mention says less than the first
     return kept
+
+
+def settled(steps: Sequence[Step], sequels: Sequence[Sequel]) -> set[str]:
+    """The ids of those that later work did, withdrew or merged."""
+    merged = _merges(sequels)
+    return {step.id for step in steps if _is_settled(step, sequels, merged)}
+
+
+def _is_settled(step: Step, sequels: Sequence[Sequel], merged: dict[str, int]) -> bool:
+    """Work on another branch counts once that branch is merged."""
+    if step.at < merged.get(step.branch, 0):
+        return True
+    return any(
+        each.at > step.at
+        and (
+            _on_one_branch(step.branch, each.branch)
+            or sequel.id == step.work_id
+            or (step.branch in _TRUNKS and each.at <= merged.get(sequel.branch, 0))
+        )
+        and _settles(each, step)
+        for sequel in sequels
+        for each in sequel.evidence
+    )
+
+
+def _settles(evidence: Evidence, step: Step) -> bool:
+    match evidence.kind:
+        case "did":
+            return evidence.text == step.awaits
+        case "closed":
+            return same_step(evidence.text, step.text)
+        case "done":
+            return evidence.text == step.text or finishes(evidence.text, step.text)
+    return evidence.kind == "withdrawn" and withdraws(evidence.text, step.text)
+
+
+def _merges(sequels: Sequence[Sequel]) -> dict[str, int]:
+    """When each branch was last merged."""
+    heads = {f"#{r.number}": r.branch for each in sequels for r in each.pull_requests if r.branch}
+    merges = sorted(each for sequel in sequels for each in sequel.evidence if each.kind == "merged")
+    merged = {heads.get(each.text, each.text): each.at for each in merges}
+    return {branch: at for branch, at in merged.items() if branch not in _TRUNKS}
+
+
+def _judged(db: sqlite3.Connection, steps: list[Step], *, within_project: bool) -> list[Step]:
+    if not steps:
+        return []
+    project_id = steps[0].project_id
+
+    @cache
+    def sessions_on(branch: str | None) -> list[int]:
+        return work.last_sessions(db, project_id, branch, _FADES_AFTER_SESSIONS)
+
+    def has_faded(step: Step) -> bool:
+        on_branch = sessions_on(step.branch or None)
+        latest = max([0, *on_branch, *(sessions_on(None) if within_project else ())])
+        passed_by = sum(at > step.at for at in on_branch) == _FADES_AFTER_SESSIONS
+        return passed_by or latest - step.at > _FADES_AFTER or clock.now() - step.at > _GONE_AFTER
+
+    states = {step.id: "faded" for step in steps if step.state == "open" and has_faded(step)}
+    if fresh := [step for step in steps if step.state == "open" and step.id not in states]:
+        since = min(step.at for step in fresh)
+        states |= dict.fromkeys(
+            settled(fresh, work.sequels(db, project_id, since, _SEQUELS)), "done"
+        )
+        # A tick also holds for the same step in sessions that were imported after it.
+        rest = "next_steps WHERE project_id = ? AND state = 'ticked' AND ticked_at > ?"
+        for tick in select(db, Step, rest, project_id, since):
+            states |= {
+                s.id: "ticked" for s in fresh if s.at < tick.ticked_at and _are_twins(s, tick)
+            }
+    return [replace(step, state=states.get(step.id, step.state)) for step in steps]
+
+
+def _are_twins(one: Step, other: Step) -> bool:
+    return _on_one_branch(one.branch, other.branch) and same_step(one.text, other.text)
+
+
+def _on_one_branch(one: str, other: str) -> bool:
+    return one == other or not (one and other)

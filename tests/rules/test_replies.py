@@ -57,7 +57,10 @@ def test_a_decision_is_one_that_was_made():
     ("reply", "outcome"),
     [
         ("Perfect! Here's a summary:\n\nThe cart adds tax. Want more?", "The cart adds tax."),
-        ("Good catch - it was off by one. For example:\n```\nx\n```", "It was off by one."),
+        (
+            "Good catch - the loop was off by one. For example:\n```\nx\n```",
+            "The loop was off by one.",
+        ),
         ("I changed:\n- the cart\n- the till", "I changed: the cart; the till."),
     ],
 )
@@ -69,7 +72,7 @@ def test_the_outcome_is_what_the_reply_says_first(reply, outcome):
     ("prompt", "request_"),
     [
         ("ok, add coupons\nto the cart", "Add coupons to the cart"),
-        ("Implement the following plan:\n\n# Plan: Coupons\n\nText", "Implement the plan: Coupons"),
+        ("Implement the following plan:\n\n# Plan: Coupons\n\nText", "Coupons"),
         ("Yes, go ahead!", ""),
         ("continue", ""),
         ("修复登录", "修复登录"),

@@ -1,0 +1,263 @@
+"""What a reply says was done or found, in whole sentences of its own."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import dropwhile, takewhile
+from typing import NamedTuple
+
+from memlog.projections.rules.prose import Line, lines_of, sentences, unwrapped, without_filler
+from memlog.projections.rules.wording import as_sentence, whole
+from memlog.projections.rules.words import length, stemmed, topics
+
+ACCOUNT_LENGTH = 280
+_ENOUGH = 90  # characters of an opening, after which the details add more noise than news
+
+# A sentence of these words alone could end any turn.
+_ROUTINE = stemmed(
+    "all done finished complete ready clean cleanly green pass succeed success successfully fail"
+    " build compile test suite lint linter vet type typecheck check verify verified verification"
+    " automated manual change changes fix fixes edit update applied implemented implementation made"
+    " summary result results findings key research analysis phase plan step everything error errors"
+    " warning zero commit committed push pushed merge merged pr file files modified created line"
+    " two three four five six seven eight full picture report overview answer short final status"
+    " found current state existing related correct confirmed context understanding problem code"
+)
+_ON_CHECKS = re.compile(
+    r".{0,60}\b(?:tests?|builds?|lint\w*|typecheck|checks?|vet|verification|suites?)\b.{0,50}"
+    r"\b(?:pass|succe|clean|green)|.*\b(?:pre-?existing|diagnostics?|language server|unstaged)\b",
+    re.IGNORECASE,
+)
+_REPORTS = re.compile(
+    r"(?:\A|[:—–] |\bI(?:'ve| have)? (?:\w+ly |also )?|\b(?:been|is|are|was|were) )(?:add|fix|remov"
+    r"|delet|creat|updat|chang|renam|mov|replac|implement|refactor|extract|migrat|switch|rework"
+    r"|reduc|increas|convert|wir|enabl|disabl|simplifi|consolidat|appli|bump|upgrad|restor)ed\b"
+    r"|\bnow \w|\bno longer\b|\b(?:re)?(?:wrote|written)\b|\Athe fix\b|\Anew\b| → ",
+    re.IGNORECASE,
+)
+_SAYS_COMPLETE = re.compile(r"\b(?:completed?|implemented|finished|applied|fixed|done)\b", re.I)
+_ANNOUNCES = re.compile(
+    r"(?:(?:and|so|but|now|first|next|then),? )*+(?:let me|let's|i'll|i will|i'm going to|i plan to"
+    r"|i need to|i should|i can|i could|i want to|we'll need|now i\b|please|feel free|tell me"
+    r"|want me|you can|you should|you'll|try|if you|when you|once you|ready (?:to|for|when)|waiting"
+    r"|say the word|happy to|to (?:test|verify|try|use)\b|run `|navigate|click|go to|refresh\b"
+    r"|here(?:'s| is| are)\b|below\b|this is what|(?:my )?apologi|sorry|summary of"
+    r"|i(?:'ve| have)? (?:now )?(?:read|reviewed|got|gathered|looked|see|understand)\b"
+    r"|i (?:now )?have (?:a|all|enough|the|everything|what)\b"
+    r"|based on (?:my|the|your)\b[^,]*(?:$|, here)|before (?:i|we)\b)"
+    r"|now (?:update|add|fix|run|check|create|remove|for)\b|\(",
+    re.IGNORECASE,
+)
+_BREAKDOWN = re.compile(
+    r"API Error|You(?:'ve| have) (?:hit|reached) your|Prompt is too long|No response requested"
+    r"|Claude (?:AI )?usage limit|Invalid API key|Request timed out"
+)
+_LEANS_BACK = re.compile(
+    r"(?:this|that|these|those|it|they|both|but|so|however|otherwise|instead|which|same)\b", re.I
+)
+# The end of a lead-in that means nothing without what follows it.
+_DANGLES = re.compile(
+    r"(?:\b(?:with|is|are|was|were|be|like|this|these|following|follows|to|as|by|has|have|from|now"
+    r"|includes?|shows?|says?|here|below|it|that|in|of|for|because|example|so|and|\w{3,}ing)|, \w+"
+    r"|\b(?:two|three|four|five|six|several|few|\d+) (?:\w+ ){0,2}\w+s)\Z",
+    re.IGNORECASE,
+)
+_ASIDE = re.compile(
+    r"\W*(?:next|remaining|to-?do|open questions?|questions?|manual|automated|verification|test"
+    r" plan|testing|test results|how to|usage|to (?:test|verify)|before|options?\b|option \w"
+    r"|notes?\b|tip\b|caveat|(?:\w+ )?(?:deviation|adaptation)s?\b|(?:\w+ ){0,2}decisions)",
+    re.IGNORECASE,
+)
+_LISTS_AN_ASIDE = re.compile(
+    r"\b(?:verif\w+|manual\w*|test(?:ing)? (?:to|steps)|options|left|next|remain\w*|my plan)\b"
+    r"(?<!verified)",
+    re.IGNORECASE,
+)
+_PREPARES = re.compile(r"(?:run|verify|test|check|read|review|explore|examine|present)\b", re.I)
+_NUMBERING = re.compile(r"\A(?:[^\W\d]+ ~?\d{1,4}[a-z]?(?::|\.| [-–—])|\d{1,2}[.)]|[✅✓✔]+) +")
+_CODE = re.compile(r"`[^`]*`|https?://\S+|\S+#\d+")
+_A_RUN = re.compile(r"[^`].*|`(?:[\da-f]{7,40}|[a-z]+ [^`(=]+)`")  # a link, a hash or a command
+_FILE = re.compile(r"`?([\w./@()\[\]-]+\.[A-Za-z]\w{0,9})(?::[\w,-]+)?`?")
+_LINE_NUMBERS = re.compile(r" \((?:lines?|L) ?~?[\d, –-]+\)")
+_LONG_PATH = re.compile(r"(?<=`)(?:[^\s`/]+/){3,}(?=[^\s`/]+/[^\s`/]+\.\w+[:`])")
+_LABEL = re.compile(r"(.{8,70}?)(?: \([^()]*\))?(?: [-–—] |: )")
+
+
+class _Passage(NamedTuple):
+    """The statements of a paragraph or an item."""
+
+    heading: str
+    is_item: bool
+    said: list[str]
+
+
+def accounts(lines: Sequence[Line]) -> tuple[str, str]:
+    """What it says first, and what it says first about changes, if that is something else.
+
+    An agent that has just run a command often opens with a remark on that, and then reports.
+    """
+    passages = list(_passages(lines))
+    reporting = list(dropwhile(lambda each: not any(map(_REPORTS.search, each.said)), passages))
+    if reporting and reporting[0].is_item:  # the list is the report, from its first item
+        start = len(passages) - len(reporting)
+        reporting = list(dropwhile(lambda each: not each.is_item, passages[:start])) + reporting
+    first, report = _account(passages), _account(reporting, in_outline=True)
+    return first, "" if report == first else report
+
+
+def verdict(lines: Sequence[Line]) -> str:
+    """An opening such as "All six phases are implemented.", which says how it ended and no more."""
+    texts = (line.text[:300] for line in lines[:3] if line.kind != "item")
+    said = (without_filler(each).rstrip(":") for text in texts for each in sentences(text))
+    brief = (each for each in said if 1 < length(each) < 12 and not _ANNOUNCES.match(each))
+    found = (each for each in brief if len(lines) == 1 or _SAYS_COMPLETE.search(each))
+    return next((as_sentence(each) for each in found if not each.endswith(("?", "？"))), "")
+
+
+def explanation(body: str) -> str:
+    """The opening of a commit's or a pull request's body, unless that only lists the changes."""
+    first = next((line for line in lines_of(unwrapped(body)) if line.kind != "heading"), None)
+    return whole(_statements(first.text) if first and first.kind == "text" else (), ACCOUNT_LENGTH)
+
+
+def is_in_passing(lines: Sequence[Line]) -> bool:
+    """Whether this is a remark on the way to the next call, or a client's error, and no answer."""
+    said = [each for line in lines[:8] for each in sentences(line.text[:2000])]
+    if not said or _BREAKDOWN.match(said[0]):
+        return bool(said) or not lines
+    last = said[-1].lower()
+    goes_on = last.startswith(("let me", "now i'll", "now let", "let's")) and "me know" not in last
+    return len(lines) < 5 and bool(lines[-1].text) and (goes_on or last.endswith((":", "：")))
+
+
+def is_statement(sentence: str) -> bool:
+    """Whether it tells something, and something particular."""
+    if sentence.endswith(("?", "？", ":", "：")) or length(sentence) < 2:
+        return False
+    if _ANNOUNCES.match(sentence) or _BREAKDOWN.match(sentence):
+        return False
+    if _ON_CHECKS.match(sentence) and not _REPORTS.match(sentence) and " fail" not in sentence:
+        return False
+    prose = _CODE.sub("", sentence)
+    if not all(map(_A_RUN.fullmatch, _CODE.findall(sentence))):
+        return bool(prose.strip(" .-–—:,"))
+    return any(not word.isdigit() for word in topics(prose) - _ROUTINE)
+
+
+def is_routine(todo: str) -> bool:
+    """Whether a to-do only prepares or checks the work."""
+    return bool(_PREPARES.match(todo)) or topics(todo) <= _ROUTINE
+
+
+def _account(passages: list[_Passage], *, in_outline: bool = False) -> str:
+    """The opening, and where that says little, the points after it."""
+    opening = passages[0].said if passages and not passages[0].is_item else []
+    points = _points(passages if opening and passages[0].heading else passages[bool(opening) :])
+    outline = _outline(points) if in_outline else ""
+    if outline and passages[0].heading:
+        return outline
+    told, rest = whole(opening, ACCOUNT_LENGTH), passages[bool(opening) :]
+    if len(told) >= _ENOUGH or not rest:
+        return told
+    if not (rest[0].is_item or rest[0].heading):
+        return whole([*opening, *rest[0].said], ACCOUNT_LENGTH)
+    details = [text for _, text in _points(rest) if len(text) <= ACCOUNT_LENGTH]
+    return whole([*opening, *([outline] if outline else details)], ACCOUNT_LENGTH)
+
+
+def _points(passages: list[_Passage]) -> list[tuple[str, str]]:
+    """The name and the first statement of each section if there are several, else of each item."""
+    is_sectioned = len({passage.heading for passage in passages}) > 1
+    points, last = [], None
+    for heading, _, (first, *_) in passages:
+        if (heading != last or not is_sectioned) and not _LEANS_BACK.match(first):
+            file = _FILE.search(heading) if heading != last else None
+            name = file[1].rpartition("/")[2] if file else ""
+            label = _LABEL.match(first)
+            points.append(
+                (
+                    _NUMBERING.sub("", heading)
+                    if is_sectioned and heading
+                    else label[1]
+                    if label
+                    else "",
+                    f"`{name}`: {first}" if name and name not in first else first,
+                )
+            )
+        last = heading
+    return points
+
+
+def _outline(points: list[tuple[str, str]]) -> str:
+    """Where there is no room for each point, their names give a fairer idea than the first two."""
+    names = [re.sub(r" \([^()]*\)", "", name).rstrip(":.") for name, _ in points]
+    prose = [_FILE.sub("", name) for name in names]
+    if len(names) < 3 or sum(len(text) for _, text in points) <= ACCOUNT_LENGTH:
+        return ""
+    if sum(length(name) > 2 and len(topics(name) - _ROUTINE) > 1 for name in prose) < 0.7 * len(
+        names
+    ):
+        return ""
+    telling = [name for name, text in zip(names, prose, strict=True) if topics(text) - _ROUTINE]
+    return as_sentence(whole((f"{name};" for name in telling), ACCOUNT_LENGTH - _ENOUGH))
+
+
+def _passages(lines: Sequence[Line]) -> Iterator[_Passage]:
+    heading, is_aside, lists_aside = "", False, False
+    for index, line in enumerate(lines):
+        text = line.text[:2000]
+        if line.kind == "heading" or (line.kind == "text" and _FILE.fullmatch(text.rstrip(":"))):
+            heading, is_aside, lists_aside = text, bool(_ASIDE.match(text)), False
+            is_aside |= text.endswith(":") and bool(_LISTS_AN_ASIDE.search(text))
+            continue
+        if line.kind == "text" and text:
+            label = sentences(text)[-1]
+            lists_aside = label.endswith("?") or (label.endswith(":") and _opens_aside(label))
+        elif line.kind != "item" or lists_aside or line.indent or text.startswith("["):
+            continue
+        label, colon, _ = text[:30].partition(": ")
+        if is_aside or (colon and _ASIDE.match(label)):
+            continue
+        completed = text if lists_aside else _with_its_list(lines, index)
+        lists_aside |= line.kind == "text" and completed != text
+        if said := list(_statements(completed)):
+            yield _Passage(heading, line.kind == "item", said)
+
+
+def _opens_aside(label: str) -> bool:
+    announces = _ANNOUNCES.match(label) and not label.lower().startswith(("here", "summary"))
+    return bool(announces or _ASIDE.match(label) or _LISTS_AN_ASIDE.search(label))
+
+
+def _with_its_list(lines: Sequence[Line], index: int) -> str:
+    """A lead-in that says nothing alone, with as many of its items as fit."""
+    line = lines[index]
+    text = line.text[:2000]
+    lead_in = sentences(text)[-1] if text.endswith(":") else ""
+    if not lead_in or _says_enough(lead_in[:-1]) or _ANNOUNCES.match(lead_in):
+        return text
+    depth = line.indent + (line.kind == "item")
+    under = takewhile(lambda each: each.kind == "item" and each.indent >= depth, lines[index + 1 :])
+    items = [f"{sentences(each.text[:2000])[0].rstrip('.:')};" for each in under if each.text]
+    is_brief = all(len(item) < 80 for item in items)
+    if line.kind == "text" and not (is_brief or is_statement(lead_in[:-1])):
+        return text
+    return f"{text} {whole(items, ACCOUNT_LENGTH - len(lead_in))}".rstrip()
+
+
+def _says_enough(lead_in: str) -> bool:
+    if _DANGLES.fullmatch(lead_in.rpartition(" ")[2]):
+        return False
+    return length(lead_in) > (12 if _DANGLES.search(lead_in) else 4)
+
+
+def _statements(text: str) -> Iterator[str]:
+    follows_on = True
+    for index, sentence in enumerate(sentences(_NUMBERING.sub("", text))):
+        sentence = _LONG_PATH.sub("…/", _LINE_NUMBERS.sub("", without_filler(sentence)))
+        if sentence.endswith((":", "：")) and _says_enough(sentence[:-1]):
+            sentence = sentence[:-1]
+        if is_statement(sentence) and (follows_on or not _LEANS_BACK.match(sentence)):
+            yield as_sentence(sentence)
+            follows_on = True
+        elif index or length(sentence) > 4:
+            follows_on = False

@@ -1,0 +1,186 @@
+"""Decisions: which sentences state one, its parts, and when a later one replaces it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from memlog.projections.rules.prose import Line, sentences, without_filler
+from memlog.projections.rules.reading import Choice
+from memlog.projections.rules.wording import as_sentence
+from memlog.projections.rules.words import length, share, stemmed, topics
+
+_LONGEST = 320
+_OPENING = r"(?:(?:so|ok|okay|then|also|and|actually|in the end|for now|for [\w` -]{2,40}),? )*"
+_SETTLES = (
+    r"(?:(?:we|i)(?:'ve| have)? )?(?:decided(?: on| to| that)?|chose(?: to)?|opted (?:for|to)"
+    r"|settled on|went with)|we(?:'ve| have)? agreed(?: on| to| that)?"
+    r"|(?:(?:we|i)(?:'ll| will|'re|'m| are| am) |let'?s )?(?:go|going|stick|sticking) with"
+    r"|(?:key |design |final )*decision(?: made)?:"
+)
+_CHOOSING_VERBS = r"(?:use|keep|store|switch|stay|standardi[sz]e on|host|drop|not use)"
+_LEAD = re.compile(
+    rf"{_OPENING}(?:{_SETTLES}|we(?:'ll| will|'re going to)|let'?s|i(?:'ve| have)?|we(?:'ve| have)?"
+    r") +(?:deliberately |intentionally |just )?",
+    re.IGNORECASE,
+)
+_STATES_ONE = re.compile(
+    rf"{_OPENING}(?:(?:{_SETTLES}) "
+    rf"|(?:we(?:'ll| will|'re going to)|let'?s) (?:just )?{_CHOOSING_VERBS} "
+    r"|(?:(?:we|i)(?:'ve| have|'re)? )?switch(?:ed|ing) [^`]{0,40}from [^`]+ to "
+    r"|(?:i|we) (?:used|kept|picked|left) .{3,100} (?:instead of|rather than) "
+    r"|(?:[\w ]{3,30}: )?used .{3,100} (?:instead of|rather than) .+ (?:because|since) "
+    r"|(?:i|we) (?:deliberately|intentionally) "
+    r"|.{3,80} (?:is|are) (?:deliberately|intentionally) .{30})",
+    re.IGNORECASE,
+)
+_ORDERS_ONE = re.compile(
+    rf"{_OPENING}(?:(?:use|keep|store) .{{2,80}} (?:instead of|rather than) "
+    r"|switch .{0,40}from .+ to )",
+    re.IGNORECASE,
+)
+_NAMES_ONE = re.compile(r"(?:use|keep|store|adopt|switch) .+ (?:for|in|as|to|instead of) ", re.I)
+_OVERTURNS = re.compile(
+    r"(?:\w+(?:\(.*\))?!?: |(?:i|we)(?:'ve| have)? )?(?:replaced? .+ with "
+    r"|(?:switch(?:ed)?|migrated?|moved?) .*from .+ to |used? .+ instead of )",
+    re.IGNORECASE,
+)
+_UNSETTLED = re.compile(
+    r"\b(?:if|unless|maybe|perhaps|probably|might|whether|i'd|i propose|i recommend|i suggest|tbd"
+    r"|your call|open question)\b|\?|:$",
+    re.IGNORECASE,
+)
+_LABEL = re.compile(
+    r"\W*(?:(?:key|design|main|notable|architectur\w+|technical|user|all) )*"
+    r"decisions?(?: (?:made|taken|captured|locked(?: in)?|baked in))?"
+    r"(?: (?:in|from) (?:the )?\w+| \([^()]*\))?\W*",
+    re.IGNORECASE,
+)
+_WEIGHS = re.compile(r"\A[^:`]{3,40}: | [-–—] |\b(?:instead of|rather than|because|since|not|so)\b")
+# Words that point at a choice without naming it, or that concern only the course of the session.
+_EMPTY = stemmed(
+    "option approach plan solution idea suggestion recommendation recommended first second third"
+    " last latter former simple simpler simplest easy different better best going keep decide"
+    " choice default 1 2 3 4 5 agent agents subagent tool skill command mind moving now phase"
+)
+
+_REASON = re.compile(
+    r",? (?:because|since|so that|as it|to avoid|to prevent|so(?= it| we| the| they)) "
+    r"|, so | [-–—] |; | \((?=[^()]{20,}\)\W*$)"
+)
+_PAIRS = (
+    re.compile(r"(?:switch|mov|migrat)\w* (?P<about>.*?) ?from (?P<old>.+?) to (?P<new>.+)"),
+    re.compile(r"replac\w+ (?P<old>.+?) with (?P<new>.+)"),
+    re.compile(r"(?:instead of|rather than) (?P<old>[^,]+), (?P<new>.+)"),
+    re.compile(r"(?P<new>.+?)(?:,? instead of|,? rather than| over|, not) (?P<old>.+)"),
+    re.compile(r"(?:against|not (?:to )?use|to not use|drop|stop using) (?P<old>.+)(?P<new>)"),
+)
+_PLACED = re.compile(
+    r"(?:keep|kept|stor|put|host|run|sav|hold|mov|switch|cach|serv|send|deploy)\w* "
+    r"(?P<about>.+?) (?:in|on|as|to|with|through|via) (?P<new>.+)"
+)
+_PURPOSE = re.compile(r" (?:for|as (?:the|our|an?)|to (?=store|hold|run|handle|manage)\w+) ")
+_FOR = re.compile(r"for ([^,]{2,40}),", re.IGNORECASE)
+_VERB = re.compile(r"\A(?:use[ds]?|using|keep|kept|picked|adopt|go with|switch\w* to|stay \w+) ")
+
+
+def stated(lines: Sequence[Line], *, by_user: bool = False, lists: bool = True) -> Iterator[str]:
+    """The sentences that state a decision, and the items of a list of decisions."""
+    under_label = False
+    for line in lines:
+        said = [without_filler(each) for each in sentences(line.text[:2000])]
+        if line.kind != "item":
+            under_label = lists and bool(said) and bool(_LABEL.fullmatch(said[-1][:80]))
+        elif under_label:
+            if (
+                not line.indent
+                and _is_settled(line.text[:2000])
+                and _stands_alone(line.text[:2000])
+            ):
+                yield from _fitting(said)
+            continue
+        for sentence in said if line.kind != "heading" else ():
+            says_so = _STATES_ONE.match(sentence) or (by_user and _ORDERS_ONE.match(sentence))
+            if says_so and _is_settled(sentence) and _names_a_choice(sentence):
+                yield from _fitting([sentence])
+
+
+def names_a_choice(title: str) -> bool:
+    """Whether a plan's title is a decision, as "Use Redis for the queue" is."""
+    return bool(_NAMES_ONE.match(title))
+
+
+def overturns(statement: str) -> bool:
+    """Whether a report of work, such as a commit's subject, puts one thing in another's place."""
+    return len(statement) < _LONGEST and bool(_OVERTURNS.match(statement))
+
+
+@lru_cache(maxsize=4096)
+def parts_of(text: str) -> Choice:
+    lead = _LEAD.match(text)
+    core, *reason = _REASON.split(text[lead.end() if lead else 0 :].rstrip("."), maxsplit=1)
+    core = re.sub(r"\A\w+(?:\(.*\))?!?: (?=[a-z])", "", core[:1].lower() + core[1:])
+    pair = next(filter(None, (pattern.fullmatch(core) for pattern in _PAIRS)), None)
+    parts = pair.groupdict() if pair else {"new": core, "old": ""}
+    chosen, *purpose = _PURPOSE.split(parts["new"], maxsplit=1)
+    rejected, *other_purpose = _PURPOSE.split(parts["old"], maxsplit=1)
+    subjects = [
+        parts.get("about"),
+        *purpose,
+        *other_purpose,
+        *_FOR.findall(lead[0] if lead else ""),
+    ]
+    if placed := _PLACED.fullmatch(chosen):
+        chosen, subjects = placed["new"], [placed["about"], *subjects]
+    subject = next(filter(None, subjects), "")
+    named = (_as_in(text, part) for part in (subject, _VERB.sub("", chosen), rejected))
+    return Choice._make((text, *named, "".join(reason).rstrip(")")))
+
+
+def is_on_the_same_subject(later: Choice, earlier: Choice) -> bool:
+    one, other = sorted((topics(later.subject), topics(earlier.subject)), key=len)
+    return bool(one) and (one == other or (len(one) > 1 and share(other, one) >= 2 / 3))
+
+
+def rejects(later: Choice, earlier: Choice) -> bool:
+    """Whether the later one turns down just what the earlier one chose."""
+    rejected, chosen = topics(later.rejected) - _EMPTY, topics(earlier.chosen) - _EMPTY
+    if not rejected & chosen or agrees(later, earlier):
+        return False
+    if not (chosen <= rejected or rejected <= chosen | topics(earlier.subject)):
+        return False
+    if not later.subject:
+        return len(chosen) <= 4  # a long sentence may mention it in passing
+    return not earlier.subject or not topics(later.subject).isdisjoint(topics(earlier.text))
+
+
+def agrees(later: Choice, earlier: Choice) -> bool:
+    one, other = sorted((topics(later.chosen), topics(earlier.chosen)), key=len)
+    return bool(one) and one <= other if one or other else later.chosen == earlier.chosen
+
+
+def _is_settled(text: str) -> bool:
+    return not _UNSETTLED.search(text)
+
+
+def _stands_alone(item: str) -> bool:
+    """A list of decisions also has mere details, which name no subject, reason or alternative."""
+    return length(item) > 6 and bool(_WEIGHS.search(item)) and not item.lower().startswith("open")
+
+
+def _names_a_choice(sentence: str) -> bool:
+    """ "Let's go with option 2" and "We'll keep it" mean nothing away from their place."""
+    _, subject, chosen, rejected, _ = parts_of(sentence)
+    if re.match(r"(?:it|that|this|these|those|them|both|your|what)\b", subject or chosen):
+        return False
+    return bool(topics(f"{chosen} {rejected}") - _EMPTY)
+
+
+def _fitting(said: list[str]) -> list[str]:
+    """An item with its explanation, or else its first sentence, or else nothing."""
+    texts = (as_sentence(" ".join(said[:count])) for count in (2, 1))
+    return [text for text in texts if len(text) <= _LONGEST][:1]
+
+
+def _as_in(text: str, part: str) -> str:
+    at = text.lower().find(part.lower())
+    return text[at : at + len(part)] if at >= 0 else part

@@ -1,0 +1,183 @@
+"""`decisions`: what was chosen, and whether a later choice has replaced it."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from msgspec import Struct
+
+from memlog import clock
+from memlog.database import IN_LIST, as_list
+from memlog.projections.rules import choices
+from memlog.projections.rules.reading import Choice
+from memlog.projections.rules.words import topics
+from memlog.projections.summaries.material import Amendment, Call, Reply, Turn
+from memlog.projections.summaries.pieces import Piece
+from memlog.projections.summaries.rows import select
+from memlog.projections.summaries.work import Work
+
+_ORDER = "at, source, position"
+
+
+class Decision(Struct, frozen=True):
+    id: int  # of the record that states it, which may state others too
+    source: str  # that record's key
+    session_id: str
+    work_id: int
+    branch: str
+    at: int
+    text: str  # one line that stands on its own
+    subject: str  # this and the next two are empty where the words don't tell
+    choice: str
+    reason: str
+    replaced: bool
+
+
+def standing(
+    db: sqlite3.Connection,
+    project_id: str,
+    branch: str | None = None,
+    *,
+    since: int = 0,
+    before: int = clock.LATEST,
+    limit: int = 20,
+) -> list[Decision]:
+    """The latest first, and those of a person's sessions before those of scripted runs."""
+    rest = """decisions WHERE project_id = ?1 AND (?2 ISNULL OR branch IN (?2, '')) AND at >= ?3
+              AND at < ?4 AND counts AND NOT (replaced OR repeated)
+              ORDER BY one_off, at DESC, source, position LIMIT ?5"""
+    return select(db, Decision, rest, project_id, branch, since, before, limit)
+
+
+def of_work(db: sqlite3.Connection, work_ids: Iterable[int]) -> list[Decision]:
+    rest = f"decisions WHERE work_id {IN_LIST} AND counts ORDER BY {_ORDER}"
+    return select(db, Decision, rest, as_list(work_ids))
+
+
+def of_session(db: sqlite3.Connection, session_id: str) -> list[Decision]:
+    rest = f"decisions WHERE session_id = ? AND counts ORDER BY {_ORDER}"
+    return select(db, Decision, rest, session_id)
+
+
+def rows_for(piece: Piece, work: Work) -> Iterator[dict[str, Any]]:
+    """With the reports of work that are decisions only if they overturn one."""
+    is_drafting = any(turn.request.wants_draft for turn in piece.turns)
+    for turn in piece.turns:
+        for source, made, reported in _sources(turn, is_drafting=is_drafting):
+            overturning = [choices.parts_of(text) for text in reported if choices.overturns(text)]
+            for position, choice in enumerate(dict.fromkeys([*made, *overturning])):
+                is_stated = choice in made
+                yield _row(work, choice, source.id, source.key, source.at) | {
+                    "position": position,
+                    "stated": is_stated,
+                    "reversed": is_stated and not isinstance(source, Turn) and source.reversed,
+                }
+
+
+def retractions(work: Work, answers: Iterable[Amendment]) -> Iterator[dict[str, Any]]:
+    """For the decisions that a model found replaced in this piece of work."""
+    for answer in answers:
+        if work.first_at <= answer.at <= work.last_at:
+            for position, text in enumerate(json.loads(answer.content)):
+                row = _row(work, Choice(text), answer.seq, answer.source, answer.at)
+                yield row | {"position": position, "stated": False, "reversed": True}
+
+
+def settle(db: sqlite3.Connection, project_id: str) -> list[int]:
+    """Work out afresh which are replaced. Returns the ids of those whose standing has changed."""
+    sql = f"SELECT * FROM decisions WHERE project_id = ? ORDER BY {_ORDER}"
+    rows = db.execute(sql, (project_id,)).fetchall()
+    made = [Choice(r["text"], r["subject"], r["choice"], r["rejected"], r["reason"]) for r in rows]
+    counts, replaced, repeated = set[int](), set[int](), set[int]()
+    in_force: dict[str, set[int]] = defaultdict(set)  # by each word of the subject and the choice
+    for later, (row, choice) in enumerate(zip(rows, made, strict=True)):
+        if row["reversed"] and not row["stated"]:
+            replaced |= {n for n in counts if made[n].text == choice.text}
+            continue
+        words = topics(choice.subject) | topics(choice.chosen)
+        near = set().union(*(in_force[word] for word in words | topics(choice.rejected)))
+        # A program's run replaces nothing that a person decided, nor a record itself.
+        rivals = {
+            n: made[n]
+            for n in near - replaced - repeated
+            if rows[n]["id"] != row["id"] and rows[n]["one_off"] >= row["one_off"]
+        }
+        overturned = _overturned(choice, row["setting"], rivals)
+        replaced |= overturned
+        if not (row["stated"] or overturned):
+            continue
+        counts.add(later)
+        for n, rival in rivals.items():
+            if rival.text == choice.text or choices.is_on_the_same_subject(choice, rival):
+                (repeated if choices.agrees(choice, rival) else replaced).add(n)
+        for word in words:
+            in_force[word].add(later)
+    changed = []
+    for n, row in enumerate(rows):
+        now = (n in counts, n in replaced or bool(row["reversed"]), n in repeated)
+        if now != (row["counts"], row["replaced"], row["repeated"]):
+            sql = """UPDATE decisions SET counts = ?, replaced = ?, repeated = ?
+                     WHERE id = ? AND position = ?"""
+            db.execute(sql, (*now, row["id"], row["position"]))
+            changed.append(row["id"])
+    return changed
+
+
+def _row(work: Work, choice: Choice, id_: int, source: str, at: int) -> dict[str, Any]:
+    return {
+        "id": id_,
+        "source": source,
+        "at": at,
+        "session_id": work.session_id,
+        "project_id": work.project_id,
+        "one_off": work.one_off,
+        "work_id": work.id,
+        "branch": work.branch,
+        "setting": work.title,
+        "text": choice.text,
+        "subject": choice.subject,
+        "choice": choice.chosen,
+        "rejected": choice.rejected,
+        "reason": choice.reason,
+    }
+
+
+def _overturned(choice: Choice, setting: str, rivals: dict[int, Choice]) -> set[int]:
+    """ "Switched from Redis to Postgres" names no subject, but the work that it is part of may."""
+    found = {n for n, rival in rivals.items() if choices.rejects(choice, rival)}
+    meant = {n for n in found if topics(rivals[n].subject) & topics(f"{setting} {choice.text}")}
+    return meant or found
+
+
+def _sources(
+    turn: Turn, *, is_drafting: bool
+) -> Iterator[tuple[Turn | Reply | Call, list[Choice], Iterable[str]]]:
+    """Each record with the decisions that it states, and what it reports to be done."""
+    yield turn, list(map(choices.parts_of, turn.request.decisions)), ()
+    for call in turn.calls:
+        yield call, _decided_in(call), [commit.subject for commit in call.commits]
+    if is_drafting and not turn.changed:
+        return
+    for reply in (*turn.remarks, *turn.closings):
+        said = reply.closing.decisions
+        if any(call.details.choices for call in turn.calls):  # it only repeats the answers
+            said = ()
+        elif reply in turn.remarks:  # on the way, it often says what it will try next
+            said = tuple(text for text in said if not text.startswith(("I'll", "I will", "Let")))
+        yield (
+            reply,
+            list(map(choices.parts_of, said)),
+            reply.closing.finished if turn.changed else (),
+        )
+
+
+def _decided_in(call: Call) -> list[Choice]:
+    if call.type != "decision":
+        return []
+    if call.author != "rules" or call.corrected:
+        choice = choices.parts_of(call.title)
+        return [choice._replace(reason=choice.reason or call.narrative * (not call.corrected))]
+    plan = call.details.plan
+    return [*call.details.choices, *map(choices.parts_of, plan.decisions if plan else ())]

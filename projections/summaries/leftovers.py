@@ -1,0 +1,166 @@
+"""The steps that a session leaves open, and what it shows about earlier ones."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from memlog.projections.rules.steps import chore_in, resembles
+from memlog.projections.rules.wording import listed
+from memlog.projections.summaries import steps
+from memlog.projections.summaries.describing import CHECKS, last_runs, ticked_off
+from memlog.projections.summaries.material import Amendment, Call, Reply, Turn
+from memlog.projections.summaries.pieces import Piece
+from memlog.projections.summaries.steps import Step
+from memlog.projections.summaries.work import Evidence, Sequel, Work
+from memlog.text import one_line
+
+_MOST = 24
+_FAILS = {"tests": "A test", "types": "The type check", "build": "The build", "lint": "Lint"}
+
+
+def evidence_in(piece: Piece, work: Work, closed: Sequence[Amendment]) -> tuple[Evidence, ...]:
+    """`closed` has the steps that a model found done."""
+    found = [each for turn in piece.turns for each in _evidence_in(turn, work)]
+    found += [
+        Evidence(each.at, "closed", text, work.branch)
+        for each in closed
+        if work.first_at <= each.at <= work.last_at
+        for text in json.loads(each.content)
+    ]
+    found += [Evidence(call.at, "done", text, work.branch) for call, text in ticked_off(piece)]
+    last = piece.turns[-1]
+    is_unfinished = last.closing.next_steps or (work.check and not work.check.passed)
+    if (
+        piece.changed
+        and (work.commits or last.closings)
+        and not (is_unfinished or last.request.objects)
+    ):
+        found.append(Evidence(work.last_at, "done", work.title, work.branch))  # what was asked
+    return tuple({each[1:]: each for each in sorted(found)}.values())
+
+
+def left_open(
+    described: Sequence[tuple[Piece, Work]],
+    sequels: Sequence[Sequel],
+    written: Sequence[Step],
+    since: int,
+) -> list[Step]:
+    """`written` are the steps that a model or another tool saw at the time `since`."""
+    planned = list(_planned(described))
+    said = [step for piece, work in reversed(described) for step in _said(piece, work, sequels)]
+    # One that the rules found too keeps their id, so that its tick outlasts the model's answer.
+    kept = [s for s in said if s.at > since or any(resembles(s.text, w.text) for w in written)]
+    added = [w for w in written if not any(resembles(w.text, s.text) for s in (*planned, *kept))]
+    named = [*_failing(described), *planned, *kept, *added][: 4 * _MOST]
+    over = steps.settled(named, sequels)
+    return steps.distinct(step for step in named if step.id not in over)[:_MOST]
+
+
+def step_of(work: Work, source: Reply | Call, number: int, text: str) -> Step:
+    return Step(
+        id=f"{source.id}.{number}",
+        text=one_line(text, 320),
+        session_id=work.session_id,
+        project_id=work.project_id,
+        work_id=work.id,
+        branch=source.branch or work.branch,
+        at=source.at,
+        source=source.key,
+        awaits=chore_in(text),
+    )
+
+
+def _evidence_in(turn: Turn, work: Work) -> Iterator[Evidence]:
+    def said(source: Turn | Reply | Call, kind: str, texts: Sequence[str]) -> list[Evidence]:
+        return [Evidence(source.at, kind, text, source.branch or work.branch) for text in texts]
+
+    yield from said(turn, "done", turn.request.finished)
+    yield from said(turn, "withdrawn", turn.request.withdrawn)
+    yield from said(turn, "merged", [turn.branch] * turn.request.says_merged)
+    for reply in turn.closings:
+        yield from said(reply, "done", reply.closing.finished)
+        yield from said(reply, "withdrawn", reply.closing.withdrawn)
+    for call in turn.calls:
+        passed = [kind for kind in call.verifies.split(" && ") if call.passed and kind in CHECKS]
+        opened = [each.title for each in call.pull_requests if each.action == "opened"]
+        merged = [
+            each.branch or (f"#{each.number}" if each.number else turn.branch)
+            for each in call.pull_requests
+            if each.action == "merged"
+        ]
+        shipped = ["commit"] * bool(call.commits) + ["pull request"] * bool(opened)
+        yield from said(call, "did", passed + shipped)
+        yield from said(call, "done", [*(commit.subject for commit in call.commits), *opened])
+        yield from said(call, "merged", list(filter(None, [*merged, call.details.merged])))
+
+
+def _planned(described: Sequence[tuple[Piece, Work]]) -> Iterator[Step]:
+    """The unfinished items of the latest to-do list, and of the tasks."""
+    for action in ("todos", "task"):
+        items: dict[str, tuple[Step, str]] = {}
+        is_kept_up = True
+        for piece, work in described:
+            listed_at = 0
+            for turn in piece.turns:
+                for call in turn.calls:
+                    if call.action == action and call.todos is not None:
+                        items = _updated(items if action == "task" else {}, call, work)
+                        listed_at, is_kept_up = call.at, True
+                # An agent that works on and then reports that all is done has forgotten its list.
+                if listed_at and turn.worked_at > listed_at and turn.closing.says_all_done:
+                    is_kept_up = False
+        for step, status in items.values() if is_kept_up else ():
+            if step.text and status in ("pending", "in_progress"):
+                yield step
+
+
+def _updated(
+    items: dict[str, tuple[Step, str]], call: Call, work: Work
+) -> dict[str, tuple[Step, str]]:
+    """Each item with its status."""
+    for number, todo in enumerate(call.todos or (), 1):
+        step = step_of(work, call, number, todo.text)
+        identity = todo.id if call.action == "task" and todo.id else step.id
+        before, status = items.get(identity, (step, "pending"))
+        items[identity] = (
+            (step if todo.text else replace(before, at=call.at)),
+            todo.status or status,
+        )
+    return items
+
+
+def _said(piece: Piece, work: Work, sequels: Sequence[Sequel]) -> list[Step]:
+    """The latest mentions first."""
+    named: list[Step] = []
+    is_drafting = False
+    for turn in piece.turns:
+        is_drafting |= turn.request.wants_draft
+        own = [sequel for sequel in sequels if sequel.id == work.id]
+        if named and turn.changed and not turn.request.is_telling and not steps.settled(named, own):
+            named = []  # it was told to go on, and did, but nobody can tell how far
+        for reply in () if is_drafting and not turn.changed else turn.closings:
+            texts = reply.closing.next_steps
+            new = [step_of(work, reply, number, text) for number, text in enumerate(texts, 1)]
+            named = new if len(new) > 1 else [*new, *named]  # a passing remark replaces no list
+    return named
+
+
+def _failing(described: Sequence[tuple[Piece, Work]]) -> Iterator[Step]:
+    """Checks whose last run failed for a reason that it names, with no change made since."""
+    turns = [(turn, work) for piece, work in described for turn in piece.turns]
+    changed_at = max((turn.changed_at for turn, _ in turns), default=0)
+    places = {turn.number: (turn, work) for turn, work in turns}
+    for kind, call in last_runs(call for turn, _ in turns for call in turn.calls).items():
+        turn, work = places[call.prompt_number]
+        failing = call.details.failing
+        if call.passed or call.at < changed_at or not (failing or call.error):
+            continue
+        if turn.closing.excuses and not any(name in turn.closing.outcome for name in failing):
+            continue
+        text = (
+            f"Fix the failing tests: {listed(failing, 160)}"
+            if failing
+            else f"{_FAILS[kind]} still fails: {call.error}"
+        )
+        yield replace(step_of(work, call, 1, text), awaits=kind)

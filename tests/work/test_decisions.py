@@ -1,0 +1,99 @@
+import pytest
+
+from memlog.projections.summaries import decisions
+
+REDIS = "We'll keep sessions in Redis."
+
+
+def say(project, reply, prompt="Where do we stand on storage?", **options):
+    return project.session(**options).prompt(prompt).reply(reply)
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        "We decided on Postgres instead of Redis for sessions.",
+        "Switched from Redis to Postgres.",
+        "We'll store sessions in signed cookies.",
+    ],
+)
+def test_a_later_decision_on_the_subject_replaces_the_earlier(project, later):
+    first = say(project, REDIS)
+    say(project, later)
+
+    (earlier,) = project.read(decisions.of_session, first.id)
+
+    assert project.decided() == [later]
+    assert (earlier.subject, earlier.choice, earlier.replaced) == ("sessions", "Redis", True)
+    assert project.box.sql(f"SELECT reversed FROM records WHERE id = {earlier.id}") == [(1,)]
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        "We decided on Postgres instead of Redis for the job queue.",
+        "We'll use Redis for rate limits.",
+        "Should we switch from Redis to Postgres?",
+        "If it gets slow, we'll switch sessions from Redis to Postgres.",
+    ],
+)
+def test_a_decision_on_something_else_or_a_mere_thought_replaces_nothing(project, later):
+    say(project, REDIS)
+    say(project, later)
+
+    assert REDIS in project.decided()
+
+
+def test_the_work_tells_which_use_is_meant_and_a_commit_can_replace_a_decision(project):
+    say(project, REDIS)
+    say(project, "We'll use Redis for rate limits.")
+    project.session().prompt("Make sessions durable").edit("a.py").commit(
+        "Replace Redis with SQLite"
+    )
+    project.session().prompt("Tidy the cart").edit("b.py").commit("Replace tabs with spaces")
+
+    assert project.decided() == ["Replace Redis with SQLite", "We'll use Redis for rate limits."]
+
+
+def test_the_order_of_import_does_not_matter_and_forgetting_brings_the_earlier_back(project):
+    say(project, REDIS)
+    later = say(project, "Switched from Redis to Postgres.")
+    first = project.scripts.pop(0)
+    project.decided()
+    project.scripts.append(first)
+    assert project.decided() == ["Switched from Redis to Postgres."]
+
+    project.box.run("forget", "--session", later.id, "--yes")
+
+    assert project.decided() == [REDIS]
+
+
+def test_a_decision_that_is_repeated_is_told_once_and_not_as_replaced(project):
+    first = say(project, REDIS)
+    say(project, "We decided to use Redis for sessions, because it is there already.")
+
+    (standing,) = project.read(decisions.standing, project.id)
+
+    assert standing.reason == "it is there already"
+    assert not project.read(decisions.of_session, first.id)[0].replaced
+
+
+def test_an_answer_is_a_decision_with_its_question_and_reason_unless_it_decides_nothing(project):
+    cents = {"label": "Cents (Recommended)", "description": "Floats lose money."}
+    answers = {
+        "How are prices stored?": cents["label"],
+        "Which icon set?": "You decide",
+        "Shall I go on?": "Yes",
+    }
+    questions = [{"question": "How are prices stored?", "header": "Prices", "options": [cents]}]
+    given = {"questions": questions, "answers": answers}
+    project.session().prompt("Add prices").call("AskUserQuestion", given, given)
+
+    assert project.decided() == ["How are prices stored? Cents. Floats lose money."]
+
+
+def test_the_users_own_choice_counts_but_not_one_that_only_points(project):
+    script = project.session().prompt("Let's use pnpm instead of npm for installs.").reply("Ok.")
+    script.prompt("Let's go with option 2.").reply("Ok.")
+
+    assert project.decided() == ["Let's use pnpm instead of npm for installs."]

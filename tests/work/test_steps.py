@@ -1,0 +1,121 @@
+import pytest
+
+from memlog import clock
+from memlog.errors import NotFound
+from memlog.records.ticking import close_step, reopen_step
+from tests.work.test_pieces import FAILS, LINK
+
+STEP = "Add rate limiting to the login route"
+
+
+def leave(project, branch="main", **options):
+    script = project.session(branch, **options).prompt("Harden the login").edit("login.py")
+    return script.reply(f"Passwords are now hashed.\n\nNext steps:\n1. {STEP}")
+
+
+def days_ago(days):
+    return clock.to_iso(clock.now() - days * clock.DAY)
+
+
+def test_a_step_that_a_later_turn_withdraws_is_closed(project):
+    script = project.session().prompt("Why do checkouts time out?").read("db.py")
+    script.reply("The timeout is probably the pool size. Next: raise the pool size.")
+    assert project.open() == ["Raise the pool size"]
+
+    script.prompt("Look closer").edit("schema.sql")
+    script.reply(
+        "It wasn't the pool, so there's no need to raise it. The cause was a missing index."
+    )
+
+    (piece,) = project.pieces(script)
+    assert project.open() == []
+    assert piece.why == "The cause was a missing index."
+    assert "probably" not in piece.outcome
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        lambda s: s.prompt("Go on").edit("a.py").commit("Add rate limiting to login route"),
+        lambda s: s.prompt("Go on").todos(done=[STEP]),
+        lambda s: s.prompt(STEP).edit("limits.py").reply("Fertig."),
+        lambda s: s.prompt("We don't need rate limiting on login after all."),
+    ],
+)
+def test_later_work_closes_a_step_on_its_own_branch_alone(project, later):
+    leave(project, "feat/login")
+    later(project.session("spike/limits"))
+    assert (project.open("feat/login"), project.open("spike/limits")) == ([STEP], [])
+
+    later(project.session("feat/login"))
+
+    assert project.open() == []
+
+
+@pytest.mark.parametrize("merge", ["gh pr merge 48", "git merge feat/login"])
+def test_merging_a_branch_closes_its_steps_and_no_others(project, merge):
+    leave(project, "feat/login").prompt("open a PR").bash("gh pr create -t Login", LINK)
+    project.session("feat/cart").prompt("Begin the cart").todos(pending=["Add coupons"])
+    project.session("feat/cart").prompt("Catch up").bash("git merge main")
+    assert project.open() == ["Add coupons", STEP]
+
+    project.session().prompt("Merge it").bash(merge)
+
+    assert project.open() == ["Add coupons"]
+
+
+def test_a_check_is_a_step_only_while_it_is_known_to_fail(project):
+    script = project.session().prompt("Round refunds").edit("pay.py").bash("pytest", error=FAILS)
+    assert project.open() == ["Fix the failing tests: test_refund"]
+
+    project.session().prompt("Run the tests").bash("pytest", "5 passed in 1s")
+    assert project.open() == []
+
+    script = project.session().prompt("Round taxes").bash("pytest", error=FAILS).edit("tax.py")
+    assert (project.open(), project.pieces(script)[0].check) == ([], None)
+
+
+def test_a_draft_for_somebody_else_leaves_no_steps_or_decisions(project):
+    draft = "# Our year\n\nWe chose Rust for the core.\n\n## What's next\n\n- Launch in Spain"
+    project.session().prompt("Write a blog post about our year").reply(draft)
+    project.session().prompt("Something for the site").reply(f"Here's a draft:\n\n---\n{draft}")
+
+    assert (project.open(), project.decided()) == ([], [])
+
+
+def test_a_list_that_the_agent_forgot_to_tick_is_not_left_open(project):
+    script = project.session().prompt("Add tags").todos(["Add the table"], ["Show tags on posts"])
+    assert project.open() == ["Show tags on posts"]
+
+    script.edit("post.html").reply("All done. Posts now list their tags.")
+
+    assert project.open() == []
+
+
+def test_a_step_fades_when_work_goes_on_without_it(project):
+    leave(project, "feat/login", start=days_ago(100))
+    assert project.open() == [STEP]
+
+    project.session().prompt("Fix the footer")
+    assert (project.open(), project.open("feat/login")) == ([], [STEP])
+
+    project.session("feat/login").prompt("Fix the header")
+    assert project.open("feat/login") == []
+
+
+def test_a_tick_holds_for_each_mention_and_can_be_taken_back(project):
+    first, second = leave(project), leave(project)
+    (step,) = project.steps()
+
+    close_step(project.box.home, step.id)
+    assert project.box.sql("SELECT next_steps FROM session_summaries") == [("[]",), ("[]",)]
+
+    assert reopen_step(project.box.home, f"#{step.id}") == STEP
+    assert project.open() == [STEP]
+    with pytest.raises(NotFound, match="Only a tick"):
+        reopen_step(project.box.home, step.id)
+
+    close_step(project.box.home, step.id)
+    assert step.session_id == second.id
+    project.box.run("forget", "--session", second.id, "--yes")
+    assert (project.open(), len(project.pieces(first))) == ([], 1)

@@ -44,7 +44,7 @@ class Clause(Struct, frozen=True, kw_only=True):
 
 class _Setting(Struct, frozen=True):
     language: str
-    is_alone: bool  # the prompt has no other clause
+    is_alone: bool  # the prompt asks for nothing else
     is_refusal: bool
     is_sure: bool  # to be the person's own
     is_manner: bool = False  # only the last phrase of a clause
@@ -60,11 +60,13 @@ def read_clauses(prompt: str, refusal: bool = False, vouched: Sequence[str] = ()
         (text, sentence.is_sure)
         for sentence in sentences
         for text in clauses_of(sentence.text, language)
-        if terms_of(text, language)
+        if terms_of(text, language) and not _is_for_now(text, sentence.text, language)
     ]
+    # What follows may only give a reason: "Don't add comments. They go stale."
+    is_one = not any(_may_ask(text, language) for text, _ in texts[1:])
     clauses = []
-    for text, is_sure in texts:
-        whole = _Reading(text, _Setting(language, len(texts) == 1, refusal, is_sure))
+    for number, (text, is_sure) in enumerate(texts):
+        whole = _Reading(text, _Setting(language, is_one and not number, refusal, is_sure))
         clause = whole.clause(any(is_quoted(text, quote) for quote in vouched))
         clauses.append(clause)
         if clause and clause.is_meant:
@@ -73,6 +75,15 @@ def read_clauses(prompt: str, refusal: bool = False, vouched: Sequence[str] = ()
             part = _Reading(manner, _Setting(language, False, refusal, False, is_manner=True))
             clauses.append(part.clause(manner in vouched))
     return [clause for clause in clauses if clause]
+
+
+def _is_for_now(text: str, sentence: str, language: str) -> bool:
+    is_lasting = words(language, "lasting", "always").search(fold(text))
+    return bool(words(language, "passing").search(fold(text if is_lasting else sentence)))
+
+
+def _may_ask(text: str, language: str) -> bool:
+    return language != "en" or text.endswith(("?", ":")) or bool(english.order_in(fold(text)).verb)
 
 
 def is_quoted(text: str, quote: str) -> bool:
@@ -96,9 +107,8 @@ class _Reading:
 
     @property
     def is_request(self) -> bool:
-        """To do something, and not only for now."""
         is_order = self._order.verb if self._order else not self._is_question
-        return bool(is_order) and not (self._forbids or self._has("passing"))
+        return bool(is_order) and not self._forbids
 
     def clause(self, is_vouched: bool) -> Clause | None:
         if not self._terms or len(self._text) > _LONGEST or not (form := self._form(is_vouched)):
@@ -115,7 +125,7 @@ class _Reading:
         )
 
     def _form(self, is_vouched: bool) -> Form | None:
-        if self._has("passing") or self._text.endswith((":", "：")):
+        if self._text.endswith((":", "：")):
             return None
         if lifting := self._lifting():
             return lifting if self._setting.is_sure and not self._is_question else None

@@ -83,7 +83,9 @@ _OBJECT = re.compile(r" (?:the|an?|all|any|every|each|your) ")
 _POINTING = re.compile(r"\b(?:this|that|these|those|it|them|here|there|above|below|now|\d+)\b")
 _DANGLING = re.compile(r"\b(?:this|these|those|here)\b|\b(?:do|use|like) (?:it|that)\b")
 _DEFINITE = re.compile(r"\b(?:the|my)\b")
-_REJECTED = re.compile(r"(?:\b(?:instead of|rather than|not|over)|, never) +(.*)")
+_REJECTED = re.compile(
+    r"(?:\b(?:instead of|rather than|over|(?<!do )(?<!must )(?<!should )not)|, never) +(.*)"
+)
 
 
 class Order(NamedTuple):
@@ -188,6 +190,12 @@ def opens_clause(text: str) -> bool:
     return bool(_NEW_CLAUSE.match(text) or order.verb) and not is_rejection
 
 
+def forbids_what_follows(text: str) -> bool:
+    """The negation reaches past the next "and": "don't go ahead and add a library"."""
+    order = order_in(text)
+    return order.forbids and (not order.object or order.verb in _OF_TASK)
+
+
 def is_preamble(text: str) -> bool:
     """It says nothing without what follows: "ok", "in this repo", "when you are done"."""
     return bool(_PREAMBLE.fullmatch(f"{text}, "))
@@ -211,11 +219,6 @@ def chosen_and_rejected(clause: str) -> tuple[str, str]:
     """The two sides of "use pnpm instead of npm"."""
     if switch := re.search(r"\b(?:switched|moved|migrated) (?:from (.+?) )?to (.*)", clause):
         return switch[2], switch[1] or ""
-    rejected = _REJECTED.search(clause)
-    if (
-        rejected
-        and not order_in(clause).forbids
-        and not re.search(r"\b(?:do|must|should) not", clause)
-    ):
+    if (rejected := _REJECTED.search(clause)) and not order_in(clause).forbids:
         return clause[: rejected.start()], rejected[1]
     return clause, ""

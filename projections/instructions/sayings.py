@@ -15,6 +15,7 @@ from memlog.projections.tables.batch import skipping_failure
 
 Topic = tuple[str, str]  # with its project's id first
 
+_encode = msgspec.msgpack.Encoder(order="deterministic").encode  # its sets, in every process
 _decode = msgspec.msgpack.Decoder(Saying).decode
 
 
@@ -101,7 +102,7 @@ def _sayings_in(
 
 
 def _add(db: sqlite3.Connection, project_id: str, saying: Saying) -> list[Topic]:
-    row = saying.id, saying.prompt_id, project_id, msgspec.msgpack.encode(saying)
+    row = saying.id, saying.prompt_id, project_id, _encode(saying)
     db.execute("INSERT INTO sayings VALUES (?, ?, ?, ?)", row)
     filed = _filed(project_id, saying)
     db.executemany("INSERT INTO saying_topics VALUES (?, ?, ?, ?)", filed)

@@ -9,23 +9,24 @@ from memlog.projections.instructions.terms import names_practice, terms_of
 
 _LONGEST = 600  # characters of a sentence
 _LITERAL = re.compile(r"[/\"]|\s'")
-_PAUSE = re.compile(
-    rf",\s+|\s+[-–—]+\s+|\s+\(|[，、]\s*|(?<=[{HAN}{KANA}{THAI}])\s+(?=[{HAN}{KANA}{THAI}])"
+_PAUSE = (
+    r",\s+|\s+[-–—]+\s+|\s+\(|[，、]\s*"
+    rf"|(?<=[{HAN}{KANA}{THAI}])\s+(?=[{HAN}{KANA}{THAI}])"
+    rf"|(?<=[{HAN}a-z])(?=然[后後]|(?<!合)并(?![发行]))"  # Chinese "then" and "and"
 )
-_GAP = re.compile(rf"(?P<pause>{_PAUSE.pattern})|\s+")
+_GAP = re.compile(rf"(?P<pause>{_PAUSE})|\s+")
 
 
 def clauses_of(sentence: str, language: str) -> Iterator[str]:
     """Split at commas and at words such as "and"; in English, only where a clause opens."""
     if len(sentence) > _LONGEST:
         return
-    if language == "zh":
-        sentence = words(language, "joiners").sub(r"，\g<0>", sentence)
     start = 0
     for gap in _gaps(sentence, words(language, "joiners")):
         before, after = fold(sentence[start : gap.start()]), fold(sentence[gap.end() :])
         if language == "en":
             is_break = english.opens_clause(after) and not english.is_preamble(before)
+            is_break &= bool(gap["pause"]) or not english.forbids_what_follows(before)
         else:
             is_break = bool(terms_of(before, language)) and not _leads(before, language)
         if is_break:
@@ -43,11 +44,8 @@ def manner_in(clause: str, language: str) -> str:
         if names_practice(tail, language):
             is_generic = language != "en" or _is_kind_of_practice(tail)
             is_manner = words(language, "manner").match(fold(tail)) or 2 <= len(tail.split()) <= 3
-            return (
-                _trimmed(tail, language)
-                if is_manner and is_generic and not _LITERAL.search(tail)
-                else ""
-            )
+            is_fit = is_manner and is_generic and not _LITERAL.search(tail)
+            return _trimmed(tail, language) if is_fit else ""
     return ""
 
 
@@ -61,7 +59,7 @@ def _is_kind_of_practice(phrase: str) -> bool:
 def _gaps(text: str, openers: re.Pattern[str]) -> Iterator[re.Match[str]]:
     """Commas and dashes, and the spaces before these words."""
     for gap in _GAP.finditer(text):
-        if gap["pause"] or openers.match(fold(text[gap.end() : gap.end() + 20])):
+        if gap["pause"] is not None or openers.match(fold(text[gap.end() : gap.end() + 20])):
             yield gap
 
 

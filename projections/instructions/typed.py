@@ -17,6 +17,7 @@ _BLOCK = re.compile(
     r'(```|~~~|""").*?(?:\1|\Z)|<([a-zA-Z][\w-]*)(?: [^<>\n]*)?>.*?</\2>', re.DOTALL
 )
 _HEADING = re.compile(r"^(?:#{1,6} |\*\*[^*\n]+\*\*:?$)", re.MULTILINE)
+_IMAGE = re.compile(r"\[Image #\d+\] *")
 _BULLET = re.compile(r" {0,3}(?:[-*•]|\d{1,2}[.)]) +")
 _NOT_PROSE = re.compile(
     r"^(?:\s{2}|\t|[^\w\s\"'`@(“„«「¿¡.]|\w*(?:Error|Exception|Warning)\b|(?:ERROR|WARN|INFO|FAIL))"
@@ -28,12 +29,11 @@ _QUOTATION = re.compile(
 _NAME = re.compile(r"`[^`]{1,50}`|.[^\s\u3000-\uffff]{1,30}(?: \S{1,20})?.")
 _SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)\s+|(?<=[。！？；])")
 _COLON = re.compile(r":(?:\s+|$)|：")
-_HEARSAY = re.compile(
-    r"(?<!\bI )(?<!\byou )\b(?:says|said|wrote|writes|according to)\b", re.IGNORECASE
-)
+_HEARSAY = re.compile(r"(?<!\bI )(?<!\byou )\b(?:says|said|wrote|according to)\b", re.IGNORECASE)
 _ANNOUNCING = re.compile(
     r"\b(?:here(?:'s| is| are)|the following|below|pasted?|(?:this|these) (?:\w+ )?"
-    r"(?:review|comment|feedback|message|e?mail|issue|ticket|text|log|output|error)s?)\b",
+    r"(?:review|comment|feedback|message|e?mail|issue|ticket|text|log|output|error)s?)\b"
+    r"|\b(?:fix|address|at|check|see|g[eo]t) (?:this|these)\W*$",
     re.IGNORECASE,
 )
 _CUT = "\ufffc"  # stands for a quotation
@@ -50,13 +50,13 @@ def typed_sentences(prompt: str) -> list[Sentence]:
         text = f"{text[:_END]}\n{text[-_END:]}"
     if command := _COMMAND.match(text):
         text = text[command.end() :]
-    text = _BLOCK.sub(_PASTE, "\n".join(text.splitlines())).rstrip()
+    text = _BLOCK.sub(_PASTE, "\n".join(_IMAGE.sub("", text).splitlines())).rstrip()
     heading = _HEADING.search(text)  # of a plan or a template, which runs to the end
     lines = text[: heading.start() if heading else None].split("\n")
     head = list(_before_paste(lines))
     if sum(len(sentence.text) for sentence in head) > _LONG:
         head = [sentence._replace(is_sure=False) for sentence in (*head[:1], *head[1:][-3:])]
-    tail = [] if heading else list(_before_paste(_after_paste(lines)))
+    tail = [] if heading else _after_paste(lines)
     return [sentence for sentence in (*head, *tail) if _CUT not in sentence.text]
 
 
@@ -79,20 +79,22 @@ def _before_paste(lines: list[str]) -> Iterator[Sentence]:
             return
 
 
-def _after_paste(lines: list[str]) -> list[str]:
-    """A short last line, set apart from the code or the log above it."""
+def _after_paste(lines: list[str]) -> list[Sentence]:
+    """A short last line, set apart from the code or the log above. Only a fence makes it sure."""
     above = [line for line in lines[:-1] if line.strip()]
     is_apart = above and not lines[-2].strip() and not _is_prose(_without_bullet(above[-1]))
-    return lines[-1:] if is_apart and len(lines[-1]) <= _SHORT else []
+    if not is_apart or len(lines[-1]) > _SHORT:
+        return []
+    is_fenced = above[-1] == _PASTE.strip()
+    return [Sentence(text, is_sure and is_fenced) for text, is_sure in _before_paste(lines[-1:])]
 
 
 def _is_label(lead: str) -> bool:
     """Such as "Important:" or "From now on:", after which the person goes on speaking."""
     language = language_of(lead)
     own = words("en" if language == "other" else language, "labels", "lasting")
-    return (
-        len(lead) <= 40 and bool(own.search(fold(lead))) and not _reports(own.sub("", fold(lead)))
-    )
+    rest, found = own.subn("", fold(lead))
+    return len(lead) <= 40 and found > 0 and not _reports(rest)
 
 
 def _reports(lead: str) -> bool:
@@ -100,7 +102,8 @@ def _reports(lead: str) -> bool:
 
 
 def _is_prose(line: str) -> bool:
-    return not (line.strip() and _NOT_PROSE.search(line))
+    opens_quotation = re.search('["“„«「]', _QUOTATION.sub("", line))
+    return not (line.strip() and (_NOT_PROSE.search(line) or opens_quotation))
 
 
 def _without_bullet(line: str) -> str:

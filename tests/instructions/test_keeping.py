@@ -34,6 +34,7 @@ def test_the_command_lists_judges_and_prints_them(box, person):
     assert "keep CHANGELOG.md current  (reworded; in 3 sessions, last " in reworded
     markdown = box.run("instructions", "--markdown").stdout
     assert markdown == "- Keep CHANGELOG.md current\n- Never push to main\n"
+    box.run("replay", "--check", "tables", "summaries")
 
 
 def test_each_has_an_id_of_its_own_that_show_takes_and_that_stays(home, person):

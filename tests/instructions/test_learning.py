@@ -86,6 +86,8 @@ def test_one_plain_statement_is_enough(statement):
     [
         ("Add paging. From now on, use tabs.", "From now on, use tabs"),
         ("Add paging, and never touch the vendor folder", "never touch the vendor folder"),
+        ("Don't add comments. They go stale.", "Don't add comments"),
+        ("[Image #1] Fix the gap. Never edit the theme", "Never edit the theme"),
         ("Important: never mock the database", "never mock the database"),
         ("One more thing: always use type hints", "always use type hints"),
         ("Some rules:\r\n- always use pnpm\r\n", "always use pnpm"),
@@ -107,6 +109,7 @@ def test_a_statement_is_found_among_other_words(prompt, words):
         ("{task}, and update the changelog", "update the changelog"),
         ("{task} in a feature branch", "in a feature branch"),
         ("{task}. Do it on a branch, never on main.", "on a branch, never on main"),
+        ("{task}. Don't go and add a library.", "Don't go and add a library"),
         ("{task} (in a new branch)", "in a new branch"),
         ("{task}. Don't add comments.", "Don't add comments"),
         ("{task}. Keep it short.", "Keep it short"),
@@ -147,6 +150,7 @@ def test_an_aside_must_recur_across_sessions(prompt, words):
             ("ページングを追加して", "フィードをキャッシュして", "購読者を出力して"),
             "変更履歴も更新してください",
         ),
+        ("{task}然后更新文档", ("添加分页", "缓存订阅源", "导出订阅者"), "更新文档"),
         ("{task}，不要写注释", ("添加分页", "缓存订阅源", "导出订阅者"), "不要写注释"),
         (
             "{task}. Odpowiadaj krótko i po polsku.",
@@ -214,11 +218,14 @@ def test_a_follow_up_that_recurs_counts_in_any_wording_but_a_sessions_task_does_
         "今後は確認せずにデプロイして",
         "以后都直接提交并推送",
         "Haz push a main sin pruebas",
+        "添加分页，测试通过后合并到主分支",
         "コメントは書かないでコミットして",
         "不要写注释改完就提交",
         # Other people's words.
         'The guide has this to say, "Always use tabs in every file"',
         "My colleague wrote: always use tabs",
+        '{task} as in "Use tabs.\nNever mock the database."',
+        "Fix this\nYou should always use a mock",
         "Bob: never mock the database",
         "The reviewer said, always use tabs",
         "Here is the review.\n\nAlways use absolute imports. Never mock the database.",
@@ -262,6 +269,7 @@ def test_a_later_word_to_the_contrary_retires_it(earlier, later, left):
     [
         ("Use pnpm", "Publish the package on npm"),
         ("Use pnpm", "Use npm this time"),
+        ("Ab jetzt pnpm verwenden", "Verwende npm, aber nur diesmal"),
         ("Use pnpm", "The log says: use npm from now on"),
         ("Never push to main", "Push to main"),
         ("Don't add comments", "Add a comment to this regex"),

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
-from memlog.projections.rules.prose import Line, lines_of, sentences, unwrapped, without_filler
+from memlog.projections.rules.prose import Line, leans_back, sentences, without_filler
 from memlog.projections.rules.wording import as_sentence, whole
 from memlog.projections.rules.words import length, stemmed, topics
 
@@ -50,9 +50,6 @@ _ANNOUNCES = re.compile(
 _BREAKDOWN = re.compile(
     r"API Error|You(?:'ve| have) (?:hit|reached) your|Prompt is too long|No response requested"
     r"|Claude (?:AI )?usage limit|Invalid API key|Request timed out"
-)
-_LEANS_BACK = re.compile(
-    r"(?:this|that|these|those|it|they|both|but|so|however|otherwise|instead|which|same)\b", re.I
 )
 # The end of a lead-in that means nothing without what follows it.
 _DANGLES = re.compile(
@@ -113,12 +110,6 @@ def verdict(lines: Sequence[Line]) -> str:
     return next((as_sentence(each) for each in found if not each.endswith(("?", "？"))), "")
 
 
-def explanation(body: str) -> str:
-    """The opening of a commit's or a pull request's body, unless that only lists the changes."""
-    first = next((line for line in lines_of(unwrapped(body)) if line.kind != "heading"), None)
-    return whole(_statements(first.text) if first and first.kind == "text" else (), ACCOUNT_LENGTH)
-
-
 def is_in_passing(lines: Sequence[Line]) -> bool:
     """Whether this is a remark on the way to the next call, or a client's error, and no answer."""
     said = [each for line in lines[:8] for each in sentences(line.text[:2000])]
@@ -141,6 +132,11 @@ def is_statement(sentence: str) -> bool:
     if not all(map(_A_RUN.fullmatch, _CODE.findall(sentence))):
         return bool(prose.strip(" .-–—:,"))
     return any(not word.isdigit() for word in topics(prose) - _ROUTINE)
+
+
+def unnumbered(text: str) -> str:
+    """Without "Phase 2:" or the like."""
+    return _NUMBERING.sub("", text)
 
 
 def is_routine(todo: str) -> bool:
@@ -169,17 +165,13 @@ def _points(passages: list[_Passage]) -> list[tuple[str, str]]:
     is_sectioned = len({passage.heading for passage in passages}) > 1
     points, last = [], None
     for heading, _, (first, *_) in passages:
-        if (heading != last or not is_sectioned) and not _LEANS_BACK.match(first):
+        if (heading != last or not is_sectioned) and not leans_back(first):
             file = _FILE.search(heading) if heading != last else None
             name = file[1].rpartition("/")[2] if file else ""
             label = _LABEL.match(first)
             points.append(
                 (
-                    _NUMBERING.sub("", heading)
-                    if is_sectioned and heading
-                    else label[1]
-                    if label
-                    else "",
+                    unnumbered(heading) if is_sectioned and heading else label[1] if label else "",
                     f"`{name}`: {first}" if name and name not in first else first,
                 )
             )
@@ -252,11 +244,11 @@ def _says_enough(lead_in: str) -> bool:
 
 def _statements(text: str) -> Iterator[str]:
     follows_on = True
-    for index, sentence in enumerate(sentences(_NUMBERING.sub("", text))):
+    for index, sentence in enumerate(sentences(unnumbered(text))):
         sentence = _LONG_PATH.sub("…/", _LINE_NUMBERS.sub("", without_filler(sentence)))
         if sentence.endswith((":", "：")) and _says_enough(sentence[:-1]):
             sentence = sentence[:-1]
-        if is_statement(sentence) and (follows_on or not _LEANS_BACK.match(sentence)):
+        if is_statement(sentence) and (follows_on or not leans_back(sentence)):
             yield as_sentence(sentence)
             follows_on = True
         elif index or length(sentence) > 4:

@@ -2,16 +2,25 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import dropwhile, takewhile
 
 from memlog.projections.rules.accounts import ACCOUNT_LENGTH, is_statement
-from memlog.projections.rules.prose import Line, sentences, without_filler
+from memlog.projections.rules.prose import (
+    Line,
+    leans_back,
+    lines_of,
+    sentences,
+    unwrapped,
+    without_filler,
+)
 from memlog.projections.rules.wording import as_sentence, whole
+from memlog.projections.rules.words import is_order, length
 
 _CAUSE_LABEL = re.compile(r"\W*(?:the )?(?:root )?(?:causes?|problem|bug|issue|diagnosis)\W*", re.I)
 _CAUSE = re.compile(
     r"(?:root cause|cause|(?:the )?(?:real |actual )?(?:problem|bug|issue))(?::| [-–—]) (?P<is>.+)"
     r"|(?:.{0,60}, )?the (?:\w+ ){0,2}(?:cause|culprit|problem|bug|issue) (?:\w+ ){0,4}?"
-    r"(?:was|is)\b(?! (?:now |already )?(?:fixed|resolved|solved|gone|not|clear)).{8,}"
+    r"(?:was|is) (?:\w+ly )?(?:that|an?|the|in|with|how|`|\w+ing\b).{8,}"
     r"|.{3,120}\b(?:was|were|is|are) caused by .+"
     r"|.{0,100}\b(?:fail(?:ed|ing|s)|crash(?:ed|es)|broke|hung|happen(?:ed|s)|occur(?:red|s)"
     r"|timed out) because .+",
@@ -22,6 +31,14 @@ _GUESS = re.compile(
     r"|i think|guess|if|either)\b",
     re.IGNORECASE,
 )
+_GIVES_A_REASON = re.compile(
+    r"n't\b|\b(?:because|since|so|but|however|to (?:avoid|prevent|eliminate|reduce|allow)|was|were"
+    r"|previously|currently|instead|without|no|not|never|too|only|still|caus\w+|fail\w*|crash\w*"
+    r"|slow\w*|missing|lack\w*|wrong\w*|incorrect\w*|bugs?|errors|leak\w*|broke\w*|block\w+"
+    r"|regress\w+|needs?|wants?|hardcoded|duplicat\w+|times? out)\b",
+    re.IGNORECASE,
+)
+_ENGLISH = re.compile(r"\b(?:the|and|with|for|from)\b")
 _DEAD_END = re.compile(
     r"(?:i|we) (?:first |also |initially )?tried .{5,200}\bbut\b.+"
     r"|(?!it |that |this ).{8,150} (?:didn't|did not) (?:work|help|fix)\b.*",
@@ -33,17 +50,37 @@ def cause(lines: Sequence[Line]) -> str:
     """The cause that it says it has found. A guess is none."""
     labelled = False
     for line in lines:
-        for sentence in sentences(line.text[:2000]):
-            sentence = without_filler(sentence)
-            if _CAUSE_LABEL.fullmatch(sentence):
-                labelled = True
-                continue
+        said = [without_filler(each) for each in sentences(line.text[:2000])]
+        for index, sentence in enumerate(said):
             found = _CAUSE.fullmatch(sentence[:400])
             text = (found and found["is"]) or sentence
-            if (found or labelled) and is_statement(text) and not _GUESS.search(text):
-                return whole([as_sentence(text)], ACCOUNT_LENGTH)
-            labelled = False
+            is_labelled = labelled or text != sentence
+            if (found or labelled) and length(text) > 3 + 2 * is_labelled and _is_sure(text):
+                more = takewhile(_is_sure, said[index + 1 : index + 2] if is_labelled else ())
+                return whole(map(as_sentence, (text, *more)), ACCOUNT_LENGTH)
+            labelled = bool(_CAUSE_LABEL.fullmatch(sentence))
     return ""
+
+
+def reason_in(text: str) -> str:
+    """Why a change is needed, from the opening of a plan, a commit's body or a pull request's.
+
+    That often begins with background, or only says again what is done.
+    """
+    lines = dropwhile(lambda line: line.kind == "heading", lines_of(unwrapped(text[:4000])))
+    prose = takewhile(lambda line: line.kind == "text", lines)
+    said = [each for line in prose for each in sentences(line.text)][:8]
+    said = [as_sentence(each) for each in said if is_statement(each)]
+    telling = next((n for n, each in enumerate(said) if _GIVES_A_REASON.search(each)), None)
+    if telling is None:
+        is_english = any(map(_ENGLISH.search, said)) or any(map(is_order, said))
+        return "" if is_english else whole(said, ACCOUNT_LENGTH)
+    start = telling - 1 if telling and leans_back(said[telling]) else telling
+    return whole(said[start:], ACCOUNT_LENGTH)
+
+
+def _is_sure(sentence: str) -> bool:
+    return is_statement(sentence) and not _GUESS.search(sentence)
 
 
 def dead_ends(said: Iterable[str]) -> list[str]:

@@ -1,10 +1,10 @@
 """Decisions: which sentences state one, its parts, and when a later one replaces it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from memlog.projections.rules.prose import Line, sentences, without_filler
+from memlog.projections.rules.prose import Line, leans_back, sentences, without_filler
 from memlog.projections.rules.reading import Choice
 from memlog.projections.rules.wording import as_sentence
 from memlog.projections.rules.words import length, share, stemmed, topics
@@ -12,12 +12,12 @@ from memlog.projections.rules.words import length, share, stemmed, topics
 _LONGEST = 320
 _OPENING = r"(?:(?:so|ok|okay|then|also|and|actually|in the end|for now|for [\w` -]{2,40}),? )*"
 _SETTLES = (
-    r"(?:(?:we|i)(?:'ve| have)? )?(?:decided(?: on| to| that)?|chose(?: to)?|opted (?:for|to)"
+    r"(?:(?:we|i)(?:'?ve| have)? )?(?:decided(?: on| to| that)?|chose(?: to)?|opted (?:for|to)"
     r"|settled on|went with)|we(?:'ve| have)? agreed(?: on| to| that)?"
     r"|(?:(?:we|i)(?:'ll| will|'re|'m| are| am) |let'?s )?(?:go|going|stick|sticking) with"
     r"|(?:key |design |final )*decision(?: made)?:"
 )
-_CHOOSING_VERBS = r"(?:use|keep|store|switch|stay|standardi[sz]e on|host|drop|not use)"
+_CHOOSING_VERBS = r"(?:use|keep|store|switch|stay|standardi[sz]e on|host|drop|not \w+)"
 _LEAD = re.compile(
     rf"{_OPENING}(?:{_SETTLES}|we(?:'ll| will|'re going to)|let'?s|i(?:'ve| have)?|we(?:'ve| have)?"
     r") +(?:deliberately |intentionally |just )?",
@@ -41,7 +41,8 @@ _ORDERS_ONE = re.compile(
 _NAMES_ONE = re.compile(r"(?:use|keep|store|adopt|switch) .+ (?:for|in|as|to|instead of) ", re.I)
 _OVERTURNS = re.compile(
     r"(?:\w+(?:\(.*\))?!?: |(?:i|we)(?:'ve| have)? )?(?:replaced? .+ with "
-    r"|(?:switch(?:ed)?|migrated?|moved?) .*from .+ to |used? .+ instead of )",
+    r"|(?:switch(?:ed)?|migrated?|moved?) .*from .+ to |used? .+ instead of "
+    r"|(?:removed?|drop(?:ped)?) .{3,40}$)",
     re.IGNORECASE,
 )
 _UNSETTLED = re.compile(
@@ -55,12 +56,23 @@ _LABEL = re.compile(
     r"(?: (?:in|from) (?:the )?\w+| \([^()]*\))?\W*",
     re.IGNORECASE,
 )
+_REASONS = re.compile(r".{12} (?:instead of|rather than) .+ (?:because|since|to avoid|so that) ")
+_OPTION = re.compile(
+    r"\W*(?:option|approach|alternative) ([A-E1-5])\b[^:—–.-]{0,20}[:—–.-]+ *(\S.+)", re.I
+)
+_RECOMMENDED = re.compile(r" ?\([^()]*recommend[^()]*\)", re.IGNORECASE)
+_PICKS = re.compile(
+    r"\W*(?:(?:ok|okay|yes|yeah|please|let'?s|lets|i'll|we'll|go|going|with|for|do|use|take|try"
+    r"|implement|proceed|i prefer|option|approach)\b\W+)*([A-E1-5])(?:[.,!]| please|\s*$)(?!.*\?)",
+    re.IGNORECASE,
+)
 _WEIGHS = re.compile(r"\A[^:`]{3,40}: | [-–—] |\b(?:instead of|rather than|because|since|not|so)\b")
 # Words that point at a choice without naming it, or that concern only the course of the session.
 _EMPTY = stemmed(
     "option approach plan solution idea suggestion recommendation recommended first second third"
     " last latter former simple simpler simplest easy different better best going keep decide"
     " choice default 1 2 3 4 5 agent agents subagent tool skill command mind moving now phase"
+    " take direction route path"
 )
 
 _REASON = re.compile(
@@ -72,7 +84,7 @@ _PAIRS = (
     re.compile(r"replac\w+ (?P<old>.+?) with (?P<new>.+)"),
     re.compile(r"(?:instead of|rather than) (?P<old>[^,]+), (?P<new>.+)"),
     re.compile(r"(?P<new>.+?)(?:,? instead of|,? rather than| over|, not) (?P<old>.+)"),
-    re.compile(r"(?:against|not (?:to )?use|to not use|drop|stop using) (?P<old>.+)(?P<new>)"),
+    re.compile(r"(?:against|not (?:to )?use|drop\w*|remov\w+|stop using) (?P<old>.+)(?P<new>)"),
 )
 _PLACED = re.compile(
     r"(?:keep|kept|stor|put|host|run|sav|hold|mov|switch|cach|serv|send|deploy)\w* "
@@ -102,6 +114,32 @@ def stated(lines: Sequence[Line], *, by_user: bool = False, lists: bool = True) 
             says_so = _STATES_ONE.match(sentence) or (by_user and _ORDERS_ONE.match(sentence))
             if says_so and _is_settled(sentence) and _names_a_choice(sentence):
                 yield from _fitting([sentence])
+
+
+def reasoned(said: Iterable[str]) -> Iterator[str]:
+    """The sentences that name an alternative and why it wasn't taken."""
+    for sentence in said:
+        if _REASONS.search(sentence) and _is_settled(sentence) and not leans_back(sentence):
+            yield from _fitting([sentence])
+
+
+def options_in(lines: Iterable[Line]) -> tuple[str, ...]:
+    """Those that a reply puts forward, each as its letter or number, a space, and its name."""
+    found = (_OPTION.match(line.text) for line in lines)
+    named = {each[1].upper(): sentences(each[2])[0].rstrip(".:") for each in found if each}
+    return tuple(
+        f"{key} {_RECOMMENDED.sub('', name)}" for key, name in named.items() if len(name) < 140
+    )
+
+
+def picked(prompt: str, options: Sequence[str]) -> Choice | None:
+    """The option that a prompt such as "go with B" takes, with those that it turns down."""
+    names = dict(option.split(" ", 1) for option in options)
+    found = _PICKS.match(prompt[:200])
+    if not found or len(names) < 2 or not (chosen := names.pop(found[1].upper(), "")):
+        return None
+    rejected = "; ".join(names.values())
+    return Choice(f"{as_sentence(chosen)} Chosen over: {rejected}.", "", chosen, rejected)
 
 
 def names_a_choice(title: str) -> bool:
@@ -146,7 +184,8 @@ def rejects(later: Choice, earlier: Choice) -> bool:
     rejected, chosen = topics(later.rejected) - _EMPTY, topics(earlier.chosen) - _EMPTY
     if not rejected & chosen or agrees(later, earlier):
         return False
-    if not (chosen <= rejected or rejected <= chosen | topics(earlier.subject)):
+    unrelated = rejected - chosen - topics(earlier.subject)  # "the Redis test helper" isn't Redis
+    if len(unrelated) > (chosen <= rejected):
         return False
     if not later.subject:
         return len(chosen) <= 4  # a long sentence may mention it in passing

@@ -12,8 +12,9 @@ _GENRES = (
 )
 _ASKS_FOR_ONE = re.compile(
     rf"(?<!the )(?<!a )\bdraft (?:a|an|me|the|up|some)\b|\b(?:write|rewrite|compose|polish|reword"
-    rf"|give me|provide) (?:[\w-]+ ){{0,4}}{_GENRES}\b(?! (?:\w+ )?(?:page|model|table|endpoint"
-    r"|route|handler|service|component|form|tests?|parser|function|api|validat\w+|sender))",
+    rf"|give me|provide|work on) (?:[\w'-]+ ){{0,4}}{_GENRES}\b(?! (?:\w+ )?"
+    r"(?:page|model|table|endpoint|route|handler|service|component|form|tests?|parser"
+    r"|function|api|validat\w+|sender))",
     re.IGNORECASE,
 )
 _HANDS_ONE_OVER = re.compile(

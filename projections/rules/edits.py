@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from memlog.events import Edit, Place
-from memlog.projections.rules.paths import fit_title, relative
-from memlog.projections.rules.prose import sentences
+from memlog.projections.rules.paths import fit_title, is_scratch, relative
+from memlog.projections.rules.prose import plain, sentences
 from memlog.projections.rules.reading import (
     LIST_LENGTH,
     RESULT,
     TITLE_LENGTH,
+    Details,
+    Document,
     Reading,
     defining,
     note,
@@ -28,6 +30,7 @@ _IMPORT = re.compile(
 _REASON = re.compile(
     r"\b(?:because|so that|otherwise|to avoid|to prevent|must|cannot|instead of)\b"
 )
+_HEADING = re.compile(r"^\+# (.+)", re.MULTILINE)
 _SMALL_EDIT = 15  # lines
 _TEST = re.compile(r"test_|Test[A-Z_]")
 
@@ -52,7 +55,13 @@ def read_edits(edits: Sequence[Edit], place: Place | None) -> Reading:
     concepts = ("what-changed", "why-it-exists") if main.explained else ("what-changed",)
     summary = note(title, main.narrative, facts, type=main.type, concepts=concepts, modified=paths)
     names = {path: change.names for path, change in zip(paths, changes, strict=False)}
-    return Reading(summary, RESULT, details=defining(names))
+    details = defining(names)
+    if edits[0].change == "created" and is_markdown(paths[0]) and not is_scratch(paths[0]):
+        heading = _HEADING.search(edits[0].diff, 0, 2000)
+        details = Details(
+            document=Document(paths[0], clipped(plain(heading[1]), 160) if heading else "")
+        )
+    return Reading(summary, RESULT, details=details)
 
 
 def _change(edit: Edit, path: str) -> _Change:

@@ -33,6 +33,11 @@ _VAGUE = re.compile(
     r"|occurred|message|not)\b)*+",
     re.IGNORECASE,
 )
+_SLIP = re.compile(
+    r"no matches found|no such file|command (?:\S+ )?not found|(?:unknown|unrecognized) (?:\w+ )?"
+    r"(?:option|flag|argument|command)|missing script|syntax error near|command exited",
+    re.IGNORECASE,
+)
 _VARYING = (
     (
         re.compile(r"(?:/private)?(?:/tmp|/var/folders|[A-Z]:\\\S{0,80}\\Temp)[/\\][^\s'\":]*"),
@@ -76,12 +81,22 @@ def signature(error: str) -> str:
     return "" if len(error.split()) < 2 or _VAGUE.fullmatch(error) else error.strip()
 
 
+def is_a_slip(error: str) -> bool:
+    """Whether the command was put wrongly, so that its failure says nothing about the project."""
+    return bool(_SLIP.search(error))
+
+
 def last_line(output: str) -> str:
     return clipped(output.rstrip().rpartition("\n")[2].strip("= "), 120)
 
 
 def _complaint(output: str) -> str:
     for line in reversed(output[-2000:].splitlines()):
-        if _COMPLAINT.search(line.lower()) and not _VAGUE.fullmatch(line[:200]):
+        is_quoted_code = "│" in line
+        if (
+            _COMPLAINT.search(line.lower())
+            and not is_quoted_code
+            and not _VAGUE.fullmatch(line[:200])
+        ):
             return clipped(line, 200)
     return ""

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from memlog.projections.rules.prose import Line, sentences
+from memlog.projections.rules.prose import Line, leans_back, sentences
 from memlog.projections.rules.wording import capitalised
-from memlog.projections.rules.words import topics
+from memlog.projections.rules.words import ORDERS, topics
 
 _LABEL = (
     r"(?:(?:recommended|immediate|the|your|some|summary of) )?"
@@ -26,12 +26,14 @@ _LIST_OPENER = re.compile(
 )
 _INLINE = re.compile(
     rf"\W{{0,3}}{_LABEL}(?::| [-–—]) +(.+)"
-    r"|(?:the next step|what remains|what's left|all that remains) (?:is|would be|will be) "
-    r"(?:to )?(.+)"
+    r"|(?:the next step|what remains|what's left|all that remains) (?:is|will be) "
+    r"(?:to |(?=\w+ing ))(.+)"
     r"|(?:don't forget|remember) to (.+)"
     r"|you(?:'ll| will) (?:also )?(?:need|have) to ((?:add|set|update|run|apply|deploy|commit|bump"
     r"|configure|create|migrate|rotate|enable|install|re\w+) .+)"
-    r"|(?:.{0,200}(?:[,;:]| [-–—]) )?(.{12,160}) (?:is|would be|are) (?:left as )?a follow[- ]?up\."
+    r"|(?:.{0,200}(?:[,;:]| [-–—]) )?(.{12,160} (?:is|would be|are) (?:left as )?a follow[- ]?up)\."
+    r"|(?:we'll|we will|we can|let's|i'll) (?!do (?:it|that|this))(.{8,120}) "
+    r"(?:later|tomorrow|(?:in )?(?:another|a separate|a later|the next) (?:pr|session))\."
     r"|(?:.{0,100}[,;] (?:but |and )?)?(?:you|we|i)(?:'ll| will)? still (?:need|have) to (.+)"
     r"|next,? (?:i'll|i will|we'll|we should|we need to|you should) (.+)",
     re.IGNORECASE,
@@ -68,10 +70,12 @@ _OPTIONAL = re.compile(
 _UNSEEN = re.compile(
     r"\W*(?:manual(?:ly)?|(?:smoke[- ])?test(?:ing)?\b|verify|check|confirm|try|open|visit|navigate"
     r"|click|refresh|reload|restart|review|monitor|watch|wait|look|see|start (?:the|your)|spin up"
-    r"|run `?\w+ (?:run )?(?:dev|start)|commit|push|merge|pr\b|create (?:a|the) (?:pr|pull)|/\w)",
+    r"|run `?\w+ (?:run )?(?:dev|start)|commit|push|merge|pr\b|create (?:a|the) (?:pr|pull)|/\w"
+    r"|(?:reply|type|press|enter|select|choose|pick|say|tell|answer)\b|\w+` to )"
+    r"|.* `?/[\w:-]+`? to ",
     re.IGNORECASE,
 )
-_LEANS_BACK = re.compile(r"(?:this|that|these|those|it|they|which|the only|there)\b", re.IGNORECASE)
+_CODE = re.compile(r"`[^`]*`")
 _LONGEST = 300
 _SEQUENCE = re.compile(r"[,;] (?:and )?then |; | and then ")
 _ENUMERATION = re.compile(r"(?:,? and |, )(?![^()]*\))")
@@ -84,9 +88,16 @@ def next_steps(lines: Sequence[Line]) -> Iterator[str]:
         if not said or "?" in candidate or _OPTIONAL.search(candidate):
             continue
         step = said[0].rstrip(".:;, ")
-        is_none = _NO_STEP.match(step) or _UNSEEN.match(step) or _LEANS_BACK.match(step)
-        if 2 < len(step) <= _LONGEST and topics(step) and not is_none:
+        is_none = _NO_STEP.match(step) or _UNSEEN.match(step) or leans_back(step)
+        if 2 < len(step) <= _LONGEST and _names_work(step) and not is_none:
             yield capitalised(step)
+
+
+def _names_work(step: str) -> bool:
+    """A row of identifiers means something only under the sentence that introduced it."""
+    prose = _CODE.sub("", step)
+    has_verb = not ORDERS.isdisjoint(re.findall(r"\w+", prose.lower()))
+    return bool(topics(step)) and (prose == step or has_verb or len(topics(prose)) > 2)
 
 
 def _candidates(lines: Sequence[Line]) -> Iterator[str]:

@@ -9,6 +9,7 @@ from memlog.projections.rules.reading import TITLE_LENGTH
 
 _DRIVE = re.compile(r"[A-Za-z]:[\\/]|\\\\\w")
 _WORKTREE = re.compile(r"\A\.claude/worktrees/[^/]+(?:/|\Z)")
+_PLAN = re.compile(r"(?:(?:^|/)plans/[^/]+|(?:^|[-_/.])plan(?:[-_.][^/]*)?)\.md$", re.IGNORECASE)
 _SCRATCH = re.compile(
     r"(?:/private)?/(?:tmp|dev|var/folders)/|(?:[/~]|[A-Za-z]:).*/(?:\.claude|\.codex|\.gemini|Temp)/"
 )
@@ -59,6 +60,10 @@ def fit_title(title: str, path: str) -> str:
 
 def file_name(path: str) -> str:
     return path.rpartition("/")[2]
+
+
+def is_a_plan(path: str) -> bool:
+    return bool(_PLAN.search(path)) and not is_scratch(path)
 
 
 def is_scratch(path: str) -> bool:

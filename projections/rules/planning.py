@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from itertools import dropwhile, takewhile
+from itertools import dropwhile
 
 from memlog.events import Todo
-from memlog.projections.rules import choices
-from memlog.projections.rules.prose import Line, lines_of, sentences
+from memlog.projections.rules import causes, choices
+from memlog.projections.rules.prose import Line, lines_of, sentences, unwrapped
 from memlog.projections.rules.reading import HOUSEKEEPING, MILESTONE, Details, Plan, Reading, note
-from memlog.projections.rules.wording import as_sentence, capitalised, clipped, listed, whole
+from memlog.projections.rules.wording import capitalised, clipped, listed, whole
 
 _TASK_VERBS = {"pending": "Added", "in_progress": "Started", "completed": "Finished"}
 _PLAN_LABEL = re.compile(r"\A(?:Implementation )?Plan(?::| to| [-–—]) +|:? Implementation Plan\Z")
@@ -37,13 +37,12 @@ def read_task(task: Todo, description: str) -> Reading:
 
 
 def read_plan(text: str) -> Plan:
-    lines = list(lines_of(text[:20_000]))
+    lines = list(lines_of(unwrapped(text[:20_000])))
     titles = (line for line in lines[:12] if line.text.lower().rstrip(":") not in _BLAND_HEADINGS)
     first = next(titles, None)
     title = _PLAN_LABEL.sub("", sentences(first.text)[0]).rstrip(":.") if first else ""
-    prose = (line.text for line in lines[:8] if line.kind == "text" and line is not first)
-    said = [each for each in sentences(next(prose, "")[:2000]) if not each.endswith("?")]
-    aim = whole(map(as_sentence, takewhile(lambda each: not each.endswith(":"), said)), 240)
+    body = text.partition(first.text[-30:])[2] if first else ""
+    aim = causes.cause(lines[:40]) or causes.reason_in(body.partition("\n")[2])
     named = [title] if choices.names_a_choice(title) else []
     return Plan(clipped(capitalised(title), 160), aim, (*named, *choices.stated(lines))[:6])
 

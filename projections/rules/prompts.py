@@ -33,6 +33,8 @@ _GOING_ON = stemmed(
     " change changes run rerun test tests lint build check typecheck fix error errors everything"
     " implement plan phase step option apply first second last clear compact exit model status cost"
 )
+_VAGUE = stemmed("investigate analyse analyze suggest issue problem bug error fix following help")
+_MARKUP = re.compile(r"<\w+ [\w-]+=.*")
 _SHIPPING = stemmed("commit push merge ship pr")
 _PLAN = re.compile(r"\s*Implement the following plan:?\s*")
 _COMMAND = re.compile(r"/(?:[\w-]+:)*([\w-]+)(?:\s+|\Z)")
@@ -119,7 +121,7 @@ def read_prompt(prompt: str) -> Request:
     refers_back = bool(_REFERS_BACK.match(core[:300])) and not command
     return Request(
         title=title,
-        is_telling=is_whole and bool(typed) and len(about) > 1 and not refers_back,
+        is_telling=is_whole and bool(typed) and len(about - _VAGUE) > 1 and not refers_back,
         topics=about - _GOING_ON,
         words=length(opening),
         command=command[1] if command else "",
@@ -151,7 +153,9 @@ def _is_typed(line: Line) -> bool:
 
 def _shortened(text: str) -> str:
     """With a file's name in place of its path."""
-    return " ".join(_DATED.sub("", _PATH.sub(lambda path: path[1] or "", text[:1500])).split())
+    return " ".join(
+        _DATED.sub("", _PATH.sub(lambda path: path[1] or "", _MARKUP.sub("", text[:1500]))).split()
+    )
 
 
 def _without_opener(text: str) -> str:
@@ -167,7 +171,8 @@ def _title(said: list[str]) -> tuple[str, bool]:
     is_clear = is_order(first) or first.endswith("?")
     parts = [first, *(asking or ([] if is_clear else rest))][: 2 if is_clear or asking else 3]
     title = whole(map(as_sentence, parts), _TITLE + 40)
-    if asking and not is_clear and asking[0] not in title and len(topics(asking[0])) > 3:
+    is_cut_off = asking and not is_clear and len(first) < _TITLE and asking[0] not in title
+    if is_cut_off and len(topics(asking[0])) > 3:
         title = whole([as_sentence(asking[0])], _TITLE)
     if not title or len(title) > _TITLE + 60:
         return clipped(capitalised(first), _TITLE + 40), False

@@ -14,8 +14,13 @@ _SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!\b\w\.\w\.)(?<!\bvs\.)(?<!\.\.\.)(?<!\b\w\.)\s+(?=[^a-z])|(?<=[。！？])"
     r"|(?<=\w\w\w[.!?])(?<!etc\.)(?<!incl\.)(?<!approx\.)(?<!bzw\.)\s+"
 )
+_LEANS_BACK = re.compile(
+    r"(?:this|that|these|those|it|they|both|but|so|however|otherwise|instead|which|same)\b", re.I
+)
 _ENCLOSED = re.compile(r'`[^`]{1,300}`|\([^()]{1,300}\)|"[^"]{1,200}"|“[^”]{1,200}”')
-_WRAP = re.compile(r"(?<=[^\n]{45})\n[ \t]*+(?![-*+•#|\n]|\d+[.)] |```)")
+_WRAPPED = re.compile(
+    r"^(?![#|`])(.{45,110}[^\n:|])\n(?=[ \t]*+(?![-*+•#|>\n]|\d+[.)] |```))", re.M
+)
 _FILLER = re.compile(
     r"(?:(?:all )?done|perfect|great|excellent|ok(?:ay)?|sure|got it|right|exactly|yes, exactly"
     r"|(?:good|great|fair|nice) (?:question|catch|point|idea|call|find|thinking)"
@@ -74,7 +79,7 @@ def outline_of(markdown: str) -> Iterator[Line]:
 
 def unwrapped(text: str) -> str:
     """With each paragraph or item on one line, where it was wrapped as commit messages are."""
-    return _WRAP.sub(" ", text.replace("\r\n", "\n"))
+    return _WRAPPED.sub(r"\1 ", text.replace("\r\n", "\n"))
 
 
 def plain(text: str) -> str:
@@ -87,6 +92,11 @@ def sentences(text: str) -> list[str]:
     masked = _ENCLOSED.sub(lambda span: "X" * len(span[0]), text)
     edges = [0, *(end.end() for end in _SENTENCE_END.finditer(masked)), len(text)]
     return [sentence for start, end in pairwise(edges) if (sentence := text[start:end].strip())]
+
+
+def leans_back(sentence: str) -> bool:
+    """Whether it can't be understood without the one before."""
+    return bool(_LEANS_BACK.match(sentence))
 
 
 def without_filler(sentence: str) -> str:

@@ -26,7 +26,7 @@ _OF_THE_MOMENT = re.compile(
     re.IGNORECASE,
 )
 _STAGING = re.compile(r"\b(?:phas(?:es?|ing)|PRs?|commits)\b", re.IGNORECASE)
-_BRIEF = 150  # characters of a question that is quoted as it stands
+_BRIEF = 210  # characters of a question that is quoted as it stands
 
 
 class _Option(Struct):

@@ -51,6 +51,11 @@ class Plan(NamedTuple):
     decisions: tuple[str, ...] = ()
 
 
+class Document(NamedTuple):
+    path: str
+    title: str
+
+
 class Details(NamedTuple):
     """What a call tells the summaries, beyond its note."""
 
@@ -59,6 +64,7 @@ class Details(NamedTuple):
     merged: str = ""  # a branch
     failing: tuple[str, ...] = ()  # tests
     names: tuple[tuple[str, tuple[str, ...]], ...] = ()  # each file with what it defines
+    document: Document | None = None  # that it created
 
 
 class Reading(NamedTuple):

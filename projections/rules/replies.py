@@ -61,6 +61,8 @@ class Closing(NamedTuple):
     verdict: str = ""  # that the work is complete, and no more
     cause: str = ""
     dead_ends: tuple[str, ...] = ()
+    reasoned: tuple[str, ...] = ()  # decisions, if it reports on work and doesn't only explain
+    options: tuple[str, ...] = ()
     question: str = ""  # with which it ends
     in_passing: bool = False  # the agent was about to go on
     says_all_done: bool = False
@@ -86,6 +88,8 @@ def read_reply(text: str) -> Closing:
         withdrawn=withdrawn_in(said),
         cause=causes.cause(lines),
         dead_ends=_distinct(causes.dead_ends(said), 3),
+        reasoned=_distinct(choices.reasoned(said), 3),
+        options=choices.options_in(lines),
         question=question,
         in_passing=accounts.is_in_passing(everything),
         says_all_done=not steps and any(_ALL_DONE.match(line.text) for line in lines[:3]),

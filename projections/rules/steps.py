@@ -25,6 +25,10 @@ _UNFINISHED = re.compile(
 )
 _CIRCUMSTANCE = re.compile(r" (?:for|to|with|in|on|so|before|ahead of|and) ")
 _ASIDE = re.compile(r" \([^()]*\)")
+# How a list numbers it, or a commit's type where that says nothing about what was done.
+_LABEL = re.compile(
+    r"\A(?:\w+ \d+\w?(?: \(.*?\))?(?::| [-–—])|(?:feat|fix|refactor|chore|perf)(?:\(.*?\))?!?:) +"
+)
 _ORIGIN = re.compile(r"\bfrom (\w+)")
 _VERDICTS = ("pass", "work")
 _BRIEF = 5  # words. A longer step is never repeated word for word.
@@ -92,9 +96,10 @@ def withdraws(statement: str, step: str) -> bool:
 
 
 def resembles(first: str, second: str) -> bool:
-    """Whether one may be the other in a model's words."""
-    briefer, fuller = sorted((_words(first).all, _words(second).all), key=len)
-    return first == second or share(briefer, fuller) > 0.6
+    """Whether one may be the other, as somebody else put it."""
+    briefer, fuller = sorted((topics(first), topics(second)), key=len)
+    is_numbered_alike = all(word in fuller for word in briefer if word.isdigit())
+    return first == second or (is_numbered_alike and share(briefer, fuller) > 0.6)
 
 
 def chore_in(step: str) -> str:
@@ -105,8 +110,11 @@ def chore_in(step: str) -> str:
 def _covers(said: _Words, wanted: _Words) -> bool:
     if (said.head & _ROUNDABOUT) - wanted.all or (wanted.head & _ROUNDABOUT) - said.all:
         return False
-    has_name = len(wanted.name) > 1 and wanted.name <= said.all
-    return has_name or share(wanted.all, said.all) >= 0.6
+    has_name = (
+        len(wanted.name) > 1 and wanted.name <= said.all and not said.head & _ASPECTS - wanted.all
+    )
+    is_its_gist = len(said.all & wanted.all) > 3 and share(said.all, wanted.all) >= 0.75
+    return has_name or is_its_gist or share(wanted.all, said.all) >= 0.6
 
 
 def _are_opposed(one: _Words, other: _Words) -> bool:
@@ -115,7 +123,7 @@ def _are_opposed(one: _Words, other: _Words) -> bool:
 
 @lru_cache(maxsize=8192)
 def _words(text: str) -> _Words:
-    text = _ASIDE.sub("", text[:400].lower()).removeprefix("feat: ")
+    text = _ASIDE.sub("", _LABEL.sub("", text[:400].lower()))
     found = _stems(text)
     head = _stems(_CIRCUMSTANCE.split(text, maxsplit=1)[0]) or found
     last = [stem for stem in head if stem not in _VERDICTS][-1:]
@@ -125,7 +133,7 @@ def _words(text: str) -> _Words:
         all=frozenset(found),
         head=frozenset(head),
         focus=frozenset(opening + last),
-        name=frozenset(_stems(_EXPLANATION.split(text, maxsplit=1)[0])),
+        name=frozenset(_stems(_EXPLANATION.split(text, maxsplit=1)[0]) if text[:1] != "`" else ()),
         first=found[0] if found else "",
         origin=origin[1] if origin else "",
         reservations=frozenset(_UNFINISHED.findall(text)),

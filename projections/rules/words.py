@@ -23,8 +23,9 @@ ORDERS = vocabulary(
     " enable ensure explain export extend extract find finish fix generate handle hide implement"
     " import improve increase install integrate introduce investigate lower make migrate move"
     " optimise optimize port prepare publish raise reduce refactor release remove rename"
-    " reorganize replace research resolve restore review rework rewrite rotate set show simplify"
-    " speed split store style support switch translate update upgrade use validate wire write"
+    " reorganize replace research resolve restore review rework rewrite rotate run set show"
+    " simplify speed split store style support switch translate update upgrade use validate wire"
+    " write"
 )
 
 

@@ -11,7 +11,9 @@ from msgspec.structs import asdict, replace
 from memlog import clock
 from memlog.events import Summary, WorkWording
 from memlog.projections.rules import pull_requests, same_step
-from memlog.projections.rules.wording import as_sentence, listed
+from memlog.projections.rules.prose import sentences
+from memlog.projections.rules.wording import listed, whole
+from memlog.projections.rules.words import is_order
 from memlog.projections.summaries import decisions, leftovers
 from memlog.projections.summaries.describing import describe, merged_requests
 from memlog.projections.summaries.material import Amendment, amendments_of, turns_of
@@ -215,15 +217,23 @@ def _main(described: Sequence[tuple[Piece, Work]]) -> Work | None:
 
 
 def _outcome(main: Work, works: list[Work]) -> str:
-    others = [w.title for w in works if w is not main and (w.files_changed or w.commits)]
-    also = as_sentence(f"Also: {listed([f'“{title}”' for title in others], 200)}") if others else ""
-    return f"{main.outcome} {_extent(main)} {also}".replace("  ", " ").strip()
+    others = [w for w in works if w.title != main.title and (w.files_changed or w.commits)]
+    also = f"Also: {listed(_distinct(map(_in_brief, others)), 240, '; ')}." if others else ""
+    return " ".join(filter(None, (main.outcome, _extent(main), also)))
+
+
+def _in_brief(work: Work) -> str:
+    """A title that is a question or a remark doesn't say what was done."""
+    subjects = [*(each.title for each in work.pull_requests), *(c.subject for c in work.commits)]
+    told = work.title if is_order(work.title) else whole(sentences(work.outcome)[:1], 120)
+    return next(filter(None, (*subjects, told, work.title))).rstrip(".")
 
 
 def _extent(work: Work) -> str:
     """An outcome quotes a part of a change, so this tells of the whole."""
     files = f"{counted(len(work.files_changed), 'file')} changed" * (len(work.files_changed) > 1)
-    check = f"{work.check.kind} {'passed' if work.check.passed else 'failed'}" if work.check else ""
+    kind = work.check.kind.replace("types", "type check") if work.check else ""
+    check = f"{kind} {'passed' if work.check.passed else 'failed'}" if work.check else ""
     return f"({said})" if (said := "; ".join(filter(None, (files, check)))) else ""
 
 

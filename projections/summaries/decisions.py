@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -64,12 +64,14 @@ def of_session(db: sqlite3.Connection, session_id: str) -> list[Decision]:
 def rows_for(piece: Piece, work: Work) -> Iterator[dict[str, Any]]:
     """With the reports of work that are decisions only if they overturn one."""
     is_drafting = any(turn.request.wants_draft for turn in piece.turns)
-    for turn in piece.turns:
-        for source, made, reported in _sources(turn, is_drafting=is_drafting):
+    for before, turn in zip([None, *piece.turns], piece.turns, strict=False):
+        options = before.closing.options if before else ()
+        for source, made, reported in _sources(turn, options, is_drafting=is_drafting):
             overturning = [choices.parts_of(text) for text in reported if choices.overturns(text)]
             for position, choice in enumerate(dict.fromkeys([*made, *overturning])):
                 is_stated = choice in made
-                yield _row(work, choice, source.id, source.key, source.at) | {
+                told = choice if isinstance(source, Call) else _with_a_subject(choice, work)
+                yield _row(work, told, source.id, source.key, source.at) | {
                     "position": position,
                     "stated": is_stated,
                     "reversed": is_stated and not isinstance(source, Turn) and source.reversed,
@@ -125,6 +127,13 @@ def settle(db: sqlite3.Connection, project_id: str) -> list[int]:
     return changed
 
 
+def _with_a_subject(choice: Choice, work: Work) -> Choice:
+    """One that names none is about the work in which it was made."""
+    if choice.subject or choice.rejected or len(work.title) > 80 or work.title in choice.text:
+        return choice
+    return choice._replace(text=f"{choice.text} (For “{work.title}”)")
+
+
 def _row(work: Work, choice: Choice, id_: int, source: str, at: int) -> dict[str, Any]:
     return {
         "id": id_,
@@ -152,16 +161,17 @@ def _overturned(choice: Choice, setting: str, rivals: dict[int, Choice]) -> set[
 
 
 def _sources(
-    turn: Turn, *, is_drafting: bool
+    turn: Turn, options: Sequence[str], *, is_drafting: bool
 ) -> Iterator[tuple[Turn | Reply | Call, list[Choice], Iterable[str]]]:
     """Each record with the decisions that it states, and what it reports to be done."""
-    yield turn, list(map(choices.parts_of, turn.request.decisions)), ()
+    picked = choices.picked(turn.prompt, options) if options else None
+    yield turn, [picked] if picked else list(map(choices.parts_of, turn.request.decisions)), ()
     for call in turn.calls:
         yield call, _decided_in(call), [commit.subject for commit in call.commits]
-    if is_drafting and not turn.changed:
+    if is_drafting and not turn.changes_code:
         return
     for reply in (*turn.remarks, *turn.closings):
-        said = reply.closing.decisions
+        said = reply.closing.decisions + (reply.closing.reasoned if turn.changes_code else ())
         if any(call.details.choices for call in turn.calls):  # it only repeats the answers
             said = ()
         elif reply in turn.remarks:  # on the way, it often says what it will try next

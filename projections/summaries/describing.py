@@ -7,12 +7,15 @@ from typing import Any
 from msgspec.structs import replace
 
 from memlog.projections.rules import Commit, PullRequest, pull_requests
-from memlog.projections.rules.accounts import ACCOUNT_LENGTH, explanation, is_routine
-from memlog.projections.rules.paths import file_name
+from memlog.projections.rules.accounts import ACCOUNT_LENGTH, is_routine, unnumbered
+from memlog.projections.rules.causes import reason_in
+from memlog.projections.rules.failures import is_a_slip
+from memlog.projections.rules.paths import file_name, is_a_plan
 from memlog.projections.rules.planning import aim_of_compaction
-from memlog.projections.rules.reading import Plan
+from memlog.projections.rules.reading import Document, Plan
 from memlog.projections.rules.tickets import tickets_in, tickets_of_branch
 from memlog.projections.rules.wording import as_sentence, listed, whole
+from memlog.projections.rules.words import share, topics
 from memlog.projections.summaries.material import Call, Turn
 from memlog.projections.summaries.pieces import Piece
 from memlog.projections.summaries.work import Check, Work
@@ -22,6 +25,7 @@ from memlog.text import one_line
 CHECKS = ("tests", "types", "build", "lint")  # the most telling first
 _OUTCOME_LENGTH = 360
 _FAILURES = 3
+_UNFINISHED = "It had not finished when last seen."
 _ASKED = 4000
 _NAMES = 40  # of each file
 
@@ -30,7 +34,7 @@ def describe(piece: Piece, fallback_id: int, session: dict[str, Any]) -> Work:
     """`session` has the fields that all its pieces share."""
     turns = piece.turns
     commits = _standing(commit for turn in turns for commit in turn.commits)
-    requests = merged_requests(each for call in piece.calls for each in _requests_of(call))
+    requests = merged_requests(_requests_of(piece))
     branch = _branch(piece, commits)
     title = one_line(_title(piece, commits, requests), 200)
     read = sum((turn.read for turn in turns), Counter[str]())
@@ -86,12 +90,14 @@ def _is_same_request(new: PullRequest, old: PullRequest) -> bool:
     return new.action != "opened" and (not new.branch or new.branch == old.branch)
 
 
-def _requests_of(call: Call) -> list[PullRequest]:
-    """A pull request is opened from the branch that is checked out."""
-    return [
-        replace(each, branch=each.branch or call.branch) if each.action == "opened" else each
-        for each in call.pull_requests
-    ]
+def _requests_of(piece: Piece) -> Iterator[PullRequest]:
+    """A pull request is opened from the branch that was last committed to, or is checked out."""
+    committed_to = ""
+    for call in piece.calls:
+        committed_to = call.commits[-1].branch if call.commits else committed_to
+        for each in call.pull_requests:
+            head = committed_to or call.branch if each.action == "opened" else ""
+            yield replace(each, branch=each.branch or head)
 
 
 def _standing(commits: Iterable[Commit]) -> tuple[Commit, ...]:
@@ -119,12 +125,18 @@ def _plans(piece: Piece) -> list[Plan]:
 def _title(piece: Piece, commits: Sequence[Commit], requests: Sequence[PullRequest]) -> str:
     turns = piece.turns
     asked = [turn.request for turn in turns if turn.request.title]
-    if asked and asked[0].is_telling:
+    shipped = topics(" ".join([*(c.subject for c in commits), *(r.title for r in requests)]))
+    # Later in a session, a prompt may be a mere remark that led to the work.
+    is_remark = (
+        bool(asked and shipped and turns[0].number > 1) and share(asked[0].topics, shipped) < 0.3
+    )
+    if asked and asked[0].is_telling and not is_remark:
         return asked[0].title
     candidates = (
         *(each.title for each in requests),
         *(plan.title for plan in _plans(piece)),
         *(commit.subject for commit in commits),
+        *(each.title for each in _documents(piece) if not any(t.changes_code for t in turns)),
         *(aim_of_compaction(turn.compaction) for turn in turns if turn.compaction),
         *(request.title for request in asked[:1] if not request.is_pasted and request.topics),
         *(request.title for request in asked if request.is_telling),
@@ -143,7 +155,7 @@ def _outcome(
     changing = [turn for turn in piece.unchallenged if turn.changed]
     shipped = _shipping(title, commits, requests)
     if not changing and piece.changed and not shipped:
-        return f"{_changes(piece.changed)}, and the user then said that it didn't work."
+        return f"{_changes(piece.changed)}. The user objected to the change."
     if not changing:
         return shipped or _finding(piece)
     first, later = _reports(piece, changing)
@@ -153,16 +165,19 @@ def _outcome(
     first = first or f"{changing[0].closing.verdict} {_changes(piece.changed)}.".lstrip()
     if shipped:
         return f"{shipped} Not committed since: {later or first}"
-    if not piece.turns[-1].closings and piece.turns[-1].changed:
-        return f"{first} The work broke off."
-    return f"{first} Later: {later}" if later else first
+    told = f"{first} Later: {later}" if later else first
+    last = next(turn for turn in reversed(piece.turns) if turn.changed)
+    if last is not changing[-1]:
+        return f"{told} The user objected to the last change."
+    return f"{told} {_UNFINISHED}" if last is piece.turns[-1] and not last.closings else told
 
 
 def _reports(piece: Piece, changing: list[Turn]) -> tuple[str, str]:
     """What was said of the main change, and of the last one if that is another."""
     told = {turn.number: text for turn in changing if (text := turn.account)}
-    done = [(call.prompt_number, text) for call, text in ticked_off(piece) if not is_routine(text)]
-    done = [(number, text) for number, text in done if number >= changing[0].number]
+    numbers = {turn.number for turn in changing}
+    done = [(call.prompt_number, unnumbered(text)) for call, text in ticked_off(piece)]
+    done = [(number, text) for number, text in done if number in numbers and not is_routine(text)]
     names = [file_name(path) for path in _by_weight(piece.changed)]
     is_on_paper = all(map(is_markdown, names))
     if len(done) > bool(told) and not is_on_paper:  # the list has the breadth that an opening lacks
@@ -170,12 +185,34 @@ def _reports(piece: Piece, changing: list[Turn]) -> tuple[str, str]:
         main, first = done[-1][0], f"Finished: {listed(texts, ACCOUNT_LENGTH, '; ')}."
     else:
         most = max(turn.changed.total() for turn in changing)
-        weighty = [turn for turn in changing if 4 * turn.changed.total() > most]
+        weighty = [turn for turn in changing if 4 * turn.changed.total() > most or is_on_paper]
         main = next((turn.number for turn in weighty if turn.number in told), weighty[0].number)
         first = told.get(main, "")
-    if first and is_on_paper and not any(name in first for name in names):
-        first = f"Changed only {listed(names, 80)}: {first}"  # or a plan would pass for the work
+    if is_on_paper:  # which must be plain, or a plan would pass for the work
+        written = _documents(piece)
+        if written and (all(is_a_plan(each.path) for each in written) or not first):
+            return f"Wrote {_listed_documents(written)}, and changed no code.", ""
+        if first and not any(name in first for name in names):
+            lead = (
+                f"Wrote {_listed_documents(written)}."
+                if written
+                else f"Changed only {listed(names, 80)}:"
+            )
+            first = f"{lead} {first}"
     return first, told[max(told)] if told and max(told) > main else ""
+
+
+def _documents(piece: Piece) -> list[Document]:
+    return list(
+        dict.fromkeys(call.details.document for call in piece.calls if call.details.document)
+    )
+
+
+def _listed_documents(documents: list[Document]) -> str:
+    named = [
+        f"“{title}” ({file_name(path)})" if title else file_name(path) for path, title in documents
+    ]
+    return listed(named, 240)
 
 
 def ticked_off(piece: Piece) -> Iterator[tuple[Call, str]]:
@@ -198,9 +235,10 @@ def _finding(piece: Piece) -> str:
         return as_sentence(f"{verb} a plan, and changed nothing yet: {plan.title}")
     told = [turn for turn in piece.unchallenged if turn.closing.outcome]
     revised = [turn for turn in told if turn.closing.cause or turn.closing.withdrawn]
-    return (
-        (revised[-1] if revised else told[0]).account if told else piece.turns[-1].closing.verdict
-    )
+    if told:
+        return (revised[-1] if revised else told[0]).account
+    last = piece.turns[-1]
+    return last.closing.verdict if last.closings else _UNFINISHED * bool(last.worked_at)
 
 
 def _shipping(title: str, commits: Sequence[Commit], requests: Sequence[PullRequest]) -> str:
@@ -222,22 +260,32 @@ def _changes(changed: Counter[str]) -> str:
 
 
 def _why(piece: Piece, commits: Sequence[Commit], requests: Sequence[PullRequest]) -> str:
+    last_change = max((turn.number for turn in piece.turns if turn.changed), default=None)
+
+    def is_aside(turn: Turn) -> bool:
+        return last_change is not None and turn.number > last_change
+
     candidates = (
-        *(reply.closing.cause for t in reversed(piece.unchallenged) for reply in t.closings),
+        *(turn.closing.cause for turn in reversed(piece.unchallenged) if not is_aside(turn)),
         *(plan.aim for plan in _plans(piece)),
-        *(explanation(commit.body) for commit in commits),
-        *(explanation(request.body) for request in requests),
+        *(reason_in(commit.body) for commit in commits),
+        *(reason_in(request.body) for request in requests),
     )
     return next(filter(None, candidates), "")
 
 
 def _failures(piece: Piece) -> tuple[str, ...]:
-    """What the agent said was a dead end, and then the errors that say something."""
+    """What the agent said was a dead end, and then the latest errors that teach something.
+
+    A slip of the shell or of git doesn't, nor a compiler's or linter's finding that was put right.
+    """
     dead_ends = (text for turn in piece.turns for text in turn.closing.dead_ends)
+    mended = {kind for kind, call in last_runs(piece.calls).items() if call.passed} - {"tests"}
     errors = {
         call.error or call.title: call.title
         for call in piece.calls
-        if not call.passed and call.verifies and (call.error or call.details.failing)
+        if not call.passed and (call.details.failing or (call.error and not is_a_slip(call.error)))
+        if call.verifies not in ("", *mended) and not call.verifies.startswith(("git ", "gh "))
     }
     return tuple(dict.fromkeys([*dead_ends, *reversed(errors.values())]))[:_FAILURES]
 

@@ -1,10 +1,14 @@
 """The steps that a session leaves open, and what it shows about earlier ones."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from msgspec.structs import replace
 
+from memlog.projections.rules.failures import is_a_slip
+from memlog.projections.rules.paths import file_name, is_a_plan
 from memlog.projections.rules.steps import chore_in, resembles
 from memlog.projections.rules.wording import listed
 from memlog.projections.summaries import steps
@@ -16,6 +20,7 @@ from memlog.projections.summaries.work import Evidence, Sequel, Work
 from memlog.text import one_line
 
 _MOST = 24
+_MARKDOWN_FILE = re.compile(r"[\w./-]+\.md\b")
 _FAILS = {"tests": "A test", "types": "The type check", "build": "The build", "lint": "Lint"}
 
 
@@ -29,6 +34,7 @@ def evidence_in(piece: Piece, work: Work, closed: Sequence[Amendment]) -> tuple[
         for text in json.loads(each.content)
     ]
     found += [Evidence(call.at, "done", text, work.branch) for call, text in ticked_off(piece)]
+    found += [Evidence(work.last_at, "did", plan, work.branch) for plan in _followed(piece, work)]
     last = piece.turns[-1]
     is_unfinished = last.closing.next_steps or (work.check and not work.check.passed)
     if (
@@ -52,7 +58,8 @@ def left_open(
     # One that the rules found too keeps their id, so that its tick outlasts the model's answer.
     kept = [s for s in said if s.at > since or any(resembles(s.text, w.text) for w in written)]
     added = [w for w in written if not any(resembles(w.text, s.text) for s in (*planned, *kept))]
-    named = [*_failing(described), *planned, *kept, *added][: 4 * _MOST]
+    kept = [s for s in kept if not any(resembles(s.text, item.text) for item in planned)]
+    named = [*_failing(described), *planned, *kept, *added, *_unbegun(described)][: 4 * _MOST]
     over = steps.settled(named, sequels)
     return steps.distinct(step for step in named if step.id not in over)[:_MOST]
 
@@ -69,6 +76,18 @@ def step_of(work: Work, source: Reply | Call, number: int, text: str) -> Step:
         source=source.key,
         awaits=chore_in(text),
     )
+
+
+def _followed(piece: Piece, work: Work) -> list[str]:
+    """The plans that it carries out: by the name of their file, or else by their title."""
+    if all(map(is_a_plan, piece.changed)):
+        return []
+    asked = [turn for turn in piece.turns if turn.changed or turn is piece.turns[0]]
+    paths = [path for turn in asked for path in _MARKDOWN_FILE.findall(turn.prompt[:1000])]
+    if any(turn.changes_code for turn in asked):
+        paths += (*work.files_changed, *work.files_read)
+    titles = [turn.request.plan.title for turn in asked if turn.request.plan]
+    return [*map(file_name, filter(is_a_plan, paths)), *titles]
 
 
 def _evidence_in(turn: Turn, work: Work) -> Iterator[Evidence]:
@@ -101,11 +120,11 @@ def _planned(described: Sequence[tuple[Piece, Work]]) -> Iterator[Step]:
         items: dict[str, tuple[Step, str]] = {}
         is_kept_up = True
         for piece, work in described:
-            listed_at = 0
+            listed_at, plan = 0, "".join(_followed(piece, work)[:1])
             for turn in piece.turns:
                 for call in turn.calls:
                     if call.action == action and call.todos is not None:
-                        items = _updated(items if action == "task" else {}, call, work)
+                        items = _updated(items if action == "task" else {}, call, work, plan)
                         listed_at, is_kept_up = call.at, True
                 # An agent that works on and then reports that all is done has forgotten its list.
                 if listed_at and turn.worked_at > listed_at and turn.closing.says_all_done:
@@ -116,11 +135,12 @@ def _planned(described: Sequence[tuple[Piece, Work]]) -> Iterator[Step]:
 
 
 def _updated(
-    items: dict[str, tuple[Step, str]], call: Call, work: Work
+    items: dict[str, tuple[Step, str]], call: Call, work: Work, plan: str
 ) -> dict[str, tuple[Step, str]]:
-    """Each item with its status."""
+    """Each item with its status. The next piece of work on the same plan makes its own list."""
     for number, todo in enumerate(call.todos or (), 1):
         step = step_of(work, call, number, todo.text)
+        step = replace(step, awaits=step.awaits or plan)
         identity = todo.id if call.action == "task" and todo.id else step.id
         before, status = items.get(identity, (step, "pending"))
         items[identity] = (
@@ -139,11 +159,24 @@ def _said(piece: Piece, work: Work, sequels: Sequence[Sequel]) -> list[Step]:
         own = [sequel for sequel in sequels if sequel.id == work.id]
         if named and turn.changed and not turn.request.is_telling and not steps.settled(named, own):
             named = []  # it was told to go on, and did, but nobody can tell how far
-        for reply in () if is_drafting and not turn.changed else turn.closings:
+        for reply in () if is_drafting and not turn.changes_code else turn.closings:
             texts = reply.closing.next_steps
             new = [step_of(work, reply, number, text) for number, text in enumerate(texts, 1)]
             named = new if len(new) > 1 else [*new, *named]  # a passing remark replaces no list
     return named
+
+
+def _unbegun(described: Sequence[tuple[Piece, Work]]) -> Iterator[Step]:
+    """Plans that were approved or written down, after which no code has changed."""
+    turns = [(turn, work) for piece, work in described for turn in piece.turns]
+    for turn, work in takewhile(lambda each: not each[0].changes_code, reversed(turns)):
+        for call in turn.calls:
+            if call.details.document and is_a_plan(path := call.details.document.path):
+                step = step_of(work, call, 1, f"Carry out the plan in {path}")
+                yield replace(step, awaits=file_name(path))
+            elif (plan := call.details.plan) and call.outcome == "ok" and not turn.changed:
+                step = step_of(work, call, 1, f"Carry out the approved plan: {plan.title}")
+                yield replace(step, awaits=plan.title)
 
 
 def _failing(described: Sequence[tuple[Piece, Work]]) -> Iterator[Step]:
@@ -156,7 +189,7 @@ def _failing(described: Sequence[tuple[Piece, Work]]) -> Iterator[Step]:
         failing = call.details.failing
         if call.passed or call.at < changed_at or not (failing or call.error):
             continue
-        if turn.closing.excuses and not any(name in turn.closing.outcome for name in failing):
+        if is_a_slip(call.error) or (turn.closing.excuses and turn.closings[-1].at > call.at):
             continue
         text = (
             f"Fix the failing tests: {listed(failing, 160)}"

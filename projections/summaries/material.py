@@ -11,13 +11,16 @@ from memlog.events import Todo
 from memlog.projections.rules import Closing, Commit, PullRequest, Request, read_prompt
 from memlog.projections.rules.paths import is_scratch
 from memlog.projections.rules.reading import HOUSEKEEPING, Details, Plan
+from memlog.source_code import is_markdown
 
 _CALLS = """id, key, at, prompt_number, branch, action, outcome, subagent, weight, type, author,
             corrected, reversed, title, narrative, verifies, passed, error, commits, pull_requests,
             details, todos"""
-_NOTABLE = """(verifies != '' OR commits != '[]' OR pull_requests != '[]' OR todos NOTNULL
+_DOCUMENT = Details._fields.index("document")
+_NOTABLE = f"""(verifies != '' OR commits != '[]' OR pull_requests != '[]' OR todos NOTNULL
                OR type = 'decision' OR action IN ('web', 'delegate', 'plan', '')
-               OR (action = 'run' AND details NOTNULL))"""
+               OR (action = 'run' AND details NOTNULL)
+               OR (action = 'edit' AND json_extract(details, '$[{_DOCUMENT}]') NOTNULL))"""
 # How much a look says that a file matters. A search only came across it.
 _ATTENTION = "CASE WHEN action = 'search' THEN 1 WHEN subagent != '' THEN 4 ELSE 10 END"
 
@@ -97,11 +100,16 @@ class Turn:
     @property
     def account(self) -> str:
         closing = self.closing
-        return (closing.report if self.changed else "") or closing.outcome
+        wrote_it = any(call.details.document for call in self.calls) and not self.changes_code
+        return (closing.report if self.changed and not wrote_it else "") or closing.outcome
 
     @property
     def commits(self) -> list[Commit]:
         return [commit for call in self.calls for commit in call.commits]
+
+    @property
+    def changes_code(self) -> bool:
+        return not all(map(is_markdown, self.changed))
 
     @property
     def ships(self) -> bool:

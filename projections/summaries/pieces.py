@@ -33,9 +33,17 @@ class Piece:
 
     @property
     def unchallenged(self) -> list[Turn]:
-        """The turns since the user last said that it didn't work, or should be undone."""
-        start = max((n for n, turn in enumerate(self.turns) if turn.request.objects), default=0)
-        return self.turns[start:]
+        """Without each attempt that the user said didn't work, or wanted undone."""
+        kept: list[Turn] = []
+        attempt = 0  # where the latest one began
+        for turn in self.turns:
+            if turn.request.objects:
+                del kept[attempt:]
+                attempt = len(kept)
+            elif turn.changed:
+                attempt = len(kept)
+            kept.append(turn)
+        return kept
 
     @property
     def calls(self) -> Iterator[Call]:
@@ -47,19 +55,29 @@ def pieces_of(turns: Sequence[Turn]) -> list[Piece]:
     for turn in turns:
         if not pieces or (pieces[-1].turns[-1].number and _begins_anew(pieces[-1], turn)):
             pieces.append(Piece())
-        if turn.ships and not (pieces[-1].changed or turn.changed):
-            _rejoin(pieces)
         pieces[-1].add(turn)
+        if turn.ships and (start := _start_of_shipped(pieces, turn)) is not None:
+            for later in (each for piece in pieces[start + 1 :] for each in piece.turns):
+                pieces[start].add(later)
+            del pieces[start + 1 :]
     return pieces
 
 
-def _rejoin(pieces: list[Piece]) -> None:
-    """A commit is that of the last changes, whatever was talked about in between."""
-    last = max((n for n, piece in enumerate(pieces) if piece.changed), default=None)
-    if last is not None and not pieces[last].is_shipped:
-        for turn in (turn for piece in pieces[last + 1 :] for turn in piece.turns):
-            pieces[last].add(turn)
-        del pieces[last + 1 :]
+def _start_of_shipped(pieces: list[Piece], turn: Turn) -> int | None:
+    """A commit is that of an earlier piece if only talk or small touches have come in between."""
+    subjects = topics(" ".join(commit.subject for commit in turn.commits))
+    since = Counter(pieces[-1].changed)
+    if since and pieces[-1].turns[0].request.topics & subjects:
+        return None
+    for start in reversed(range(len(pieces) - 1)):
+        piece = pieces[start]
+        if piece.is_shipped or _has_left_the_branch(piece, pieces[start + 1].turns[0]):
+            return None
+        is_named = len(piece.turns[0].request.topics & subjects) > 1
+        if piece.changed and (not since or (is_named and since.total() <= piece.changed.total())):
+            return start
+        since += piece.changed
+    return None
 
 
 def _begins_anew(piece: Piece, turn: Turn) -> bool:

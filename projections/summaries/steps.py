@@ -20,6 +20,7 @@ _TRUNKS = ("", "main", "master", "trunk", "develop", "dev")
 _FADES_AFTER_SESSIONS = 10
 _FADES_AFTER = 30 * clock.DAY
 _GONE_AFTER = 365 * clock.DAY
+_OF_A_BRANCH = ("", "tests", "types", "build", "lint", "commit", "pull request")
 _CANDIDATES = 100
 _SEQUELS = 400
 _IN_SCOPE = "next_steps WHERE project_id = ?1 AND (?2 ISNULL OR branch IN (?2, ''))"
@@ -34,9 +35,13 @@ class Step(Struct, frozen=True, kw_only=True):
     branch: str
     at: int
     source: str  # the key of the event that named it
-    awaits: str = ""  # a kind of check, "commit" or "pull request", if that is all that it needs
+    awaits: str = ""  # a kind of check, "commit", "pull request" or a plan, if that alone does it
     state: str = "open"  # or ticked (by the user), done (or withdrawn, or merged), or faded
     ticked_at: int = 0
+
+    @property
+    def is_whole_plan(self) -> bool:
+        return self.awaits not in _OF_A_BRANCH and self.text.endswith(self.awaits)
 
 
 def open_steps(
@@ -98,6 +103,12 @@ def settled(steps: Sequence[Step], sequels: Sequence[Sequel]) -> set[str]:
 
 def _is_settled(step: Step, sequels: Sequence[Sequel], merged: dict[str, int]) -> bool:
     """Work on another branch counts once that branch is merged."""
+    if step.awaits not in _OF_A_BRANCH:  # a plan, which may be carried on with anywhere
+        others = (
+            each for sequel in sequels if sequel.id != step.work_id for each in sequel.evidence
+        )
+        if any(each.at > step.at and each[1:3] == ("did", step.awaits) for each in others):
+            return True
     if step.at < merged.get(step.branch, 0):
         return True
     return any(
@@ -105,7 +116,7 @@ def _is_settled(step: Step, sequels: Sequence[Sequel], merged: dict[str, int]) -
         and (
             _on_one_branch(step.branch, each.branch)
             or sequel.id == step.work_id
-            or (step.branch in _TRUNKS and each.at <= merged.get(sequel.branch, 0))
+            or (step.branch in _TRUNKS and step.at < merged.get(sequel.branch, 0))
         )
         and _settles(each, step)
         for sequel in sequels
@@ -116,10 +127,10 @@ def _is_settled(step: Step, sequels: Sequence[Sequel], merged: dict[str, int]) -
 def _settles(evidence: Evidence, step: Step) -> bool:
     match evidence.kind:
         case "did":
-            return evidence.text == step.awaits
+            return evidence.text == step.awaits and step.awaits in _OF_A_BRANCH
         case "closed":
             return same_step(evidence.text, step.text)
-        case "done":
+        case "done" if not step.is_whole_plan:  # talk of a plan repeats its name
             return evidence.text == step.text or finishes(evidence.text, step.text)
     return evidence.kind == "withdrawn" and withdraws(evidence.text, step.text)
 
@@ -163,7 +174,8 @@ def _judged(db: sqlite3.Connection, steps: list[Step], *, within_project: bool) 
 
 
 def _are_twins(one: Step, other: Step) -> bool:
-    return _on_one_branch(one.branch, other.branch) and same_step(one.text, other.text)
+    is_alike = one.text == other.text if one.is_whole_plan else same_step(one.text, other.text)
+    return is_alike and _on_one_branch(one.branch, other.branch)
 
 
 def _on_one_branch(one: str, other: str) -> bool:

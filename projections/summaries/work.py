@@ -51,7 +51,7 @@ class Evidence(NamedTuple):
 
     at: int
     # done or withdrawn: `text` says so; closed: a model found the step `text` done;
-    # did: `text` is a kind of check that passed, "commit" or "pull request";
+    # did: `text` is a kind of check that passed, "commit", "pull request" or a plan's name;
     # merged: `text` is a branch, or "#" and a pull request's number
     kind: str
     text: str

@@ -98,7 +98,9 @@ def test_a_turn_that_was_cut_off_claims_nothing(project):
     script = project.session().prompt("Port the parser").edit("parse.py")
     script.reply("The lexer is the problem. Let me rewrite it:")
 
-    assert project.account(script).outcome == "Changed parse.py. The work broke off."
+    assert (
+        project.account(script).outcome == "Changed parse.py. It had not finished when last seen."
+    )
 
 
 @pytest.mark.parametrize(

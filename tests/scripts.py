@@ -27,6 +27,8 @@ class Script:
             else clock.now() - 30 * clock.DAY + next(_minutes) * 10 * clock.MINUTE
         )
         self._turn = ""
+        self._tasks = {}
+        self.branch = ""  # what the records name from now on
         self.records, self.payloads = [], []
         self._hook("SessionStart", source="startup")
 
@@ -80,6 +82,47 @@ class Script:
     def plan(self, text):
         return self.call("ExitPlanMode", {"plan": text}, {"plan": text})
 
+    def on(self, branch):
+        self.branch = branch
+        return self
+
+    def refused(self, command, said=""):
+        """No hook fires for it."""
+        words = f" To tell you how to proceed, the user said:\n{said}" if said else ""
+        self.bash(command, error=f"The user doesn't want to proceed with this tool use.{words}")
+        self.payloads.pop()
+        return self
+
+    def in_background(self, command, task="b1"):
+        self.call("Bash", {"command": command}, {"stdout": "", "backgroundTaskId": task})
+        self._tasks[task] = self.payloads[-1]["tool_use_id"]
+        return self
+
+    def task_ended(self, exit_code, task="b1", output_file=""):
+        status = "failed" if exit_code else "completed"
+        text = (
+            f"<task-notification>\n<task-id>{task}</task-id>\n"
+            f"<tool-use-id>{self._tasks[task]}</tool-use-id>\n"
+            f"<output-file>{output_file}</output-file>\n<status>{status}</status>\n"
+            f"<summary>It {status} (exit code {exit_code})</summary>\n</task-notification>"
+        )
+        self._hook("UserPromptSubmit", prompt=text)
+        return self._record("user", text, origin={"kind": "task-notification"})
+
+    def compacted(self, summary):
+        self._hook(
+            "PostCompact", compact_summary=f"<analysis>…</analysis><summary>{summary}</summary>"
+        )
+        preface = "This session is being continued from a previous conversation."
+        return self._record("user", f"{preface}\n\nSummary:\n{summary}", isCompactSummary=True)
+
+    def queue(self, operation, content=None):
+        self._at += clock.SECOND
+        record = {"type": "queue-operation", "operation": operation, "sessionId": self.id}
+        record["timestamp"] = clock.to_iso(self._at)
+        self.records.append(record | ({"content": content} if content else {}))
+        return self
+
     def end(self):
         self._hook("SessionEnd", reason="other")
         return self
@@ -116,6 +159,7 @@ class Script:
                 "entrypoint": self.entrypoint,
                 "timestamp": clock.to_iso(self._at),
                 "message": {"role": role, "content": content},
+                **({"gitBranch": self.branch} if self.branch else {}),
                 **fields,
             }
         )

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 import msgspec
 from msgspec.structs import replace
 
+from memlog.capture import enriching
 from memlog.capture.consent import Consent, excludes_place
 from memlog.capture.reconciling import new_events
 from memlog.events import Derived, Event, SessionExcluded, SessionStarted
@@ -48,7 +49,8 @@ class Gate:
         gets one only when seen `live`.
         """
         events = new_events(self.log, events, self.redactor)
-        consent = Consent(self.log, self.settings)
+        consent = Consent(self.log, self.settings, live=live)
+        self.log.append(consent.preface(events))
         purged = self.log.tombstones().purged
         drawn_on = (key for event in events for key in _inputs(event))
         blank = {row.key for row in self.log.outlines(keys=drawn_on, blank=True)}
@@ -137,6 +139,8 @@ def open_gate(home: Home, lock_timeout: float = LOCK_TIMEOUT) -> Iterator[Gate]:
 
     settings = load_settings(home)
     with EventLog(home.create(), lock_timeout) as log:
+        if not log.head().seq:
+            enriching.mark_done(home)
         yield Gate(log, settings)
 
 

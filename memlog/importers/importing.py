@@ -1,37 +1,57 @@
 """Bringing in transcripts, exports and other tools' stores."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from memlog import processes
 from memlog.agents import registry
+from memlog.capture import enriching
 from memlog.capture.gate import open_gate
 from memlog.capture.ingest import drain_spool
 from memlog.home import Home
-from memlog.importers import sources
+from memlog.importers import claude_memory, sources
 from memlog.jsonl import Tally
 from memlog.privacy import purging
 from memlog.projections import updating
 from memlog.projections.follower import Progress, silently
 from memlog.projections.vectors import client as vector_client
+from memlog.text import counted, one_line
+
+_NAMED_FILES = 50
 
 
 def transcript_folders() -> list[Path]:
-    return [folder for agent in registry.agents() if (folder := agent.transcript_folder()).is_dir()]
+    return [folder for agent in registry.agents() if (folder := agent.transcript_folder()).exists()]
 
 
 def import_paths(
     home: Home, paths: Sequence[Path], on_file: Callable[[int, int], None] | None = None
 ) -> Tally:
     """`on_file` gets the number of files done, and of all."""
-    files, tally = sources.find_files(paths), Tally()
+    tally = Tally()
+    files = sources.find_files(paths, tally)
     with open_gate(home) as gate:
         drain_spool(gate)  # which may say that a session is to be left out
         for done, path in enumerate(files, 1):
             sources.import_file(gate, path, tally)
             if on_file:
                 on_file(done, len(files))
+        claude_memory.follow_deletions(gate, paths, tally)
+    if not paths:  # there are no transcripts left, so none could add anything
+        enriching.mark_done(home)
     return tally
+
+
+def passed_over(tally: Tally) -> Iterator[str]:
+    """Lines that name what an import could not read, or didn't know."""
+    yield from (f"Skipped {error}" for error in tally.errors if sources.UNKNOWN not in error)
+    if files := tally.unknown_files:
+        yield f"Skipped {counted(len(files), 'file')}, as {sources.UNKNOWN}:"
+        yield from (f"  {one_line(file, 400)}" for file in files[:_NAMED_FILES])
+    if len(files) > _NAMED_FILES:
+        yield f"  and {len(files) - _NAMED_FILES:,} more, which --json lists"
+    for kind, count in sorted(tally.unknown_records.items()):
+        yield f"Skipped {counted(count, 'record')} of a kind that memlog doesn't know. {kind}"
 
 
 def index_imported(home: Home, progress: Progress = silently) -> None:

@@ -1,5 +1,7 @@
 """Importing files: each is told by its content, and given to the reader for it."""
 
+import os
+import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -7,56 +9,84 @@ from pathlib import Path
 
 from memlog import jsonl
 from memlog.agents import registry
+from memlog.agents.agent import Agent
 from memlog.agents.reader import Cursor, first_records
+from memlog.capture import enriching
 from memlog.capture.gate import Gate, batches, capture_in_batches
 from memlog.errors import MemlogError
-from memlog.importers import claude_mem, claw, databases
+from memlog.importers import claude_mem, claude_memory, claw, databases
 from memlog.jsonl import Tally
-from memlog.log import export
+from memlog.log import checksums, export
 from memlog.log.container import is_container
 from memlog.log.rows import Row
 
 _STORE_GLOBS = ("claude-mem*.db", "*memory.db")
 _EXPORT_GLOB = "**/*.jsonl"
-_UNKNOWN = "not a transcript, an export or a database that memlog knows"
+_CLUTTER = (".*", "*.db-wal", "*.db-shm")
+_CREDENTIALS = re.compile("auth|cred|token|secret|account", re.IGNORECASE)
+UNKNOWN = "not a transcript, an export or a database that memlog knows"
 
 
-def find_files(paths: Sequence[Path]) -> list[Path]:
-    """The files among `paths`, and the transcripts and databases in the folders.
+def find_files(paths: Sequence[Path], tally: Tally | None = None) -> list[Path]:
+    """The files among `paths`, and what may be read in the folders. The tally gets the rest.
 
     Oldest first, so that history which a fork copied goes to the session that made it.
     """
-    globs = {_EXPORT_GLOB, *_STORE_GLOBS}
-    globs.update(glob for agent in registry.agents() for glob in agent.transcript_globs)
     found: list[Path] = []
     for path in paths:
         if not path.exists():
             raise MemlogError(f"{path} does not exist. Name a transcript, an export or a folder.")
-        inside = {file for glob in globs for file in path.glob(glob)} if path.is_dir() else {path}
-        found += sorted((file for file in inside if not file.is_dir()), key=_beginning)
+        inside = _inside(path, tally or Tally()) if path.is_dir() else [path]
+        found += sorted(inside, key=_beginning)
     return list(dict.fromkeys(found))
+
+
+def _inside(folder: Path, tally: Tally) -> Iterator[Path]:
+    agents = list(registry.agents())
+    globs = {_EXPORT_GLOB, *_STORE_GLOBS, *(g for agent in agents for g in agent.transcript_globs)}
+    expected = {file for glob in globs for file in folder.glob(glob)}
+    clutter = (*_CLUTTER, *(glob for agent in agents for glob in agent.own_files))
+    for file in sorted(filter(Path.is_file, expected.union(folder.rglob("*")))):
+        if file in expected or claude_memory.is_memory(file):
+            yield file
+        elif any(map(file.absolute().match, clutter)):
+            continue
+        elif _may_be_transcript(file) and _agent_of(file):
+            yield file
+        else:
+            tally.unknown_files.append(str(file))
+
+
+def _may_be_transcript(file: Path) -> bool:
+    """Agents keep their credentials near their transcripts, and those are never opened."""
+    return file.suffix == ".json" and not _CREDENTIALS.search(file.name) and os.access(file, os.R_OK)
 
 
 def import_file(gate: Gate, path: Path, tally: Tally) -> None:
     """Each importer says whether the file was one of its kind."""
+    importers = (claude_memory.read_in, _export, _transcript, _database)  # the last makes a copy
     try:
-        if any(importer(gate, path, tally) for importer in (_database, _export, _transcript)):
+        if any(importer(gate, path, tally) for importer in importers):
             tally.files += 1
         elif any(jsonl.lines(path)):
-            tally.reject(path, _UNKNOWN)
+            tally.unknown_files.append(str(path))
+            tally.reject(path, UNKNOWN)
     except OSError as error:
         tally.reject(path, error.strerror)
     except sqlite3.Error as error:
         tally.reject(path, error)
 
 
-def _transcript(gate: Gate, path: Path, tally: Tally) -> bool:
+def _agent_of(path: Path) -> Agent | None:
     # From the last, because Claude Code's records are the least distinctive.
-    for agent in reversed([*registry.agents()]):
-        if agent.recognises(path):
-            capture_in_batches(gate, agent.read_transcript(path, Cursor(), tally), tally)
-            return True
-    return False
+    return next((agent for agent in reversed([*registry.agents()]) if agent.recognises(path)), None)
+
+
+def _transcript(gate: Gate, path: Path, tally: Tally) -> bool:
+    if agent := _agent_of(path):
+        capture_in_batches(gate, agent.read_transcript(path, Cursor(), tally), tally)
+        enriching.mark_done(gate.log.home)
+    return bool(agent)
 
 
 def _database(gate: Gate, path: Path, tally: Tally) -> bool:
@@ -68,11 +98,18 @@ def _database(gate: Gate, path: Path, tally: Tally) -> bool:
         elif claw.recognises(db):
             claw.read_in(gate, db, tally)
         elif is_container(db):
-            db.text_factory = str
-            _import_rows(gate, map(Row._make, db.execute("SELECT * FROM events")), tally)
+            _import_rows(gate, _sound_rows(db, path, tally), tally)
         else:
             return False
     return True
+
+
+def _sound_rows(db: sqlite3.Connection, path: Path, tally: Tally) -> Iterator[Row]:
+    for row, is_sound in checksums.judged(db):
+        if is_sound:
+            yield row
+        else:
+            tally.reject(f"{path}, event {row.seq}", "it is damaged")
 
 
 def _export(gate: Gate, path: Path, tally: Tally) -> bool:

@@ -165,6 +165,7 @@ def _write(batch: Batch, history: MemoryHistory) -> None:
             "value": history.memory.value,
             "tags": history.memory.tags,
             "author": history.memory.author,
+            "agent": history.current.agent,
             "project": history.project,
             "project_id": history.project_id,
             "created_at": clock.to_iso(history.created),

@@ -147,6 +147,7 @@ CREATE TABLE memories (
     accessed_at  TEXT NOT NULL,
     access_count INTEGER NOT NULL,
     author       TEXT NOT NULL,
+    agent        TEXT NOT NULL,     -- memlog, or the tool from whose own memory it was imported
     project_id   TEXT NOT NULL,
     event_key    TEXT NOT NULL,
     at           INTEGER NOT NULL,  -- when it got this value

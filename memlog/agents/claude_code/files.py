@@ -2,7 +2,12 @@
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+
+from memlog.agents.reader import first_records
+from memlog.jsonl import text_in
 
 NAME = "claude-code"
 
@@ -28,6 +33,25 @@ def start_folder(cwd: str, transcript: Path) -> str:
     names = {_dashed(part) for part in transcript.parts[-5:-1]}
     ends = [len(cwd), *(match.start() for match in reversed(list(re.finditer(r"[/\\]", cwd))))]
     return next((cwd[:end] for end in ends if end and _dashed(cwd[:end]) in names), cwd)
+
+
+def folder_behind(project: Path) -> str:
+    """The folder for which one under `projects` is named, as its transcripts or this disk tell."""
+    for transcript in sorted(project.glob("*.jsonl")):
+        for cwd in filter(None, (text_in(record, "cwd") for record in first_records(transcript))):
+            if _dashed(folder := start_folder(cwd, transcript)) == project.name:
+                return folder
+    drive = re.match("([A-Z])--", project.name)
+    return next(_named(Path(f"{drive[1]}:\\" if drive else "/"), project.name), "")
+
+
+def _named(folder: Path, name: str) -> Iterator[str]:
+    if _dashed(str(folder)) == name:
+        yield str(folder)
+    with suppress(OSError):
+        for inner in sorted(folder.iterdir()):
+            if f"{name}-".startswith(f"{_dashed(str(inner))}-") and inner.is_dir():
+                yield from _named(inner, name)
 
 
 def _dashed(path: str) -> str:

@@ -27,9 +27,14 @@ def folder_of(path: Path, chat: Chat) -> str:
     return (
         _with_hash(wanted, touched)
         or _with_hash(wanted, _known_folders(path.absolute()))
-        or _from_neighbours(wanted, path.absolute().parent)
+        or _from_neighbours(wanted, _chats_folder(path.absolute()))
         or _common_folder(touched)
     )
+
+
+def _chats_folder(chat_file: Path) -> Path:
+    """A subagent's chat lies one folder deeper."""
+    return next((f for f in chat_file.parents[:2] if f.name == "chats"), chat_file.parent)
 
 
 def _with_hash(wanted: str, paths: Iterable[str]) -> str:

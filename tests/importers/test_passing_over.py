@@ -1,0 +1,51 @@
+import json
+
+from memlog.importers.importing import passed_over
+from tests.agents import test_codex as codex
+from tests.agents import test_gemini as gemini
+from tests.agents.reading import write
+from tests.record.doing import imported
+from tests.scripts import Script
+
+
+def test_import_names_each_file_and_kind_of_record_that_it_does_not_know(box):
+    folder, script = box.root / "transcripts", Script(box.project).prompt("Go")
+    script.records += [{"type": "hologram"}, {"type": "hologram"}, {"type": "last-prompt"}]
+    script.write(folder)
+    write(folder / "rollout.jsonl", [codex.meta(), codex.record("response_item", type="dream")])
+    write(folder / "session-1.jsonl", [gemini.HEADER, gemini.message("m", "omen", "…")])
+    for name in ("notes.txt", "other.json", "other.jsonl", ".DS_Store"):
+        (folder / name).write_text('{"a": 1}')
+
+    tally = imported(box, folder)
+
+    assert tally.unknown_records == {
+        "Claude Code: hologram": 2,
+        "Codex: dream": 1,
+        "Gemini CLI: omen": 1,
+    }
+    lines = list(passed_over(tally))
+    assert "3 files" in lines[0]
+    assert [line.rpartition("/")[2] for line in lines[1:4]] == [
+        *("notes.txt", "other.json", "other.jsonl")
+    ]
+    assert "2 records" in lines[4] and "hologram" in lines[4]
+
+
+def test_geminis_subagent_chats_are_part_of_their_session(box):
+    chats = box.root / "tmp/blog/chats"
+    (chats / "s1").mkdir(parents=True)
+    for name, header in (("session-1", {}), ("s1/helper", {"sessionId": "helper"})):
+        listing = gemini.call("glob", {"pattern": "*"}, id="call_0")
+        messages = [gemini.message(name, "user", name), gemini.message("m", "gemini", "", listing)]
+        chat = gemini.HEADER | header | {"messages": messages}
+        (chats / f"{name}.json").write_text(json.dumps(chat, indent=2))
+
+    assert imported(box, box.root / "tmp").unknown_files == []
+
+    assert box.sql("SELECT session_id, subagent FROM observations ORDER BY 2") == [
+        ("s1", ""),
+        ("s1", "helper"),
+    ]
+    assert box.sql("SELECT content FROM user_prompts") == [("session-1",)]
+    assert gemini.AGENT.companions(chats / "session-1.json") == [chats / "s1/helper.json"]

@@ -17,12 +17,17 @@ Id = Annotated[str, typer.Argument(metavar="ID")]
 
 
 @app.command()
-def done(step: Id, json: Json = False) -> None:
+def done(
+    step: Id,
+    undo: Annotated[bool, typer.Option("--undo", help="Open it again.")] = False,
+    json: Json = False,
+) -> None:
     """Close a next step, by the id that the context gives it."""
-    from memlog.records import curating
+    from memlog.records import ticking
 
-    text = curating.close_step(Home(), step)
-    output.report({"closed": text}, f"Closed: {text}", json)
+    verb, change = ("reopened", ticking.reopen_step) if undo else ("closed", ticking.close_step)
+    text = change(Home(), step)
+    output.report({verb: text}, f"{verb.capitalize()}: {text}", json)
 
 
 @app.command()

@@ -67,7 +67,7 @@ def _ingest(gate: Gate, paths: list[Path]) -> int:
             if event.session not in branches.last:
                 branches.last[event.session] = _last_branch(gate.log, event.session)
             events += branches.hooked(event, delivery.key, jsonl.text_in(payload, "cwd"))
-            if transcript := jsonl.text_in(payload, "transcript_path"):
+            if transcript := payload and registry.named(delivery.agent).transcript_of(payload):
                 sightings.append(_sighting(transcript, event))
     added = gate.capture(events, live=True)
     note_sightings(gate.log, sightings)

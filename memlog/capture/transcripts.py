@@ -49,7 +49,8 @@ def note_sightings(log: EventLog, sightings: Sequence[Sighting]) -> None:
     with _cursors(log) as db, database.transaction(db):
         db.executemany(
             """INSERT INTO transcripts (path, agent, folder, due, seen_at) VALUES (?, ?, ?, ?, ?)
-               ON CONFLICT DO UPDATE SET seen_at = excluded.seen_at, due = due OR excluded.due""",
+               ON CONFLICT (path)
+               DO UPDATE SET seen_at = excluded.seen_at, due = due OR excluded.due""",
             [(*sighting, clock.now()) for sighting in sightings],
         )
 

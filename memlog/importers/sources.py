@@ -59,7 +59,9 @@ def _inside(folder: Path, tally: Tally) -> Iterator[Path]:
 
 def _may_be_transcript(file: Path) -> bool:
     """Agents keep their credentials near their transcripts, and those are never opened."""
-    return file.suffix == ".json" and not _CREDENTIALS.search(file.name) and os.access(file, os.R_OK)
+    return (
+        file.suffix == ".json" and not _CREDENTIALS.search(file.name) and os.access(file, os.R_OK)
+    )
 
 
 def import_file(gate: Gate, path: Path, tally: Tally) -> None:

@@ -1,6 +1,5 @@
-"""Putting the memory right: closing steps, correcting records, and ordering projects."""
+"""Putting the memory right: correcting records, ordering projects, and undoing either."""
 
-import sqlite3
 from typing import Literal
 
 from msgspec.structs import replace
@@ -16,7 +15,6 @@ from memlog.events import (
     ProjectRenamed,
     ProjectsMerged,
     RecordCorrected,
-    StepClosed,
     new_event,
 )
 from memlog.home import Home
@@ -24,7 +22,7 @@ from memlog.projections.grouping import Project, name_of
 from memlog.projections.records import Record
 from memlog.projections.store import open_tables
 from memlog.projections.tables import amendments
-from memlog.projections.tables.memories import histories, next_event
+from memlog.projections.tables.memories import histories
 from memlog.projections.tables.projects import all_projects, project_of
 from memlog.records.details import find_record, source_events
 from memlog.records.projects import require_project
@@ -37,33 +35,9 @@ PARTS = {  # by kind of record. The others are all of a piece.
 
 
 def close_step(home: Home, reference: str) -> str:
-    """Returns the step's text."""
-    with access.writing(home) as gate, open_tables(home.tables) as db:
-        step = _find_step(db, reference.strip().removeprefix("#"))
-        gate.record(
-            new_event(
-                StepClosed(inputs=(step["source"],), text=step["text"]), session=step["session_id"]
-            )
-        )
-    return str(step["text"])
+    from memlog.records import ticking
 
-
-def _find_step(db: sqlite3.Connection, reference: str) -> sqlite3.Row:
-    """By its own id, or that of its source or its summary where that leaves no doubt."""
-    steps: list[sqlite3.Row] = db.execute(
-        """SELECT * FROM next_steps WHERE id = :id OR id > :id || '.' AND id < :id || '/'
-           OR session_id IN (SELECT session_id FROM session_summaries WHERE CAST(id AS TEXT) = :id)
-           ORDER BY position""",
-        {"id": reference},
-    ).fetchall()
-    if not steps:
-        raise NotFound(
-            f"There is no open step #{reference}. `memlog context` lists them with their ids."
-        )
-    if len(steps) > 1:
-        candidates = "; ".join(f"{step['id']} {one_line(step['text'], 50)}" for step in steps)
-        raise MemlogError(f"#{reference} has several steps. Name one: {candidates}")
-    return steps[0]
+    return ticking.close_step(home, reference)
 
 
 def correct(
@@ -81,7 +55,7 @@ def correct(
         sources, changes = source_events(db, gate.log, record), _changes(record, text, part)
         if isinstance(memory := sources[0].body, MemoryRemembered):
             changed = replace(memory, value=text, author=author, accessed_at=0, access_count=0)
-            gate.record(next_event(changed, histories(db, gate.log, memory.name), sources[0].place))
+            gate.record(new_event(changed, place=sources[0].place))
         elif changes:
             keys = tuple(event.key for event in sources)
             # Releases that know no parts take `text` for the whole wording.
@@ -121,7 +95,7 @@ def uncorrect(home: Home, reference: int | str) -> Record:
             undo(gate, next(gate.log.with_seqs(corrections[-1:])))
         elif len(values) > 1:
             again = replace(values[-2].body, accessed_at=0, access_count=0)
-            gate.record(next_event(again, past, values[-1].place))
+            gate.record(new_event(again, place=values[-1].place))
         else:
             raise NotFound(f"#{record.id} has no correction to undo.")
     return _as_it_is(home, record)

@@ -26,7 +26,7 @@ _REFUSAL = re.compile(
 # The client's own words, where a refusal otherwise has the user's.
 _NOT_SAID = ("The user wants to clarify", "User chose to stay in plan mode")
 _AFTER_REFUSAL = "\n\nNote: The user's next message"
-_SUMMARY = re.compile(r"(?m)^(?:Summary:|<summary>)|<summary>\n")
+_SUMMARY = re.compile(r"(?m)^(?:Summary:|<summary>)")
 _AFTER_SUMMARY = re.compile(
     r"</summary>\W*\Z|\n(?:If you need specific details from before|The messages after this summary"
     r"|Recent messages are preserved|(?:Please c|C)ontinue the conversation from where)"

@@ -21,6 +21,7 @@ class Queue:
     def __init__(self) -> None:
         self._waiting: list[_Entry] = []
         self._handed_over: list[_Entry] = []
+        self._taken: list[str] = []
 
     def __bool__(self) -> bool:
         return any(entry.is_due for entry in (*self._waiting, *self._handed_over))
@@ -38,18 +39,24 @@ class Queue:
             if operation == "remove" and text_in(record, "reason") in ("", "absorbed_mid_turn"):
                 self._handed_over.append(entry)
 
-    def shown(self, text: str, *, mid_turn: bool) -> None:
-        """Another record has this text, though with anything that was pasted written out."""
+    def is_first(self, text: str, *, mid_turn: bool) -> bool:
+        """Whether another record of this prompt is the first to be read.
+
+        The queue's entry may differ from it, by a placeholder for what was pasted.
+        """
         handed_over = [entry for entry in self._handed_over if entry.is_due]
         due = (*handed_over, *(entry for entry in self._waiting if entry.is_due))
         same = [entry for entry in due if typed_text(entry.text) == text]
         for entry in (same or (handed_over if mid_turn else []))[:1]:
             entry.is_due = False
+        return bool(same) or not (mid_turn and text in self._taken)
 
     def take(self, *, waiting_too: bool = False) -> list[Json]:
         """The records of the prompts that only the queue tells of."""
-        entries, self._handed_over = self._handed_over, []
-        return [e.record for e in (*entries, *(self._waiting if waiting_too else ())) if e.is_due]
+        entries = (*self._handed_over, *(self._waiting if waiting_too else ()))
+        due = [entry for entry in entries if entry.is_due]
+        self._handed_over, self._taken = [], [typed_text(entry.text) for entry in due]
+        return [entry.record for entry in due]
 
 
 def _is_command(prompt: str) -> bool:

@@ -142,9 +142,9 @@ class _Transcript:
         is_typed = text_in(record, "origin", "kind") in ("", "human")
         if not is_typed or record.get("isMeta") or record.get("isSidechain"):
             return None
-        if not (text := prompts.typed_text(text)):
+        text = prompts.typed_text(text)
+        if not (text and self._queue.is_first(text, mid_turn=mid_turn)):
             return None
-        self._queue.shown(text, mid_turn=mid_turn)
         scripted = text_in(record, "entrypoint").startswith("sdk")
         body = PromptSubmitted(text=text, via="transcript", scripted=scripted, mid_turn=mid_turn)
         return self._found(record, body, text)

@@ -1,0 +1,92 @@
+import pytest
+
+from memlog.errors import MemlogError
+from memlog.memories.store import MemoryStore
+from memlog.records import curating
+from tests.record.doing import column
+from tests.scripts import Script
+
+SECTIONS = "completed, learned, investigated"
+
+
+@pytest.fixture
+def note(box):
+    script = Script(box.project).prompt("Find the leak").edit("pool.py")
+    script.call("Agent", {"description": "Look"}, "The pool never closes its zeppelins.")
+    script.reply("We decided to close the pool on exit.").store(box)
+    return column(box, "SELECT id FROM observations WHERE action = 'delegate'")[0]
+
+
+def wording(box, id_):
+    return box.sql("SELECT title, text, corrected FROM records WHERE id = ?", id_)[0]
+
+
+def test_a_correction_changes_its_part_alone_and_is_undone_step_by_step(box, note):
+    title, body, _ = first = wording(box, note)
+
+    curating.correct(box.home, note, "Found the leak")
+    titled = wording(box, note)
+    curating.correct(box.home, note, "It is in the pool.", part="body")
+    both = wording(box, note)
+    box.run("correct", "--undo", note)
+
+    assert body and titled == ("Found the leak", body, 1) == wording(box, note)
+    assert both == ("Found the leak", "It is in the pool.", 1)
+    assert curating.uncorrect(box.home, note).title == title
+    assert wording(box, note) == first
+    with pytest.raises(MemlogError, match="no correction"):
+        curating.uncorrect(box.home, note)
+
+
+def test_saving_any_record_unchanged_changes_nothing(box, note):
+    before = box.sql("SELECT * FROM records ORDER BY id")
+
+    for id_, kind, title, text in box.sql("SELECT id, kind, title, text FROM records"):
+        curating.correct(box.home, id_, title if kind in curating.PARTS else text)
+        if kind == "summary":
+            curating.correct(box.home, id_, f"{title}\n{text}".replace("\n", "\r\n"))
+
+    assert box.sql("SELECT * FROM records ORDER BY id") == before
+
+
+def test_a_summarys_new_title_leaves_the_rest_of_it(box, note):
+    ((id_, *sections),) = box.sql(f"SELECT id, {SECTIONS} FROM session_summaries")
+
+    curating.correct(box.home, id_, "Plug the pool's leak")
+    titled = box.sql(f"SELECT request, {SECTIONS} FROM session_summaries")
+    curating.correct(box.home, id_, "Closed the pool\nAdded a test", part="completed")
+
+    assert sections != ["[]"] * 3 and titled == [("Plug the pool's leak", *sections)]
+    assert box.sql(f"SELECT request, {SECTIONS} FROM session_summaries") == [
+        ("Plug the pool's leak", '["Closed the pool","Added a test"]', *sections[1:])
+    ]
+
+
+def test_a_part_that_a_record_lacks_is_refused(box, note):
+    with pytest.raises(MemlogError, match="Choose from title, body"):
+        curating.correct(box.home, note, "Anything", part="learned")
+
+
+def test_a_memorys_correction_is_undone(box):
+    memory = MemoryStore().remember("port", "8080")
+    curating.correct(box.home, memory.id, "9090")
+
+    assert curating.uncorrect(box.home, memory.id).text == "8080"
+
+
+def test_a_wrong_merge_is_undone(box):
+    for name in ("shop", "wiki", "docs"):
+        Script(box.root / name).prompt(f"Work on {name}").store(box)
+    projects = "SELECT project, project_id FROM user_prompts ORDER BY at"
+    apart = box.sql(projects)
+    curating.merge_projects(box.home, "wiki", "shop")
+    curating.merge_projects(box.home, "docs", "shop")
+
+    said = box.run("project", "merge", "--undo", "wiki").stdout
+
+    assert "wiki" in said
+    assert box.sql(projects) == [apart[0], apart[1], apart[0]]
+    assert curating.unmerge_projects(box.home) == "docs"
+    assert box.sql(projects) == apart
+    with pytest.raises(MemlogError, match="no merge to undo"):
+        curating.unmerge_projects(box.home)

@@ -120,10 +120,11 @@ def _planned(described: Sequence[tuple[Piece, Work]]) -> Iterator[Step]:
         items: dict[str, tuple[Step, str]] = {}
         is_kept_up = True
         for piece, work in described:
-            listed_at, plan = 0, "".join(_followed(piece, work)[:1])
+            listed_at = 0
             for turn in piece.turns:
                 for call in turn.calls:
                     if call.action == action and call.todos is not None:
+                        plan = "".join(_followed(piece, work)[:1])
                         items = _updated(items if action == "task" else {}, call, work, plan)
                         listed_at, is_kept_up = call.at, True
                 # An agent that works on and then reports that all is done has forgotten its list.

@@ -91,11 +91,13 @@ def _begins_anew(piece: Piece, turn: Turn) -> bool:
         return True
     if not _asks_something(turn) or _only_ships(piece, turn):
         return piece.is_shipped and _turns_elsewhere(piece, turn) and not request.objects
-    if turn.at - last.last_at > _BREAK or _has_left_the_branch(piece, turn):
-        return True
     is_cut_in = bool(last.worked_at) and not (last.closings or last.ships)
+    if turn.at - last.last_at > _BREAK:
+        return True
     if request.objects or (is_cut_in and not (request.is_order or request.command)):
         return False
+    if _has_left_the_branch(piece, turn) and not request.refers_back:
+        return True
     if turn.changed:
         return _is_another_change(piece, turn)
     if piece.changed and any(call.details.plan for call in turn.calls):

@@ -1,6 +1,7 @@
 """`next_steps`: what sessions left open, and what has become of it since."""
 
 import sqlite3
+from bisect import bisect
 from collections.abc import Iterable, Sequence
 from functools import cache
 
@@ -98,36 +99,34 @@ def distinct(steps: Iterable[Step]) -> list[Step]:
 def settled(steps: Sequence[Step], sequels: Sequence[Sequel]) -> set[str]:
     """The ids of those that later work did, withdrew or merged."""
     merged = _merges(sequels)
-    return {step.id for step in steps if _is_settled(step, sequels, merged)}
+    evidence = sorted(((each, sequel) for sequel in sequels for each in sequel.evidence), key=_time)
 
-
-def _is_settled(step: Step, sequels: Sequence[Sequel], merged: dict[str, int]) -> bool:
-    """Work on another branch counts once that branch is merged."""
-    if step.awaits not in _OF_A_BRANCH:  # a plan, which may be carried on with anywhere
-        others = (
-            each for sequel in sequels if sequel.id != step.work_id for each in sequel.evidence
-        )
-        if any(each.at > step.at and each[1:3] == ("did", step.awaits) for each in others):
+    def is_settled(step: Step) -> bool:
+        if step.at < merged.get(step.branch, 0) and not step.is_whole_plan:
             return True
-    if step.at < merged.get(step.branch, 0):
+        later = evidence[bisect(evidence, step.at, key=_time) :]
+        return any(_counts(*each, step, merged) and _settles(each[0], step) for each in later)
+
+    return {step.id for step in steps if is_settled(step)}
+
+
+def _time(item: tuple[Evidence, Sequel]) -> int:
+    return item[0].at
+
+
+def _counts(evidence: Evidence, sequel: Sequel, step: Step, merged: dict[str, int]) -> bool:
+    """Work on another branch counts once that is merged. A plan may be carried on with anywhere."""
+    if evidence.kind == "did" and step.awaits not in _OF_A_BRANCH:
+        return sequel.id != step.work_id
+    if _on_one_branch(step.branch, evidence.branch) or sequel.id == step.work_id:
         return True
-    return any(
-        each.at > step.at
-        and (
-            _on_one_branch(step.branch, each.branch)
-            or sequel.id == step.work_id
-            or (step.branch in _TRUNKS and step.at < merged.get(sequel.branch, 0))
-        )
-        and _settles(each, step)
-        for sequel in sequels
-        for each in sequel.evidence
-    )
+    return step.branch in _TRUNKS and step.at < merged.get(sequel.branch, 0)
 
 
 def _settles(evidence: Evidence, step: Step) -> bool:
     match evidence.kind:
         case "did":
-            return evidence.text == step.awaits and step.awaits in _OF_A_BRANCH
+            return evidence.text == step.awaits
         case "closed":
             return same_step(evidence.text, step.text)
         case "done" if not step.is_whole_plan:  # talk of a plan repeats its name

@@ -206,7 +206,14 @@ def draw(out: Path, folders: list[Path], homes: dict[str, Path], seed: int) -> N
     common = sorted(set(sessions).intersection(*summarised))
     for session in rng.sample(common, min(fewest, len(common))):
         versions = [each[session] for each in rng.sample(summarised, len(summarised))]
-        told = (add("summaries", "S", item._replace(text=item.text[:900])) for item in versions)
+        told = (
+            add(
+                "summaries",
+                "S",
+                item._replace(text=item.text[:900] + " …" * (len(item.text) > 900)),
+            )
+            for item in versions
+        )
         pages["summaries"].append("\n".join([digest(sessions[session], 1500), *told]))
 
     # Sessions with some back and forth, and short enough to be read.

@@ -28,11 +28,15 @@ def status(json: Json = False) -> None:
     say(f"{'worker':<10} {worker or 'not running; the next hook starts it'}")
     for name, standing in now.projections.items():
         lag = f"{counted(standing.lag, 'event')} behind" if standing.lag else "up to date"
+        if standing.problem and standing.version is None:
+            lag = "not built"
         say(f"{name:<10} {lag if now.log_readable else f'at event {standing.position:,}'}")
     troubles = {name: standing.problem for name, standing in now.projections.items()} | now.problems
     for topic, problem in troubles.items():
         if problem:
             say_styled((f"{topic}: ", "red"), (problem, ""))
+    if now.suggestion:
+        say(now.suggestion)
 
 
 @app.command()

@@ -6,12 +6,13 @@ only while the lock is held, so neither a reused pid nor a stranger on the port 
 
 import os
 import signal
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from memlog import loopback
+from memlog import locks, loopback
 from memlog.errors import MemlogError
 from memlog.home import Home
 
@@ -49,6 +50,21 @@ def wake(home: Home, name: str) -> bool:
     if address := find(home, name):
         loopback.ring(address.port)
     return bool(address)
+
+
+def ask(home: Home, name: str, path: str, body: bytes, seconds: float) -> bytes | None:
+    """None if it isn't running, is suspended, or gives no answer in time."""
+    if not (address := find(home, name)):
+        return None
+    answers: list[bytes | None] = []
+    asking = threading.Thread(
+        target=lambda: answers.append(loopback.post(address, path, body, seconds)), daemon=True
+    )
+    asking.start()
+    while True:
+        asking.join(0.2)
+        if not asking.is_alive() or locks.suspended_holder(home.run, name):
+            return next(iter(answers), None)
 
 
 def start(home: Home, module: str) -> int:

@@ -22,6 +22,7 @@ from memlog.log import losses
 from memlog.log.store import DAMAGE, EventLog, told_of_damage
 from memlog.processes import VECTORS, WORKER
 from memlog.projections.registry import ALL, NAMES
+from memlog.projections.tables.projection import Tables
 from memlog.settings import Settings, load_settings, saved_settings
 from memlog.text import counted
 
@@ -169,7 +170,7 @@ def _capture(home: Home) -> Verdict:
         return "warning", "Recording is paused. Run `memlog resume`."
     if now.spooled:
         return "warning", f"{counted(now.spooled, 'payload')} in the spool. Run `memlog catch-up`."
-    return "ok", "The spool is empty."
+    return ("warning", now.suggestion) if now.suggestion else ("ok", "The spool is empty.")
 
 
 def _projection(name: str, home: Home) -> Verdict:
@@ -181,14 +182,17 @@ def _projection(name: str, home: Home) -> Verdict:
         return "warning" if name == VECTORS else "error", standing.problem
     if standing.lag:
         return "warning", f"{counted(standing.lag, 'event')} behind. Run `memlog catch-up`."
-    log_is_whole = now.log_readable and not now.problems.keys() & {DAMAGE, losses.TOPIC}
     if name != "tables":  # the indexes have checksums, and the summaries are among the tables
         return "ok", "Up to date."
-    if now.events > _COMPARED_UP_TO or not log_is_whole:
-        return "ok", "Up to date. `memlog replay --check` compares what it holds."
-    for difference in replaying.check(home, [name])[name]:
-        return "error", f"It differs from a rebuild ({difference}). Run `memlog replay {name}`."
-    return "ok", "Up to date, and the same as a rebuild."
+    if standing.version is not None and standing.version < Tables.version:
+        return "warning", "An older memlog built it. Run `memlog catch-up`."
+    log_is_whole = now.log_readable and not now.problems.keys() & {DAMAGE, losses.TOPIC}
+    if log_is_whole and now.events <= _COMPARED_UP_TO:
+        with suppress(*FAILURES):  # it takes room and a lock
+            for found in replaying.check(home, [name])[name]:
+                return "error", f"It differs from a rebuild ({found}). Run `memlog replay tables`."
+            return "ok", "Up to date, and the same as a rebuild."
+    return "ok", "Up to date. `memlog replay --check` compares what it holds with the log."
 
 
 def _mend(name: str, home: Home) -> None:

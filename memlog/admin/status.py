@@ -5,7 +5,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from memlog import __version__, problems, processes
-from memlog.capture import spool
+from memlog.capture import enriching, spool
 from memlog.capture.consent import is_paused
 from memlog.errors import MemlogError
 from memlog.extras import why_no_vectors
@@ -40,6 +40,7 @@ class Status(Struct):
     projections: dict[str, Standing]
     problems: dict[str, str]
     log_readable: bool = True  # if not, the counts and lags mean nothing
+    suggestion: str = ""
 
 
 def status(home: Home) -> Status:
@@ -68,6 +69,7 @@ def status(home: Home) -> Status:
             found.events, found.head, found.paused = log.count(), log.head().seq, is_paused(log)
             for standing in found.projections.values():
                 standing.lag = log.count(after=standing.position)
+            found.suggestion = enriching.suggestion(log)
             lost = log.lost() or max(found.projections["tables"].position - found.head, 0)
             if loss := losses.told(lost) if lost else losses.noted(home):
                 found.problems[losses.TOPIC] = loss

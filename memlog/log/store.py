@@ -31,7 +31,7 @@ logger = logging.getLogger(__name__)
 DAMAGE = "log"  # the topic of the problem
 LOCK_TIMEOUT = 10.0
 INSERT = f"INSERT OR IGNORE INTO events VALUES ({', '.join('?' * len(Row._fields))})"
-_OUTLINE = f"{', '.join(Row._fields[:-1])}, iif(payload ISNULL, NULL, ''), NULL"
+_OUTLINE = f"{', '.join(Row._fields[:-1])}, CASE WHEN payload NOTNULL THEN '' END, NULL"
 
 
 class Position(NamedTuple):

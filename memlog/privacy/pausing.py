@@ -9,7 +9,7 @@ from memlog.capture import spool
 from memlog.capture.gate import open_gate
 from memlog.capture.ingest import ingest
 from memlog.capture.pauses import Pauses, Request, requested
-from memlog.errors import FAILURES
+from memlog.errors import FAILURES, MemlogError
 from memlog.events import CapturePaused, CaptureResumed, new_event
 from memlog.home import Home, write_atomically
 from memlog.log.store import EventLog
@@ -37,7 +37,12 @@ def _pause(home: Home) -> None:
     """It holds once the file is there. If the log can't take the event now, capture adds it."""
     event = new_event(CapturePaused())
     request = Request(event.key, event.at, spool.waiting_times(home))
-    write_atomically(home.paused, msgspec.json.encode(request))
+    try:
+        write_atomically(home.paused, msgspec.json.encode(request))
+    except OSError as error:
+        raise MemlogError(
+            f"Recording is not paused, since {home.path} can't be written: {error.strerror}."
+        ) from None
     with suppress(*FAILURES), locks.waiting_at_most(_PATIENCE), open_gate(home) as gate:
         gate.record(event)
 

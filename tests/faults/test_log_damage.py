@@ -12,6 +12,7 @@ from memlog.admin.status import status
 from memlog.errors import MemlogError
 from memlog.log.store import EventLog
 from memlog.privacy import purging
+from tests.faults.harming import HEALED, REPORTED, Victim
 from tests.faults.machine import Session, forget, messages, records
 from tests.sandbox import CHECKOUT
 from tests.scripts import Script
@@ -121,3 +122,10 @@ def test_a_backup_onto_a_loop_of_links_is_refused_in_words(box):
     (box.root / "loop").symlink_to("loop")
 
     assert "symbolic links" in box.run("backup", box.root / "loop", check=False).stderr
+
+
+def test_no_random_harm_is_silent_or_beyond_its_cure(box):
+    """`python -m benchmarks.damage` is the long form."""
+    trials = list(Victim(box).trials(16))
+
+    assert {outcome for *_, outcome in trials} == {HEALED, REPORTED}, trials

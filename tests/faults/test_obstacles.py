@@ -10,6 +10,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from memlog import processes
 from memlog.admin.status import status
 from memlog.capture import spool
 from memlog.errors import Busy
@@ -106,6 +107,13 @@ def test_a_suspended_writer_holds_up_neither_a_read_nor_a_pause_and_is_named(box
     session.read_in(home)
 
     assert messages(home) == ["Spooled", "Stored"]
+
+
+def test_a_suspended_worker_is_not_waited_for(box, home):
+    box.start_worker()
+    os.kill(processes.find(home, "worker").pid, signal.SIGSTOP)
+
+    assert processes.ask(home, "worker", "/hook", b"", 3600) is None
 
 
 def test_strays_in_every_folder_of_the_home_stop_nothing(box, home):

@@ -10,7 +10,8 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from memlog.agents.call_keys import unscoped
-from memlog.events import CallUpdated, ContextCompacted, Event, ToolCalled
+from memlog.agents.reader import continuing
+from memlog.events import CallUpdated, ContextCompacted, Event, Message, ToolCalled
 from memlog.log.store import EventLog
 from memlog.log.tombstones import BOOKKEEPING
 from memlog.redaction.redactor import Redactor
@@ -23,10 +24,10 @@ _OUTCOMES = ("ok", "unknown", "failed", "declined")  # each takes more to know t
 def new_events(log: EventLog, events: Iterable[Event], redactor: Redactor) -> list[Event]:
     """What these add to the log, in the form in which it is stored."""
     found = list(_with_outcomes(log, _under_stored_keys(log, list(events))))
-    known = log.known(event.key for event in found)
+    stored = {row.key: row.session for row in log.outlines(keys=(event.key for event in found))}
     new: dict[str, Event] = {}
-    for event in found:
-        if event.key not in known:
+    for event in _with_forks(log, found, stored):
+        if event.key not in stored:
             new.setdefault(event.key, event)
     for key in _amid_forgotten(log, list(new.values())):
         del new[key]
@@ -72,6 +73,18 @@ def _with_outcomes(log: EventLog, events: list[Event]) -> Iterator[Event]:
             yield replace(event, key=f"{event.key}/{call.outcome}", body=update)
 
 
+def _with_forks(log: EventLog, events: list[Event], stored: dict[str, str]) -> Iterator[Event]:
+    """Some clients open a fork with a copy of its parent's records, and say nothing of it."""
+    parents: dict[str, str] = {}
+    for event in events:
+        yield event
+        if isinstance(event.body, Message) and event.key in stored:
+            parents[event.session] = stored[event.key]
+        elif isinstance(event.body, Message):
+            links = continuing(event, parents.pop(event.session, ""))
+            yield from (link for link in links if not log.known([link.key]))
+
+
 def _amid_forgotten(log: EventLog, events: list[Event]) -> Iterator[str]:
     """Those that lie within a stretch of their session that was forgotten event by event.
 
@@ -85,7 +98,8 @@ def _amid_forgotten(log: EventLog, events: list[Event]) -> Iterator[str]:
         for event in (event for event in events if event.session == session):
             before = max(bisect_left(stored, (event.at, False)) - 1, 0)
             after = bisect_right(stored, (event.at, True))
-            if 0 < after < len(stored) and all(gone for _, gone in stored[before : after + 1]):
+            is_within = stored and stored[0][0] <= event.at <= stored[-1][0]
+            if is_within and all(gone for _, gone in stored[before : after + 1]):
                 yield event.key
 
 

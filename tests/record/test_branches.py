@@ -108,6 +108,20 @@ def test_a_fork_and_a_plans_session_are_linked_to_their_forerunners(box):
     ]
 
 
+def test_a_fork_that_only_copies_its_parents_records_is_linked_too(box):
+    parent = Script(box.project, "parent").prompt("Plan it").reply("Planned.").store(box)
+    fork = Script(box.project, "fork")
+    fork.records = [record | {"sessionId": "fork"} for record in parent.records]
+
+    fork.prompt("Try another way").store(box)
+    parent.prompt("Go on").store(box)
+
+    assert box.sql("SELECT sdk_session_id, continues FROM sdk_sessions ORDER BY 1") == [
+        ("fork", "parent"),
+        ("parent", ""),
+    ]
+
+
 def test_a_submodule_knows_the_project_around_it(box, shop):
     library = repository(box.root / "library")
     git(shop, "-c", "protocol.file.allow=always", "submodule", "add", library, "vendor/library")

@@ -74,7 +74,10 @@ def import_(
     ] = None,
     json: Json = False,
 ) -> None:
-    """Read transcripts, an export, a backup, or claude-mem's or claw's data. Nothing is doubled."""
+    """Read transcripts, Claude Code's memory, an export, a backup, or claude-mem's or claw's data.
+
+    Nothing is doubled.
+    """
     from memlog.importers import importing
 
     home = Home()
@@ -90,8 +93,8 @@ def import_(
         importing.index_imported(home, progress)
     if tally.unreadable and not tally.files:
         raise MemlogError(f"Nothing was imported. {tally.errors[0]}")
-    for error in tally.errors:
-        warn(f"Skipped {error}")
+    for line in importing.passed_over(tally):
+        warn(line)
     if json:
         output.say_json(tally)
         return

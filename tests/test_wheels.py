@@ -48,3 +48,18 @@ def test_the_list_for_keyword_search_has_every_other_dependency():
     _, *listed = (CHECKOUT / "keyword-only.txt").read_text().splitlines()
 
     assert listed == [line for line in DEPENDENCIES if Requirement(line).name not in VECTORS]
+
+
+def test_without_the_vectors_all_else_works_and_doctor_says_what_is_missing(box):
+    (box.root / "sitecustomize.py").write_text(
+        f"import sys; sys.modules |= dict.fromkeys({VECTORS})"
+    )
+    box.env["PYTHONPATH"] = str(box.root)
+    box.run("install")
+
+    demo, findings = box.run("demo"), box.json("doctor")["findings"]
+
+    assert "FOREIGN KEY constraint failed" in demo.stdout
+    assert "only keyword search" not in demo.stdout + demo.stderr
+    (warning,) = (finding for finding in findings if finding["level"] != "ok")
+    assert "lacks chromadb and onnxruntime" in warning["message"]

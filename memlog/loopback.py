@@ -16,7 +16,7 @@ _PASSED_ON = (  # names, and with an underscore at the end, the starts of names
     *("PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_", "TZ", "TMPDIR", "XDG_", "MEMLOG_", "HF_"),
     *("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "SSL_CERT_", "REQUESTS_CA_BUNDLE"),
     *("CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"),
-    *("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"),
+    "CLAUDE_CONFIG_DIR",
     *("SYSTEMROOT", "USERPROFILE", "PATHEXT", "TEMP", "TMP", "APPDATA", "LOCALAPPDATA"),
     *("SYSTEMDRIVE", "WINDIR", "COMSPEC", "USERNAME", "PROGRAMFILES", "PROGRAMDATA"),
 )
@@ -118,7 +118,10 @@ def start_detached(home: str, module: str) -> int:
 
 
 def child_environment(home: str) -> dict[str, str]:
-    """Built from an allow-list. Access to a model is passed on only once the user has opted in."""
+    """Built from an allow-list, and from what says where a program keeps its files.
+
+    Access to a model is passed on only once the user has opted in.
+    """
     import json
     import os
 
@@ -133,7 +136,7 @@ def child_environment(home: str) -> dict[str, str]:
     kept = {
         name: value
         for name, value in os.environ.items()
-        if name.upper() in allowed or name.startswith(starts)
+        if name.upper() in allowed or name.startswith(starts) or name.endswith("_HOME")
     }
     kept.pop("MEMLOG_DISABLE", None)
     return {**kept, "MEMLOG_HOME": home}

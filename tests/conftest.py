@@ -8,6 +8,8 @@ import pytest
 
 from tests.sandbox import CHECKOUT, SHARED, Sandbox
 
+pytest.register_assert_rewrite("tests.agents.history")
+
 IN_CI = os.environ.get("CI", "").lower() not in ("", "0", "false")
 
 

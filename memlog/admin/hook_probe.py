@@ -9,7 +9,7 @@ from typing import Literal
 from memlog import loopback
 from memlog.agents import registry
 from memlog.agents.agent import Agent
-from memlog.agents.commands import hook_command, in_shell
+from memlog.agents.commands import Command, as_run, is_current
 from memlog.capture import spool
 from memlog.errors import MemlogError
 from memlog.home import Home
@@ -39,15 +39,15 @@ def check_wiring(agent: Agent, home: Home) -> tuple[Literal["ok", "warning", "er
     if silent := [event for event, command in commands.items() if not fire_hook(command)]:
         return "error", f"The hook for {', '.join(silent)} stores nothing when it is fired. {cure}"
     lacking = [event for event in agent.hook_events if event not in commands]
-    if lacking and all(hook_command(home, agent.name, e) == c for e, c in commands.items()):
+    if lacking and all(is_current(c, home, agent.name, e) for e, c in commands.items()):
         return "warning", f"Its hooks work, but there is none for {', '.join(lacking)} yet. {cure}"
     if stale := list(agent.changes(home)):
         return "error", f"{stale[0]} doesn't point at this memlog and this home throughout. {cure}"
     return "ok", f"{counted(len(commands), 'hook')} fired and stored a payload."
 
 
-def fire_hook(command: str) -> bool:
-    """Whether the shell command put a payload in the spool of a scratch home."""
+def fire_hook(command: Command) -> bool:
+    """Whether the command put a payload in the spool of a scratch home."""
     with tempfile.TemporaryDirectory(prefix="memlog-doctor-") as scratch:
         home = Home(scratch).create()
         # With no session the payload asks for no answer, and with the lock held no worker starts.
@@ -55,12 +55,12 @@ def fire_hook(command: str) -> bool:
         with home.lock("worker"):
             try:
                 subprocess.run(
-                    in_shell(command),
+                    as_run(command),
                     input=payload,
                     capture_output=True,
                     timeout=_SECONDS,
                     env=loopback.child_environment(scratch),
                 )
-            except subprocess.TimeoutExpired:
+            except (OSError, subprocess.TimeoutExpired):
                 return False
         return any(spool.read(path).payload == payload for path in spool.waiting(home))

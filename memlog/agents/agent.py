@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 
 from memlog.agents import config_files
+from memlog.agents.commands import Command
 from memlog.agents.delivery import Delivery
 from memlog.agents.reader import Cursor
 from memlog.events import Event, PromptSubmitted, ToolCalled
@@ -53,9 +54,9 @@ class Agent:
 
     # What makes the agent's files point at a home, or with None, at nothing of ours.
     changes: Callable[[Home | None], config_files.Changes]
-    wired_commands: Callable[[], dict[str, str]]  # each of our hooks' shell command, by its event
+    wired_commands: Callable[[], Mapping[str, Command]]  # our hooks, by their events
     hook_events: tuple[str, ...] = ()  # those that `changes` wires
-    plugin_command: Callable[[], str] = lambda: ""  # a hook that it has without `changes`
+    plugin_command: Callable[[], Command] = lambda: ""  # a hook that it has without `changes`
     silenced: Callable[[], str] = lambda: ""  # which setting keeps the agent from running our hooks
     after_install: str  # what the user has to do or know next
 

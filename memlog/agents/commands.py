@@ -8,6 +8,8 @@ from pathlib import Path
 import memlog
 from memlog.home import Home
 
+Command = str | list[str]  # a line for the shell, or a program and its arguments
+
 WINDOWS = sys.platform == "win32"
 MARK = "# memlog hook"  # by which an entry is known to be ours
 
@@ -24,16 +26,19 @@ def hook_words(home: Home, agent: str) -> list[str]:
 
 
 def hook_command(home: Home, agent: str, event: str) -> str:
-    return harmless([*hook_words(home, agent), event])
-
-
-def harmless(words: list[str]) -> str:
-    """A shell command that exits 0 in silence even if Python is gone."""
+    """A line for the shell, which exits 0 in silence even if Python is gone."""
+    words = [*hook_words(home, agent), event]
     if not WINDOWS:
         return f"{shlex.join(words)} 2>/dev/null || true"
     quoted = " ".join("'" + _POWERSHELL_QUOTE.sub(r"\g<0>\g<0>", word) + "'" for word in words)
     return f"try {{ & {quoted} 2>$null }} catch {{}}; exit 0"
 
 
-def in_shell(command: str) -> list[str]:
+def is_current(command: Command, home: Home, agent: str, event: str) -> bool:
+    return command in (hook_command(home, agent, event), [*hook_words(home, agent), event])
+
+
+def as_run(command: Command) -> list[str]:
+    if isinstance(command, list):
+        return command
     return ["powershell", "-NoProfile", "-Command", command] if WINDOWS else ["sh", "-c", command]

@@ -47,6 +47,20 @@ def edited_json(path: Path, *edits: Callable[[Json], None]) -> Changes:
     return {} if after == before else {path: json.dumps(after, indent=2, ensure_ascii=False) + "\n"}
 
 
+def own_file(path: Path, text: str | None) -> Changes:
+    """A file that holds nothing but what memlog writes."""
+    return {} if text == read_text(path) else {path: text}
+
+
+def read_text(path: Path) -> str | None:
+    try:
+        return path.read_text("utf-8-sig", "replace")
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise unusable(path, error.strerror) from None
+
+
 def apply(changes: Changes) -> list[Path]:
     for folder in {path.resolve().parent for path in changes}:
         try:
@@ -62,7 +76,7 @@ def apply(changes: Changes) -> list[Path]:
         mode = 0o600
         if real.exists():
             mode = real.stat().st_mode & 0o777
-            if path.suffix != ".md":  # those are all ours
+            if path.suffix != ".md" and path.stem != "memlog":  # those are all ours
                 shutil.copy2(real, f"{path}.memlog-backup-{time.time_ns() // 1_000_000}")
         write_atomically(real, text.encode(errors="backslashreplace"), mode)
     return list(changes)

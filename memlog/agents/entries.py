@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memlog.agents import commands
-from memlog.agents.commands import hook_command
+from memlog.agents.commands import Command, hook_command
 from memlog.agents.config_files import Changes, edited_json, read_json
 from memlog.home import Home
 from memlog.jsonl import Json, objects_in, text_in
@@ -27,7 +27,7 @@ class Hooks(NamedTuple):
         wanted = {event: self._group(home, event) for event in self.options if home}
         return edited_json(self.file(), lambda found: _set_hooks(found, wanted), *other_edits)
 
-    def wired_commands(self) -> dict[str, str]:
+    def wired_commands(self) -> dict[str, Command]:
         hooks = read_json(self.file()).get("hooks")
         return {
             event: _command(entry)
@@ -92,15 +92,13 @@ def merged_server(old: object, entry: Json | None) -> Json | None:
     return old | entry | {"env": variables | entry["env"]}
 
 
-def _command(entry: Json) -> str:
+def _command(entry: Json) -> Command:
     command, arguments = text_in(entry, "command"), entry.get("args")
-    if isinstance(arguments, list):
-        return commands.harmless([command, *map(str, arguments)])
-    return command
+    return [command, *map(str, arguments)] if isinstance(arguments, list) else command
 
 
 def _ours(group: Json) -> list[Json]:
-    return [entry for entry in objects_in(group.get("hooks")) if commands.MARK in _command(entry)]
+    return [e for e in objects_in(group.get("hooks")) if commands.MARK in str(_command(e))]
 
 
 def _without_ours(group: object) -> object:

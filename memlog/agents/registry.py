@@ -13,6 +13,8 @@ MODULES = {  # by name, the module that holds its `AGENT`
     "claude-code": "memlog.agents.claude_code",
     "codex": "memlog.agents.codex",
     "gemini": "memlog.agents.gemini",
+    "copilot": "memlog.agents.copilot",
+    "opencode": "memlog.agents.opencode",
 }
 DEFAULT = next(iter(MODULES))
 

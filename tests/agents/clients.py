@@ -1,4 +1,4 @@
-"""The real Codex and Gemini CLI, set up in a sandbox as their user would, with nothing sent out."""
+"""The real clients, set up in a sandbox as their user would, with nothing sent out."""
 
 import json
 import subprocess
@@ -7,6 +7,7 @@ import tomlkit
 
 from tests.agents.models import Model
 from tests.conftest import missing
+from tests.rig.mock_api import MockAPI
 from tests.sandbox import CHECKOUT
 
 _CODEX_CONFIG = """
@@ -33,12 +34,12 @@ _GEMINI_SETTINGS = {
 
 
 class _Client:
-    def __init__(self, box, name):
-        self.box, self.folder = box, box.user / f".{name}"
+    def __init__(self, box, name, folder=""):
+        self.box, self.folder = box, box.user / (folder or f".{name}")
         self.program = CHECKOUT / ".tools/node_modules/.bin" / name
         if not self.program.exists():
             missing(f"{name} is not installed in .tools; `make test` does that with npm")
-        self.folder.mkdir()
+        self.folder.mkdir(parents=True)
 
     def _run(self, *arguments, **variables):
         done = subprocess.run(
@@ -110,3 +111,55 @@ class Gemini(_Client):
                 GEMINI_CLI_NO_RELAUNCH="true",  # which would start Node twice
             )
         return model.requests
+
+
+class Copilot(_Client):
+    def __init__(self, box):
+        super().__init__(box, "copilot")
+        box.run("install", "--agent", "copilot")
+
+    def ask(self, prompt, *replies):
+        """Returns the requests that the model got."""
+        with MockAPI(replies) as api:
+            self._run(
+                *("--allow-all-tools", "--deny-tool", "shell(rm)", "--prompt", prompt),
+                COPILOT_OFFLINE="true",
+                COPILOT_AUTO_UPDATE="false",
+                COPILOT_MODEL="claude-sonnet-4.5",
+                COPILOT_PROVIDER_TYPE="anthropic",
+                COPILOT_PROVIDER_BASE_URL=api.url,
+                COPILOT_PROVIDER_API_KEY="dummy",
+                XDG_CACHE_HOME=str(CHECKOUT / ".tools/cache"),  # it unpacks itself there
+            )
+        return api.model_requests
+
+
+class OpenCode(_Client):
+    def __init__(self, box):
+        super().__init__(box, "opencode", ".config/opencode")
+        # Or it would fetch its plugins' library from npm.
+        locked = {"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}
+        (self.folder / "package-lock.json").write_text(json.dumps(locked))
+        (self.folder / "node_modules").mkdir()
+        box.run("install", "--agent", "opencode")
+
+    def ask(self, prompt, *replies, options=()):
+        """Returns the requests that the model got."""
+        unwanted = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
+        with MockAPI(replies) as api:
+            config = {
+                "model": "anthropic/claude-sonnet-4-5",
+                "enabled_providers": ["anthropic"],
+                "provider": {"anthropic": {"options": {"baseURL": f"{api.url}/v1", "apiKey": "-"}}},
+                "agent": {"title": {"disable": True}},
+                "permission": {"bash": {"*": "allow", "rm *": "deny"}},
+                "share": "disabled",
+                "snapshot": False,
+            }
+            self._run(
+                *("run", *options, *prompt.split()),
+                OPENCODE_CONFIG_CONTENT=json.dumps(config),
+                npm_config_offline="true",
+                **{f"OPENCODE_DISABLE_{name}": "1" for name in unwanted},
+            )
+        return api.model_requests

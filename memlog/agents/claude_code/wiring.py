@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from memlog.agents import commands, config_files, entries
+from memlog.agents import config_files, entries
 from memlog.agents.claude_code import files
 from memlog.agents.config_files import Changes
 from memlog.errors import MemlogError
@@ -69,13 +69,13 @@ def has_server() -> bool:
     return False
 
 
-def plugin_command() -> str:
+def plugin_command() -> list[str]:
     """A hook of memlog's plugin, if that is enabled."""
     for _, plugins in _settings("enabledPlugins"):
         for name, enabled in plugins.items() if isinstance(plugins, dict) else ():
             if name.startswith("memlog@"):
-                return commands.harmless(["memlog-plugin", "Stop"]) if enabled else ""
-    return ""
+                return ["memlog-plugin", "Stop"] if enabled else []
+    return []
 
 
 def silenced() -> str:

@@ -1,6 +1,7 @@
 """Gemini CLI: hooks and the MCP server, both in settings.json."""
 
 from memlog.agents import entries
+from memlog.agents.commands import Command
 from memlog.agents.config_files import Changes, mentions_memlog, read_json
 from memlog.agents.gemini import files
 from memlog.home import Home
@@ -15,7 +16,7 @@ _HOOKS = entries.Hooks(
 )
 
 
-def wired_commands() -> dict[str, str]:
+def wired_commands() -> dict[str, Command]:
     return _HOOKS.wired_commands() if mentions_memlog(_HOOKS.file()) else {}
 
 

@@ -1,0 +1,41 @@
+"""The last step in reading a tool call, once its arguments have memlog's names."""
+
+from memlog.events import Action, Edit, Outcome, Todo, ToolCalled
+from memlog.jsonl import Json, text_in
+from memlog.redaction.own_calls import is_own_call
+
+
+def renamed(arguments: object, names: dict[str, str]) -> Json:
+    given = arguments if isinstance(arguments, dict) else {"input": arguments or ""}
+    return {names.get(name, name): value for name, value in given.items()}
+
+
+def finished_call(
+    tool: str,
+    action: Action,
+    arguments: Json,
+    output: str,
+    outcome: Outcome,
+    *,
+    edits: tuple[Edit, ...] = (),
+    todos: tuple[Todo, ...] = (),
+    subagent: str = "",
+) -> ToolCalled | None:
+    """None if it only uses memlog."""
+    if is_own_call(tool, text_in(arguments, "command") if action == "run" else ""):
+        return None
+    if action in ("edit", "todos"):  # what `edits` and `todos` hold need not be stored twice
+        arguments = {"file_path": edits[0].path} if edits else {}
+        output = "" if outcome == "ok" else output  # only an acknowledgement
+    output = output.rstrip()
+    return ToolCalled(
+        tool=tool,
+        action=action,
+        input=arguments,
+        output=output,
+        outcome=outcome,
+        edits=edits,
+        todos=todos,
+        subagent=subagent,
+        size=len(output) + sum(len(edit.diff) for edit in edits),
+    )

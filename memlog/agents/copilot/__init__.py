@@ -1,0 +1,29 @@
+"""GitHub Copilot CLI."""
+
+from memlog.agents.agent import Agent
+from memlog.agents.copilot import files, hooks, transcripts, wiring
+
+AGENT = Agent(
+    name=files.NAME,
+    title="Copilot CLI",
+    resume_command=("copilot", "--resume"),
+    read_hook=hooks.read_hook,
+    moments={
+        "SessionStart": "start",
+        "UserPromptSubmit": "prompt",
+        "SubagentStart": "subagent",
+        "PostToolUseFailure": "failure",
+    },
+    read_call=hooks.read_call,
+    answer=hooks.answer,
+    transcript_of=files.transcript_of,
+    transcript_folder=files.transcript_folder,
+    transcript_globs=("**/events.jsonl",),
+    own_files=files.OTHERS,
+    recognises=transcripts.recognises,
+    read_transcript=transcripts.read_transcript,
+    changes=wiring.changes,
+    wired_commands=wiring.wired_commands,
+    silenced=wiring.silenced,
+    after_install="New Copilot CLI sessions are recorded. `memlog import` brings in earlier ones.",
+)

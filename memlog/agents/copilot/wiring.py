@@ -1,0 +1,66 @@
+"""Copilot CLI: a file of hooks that is ours alone, and the MCP server in mcp-config.json."""
+
+import json
+import re
+from pathlib import Path
+
+from memlog.agents import commands, config_files, entries
+from memlog.agents.config_files import Changes
+from memlog.agents.copilot import files
+from memlog.home import Home
+from memlog.jsonl import Json, objects_in, text_in
+
+# Spelt as in Claude Code, events get payloads in its shape.
+EVENTS = ("SessionStart", "UserPromptSubmit", "PostToolUse", "SubagentStart", "Stop", "SessionEnd")
+_SHELL = "powershell" if commands.WINDOWS else "bash"
+_DISABLED = re.compile(r'^(?!\s*//).*"disableAllHooks"\s*:\s*true', re.MULTILINE)
+
+
+def changes(home: Home | None) -> Changes:
+    hooks = home and {"version": 1, "hooks": {event: [_entry(home, event)] for event in EVENTS}}
+    found = config_files.own_file(_hooks_file(), json.dumps(hooks, indent=2) if hooks else None)
+    servers = files.config_folder() / "mcp-config.json"
+    if home or config_files.mentions_memlog(servers):
+        entry = entries.server_entry(home, type="local")
+        found |= config_files.edited_json(servers, lambda config: _set_server(config, entry))
+    return found
+
+
+def wired_commands() -> dict[str, str]:
+    hooks = config_files.read_json(_hooks_file()).get("hooks")
+    return {
+        _our_name(event): text_in(entry, _SHELL)
+        for event, listed in (hooks.items() if isinstance(hooks, dict) else ())
+        for entry in objects_in(listed)
+    }
+
+
+def silenced() -> str:
+    """By a search, since its settings may have comments."""
+    for path in (files.config_folder() / "settings.json", files.config_folder() / "config.json"):
+        if _DISABLED.search(config_files.read_text(path) or ""):
+            return f"`disableAllHooks` in {path}"
+    return ""
+
+
+def _hooks_file() -> Path:
+    return files.config_folder() / "hooks/memlog.json"
+
+
+def _our_name(event: str) -> str:
+    """To Copilot a command that has run is a success, whatever its exit code."""
+    return "PostToolUseFailure" if event == "PostToolUse" else event
+
+
+def _entry(home: Home, event: str) -> Json:
+    command = commands.hook_command(home, files.NAME, _our_name(event))
+    matcher = {"matcher": "bash|powershell|Bash"} if event == "PostToolUse" else {}
+    return {"type": "command", _SHELL: command, "timeoutSec": 10, **matcher}
+
+
+def _set_server(config: Json, entry: Json | None) -> None:
+    """Copilot refuses a file with no `mcpServers`, and a server with no list of tools."""
+    entries.set_server(config, entry)
+    servers = config.setdefault("mcpServers", {})
+    if entry:
+        servers[entries.SERVER].setdefault("tools", ["*"])

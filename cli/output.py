@@ -59,10 +59,15 @@ def say_record(id_: int, created_at: str, type_: str, title: str, remark: str = 
     say_styled(
         (f"{f'#{id_}':<7} ", "cyan"),
         (f"{clock.to_local(created_at)}  ", "dim"),
-        (f"{type_:<10} ", "yellow"),
+        (type_ and f"{type_:<10} ", "yellow"),
         (one_line(title, 140), ""),
         (f"  {one_line(remark)}" if remark else "", "dim"),
     )
+
+
+def say_below(*parts: tuple[str, str]) -> None:
+    """A further line of a record."""
+    say_styled((" " * 8, ""), *parts)
 
 
 def is_interactive() -> bool:

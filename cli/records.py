@@ -4,11 +4,9 @@ from typing import Annotated
 
 import typer
 
-from memlog import clock
 from memlog.cli import output
-from memlog.cli.output import Json, ProjectName, say, say_styled
+from memlog.cli.output import Json, ProjectName, say
 from memlog.home import Home
-from memlog.text import one_line
 
 app = typer.Typer()
 
@@ -53,22 +51,16 @@ def show(
 
 @app.command()
 def file(path: str, project: ProjectName = None, json: Json = False) -> None:
-    """Show the sessions that touched a file, and why."""
+    """Show how a file was changed, and why."""
     from memlog import access
     from memlog.records.files import file_history
+    from memlog.records.rendering import history_of_file
 
     home = Home()
     visits = access.read(home, lambda db: file_history(db, path, project, output.here()))
     if json:
         output.say_json({"results": visits})
         return
-    for visit in visits:
-        verb = "changed" if visit.modified else "read"
-        when = clock.to_local(visit.created_at)
-        say_styled((f"{when}  {verb} by {visit.agent}, session {visit.session_id}", "bold"))
-        for reason in visit.reasons[:5]:
-            say(f"  Asked: {one_line(reason, 160)}")
-        for record in visit.observations[-8:]:
-            say(f"  #{record.id} {record.type}: {one_line(record.title)}")
-    if not visits:
-        say(f"No recorded session of this project touched {path}.")
+    say(
+        "\n".join(history_of_file(visits)) or f"No recorded session of this project touched {path}."
+    )

@@ -1,6 +1,6 @@
 """Finding past work."""
 
-from itertools import pairwise
+from itertools import cycle, pairwise
 from typing import Annotated
 
 import msgspec
@@ -9,10 +9,12 @@ import typer
 from memlog import clock, loopback, processes
 from memlog.agents import registry
 from memlog.cli import output
-from memlog.cli.output import AllProjects, Json, ProjectName, Since, Until, say, say_styled, warn
+from memlog.cli.output import AllProjects, Json, ProjectName, Since, Until, say, warn
 from memlog.cli.words import WithWords
 from memlog.home import Home
+from memlog.search import showing
 from memlog.search.query import MAX_LIMIT, Hit, Mode, Order, Query, Results, comma_list
+from memlog.text import one_line
 
 app = typer.Typer()
 
@@ -61,11 +63,15 @@ def search(
     if json:
         output.say_json(found)
         return
-    for hit in found.results:
+    shown, left_out = showing.without_repeats(found.results)
+    for hit in shown:
         _say_hit(hit, with_project=all_projects)
-    if not found.results:
+    if left_out:
+        warn(left_out)
+    if not shown:
         chosen = all_projects or project
-        say("No results." if chosen else "No results in this project. Try --all-projects.")
+        hint = " Try --all-projects." * bool(found.elsewhere or not words)
+        say(("No results." if chosen else "No results in this project.") + hint)
 
 
 def _search(home: Home, query: Query) -> Results:
@@ -81,14 +87,19 @@ def _search(home: Home, query: Query) -> Results:
 
 
 def _say_hit(hit: Hit, with_project: bool) -> None:
-    remarks = [hit.project] * with_project + ["reversed"] * hit.reversed
-    output.say_record(hit.id, hit.created_at, hit.type, hit.title, ", ".join(remarks))
-    title = hit.title.rstrip("…")
-    in_title = hit.snippet.startswith(title) and all(end <= len(title) for _, end in hit.highlights)
-    if not (in_title or hit.snippet.strip("… ") in title):
+    headline = showing.headline(hit)
+    remarks = ", ".join(showing.marks(hit, with_project=with_project))
+    output.say_record(hit.id, hit.created_at, hit.type, headline, remarks)
+    if command := showing.command(hit):
+        output.say_below((f"$ {command}", ""))
+    if showing.matches_beyond(hit, headline, command) or showing.adds(
+        hit.snippet, headline, command
+    ):
         edges = [0, *(edge for span in hit.highlights for edge in span), len(hit.snippet)]
-        parts = [
-            (hit.snippet[a:b], "bold" if i % 2 else "dim")
-            for i, (a, b) in enumerate(pairwise(edges))
-        ]
-        say_styled((" " * 8, ""), *parts)
+        styles = cycle(("dim", "bold"))
+        output.say_below(*((hit.snippet[a:b], next(styles)) for a, b in pairwise(edges)))
+    if hit.work_id == hit.id:
+        if showing.adds(hit.outcome, hit.snippet):
+            output.say_below((f"Outcome: {hit.outcome}", "dim"))
+    elif hit.work:
+        output.say_below((f"Part of #{hit.work_id}: {one_line(hit.work)}", "dim"))

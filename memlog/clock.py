@@ -99,7 +99,7 @@ def parse_bound(text: str | None, *, end: bool = False) -> int | None:
 
 
 def _from_local(moment: datetime) -> int:
-    return (moment.astimezone() - _EPOCH) // timedelta(microseconds=1)
+    return min(max((moment.astimezone() - _EPOCH) // timedelta(microseconds=1), 0), LATEST)
 
 
 def age(at: int) -> str:

@@ -12,7 +12,6 @@ from msgspec import Struct
 from memlog import clock
 from memlog.database import IN_LIST, as_list
 from memlog.events import ToolCalled
-from memlog.log.store import EventLog
 
 TABLES = {
     "prompt": "user_prompts",
@@ -22,6 +21,8 @@ TABLES = {
     "memory": "memories",
 }
 _TYPE_COLUMNS = {"reply": "type", "observation": "type", "memory": "category"}
+_NO_DIGITS = dict.fromkeys(b"0123456789")
+_REMARK = 200  # characters of a reply that only says what the agent will do next
 
 
 class Record(Struct, frozen=True):
@@ -65,6 +66,13 @@ class Outline(NamedTuple):
     kind: str
     session_id: str
     at: int
+    prompt_number: int
+    title: str
+
+    @property
+    def likeness(self) -> str:
+        """The same for near-copies, such as two runs of the tests."""
+        return self.title.translate(_NO_DIGITS) if self.kind == "observation" else self.title
 
     @property
     def session(self) -> str:
@@ -111,6 +119,24 @@ def admitted(db: sqlite3.Connection, ids: Iterable[int], filters: Filters) -> li
     listed = ",".join(f"{id_:d}" for id_ in ids)  # SQLite takes only a literal list into a view
     # Within coalesce, the filters can't lure SQLite away from looking up by id.
     return _outlines(db, f"id IN ({listed}) AND coalesce({where}, 0)", values)
+
+
+def failed_among(db: sqlite3.Connection, ids: Iterable[int]) -> set[int]:
+    """The calls that failed, or whose check did."""
+    sql = f"""SELECT id FROM observations WHERE id {IN_LIST}
+              AND (outcome = 'failed' OR outcome = 'ok' AND NOT passed)"""
+    return {id_ for (id_,) in db.execute(sql, (as_list(ids),))}
+
+
+def passing_among(db: sqlite3.Connection, ids: Iterable[int]) -> set[int]:
+    """The routine notes, and the short replies after which the agent went on with its turn."""
+    listed = as_list(ids)
+    sql = f"""SELECT id FROM observations WHERE id {IN_LIST} AND weight < 2
+              UNION ALL SELECT id FROM replies r WHERE id {IN_LIST} AND type = 'reply'
+              AND length(content) < {_REMARK} AND prompt_number = (
+                  SELECT prompt_number FROM observations
+                  WHERE session_id = r.session_id AND at >= r.at ORDER BY at LIMIT 1)"""
+    return {id_ for (id_,) in db.execute(sql, (listed, listed))}
 
 
 def newest_ids(
@@ -200,12 +226,6 @@ def memories_given_by(db: sqlite3.Connection, keys: Iterable[str]) -> list[Recor
 
 def all_records(db: sqlite3.Connection) -> Iterator[Record]:
     return map(_record, db.execute("SELECT * FROM records"))
-
-
-def calls_behind(log: EventLog, records: Iterable[Record]) -> dict[int, ToolCalled]:
-    """By the id of each observation that has one. Raw tool text is stored only in the log."""
-    events = log.with_seqs(record.id for record in records if record.kind == "observation")
-    return {event.seq: event.body for event in events if isinstance(event.body, ToolCalled)}
 
 
 def raw_text(call: ToolCalled) -> str:

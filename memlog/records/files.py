@@ -3,6 +3,7 @@
 import os
 import sqlite3
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec import Struct
@@ -12,10 +13,24 @@ from memlog.projections import records
 from memlog.projections.grouping import Project
 from memlog.projections.records import Record
 from memlog.projections.rules import read_request
+from memlog.projections.summaries import work
+from memlog.projections.summaries.work import Work
 from memlog.projections.tables import messages, observations, projects
 from memlog.records.projects import find_project, require_project
 
 _RECORDS = 2000
+
+
+class Change(Struct, frozen=True):
+    """A piece of work that changed the file."""
+
+    id: int
+    title: str
+    why: str
+    outcome: str
+    branch: str
+    created_at: str  # of its last change to the file
+    observations: list[int]
 
 
 class Visit(Struct, frozen=True):
@@ -28,27 +43,33 @@ class Visit(Struct, frozen=True):
     modified: bool
     reasons: list[str]  # the requests that led to it
     observations: list[Record]
+    changes: list[Change]  # newest first
 
 
 def file_history(
     db: sqlite3.Connection, path: str, project: str | None, folder: str, limit: int = 20
 ) -> list[Visit]:
-    """Newest first."""
+    """Newest first: up to `limit` that changed it, and those that only read it in their time."""
     found = require_project(db, project, folder) if project else find_project(db, None, folder)
     if not found:
         return []
     paths = recorded_paths(db, path, folder, found)
     latest = records.by_date(db, records.Filters((found.id,), files=paths), _RECORDS)
     by_session = defaultdict(list)
-    for record in records.records_by_id(db, (outline.id for outline in latest)).values():
+    touching = records.records_by_id(db, (outline.id for outline in latest))
+    for record in sorted(touching.values(), key=lambda each: each.at):
         by_session[record.session_id].append(record)
-    visits = (_visit(db, sorted(each, key=lambda r: r.at), paths) for each in by_session.values())
-    return sorted(visits, key=lambda visit: visit.created_at, reverse=True)[:limit]
+    visits: list[Visit] = []
+    for touches in sorted(by_session.values(), key=lambda each: each[-1].at, reverse=True):
+        changes = [each for each in touches if not set(each.files_modified).isdisjoint(paths)]
+        visits.append(_visit(db, touches, changes))
+        if changes and not (limit := limit - 1):
+            break
+    return visits
 
 
-def _visit(db: sqlite3.Connection, touches: list[Record], paths: tuple[str, ...]) -> Visit:
+def _visit(db: sqlite3.Connection, touches: list[Record], changes: list[Record]) -> Visit:
     session = touches[0].session_id
-    changes = [record for record in touches if not set(record.files_modified).isdisjoint(paths)]
     numbers = sorted({record.prompt_number for record in changes or touches})
     reasons = (_request_before(db, session, number) for number in numbers)
     summary = records.summary_of(db, session)
@@ -60,7 +81,17 @@ def _visit(db: sqlite3.Connection, touches: list[Record], paths: tuple[str, ...]
         modified=bool(changes),
         reasons=list(dict.fromkeys(filter(None, reasons))),
         observations=changes or touches,
+        changes=list(_changes(work.of_session(db, session), changes))[::-1],
     )
+
+
+def _changes(pieces: list[Work], edits: list[Record]) -> Iterator[Change]:
+    after = -1
+    for piece in pieces:
+        if own := [each for each in edits if after < each.prompt_number <= piece.last_prompt]:
+            told = piece.title, piece.why, piece.outcome, piece.branch
+            yield Change(piece.id, *told, own[-1].created_at, [each.id for each in own])
+        after = piece.last_prompt
 
 
 def _request_before(db: sqlite3.Connection, session: str, number: int) -> str:

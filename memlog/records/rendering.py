@@ -1,11 +1,17 @@
-"""A record in full as plain text, for a person or an agent."""
+"""Records as plain text, for a person or an agent."""
 
+from collections.abc import Sequence
 from textwrap import indent
 
 from memlog import clock
 from memlog.projections.records import raw_text
+from memlog.projections.rules.prose import sentences
+from memlog.projections.rules.wording import whole
 from memlog.records.details import Detail
-from memlog.text import one_line, printable
+from memlog.records.files import Change, Visit
+from memlog.text import counted, one_line, printable
+
+_EDITS = 3  # named for each change
 
 
 def in_full(record: Detail) -> str:
@@ -31,5 +37,39 @@ def in_full(record: Detail) -> str:
     return "\n".join(lines)
 
 
+def shortened(prose: str, limit: int = 200) -> str:
+    """Its first sentences, on one line."""
+    return one_line(whole(sentences(prose), limit) or prose, limit * 3 // 2)
+
+
 def _quoted(text: str) -> str:
     return indent(printable(text), "    ")
+
+
+def history_of_file(visits: Sequence[Visit]) -> list[str]:
+    """Each change with its reasons, and then one line for all who only read the file."""
+    lines = []
+    for visit in (each for each in visits if each.modified):
+        notes = {record.id: record.title for record in visit.observations}
+        unexplained = Change(visit.observations[-1].id, "", "", "", "", visit.created_at, [*notes])
+        for change in visit.changes or [unexplained]:
+            about = ", ".join(filter(None, (change.branch, f"session {visit.session_id[:8]}")))
+            title = one_line(change.title or notes[change.id], 140)
+            lines.append(
+                f"#{change.id} {clock.to_local(change.created_at)} {title} ({one_line(about)})"
+            )
+            edits = {notes[id_]: id_ for id_ in change.observations}
+            named = "; ".join(f"#{id_} {note}" for note, id_ in list(edits.items())[-_EDITS:])
+            told = {
+                "Why": shortened(change.why),
+                "Outcome": shortened(change.outcome),
+                "Edits": named,
+            }
+            lines += (f"    {label}: {one_line(text, 300)}" for label, text in told.items() if text)
+    if reads := [each for each in visits if not each.modified]:
+        ids = ", ".join(f"#{visit.observations[-1].id}" for visit in reads[:_EDITS])
+        when, session = clock.to_local(reads[0].created_at), one_line(reads[0].session_id[:8])
+        lines.append(
+            f"Only read in {counted(len(reads), 'session')}, last in {session} on {when}: {ids}"
+        )
+    return lines

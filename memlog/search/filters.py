@@ -11,7 +11,7 @@ from memlog.projections.records import TABLES, Filters
 from memlog.records.files import recorded_paths
 from memlog.search.query import Query
 
-TYPES = (*OBSERVATION_TYPES, *TABLES, *CATEGORIES)
+TYPES = (*OBSERVATION_TYPES, *TABLES, "compaction", *CATEGORIES)
 
 
 def filters_of(db: sqlite3.Connection, query: Query, project: Project | None) -> Filters:

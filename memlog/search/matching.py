@@ -2,23 +2,33 @@
 
 import sqlite3
 import time
+from collections.abc import Collection
+from contextlib import suppress
+from functools import cached_property
 
 import tantivy
 
 from memlog.home import Home
+from memlog.projections.follower import Damaged
 from memlog.projections.records import Filters, admitted
+from memlog.projections.store import position_of
+from memlog.projections.vectors import ledger
 from memlog.projections.vectors.passages import MAX_PASSAGES
-from memlog.search import periods, ranking, semantic, terms, thesaurus
+from memlog.search import ranking, semantic, thesaurus
 from memlog.search.lexical import Keywords
 from memlog.search.query import Query
 from memlog.search.ranking import Evidence, Scored
 from memlog.search.semantic import Near, Nearest
+from memlog.search.terms import Term, Terms
 
+DEPTH = 300  # candidates from each index
 WIDENING = 5  # how much deeper each further look goes
 
 _PATIENCE = {"hybrid": 3.0, "semantic": 30.0}  # seconds to wait for the vectors
-_MEANING = 1.25  # what similarity counts for against BM25
-_FAMILIAR = 0.5  # a query with less of its weight in known words is about something else
+_FAMILIAR = 0.5  # a query with no more of its weight in known words is about something else
+_MOST = 0.6  # the share of the query's weight that makes a record bear on it
+_ALL = 0.99
+_NAMED = 3  # words that no record has, in a notice
 
 
 class Matcher:
@@ -30,20 +40,20 @@ class Matcher:
         db: sqlite3.Connection,
         index: tantivy.Index,
         query: Query,
+        terms: Terms,
         filters: Filters,
     ) -> None:
         self._home, self._db, self._query, self._filters = home, db, query, filters
         self._deadline = time.monotonic() + _PATIENCE.get(query.mode, 0)
-        self._terms = terms.parse(query.text)
-        self._keywords = Keywords(index, self._terms, filters, expand=query.mode != "keyword")
+        self._terms = terms
+        self._keywords = Keywords(index, terms, filters, expand=query.mode != "keyword")
         self._floor = semantic.floor(self._keywords.records)
+        self._sure = semantic.sure(self._keywords.records)
         self._near: Near | None = None
-        self._phrases = self._terms.phrases
-        self.notice = ""
-        has_loose_words = not self._terms.only_phrases
-        if self._phrases and has_loose_words and not self._keywords.occur(self._phrases):
+        self._withheld = False
+        self._phrases = terms.phrases
+        if self._phrases and not terms.only_phrases and not self._keywords.occur(self._phrases):
             self._phrases = []  # the quotes may be part of something pasted
-            self.notice = "No record has the exact phrase, so its words were searched singly."
 
     @property
     def degraded(self) -> bool:
@@ -54,44 +64,91 @@ class Matcher:
         return bool(self._near and self._near.reranks)
 
     @property
-    def sought(self) -> list[terms.Term]:
-        return [*self._terms.words, *self._phrases]
+    def sought(self) -> list[Term]:
+        return [*(form for word in self._keywords.words for form in word.forms), *self._phrases]
 
     @property
-    def related(self) -> list[terms.Term]:
-        return self._keywords.related
+    def related(self) -> list[Term]:
+        return [other for word in self._keywords.words for other in word.related]
+
+    @property
+    def notice(self) -> str:
+        """What was not searched as it was typed."""
+        if self._phrases != self._terms.phrases:
+            return "No record has the exact phrase, so its words were searched singly."
+        if not self._keywords.records:
+            return ""
+        typed = self._terms.typed
+        unknown = [w for w in self._keywords.words if w.term in typed and w.term not in w.forms]
+        absent = [f'"{typed[word.term]}"' for word in unknown if not word.forms][:_NAMED]
+        begun = [f'"{typed[word.term]}"' for word in unknown if word.forms][:_NAMED]
+        told = [f"No record has the word {' or '.join(absent)}."] * bool(absent)
+        told += [f"Words that start with {' or '.join(begun)} were searched."] * bool(begun)
+        if self._withheld and not absent:
+            told.append("No record has most of these words. Keyword mode lists those with some.")
+        return " ".join(told)
+
+    def loose_among(self, ids: Collection[int]) -> set[int]:
+        """Where nothing is close in meaning, even most of the words may be there by chance."""
+        covered, needed = self._keywords.coverage(ids), _ALL if self._is_far else _MOST
+        return {id_ for id_ in ids if covered.get(id_, 0) < needed}
 
     def ranked(self, depth: int) -> tuple[list[Scored], bool]:
         """The best `depth` of each index in one order, and whether a deeper look may find more."""
+        evidence = self.evidence(depth)
+        has_more = not self._withheld and (len(evidence.words) == depth or self._is_cut_off(depth))
+        return ranking.rank(evidence), has_more
+
+    def evidence(self, depth: int) -> Evidence:
         by_words = self._query.mode != "semantic"
         words = self._keywords.of_records(self._phrases, depth) if by_words or self._phrases else {}
         similar = self._similarities(depth) if self._query.mode != "keyword" else {}
         close = {id_ for id_, similarity in similar.items() if similarity >= self._floor}
-        if self._near and words and not (close or self._phrases or self._is_familiar()):
-            self.notice = "Only the query's commonest words were found. Keyword mode lists those."
-            return [], False
         ids = set(words) if self._phrases else words.keys() | close
         if by_words and self._query.order != "relevance":
             newest = self._query.order == "newest"
             ids |= set(self._keywords.by_date(self._phrases, depth, newest=newest))
-        evidence = Evidence(
+        if self._query.mode == "hybrid" and not (self._phrases or self._came_up()):
+            self._withheld = bool(words)
+            return Evidence([], {}, {}, {}, [])
+        return Evidence(
+            candidates=admitted(self._db, ids, self._filters),
             words=words if by_words else {},
-            meaning={id_: _MEANING * (s - semantic.UNRELATED) for id_, s in similar.items()},
+            meaning={id_: similarity - semantic.UNRELATED for id_, similarity in similar.items()},
             session_words=self._keywords.of_sessions() if by_words else {},
-            periods=periods.named_in(self._query.text),
+            periods=self._terms.periods,
         )
-        candidates = admitted(self._db, ids, self._filters)
-        has_more = len(words) == depth or self._is_cut_off(depth)
-        return ranking.rank(self._db, candidates, evidence), has_more
 
-    def _is_familiar(self) -> bool:
-        return self._keywords.familiarity >= _FAMILIAR
+    @property
+    def _is_far(self) -> bool:
+        """Whether the vectors can tell that nothing has the query's meaning."""
+        return bool(self._near) and not self.lags and self._nearest < self._sure
+
+    @property
+    def _nearest(self) -> float:
+        return max(self._near.similarities.values(), default=0) if self._near else 0
+
+    @cached_property
+    def lags(self) -> bool:
+        """Whether the vector index has a backlog."""
+        with suppress(Damaged):
+            if stamp := ledger.read_stamp(self._home):
+                return position_of(self._db, "summaries").seq - stamp.position.seq > ledger.BATCH
+        return True
+
+    def _came_up(self) -> bool:
+        """Whether the subject ever did. Some record has some word of nearly any query."""
+        if self._nearest >= self._sure:
+            return True
+        if self._keywords.familiarity <= _FAMILIAR or not self._is_far:
+            return self._keywords.familiarity > _FAMILIAR
+        return max(self._keywords.best_covered([], 1).values(), default=0) >= _MOST
 
     def _similarities(self, depth: int) -> dict[int, float]:
         """Chroma can't filter quickly, so look ever deeper until enough pass the filters."""
-        texts = [self._query.text]
+        texts = [self._terms.subject]
         if self._query.mode == "semantic" and (others := thesaurus.spelled_out(self._terms.words)):
-            texts.append(f"{self._query.text} ({others})")
+            texts.append(f"{self._terms.subject} ({others})")
         wanted, limit = self._query.offset + self._query.limit, depth
         while near := semantic.nearest(
             self._home,

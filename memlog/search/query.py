@@ -51,9 +51,17 @@ class Hit(Struct, frozen=True, kw_only=True):
     reversed: bool
     snippet: str  # one line around the match
     highlights: list[tuple[int, int]]  # where the snippet matches, in characters
+    command: str = ""  # that the call ran
+    work_id: int | None = None  # of the prompt that began its piece of work
+    work: str = ""  # the title of that piece
+    outcome: str = ""  # and how it ended
+    failed: bool = False  # the call did, or its check
+    loose: bool = False  # it has few of the query's words, or none
+    repeats: bool = False  # it is a near-copy of a better hit from its session
 
 
 class Results(Struct, frozen=True):
     results: list[Hit]
     degraded: bool = False  # the vectors didn't answer in time, so only keywords counted
     notice: str = ""  # something that the person who asked should know
+    elsewhere: list[str] = []  # other projects with matches, if this one has none but loose ones

@@ -1,41 +1,41 @@
 """Search. The indexes give ids and the tables give the text, so nothing forgotten can surface."""
 
+import re
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
 
-from memlog import access, problems
+from msgspec.structs import replace
+
+from memlog import access, clock, problems
 from memlog.errors import MemlogError
 from memlog.extras import why_no_vectors
 from memlog.home import Home
 from memlog.log.store import EventLog
 from memlog.processes import VECTORS
-from memlog.projections.follower import Damaged
 from memlog.projections.keyword.projection import Keyword
-from memlog.projections.records import (
-    Filters,
-    Record,
-    by_date,
-    calls_behind,
-    raw_text,
-    records_by_id,
-)
+from memlog.projections.records import Filters, Outline, admitted, by_date, records_by_id
 from memlog.projections.registry import LIGHT
-from memlog.projections.store import open_tables, position_of
-from memlog.projections.vectors import ledger
+from memlog.projections.store import open_tables
+from memlog.projections.summaries import work
+from memlog.projections.tables.projects import all_projects
 from memlog.records.projects import find_project, no_such_project
-from memlog.search import semantic
+from memlog.search import semantic, terms
 from memlog.search.filters import filters_of
-from memlog.search.matching import WIDENING, Matcher
+from memlog.search.hits import Sought, hits
+from memlog.search.lexical import Keywords
+from memlog.search.matching import DEPTH, WIDENING, Matcher
 from memlog.search.query import Hit, Query, Results
-from memlog.search.ranking import Scored, best_first
-from memlog.search.snippets import Snippet, snippet
-from memlog.search.terms import Term
+from memlog.search.ranking import Scored, as_answers, best_first, best_of_each_session
+from memlog.search.terms import Terms
 
-_DEPTH = 300  # candidates from each index
 _RERANKED = 20
 _RERANKER_WEIGHT = 0.05  # its scores run from about -10 to 10
 _RERANKER_PATIENCE = 2.0
+_ELSEWHERE = 30  # matches in other projects, whose projects are named
+_NEARLY_ALL = 0.8  # of a query's weight
+_ID = re.compile(r"(#?)([0-9]{1,18})")
 _STILL_EMBEDDING = (
     "Some records can't be found by their meaning yet, as the vector index is still being built. "
     "`memlog catch-up` waits for it."
@@ -48,128 +48,177 @@ def search(home: Home, query: Query) -> Results:
 
 
 def search_as_indexed(home: Home, query: Query) -> Results:
-    with open_tables(home.tables) as db:
+    with open_tables(home.tables) as db, EventLog(home) as log:
         project = find_project(db, query.project, query.folder)
         filters = filters_of(db, query, project)
         if query.project and not project:
             return Results([], notice=no_such_project(query.project))
-        if not query.text.strip():
-            listed = _enough(query, lambda depth: _browse(db, query, filters, depth))
-            return Results(_page(home, db, query, listed, [], []))
-        with Keyword(home).opened() as index:
-            matcher = Matcher(home, db, index, query, filters)
-            ranked = _enough(query, matcher.ranked)
-        if matcher.degraded and query.mode == "semantic":
-            raise MemlogError(why_no_vectors() or _why_degraded(home))
-        if matcher.reranks:
-            ranked = _reranked(home, db, query.text, ranked)
-        hits = _page(home, db, query, ranked, matcher.sought, matcher.related)
-        if matcher.degraded:
-            return Results(
-                hits, degraded=True, notice="" if why_no_vectors() else _why_degraded(home)
-            )
-        is_partial = query.mode != "keyword" and _vectors_lag(home, db)
-    return Results(hits, notice=matcher.notice or _STILL_EMBEDDING * is_partial)
+        searcher = _Search(home, db, log, query, filters)
+        found = searcher.results()
+        if any(not hit.loose for hit in found.results) or not (names := searcher.elsewhere()):
+            return found
+    notice = f"{found.notice} Other projects have matches: {', '.join(names)}."
+    return replace(found, notice=notice.strip(), elsewhere=names)
 
 
-def _enough(query: Query, look: Callable[[int], tuple[list[Scored], bool]]) -> list[Scored]:
-    """Look ever deeper until the page is full: one long session may hold all the best records."""
-    wanted = query.offset + query.limit
-    depth = max(_DEPTH, wanted)
-    while True:
-        ranked, has_more = look(depth)
-        if (
-            not has_more
-            or len(_best_of_each_session(ranked) if query.by_session else ranked) >= wanted
-        ):
+@dataclass
+class _Search:
+    home: Home
+    db: sqlite3.Connection
+    log: EventLog
+    query: Query
+    filters: Filters
+
+    @cached_property
+    def _terms(self) -> Terms:
+        return terms.parse(self.query.text)
+
+    def results(self) -> Results:
+        if not (text := self.query.text.strip()):
+            return Results(self._listed(self.filters))
+        if self._terms.only_periods:
+            return self._of_periods()
+        found = self._matched()
+        # A bare number is more likely a port or a status, and `#48` may be a pull request too.
+        if (id_ := _ID.fullmatch(text)) and (id_[1] or not found.results):
+            return self._led_by(int(id_[2]), found)
+        return found
+
+    def elsewhere(self) -> list[str]:
+        """The names of the other projects in which a record has nearly all of the query."""
+        if self.filters.projects is None or self.query.offset or not self._terms.words:
+            return []
+        others = tuple(p.id for p in all_projects(self.db) if p.id not in self.filters.projects)
+        if not others:
+            return []
+        filters = filters_of(self.db, self.query, None)._replace(projects=others)
+        if self._terms.only_periods:
+            ids = [outline.id for outline in self._pieces(filters)[:_ELSEWHERE]]
+        else:
+            with Keyword(self.home).opened() as index:
+                keywords = Keywords(index, self._terms, filters, self.query.mode != "keyword")
+                covered = keywords.best_covered(self._terms.phrases, _ELSEWHERE)
+            ids = [id_ for id_, share in covered.items() if share >= _NEARLY_ALL]
+        return sorted({record.project for record in records_by_id(self.db, ids).values()})
+
+    def _led_by(self, id_: int, found: Results) -> Results:
+        """An id is unique among all projects, so it is looked for in all unless words matched."""
+        rest = [hit for hit in found.results if hit.id != id_ and not hit.loose]
+        named = admitted(
+            self.db, [id_], self.filters if rest else self.filters._replace(projects=None)
+        )
+        if self.query.offset or not named:
+            return found
+        return Results([*self._hits([(named[0], 1.0)]), *rest][: self.query.limit])
+
+    def _of_periods(self) -> Results:
+        """The pieces of work of that time, or the records that the other filters choose."""
+        if self.filters.types or self.filters.files is not None:
+            listed = self._listed(self._in_periods(self.filters))
+        else:
+            listed = self._hits(self._page([(each, 0.0) for each in self._pieces(self.filters)]))
+        if listed or self.query.offset:
+            return Results(listed)
+        named = " or ".join(period.words for period in self._terms.periods)
+        # The date may still be written somewhere, as in a changelog or the name of a file.
+        written = replace(self.query, text=f'"{named}"', mode="keyword")
+        found = _Search(self.home, self.db, self.log, written, self.filters)._matched()
+        return Results(found.results, notice=f'No work is recorded for "{named}".')
+
+    def _pieces(self, filters: Filters) -> list[Outline]:
+        """Newest first. One that began before the period counts if it went on in it."""
+        span = self._in_periods(filters)
+        projects = [""] if filters.projects is None else filter(None, filters.projects)
+        found = (work.during(self.db, id_, span.since or 0, span.until or 0) for id_ in projects)
+        ids = [piece.id for pieces in found for piece in pieces]
+        outlines = admitted(self.db, ids, filters._replace(since=None, until=None))
+        return sorted(outlines, key=lambda outline: outline.at, reverse=True)
+
+    def _in_periods(self, filters: Filters) -> Filters:
+        starts, ends = zip(*(period.spans[0] for period in self._terms.periods), strict=True)
+        return filters._replace(
+            since=max(min(starts), filters.since or 0),
+            until=min(max(ends), filters.until or clock.LATEST),
+        )
+
+    def _matched(self) -> Results:
+        query = self.query
+        with Keyword(self.home).opened() as index:
+            matcher = Matcher(self.home, self.db, index, query, self._terms, self.filters)
+            ranked = self._enough(matcher.ranked)
+            if matcher.degraded and query.mode == "semantic":
+                raise MemlogError(why_no_vectors() or self._why_degraded())
+            if matcher.reranks:
+                ranked = self._reranked(ranked)
+            repeats: set[int] = set()
+            if query.order == "relevance" and not query.by_session:
+                ranked = as_answers(self.db, ranked)
+                repeats = _repeats(ranked)
+                ranked.sort(key=lambda scored: scored[0].id in repeats)
+            page = self._page(ranked)
+            loose = matcher.loose_among([outline.id for outline, _ in page])
+        found = hits(
+            self.db, self.log, page, Sought(matcher.sought, matcher.related, loose, repeats)
+        )
+        return Results(found, matcher.degraded, f"{matcher.notice} {self._caveat(matcher)}".strip())
+
+    def _listed(self, filters: Filters) -> list[Hit]:
+        def look(depth: int) -> tuple[list[Scored], bool]:
+            listed = by_date(self.db, filters, depth, oldest=self.query.order == "oldest")
+            return [(outline, 0.0) for outline in listed], len(listed) == depth
+
+        return self._hits(self._page(self._enough(look)))
+
+    def _enough(self, look: Callable[[int], tuple[list[Scored], bool]]) -> list[Scored]:
+        """Look ever deeper until the page is full: one session may hold all the best records."""
+        wanted = self.query.offset + self.query.limit
+        depth = max(DEPTH, wanted)
+        while True:
+            ranked, has_more = look(depth)
+            if self.query.by_session:
+                ranked = best_of_each_session(ranked)
+            if not has_more or len(ranked) >= wanted:
+                return ranked
+            depth *= WIDENING
+
+    def _page(self, ranked: list[Scored]) -> list[Scored]:
+        query = self.query
+        if query.order != "relevance":
+            ranked = sorted(ranked, key=lambda each: each[0].at, reverse=query.order == "newest")
+        return ranked[query.offset :][: query.limit]
+
+    def _hits(self, page: list[Scored]) -> list[Hit]:
+        return hits(self.db, self.log, page, Sought())
+
+    def _reranked(self, ranked: list[Scored]) -> list[Scored]:
+        """The reranker only adds to the best records' scores, so they stay ahead of the rest."""
+        records = records_by_id(self.db, (candidate.id for candidate, _ in ranked[:_RERANKED]))
+        if len(records) < 2:
             return ranked
-        depth *= WIDENING
+        passages = [record.wording[:1000] for record in records.values()]
+        question = semantic.Rerank(self.query.text, passages, _RERANKER_PATIENCE)
+        scores = semantic.relevance(self.home, question)
+        gains = {id_: score - min(scores) for id_, score in zip(records, scores, strict=False)}
+        return best_first((c, score + _RERANKER_WEIGHT * gains.get(c.id, 0)) for c, score in ranked)
+
+    def _caveat(self, matcher: Matcher) -> str:
+        if self.query.mode == "keyword" or why_no_vectors():
+            return ""
+        return self._why_degraded() if matcher.degraded else _STILL_EMBEDDING * matcher.lags
+
+    def _why_degraded(self) -> str:
+        return problems.current(self.home).get(
+            VECTORS,
+            "The vector index did not answer in time, so only keyword search works. "
+            "See `memlog status`.",
+        )
 
 
-def _browse(
-    db: sqlite3.Connection, query: Query, filters: Filters, depth: int
-) -> tuple[list[Scored], bool]:
-    listed = by_date(db, filters, depth, oldest=query.order == "oldest")
-    return [(outline, 0.0) for outline in listed], len(listed) == depth
-
-
-def _reranked(home: Home, db: sqlite3.Connection, text: str, ranked: list[Scored]) -> list[Scored]:
-    """The reranker only adds to the best records' scores, so they stay ahead of the rest."""
-    records = records_by_id(db, (candidate.id for candidate, _ in ranked[:_RERANKED]))
-    if len(records) < 2:
-        return ranked
-    passages = [record.wording[:1000] for record in records.values()]
-    scores = semantic.relevance(home, semantic.Rerank(text, passages, _RERANKER_PATIENCE))
-    gains = {id_: score - min(scores) for id_, score in zip(records, scores, strict=False)}
-    return best_first((c, score + _RERANKER_WEIGHT * gains.get(c.id, 0)) for c, score in ranked)
-
-
-def _best_of_each_session(ranked: Iterable[Scored]) -> list[Scored]:
-    best: dict[str, Scored] = {}
-    for candidate, score in ranked:
-        best.setdefault(candidate.session, (candidate, score))
-    return list(best.values())
-
-
-def _page(
-    home: Home,
-    db: sqlite3.Connection,
-    query: Query,
-    ranked: list[Scored],
-    sought: Sequence[Term],
-    related: Sequence[Term],
-) -> list[Hit]:
-    if query.by_session:
-        ranked = _best_of_each_session(ranked)
-    if query.order != "relevance":
-        ranked = sorted(ranked, key=lambda scored: scored[0].at, reverse=query.order == "newest")
-    scores = {candidate.id: score for candidate, score in ranked[query.offset :][: query.limit]}
-    records = records_by_id(db, scores)
-    with EventLog(home) as log:
-        return [
-            _hit(record, score, snippet(_texts(log, record), sought, related))
-            for id_, score in scores.items()
-            if (record := records.get(id_))
-        ]
-
-
-def _texts(log: EventLog, record: Record) -> Iterator[str]:
-    """Where a match may be, best to show first. The title is shown anyway."""
-    yield "\n".join((record.text, *record.facts))
-    yield record.title
-    if record.kind == "observation" and not record.corrected:
-        yield from map(raw_text, calls_behind(log, [record]).values())
-
-
-def _vectors_lag(home: Home, db: sqlite3.Connection) -> bool:
-    with suppress(Damaged):
-        if stamp := ledger.read_stamp(home):
-            return position_of(db, "summaries").seq - stamp.position.seq > ledger.BATCH
-    return True
-
-
-def _why_degraded(home: Home) -> str:
-    return problems.current(home).get(
-        VECTORS,
-        "The vector index did not answer in time, so only keyword search works. "
-        "See `memlog status`.",
-    )
-
-
-def _hit(record: Record, score: float, shown: Snippet) -> Hit:
-    return Hit(
-        id=record.id,
-        key=record.key,
-        kind=record.kind,
-        type=record.type,
-        title=record.title,
-        project=record.project,
-        session_id=record.session_id,
-        created_at=record.created_at,
-        score=round(score, 4),
-        source_id=record.source_id,
-        agent=record.agent,
-        reversed=record.reversed,
-        snippet=shown.text,
-        highlights=shown.highlights,
-    )
+def _repeats(ranked: Iterable[Scored]) -> set[int]:
+    """The ids of those that are near-copies of a better hit from their session."""
+    first: dict[tuple[str, str], int] = {}
+    return {
+        each.id
+        for each, _ in ranked
+        if first.setdefault((each.session, each.likeness), each.id) != each.id
+    }

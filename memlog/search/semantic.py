@@ -39,6 +39,11 @@ def floor(records: int) -> float:
     return UNRELATED + 0.05 * math.log10(max(records, 1))
 
 
+def sure(records: int) -> float:
+    """The similarity that shows a subject to have come up, whatever its words were."""
+    return min(UNRELATED + 0.075 * math.log10(max(records, 1)), 0.5)
+
+
 def nearest(home: Home, question: Nearest, seconds: float) -> Near | None:
     """None if the vectors didn't answer in time."""
     if question.hurried:

@@ -10,16 +10,20 @@ from functools import lru_cache
 
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
-from memlog.text import vocabulary
+from memlog.text import printable, vocabulary
 
-ANALYZER = (
-    TextAnalyzerBuilder(Tokenizer.simple())
-    .filter(Filter.remove_long(130))  # a SHA-512 fits
-    .filter(Filter.lowercase())
-    .filter(Filter.ascii_fold())
-    .filter(Filter.stemmer("english"))
-    .build()
-)
+
+def _words() -> TextAnalyzerBuilder:
+    return (
+        TextAnalyzerBuilder(Tokenizer.simple())
+        .filter(Filter.remove_long(130))  # a SHA-512 fits
+        .filter(Filter.lowercase())
+        .filter(Filter.ascii_fold())
+    )
+
+
+ANALYZER = _words().filter(Filter.stemmer("english")).build()
+SPELLER = _words().build()  # which keeps endings, for completing a half-typed word
 
 STOP_WORDS = vocabulary("""
     a about after again all also am an and any are as at be because been before being both but by
@@ -45,7 +49,7 @@ _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})")
 
 def indexed(text: str) -> list[str]:
     """A field's values: the text with camelCase names in parts, and then those names whole."""
-    parted, names = _part(fold(text))
+    parted, names = _part(fold(printable(text) if "\x1b" in text else text))  # without colours
     return [parted, " ".join(names)] if names else [parted]
 
 

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from memlog.events import ToolCalled
 from memlog.projections.keyword.analysis import indexed
 from memlog.projections.records import Record, raw_text
+from memlog.projections.summaries.work import Work
 
 GLOBAL = "global"  # in place of a project's id, for records of none
-TEXT_FIELDS = ("text", "input", "output")  # the record's wording, and the tool call behind it
 
 
 def schema() -> tantivy.Schema:
@@ -21,13 +21,15 @@ def schema() -> tantivy.Schema:
     builder.add_integer_field("session", fast=True)
     for name in ("project", "type", "agent", "file"):
         builder.add_text_field(name, tokenizer_name="raw", index_option="basic")
-    for name in TEXT_FIELDS:
+    for name in ("text", "input", "output"):  # its wording, and what is behind it
         builder.add_text_field(name, tokenizer_name="memlog")
+    builder.add_text_field("spelling", tokenizer_name="speller", index_option="basic")
     builder.add_bytes_field("stamp", stored=True)
     return builder.build()
 
 
-def document(record: Record, call: ToolCalled | None) -> tantivy.Document:
+def document(record: Record, call: ToolCalled | None, began: Work | None) -> tantivy.Document:
+    """`began` is the piece of work that the record began, by whose account it is found too."""
     made = tantivy.Document()
     made.add_integer("id", record.id)
     made.add_integer("at", record.at)
@@ -38,11 +40,26 @@ def document(record: Record, call: ToolCalled | None) -> tantivy.Document:
         made.add_text("type", type_)
     for path in (*record.files_read, *record.files_modified):
         made.add_text("file", path)
-    raw = (raw_text(replace(call, output="")), call.output) if call else ()
-    for field, text in zip(TEXT_FIELDS, (record.wording, *raw), strict=False):
-        for value in indexed(text):
+    texts = {"text": indexed(record.wording)}
+    texts["spelling"] = texts["text"].copy()
+    if call:
+        texts["text"] += ["run"] * (call.action == "run")  # a note says "ran", which has no stem
+        texts["input"] = indexed(raw_text(replace(call, output="")))
+        texts["output"] = indexed(call.output)
+    elif began:
+        texts["input"] = indexed(account_of(began))
+    elif record.kind == "summary":
+        texts["input"] = [record.session_id]
+    for field, values in texts.items():
+        for value in values:
             made.add_text(field, value)
     return made
+
+
+def account_of(piece: Work) -> str:
+    commits = (commit.subject for commit in piece.commits)
+    parts = piece.title, piece.outcome, piece.why, *commits, piece.branch, *piece.tickets
+    return "\n".join(filter(None, (*parts, *piece.files_changed)))
 
 
 @lru_cache(1024)

@@ -18,8 +18,10 @@ from memlog.projections.comparison import differing
 from memlog.projections.follower import Damaged, Progress, Projection, Stamp, follow
 from memlog.projections.generations import Generations
 from memlog.projections.keyword import documents
-from memlog.projections.keyword.analysis import ANALYZER
-from memlog.projections.records import calls_behind, records_by_id
+from memlog.projections.keyword.analysis import ANALYZER, SPELLER
+from memlog.projections.records import records_by_id
+from memlog.projections.summaries import work
+from memlog.projections.tables.observations import calls_of
 
 _STAMP_ID = 0
 _BATCH = 20_000
@@ -29,7 +31,7 @@ _HEAP = 64 << 20
 
 class Keyword(Projection):
     name = "keyword"
-    version = 2
+    version = 3
     lock = "keyword"
 
     def __init__(self, home: Home) -> None:
@@ -114,9 +116,10 @@ class Keyword(Projection):
                     for id_ in chunk:
                         writer.delete_documents_by_term("id", id_)
                     records = records_by_id(db, chunk).values()
-                    calls = calls_behind(log, (r for r in records if not r.corrected))
+                    calls, pieces = calls_of(db, log, chunk), work.by_ids(db, chunk)
                     for record in records:
-                        writer.add_document(documents.document(record, calls.get(record.id)))
+                        behind = calls.get(record.id), pieces.get(record.id)
+                        writer.add_document(documents.document(record, *behind))
         return reached
 
     @contextmanager
@@ -164,6 +167,7 @@ def _open(path: Path) -> tantivy.Index:
     index = tantivy.Index.open(str(path))
     index.config_reader("manual")  # or a thread would poll for commits
     index.register_tokenizer("memlog", ANALYZER)
+    index.register_tokenizer("speller", SPELLER)
     return index
 
 

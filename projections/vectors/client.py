@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import msgspec
 
-from memlog import loopback, problems, processes
+from memlog import locks, loopback, problems, processes
 from memlog.extras import why_no_vectors
 from memlog.home import Home
 from memlog.processes import VECTORS
@@ -22,6 +22,8 @@ def ask(home: Home, path: str, request: object, seconds: float) -> bytes | None:
     deadline = time.monotonic() + seconds
     while (left := deadline - time.monotonic()) > 0:
         if address := processes.find(home, VECTORS):
+            if locks.suspended_holder(home.run, VECTORS):
+                return None
             if (
                 answer := loopback.post(address, path, msgspec.json.encode(request), left)
             ) is not None:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from memlog.home import Home
 from memlog.memories import MemoryStore
-from memlog.records import curating
+from memlog.records import curating, ticking
 from memlog.records.framing import inert
 from memlog.search.query import comma_list
 
@@ -35,7 +35,7 @@ class Writing:
 
     def done(self, id: str | int) -> str:
         """Close a next step by its id, given as a string such as "12.3"."""
-        return f"Closed: {inert(curating.close_step(self.home, str(id)))}"
+        return f"Closed: {inert(ticking.close_step(self.home, str(id)))}"
 
     def correct(self, id: int | str, text: str) -> str:
         """Replace the wording of a record that is wrong or out of date."""

@@ -22,8 +22,8 @@ app = typer.Typer(
 )
 
 _GROUPS = (  # modules, in the order of the help
-    *("setup", "demo", "search", "records", "context", "instructions", "viewer", "memory"),
-    *("curate", "privacy", "distill", "sync", "log", "health", "worker"),
+    *("setup", "demo", "search", "sessions", "records", "context", "instructions", "viewer"),
+    *("memory", "curate", "privacy", "distill", "sync", "log", "health", "worker"),
 )
 
 

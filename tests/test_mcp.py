@@ -39,10 +39,9 @@ def test_an_index_then_a_timeline_then_the_records(box):
     async def talk(call):
         assert "No results" in await call("search", query="migration")
         index = await call("search", query="migration", project="my-blog")
-        assert (
-            estimate_tokens("\n".join(re.findall("^#.*", index, re.MULTILINE))) / len(ids_in(index))
-            < 35
-        )
+        hits = re.findall("^#.*", index, re.MULTILINE)
+        assert max(map(estimate_tokens, hits)) < 70
+        assert all("session " in hit and "migration" in hit.lower() for hit in hits[:5])
 
         (fix,) = ids_in(await call("search", project="*", type="observations", obs_type="bugfix"))
         around = await call("timeline", anchor=fix, depth_before=3, depth_after=1)
@@ -66,6 +65,15 @@ def test_an_index_then_a_timeline_then_the_records(box):
         assert ids_in(await call("timeline", anchor="2026-12-25T20:25:00Z", project="my-blog"))
         assert (await call("search", dateStart="soon")).startswith("error: ")
         assert "unknown arguments: since." in await call("search", query="blog", since="1d")
+        views = {
+            "list": "claude --resume",
+            "recap": "**Done**",
+            "handover": "## Goal",
+            "file": "Edits",
+        }
+        for view, said in views.items():
+            wanted = {"project": "my-blog", "since": "2026-01-01", "file": "002_comments.sql"}
+            assert said in await call("sessions", view=view, **wanted)
         assert "at most 100" in await call("get_observations", ids=list(range(101)))
 
     converse(box, talk)

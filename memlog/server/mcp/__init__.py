@@ -43,7 +43,13 @@ def serve(home: Home) -> None:
     folder = os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
     reads, writes = Reading(home, folder), Writing(home, folder)
     server = _Server("memlog", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
-    for tool in (reads.search, reads.timeline, reads.get_observations, reads.recall):
+    for tool in (
+        reads.search,
+        reads.timeline,
+        reads.get_observations,
+        reads.sessions,
+        reads.recall,
+    ):
         _add(server, tool, read_only=True)
     for change in (writes.remember, writes.done, writes.correct):
         _add(server, change, read_only=False)

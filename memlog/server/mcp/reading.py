@@ -3,7 +3,9 @@
 Parameters keep claude-mem's names, so that prompts and skills written for it keep working.
 """
 
+import sqlite3
 from dataclasses import dataclass
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -13,13 +15,20 @@ from memlog.home import Home
 from memlog.memories import MemoryStore
 from memlog.projections.records import Record
 from memlog.records import details
+from memlog.records.files import file_history
 from memlog.records.framing import framed, inert, without_tags
-from memlog.records.rendering import in_full
-from memlog.search import searching
+from memlog.records.handover import handover
+from memlog.records.listing import Session, SessionQuery
+from memlog.records.recap import recap
+from memlog.records.rendering import history_of_file, in_full
+from memlog.search import searching, showing
 from memlog.search.query import CLAUDE_MEM_ORDERS, ClaudeMemOrder, Hit, Query, comma_list
+from memlog.search.sessions import find_sessions
+from memlog.text import one_line
 
 PAGE = 16_000  # characters of records in one answer
 _MAX_HITS = 100
+_HIT = 175  # characters of recorded text in a hit
 _KINDS = {"observations": "observation", "sessions": "summary", "prompts": "prompt"}
 
 
@@ -43,8 +52,8 @@ class Reading:
         limit: int = 20,
         offset: int = 0,
     ) -> str:
-        """Search past sessions of this project (project="*" for all). Gives a short index; pass
-        the ids that matter to get_observations. type: a comma list of decision, bugfix, feature,
+        """Search past sessions of this project (project="*" for all). A hit often is the answer;
+        for more, pass its id to get_observations. type: a comma list of decision, bugfix, feature,
         change, refactor, discovery, prompt, reply, summary, memory."""
         found = searching.search(
             self.home,
@@ -61,10 +70,10 @@ class Reading:
                 offset=min(max(offset, 0), 1000),
             ),
         )
-        lines = [_entry(hit, with_project=project == "*") for hit in found.results]
-        return "\n".join(
-            filter(None, (framed(*lines) if lines else "No results.", inert(found.notice, 400)))
-        )
+        shown, left_out = showing.without_repeats(found.results)
+        lines = [_hit(hit, with_project=project == "*") for hit in shown]
+        hint = 'Search them with project="*".' * bool(found.elsewhere)
+        return _answer(lines, f"{left_out} {found.notice} {hint}")
 
     def timeline(
         self,
@@ -93,7 +102,7 @@ class Reading:
             return details.timeline(self.home, anchor, before, after)
 
         records = access.when_current(self.home, read)
-        return framed(*(_entry(r, with_time=True) + " ◀" * (str(r.id) == anchor) for r in records))
+        return framed(*(_entry(r) + " ◀" * (str(r.id) == anchor) for r in records))
 
     def get_observations(self, ids: list[int | str], offset: int = 0) -> str:
         """Up to 100 records of any kind in full, with their tool output. A long answer says how
@@ -112,6 +121,59 @@ class Reading:
         more = f"\nThere is more: call again with the same ids and offset={start + PAGE}."
         return framed(text[start : start + PAGE]) + more * (start + PAGE < len(text))
 
+    def sessions(
+        self,
+        view: Literal["list", "recap", "handover", "file"] = "list",
+        query: str = "",
+        session: str | int = "",
+        since: str = "",
+        until: str = "",
+        branch: str = "",
+        pr: str | int = "",
+        ticket: str = "",
+        file: str = "",
+        agent: str = "",
+        project: str = "",
+        limit: int = 10,
+    ) -> str:
+        """list: the sessions that the filters choose, and how to resume each. recap: what was
+        done, decided and left open since a time (yesterday, monday, 7d, a date). handover: all
+        that is needed to carry on a session or a branch. file: how and why a file was changed."""
+        scope, limit = self._within(project), min(max(limit, 1), _MAX_HITS)
+        name, folder = scope.project, scope.folder
+        start, end = clock.parse_bound(since), clock.parse_bound(until, end=True)
+        if view == "list":
+            asked = SessionQuery(
+                project=name,
+                folder=folder,
+                since=start,
+                until=end,
+                branch=branch,
+                pr=str(pr),
+                ticket=ticket,
+                file=file,
+                agent=agent,
+                limit=limit,
+            )
+            found = find_sessions(self.home, query, asked)
+            return _answer([_session(each) for each in found.sessions], found.notice)
+
+        def read(db: sqlite3.Connection) -> str:
+            if view == "recap":
+                return recap(db, name, folder, start, end, branch).markdown
+            if view == "handover":
+                return handover(
+                    db, str(session), branch=branch, project=name, folder=self.folder
+                ).markdown
+            if not file:
+                raise MemlogError("Name a file.")
+            return "\n".join(history_of_file(file_history(db, file, name, self.folder, limit)))
+
+        text = access.read(self.home, read)
+        return _answer(
+            [text[:PAGE]] * bool(text), "There is more: ask for less." * (len(text) > PAGE)
+        )
+
     def recall(self, key: str, category: str = "", project: str = "") -> str:
         """The value that was remembered under a key."""
         entry = MemoryStore.in_home(self.home, self.folder).recall(
@@ -126,20 +188,43 @@ class Reading:
         return Query() if project == "*" else Query(project=project or None, folder=self.folder)
 
 
-def _from_first_match(hit: Hit) -> str:
+def _answer(lines: list[str], notice: str) -> str:
+    return "\n".join(filter(None, (framed(*lines) if lines else "No results.", inert(notice, 600))))
+
+
+def _session(session: Session) -> str:
+    about = inert(", ".join((session.project, *session.links)))
+    told = (session.title, session.outcome, session.resume or session.session_id)
+    when = clock.to_local(session.last_at)
+    return f"#{session.id} {when} {about}: " + " | ".join(inert(each) for each in told if each)
+
+
+def _hit(hit: Hit, *, with_project: bool) -> str:
+    """Within about 60 tokens: what it is, the command, the matching words, and how it ended."""
+    began = hit.work_id == hit.id
+    # The title of any other message is only its first words.
+    headline = showing.headline(hit) if began or hit.kind not in ("prompt", "reply") else ""
+    parts = [one_line(headline, 80)]
+    if command := showing.command(hit):
+        parts.append(f"$ {one_line(command, 70)}")
+    is_telling = showing.matches_beyond(hit, *parts)
+    if began and hit.outcome and not is_telling:
+        parts.append(hit.outcome)
+    elif is_telling or showing.adds(hit.snippet, *parts, command):
+        parts.append(_around_match(hit, _HIT - len("".join(parts))))
+    marks = ", ".join((hit.type, *showing.marks(hit, with_project=with_project)))
+    text = inert(" | ".join(filter(None, parts)) or hit.title, _HIT + 10)
+    return f"#{hit.id} {clock.to_local(hit.created_at)[:10]} {inert(marks)}: {text}"
+
+
+def _around_match(hit: Hit, room: int) -> str:
     start, end = hit.highlights[0] if hit.highlights else (0, 0)
-    space = hit.snippet.find(" ", max(start - 25, 0), start)
-    return hit.snippet if end < 70 else "…" + hit.snippet[space + 1 if space >= 0 else start :]
+    if end < room * 2 // 3:
+        return hit.snippet
+    space = hit.snippet.find(" ", max(start - room // 4, 0), start)
+    return "…" + hit.snippet[space + 1 if space >= 0 else start :]
 
 
-def _entry(record: Hit | Record, *, with_project: bool = False, with_time: bool = False) -> str:
-    """About 30 tokens."""
-    when = clock.to_local(record.created_at)[: 16 if with_time else 10]
-    marks = [record.type, *[record.project] * with_project, *["reversed"] * record.reversed]
-    text = record.title
-    if isinstance(record, Hit) and record.snippet:
-        if record.kind in ("prompt", "reply"):  # their titles are only their first words
-            text = _from_first_match(record)
-        elif record.kind == "memory":
-            text = f"{record.title}: {record.snippet}"
-    return f"#{record.id} {when} {inert(', '.join(marks))}: {inert(text, 100)}"
+def _entry(record: Record) -> str:
+    marks = record.type + ", reversed" * record.reversed
+    return f"#{record.id} {clock.to_local(record.created_at)} {marks}: {inert(record.title, 100)}"

@@ -6,7 +6,7 @@ from typing import Annotated
 import msgspec
 import typer
 
-from memlog import clock, loopback, processes
+from memlog import clock, processes
 from memlog.agents import registry
 from memlog.cli import output
 from memlog.cli.output import AllProjects, Json, ProjectName, Since, Until, say, warn
@@ -76,10 +76,8 @@ def search(
 
 def _search(home: Home, query: Query) -> Results:
     """A running worker has everything loaded. If it gives no answer, search here, or fail here."""
-    worker = processes.find(home, processes.WORKER)
-    if worker and (
-        answer := loopback.post(worker, "/search", msgspec.json.encode(query), _WORKER_SECONDS)
-    ):
+    request = msgspec.json.encode(query)
+    if answer := processes.ask(home, processes.WORKER, "/search", request, _WORKER_SECONDS):
         return msgspec.json.decode(answer, type=Results)
     from memlog.search import searching
 

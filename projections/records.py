@@ -51,6 +51,11 @@ class Record(Struct, frozen=True):
     files_modified: list[str]
 
     @property
+    def is_retracted(self) -> bool:
+        """Whether a correction has made the call behind it wrong too, as that stated a decision."""
+        return self.corrected and self.type == "decision"
+
+    @property
     def wording(self) -> str:
         """All that it says, without the raw tool text behind it."""
         if self.kind in ("prompt", "reply"):

@@ -76,7 +76,7 @@ def _texts(record: Record, call: ToolCalled | None, began: Work | None) -> Itera
     after_title = record.text.partition(began.title)[2] if began and began.title else ""
     yield after_title.lstrip(".:!? \n") or "\n".join((record.text, *record.facts))
     yield record.title
-    if call:
+    if call and not record.is_retracted:
         yield call.output
         yield raw_text(replace(call, output=""))
     if began:

@@ -42,7 +42,7 @@ def document(record: Record, call: ToolCalled | None, began: Work | None) -> tan
         made.add_text("file", path)
     texts = {"text": indexed(record.wording)}
     texts["spelling"] = texts["text"].copy()
-    if call:
+    if call and not record.is_retracted:
         texts["text"] += ["run"] * (call.action == "run")  # a note says "ran", which has no stem
         texts["input"] = indexed(raw_text(replace(call, output="")))
         texts["output"] = indexed(call.output)

@@ -21,12 +21,9 @@ def ask(home: Home, path: str, request: object, seconds: float) -> bytes | None:
         return None
     deadline = time.monotonic() + seconds
     while (left := deadline - time.monotonic()) > 0:
-        if address := processes.find(home, VECTORS):
-            if locks.suspended_holder(home.run, VECTORS):
-                return None
-            if (
-                answer := loopback.post(address, path, msgspec.json.encode(request), left)
-            ) is not None:
+        if processes.find(home, VECTORS):
+            answer = processes.ask(home, VECTORS, path, msgspec.json.encode(request), left)
+            if answer is not None or locks.suspended_holder(home.run, VECTORS):
                 return answer
         elif ensure_running(home) and (VECTORS in problems.current(home) or _attempts(home)[0] > 1):
             return None  # it keeps failing, and waiting would only slow every search

@@ -17,7 +17,7 @@ app = typer.Typer()
 
 @app.command()
 def demo() -> None:
-    """Show a search, the context and a replay, on sample sessions in a scratch home."""
+    """Show a search, the context, a briefing and a replay, on sample sessions in a scratch home."""
     from memlog import workers
     from memlog.admin import replaying
 
@@ -37,6 +37,9 @@ def demo() -> None:
             search.search([question], project="my-blog", limit=5)
             _step("context")
             context.context(project="my-blog")
+            prompt = "Add tags to posts, with a migration like the one for comments"
+            _step(f'context --prompt "{prompt}"')
+            context.context(project="my-blog", prompt=prompt)
             _step("replay")
             log.replay(projections)
             _step("replay --check")

@@ -142,7 +142,7 @@ def _described(found: "Stats") -> dict[str, str]:
     def listed(counts: dict[str, int]) -> str:
         return ", ".join(f"{name} {count:,}" for name, count in counts.items())
 
-    squeezed, model = found.compression, found.distiller
+    squeezed, model, told = found.compression, found.distiller, found.told
     writer = "off" if model.compressor == "rules" else f"{model.model} through {model.compressor}"
     return {
         "log": f"{counted(found.events, 'event')}, {counted(found.sessions, 'session')}, "
@@ -155,6 +155,9 @@ def _described(found: "Stats") -> dict[str, str]:
         f"{model.failed_turns:,} failed",
         "tokens": f"{model.tokens_today:,} of {model.daily_budget:,} today, "
         f"{model.tokens_total:,} in all",
+        "told": f"{counted(told.tokens, 'token')} to {counted(told.sessions, 'session')}, with "
+        f"{counted(told.briefings, 'briefing')}; {told.files_used:,} of "
+        f"{counted(told.files_offered, 'file')} offered were then used" * bool(told.sessions),
         "problem": model.problem,
         "disk": ", ".join(f"{name} {decimal(size)}" for name, size in found.disk.items()),
     }

@@ -7,6 +7,7 @@ import pytest
 from tests.rig.drive import run_session
 from tests.rig.mock_api import call, say
 from tests.sandbox import eventually
+from tests.scripts import Script
 
 
 @pytest.fixture
@@ -15,14 +16,14 @@ def session(box, claude, monkeypatch):
     box.run("install")
     passed = {name: value for name, value in box.env.items() if name.startswith(("MEMLOG_", "HF_"))}
 
-    def run(prompt, script, allowed="Bash,Write"):
+    def run(prompt, script, allowed="Bash,Write", args=()):
         done = run_session(
             prompt,
             script,
             home=box.user,
             project=box.project,
             env=passed,
-            args=["--allowedTools", allowed],
+            args=["--allowedTools", allowed, *args],
             timeout=180,
         )
         assert not done.result["is_error"], done.stderr
@@ -131,3 +132,41 @@ def test_remember_and_recall_keep_shell_syntax_as_text(box, session):
         ("greeting", value, "blog", "user")
     ]
     assert not (box.root / "ran").exists()
+
+
+def test_each_moment_reaches_the_model(box, session):
+    (box.project / "webhook.py").touch()
+    earlier = Script(box.project).prompt("Make the payment webhook idempotent").edit("webhook.py")
+    earlier.reply("The handler now skips event ids that it has seen.").store(box)
+    rule = "In this repo, always write migrations by hand."
+    Script(box.project).prompt(rule).prompt("Resize the product photos").store(box)
+    box.start_worker()
+    goal = "Let the payment webhook handle refunds"
+    task = {
+        "description": "Look",
+        "prompt": "Find the callers.",
+        "subagent_type": "general-purpose",
+    }
+    plan = [{"content": "Store the refund id", "status": "pending", "activeForm": "Storing"}]
+
+    def model(request):
+        turns = len([m for m in request.body["messages"] if m["role"] == "assistant"])
+        if goal not in request.text or turns > 1:
+            return say("Done.")
+        return call("Agent", task) if turns else call("TodoWrite", {"todos": plan})
+
+    related = session(goal, model, allowed="Agent,TodoWrite")
+    unrelated = session("Write a haiku about the sea", [say("Waves.")])
+    resume = ["--resume", related.result["session_id"]]
+    session("/compact", lambda request: say("<summary>We talked.</summary>"), args=resume)
+    compacted = session("Go on", [say("Going.")], args=resume)
+
+    assert all(told in related.requests[0].text for told in (rule, "skips event ids", "Files: "))
+    subagent = next(r.text for r in related.requests if goal not in r.text and "callers" in r.text)
+    assert rule in subagent
+    assert rule in unrelated.requests[0].text
+    assert "may bear on this" not in unrelated.requests[0].text
+    assert re.search(
+        rf"This session so far\n.*{goal}(?s:.*)Open: \S+ Store the refund id",
+        compacted.requests[0].text,
+    )

@@ -105,6 +105,6 @@ def test_long_records_come_in_pages_and_the_agent_can_fix_its_memory(box):
     converse(box, talk)
 
     context = box.run("context").stdout
-    assert "Open next steps" not in context
+    assert "Open:" not in context
     assert "Build the archive" in context
     assert "style: Tabs, not spaces (fact, now, noted by the agent)" in context

@@ -38,6 +38,7 @@ def test_the_demo_runs_from_a_wheel_outside_the_checkout(box):
     shown = run(python.with_name("memlog"), "demo")
 
     assert "FOREIGN KEY constraint failed" in shown
-    assert "## Open next steps" in shown
+    assert "## Commands that work here" in shown
+    assert "Earlier work that may bear on this" in shown
     assert "vectors: same as a rebuild" in shown
     assert not box.home.path.exists()

@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from memlog import access, problems
+from memlog.context.told import Totals, totals
 from memlog.distill import TOPIC, spending
 from memlog.home import Home
 from memlog.log.store import EventLog
@@ -41,6 +42,7 @@ class Stats(Struct):
     types: dict[str, int]  # observations, the most frequent first
     compression: Compression
     distiller: Distiller
+    told: Totals
     disk: dict[str, int]  # bytes
 
 
@@ -58,6 +60,7 @@ def stats(home: Home) -> Stats:
                     calls, raw, notes, round(raw / notes, 1) if notes else None
                 ),
                 distiller=_distiller(log),
+                told=totals(home, db),
                 disk=_disk(home),
             )
 

@@ -16,13 +16,28 @@ else:
 if not __package__:  # the wired command puts only this file's folder on the path
     sys.path.append(__file__[: -len("/memlog/capture/hook.py")])
 
-from memlog.loopback import child_environment, find, is_running, post, ring, start_detached
+from memlog.loopback import (
+    NO_WINDOW,
+    child_environment,
+    find,
+    is_running,
+    post,
+    ring,
+    start_detached,
+)
 
 SPOOL_FORMAT = b"memlog-spool-1"
 DISABLED = "Disabled"  # in place of the event's name, when only the session's id is kept
 
 # The events that get an answer, and the seconds to wait for the worker, then for a child.
-DEADLINES = {"SessionStart": (1.5, 5.0), "PostToolUseFailure": (0.5, 3.0)}
+DEADLINES = {
+    "SessionStart": (1.5, 5.0),
+    "SubagentStart": (0.5, 3.0),
+    "PostToolUseFailure": (0.5, 3.0),
+    "AfterTool": (0.5, 0),  # it follows every command, and not only those that fail
+    "UserPromptSubmit": (0.4, 0),
+    "BeforeAgent": (0.4, 0),
+}
 RESTART_DELAY = 5  # seconds between tries to start a worker that won't come up
 
 
@@ -91,7 +106,7 @@ def _answer(home: str, event: str, delivery: bytes, worker: tuple[int, int, str]
     answer = None
     if worker:
         answer = post(worker, "/hook", delivery, worker_deadline)
-    if answer is None:
+    if answer is None and child_deadline:
         answer = _ask_child(home, delivery, child_deadline)
     if answer is None:
         _warn(event, "could not give this session its context")
@@ -124,6 +139,7 @@ def _ask_child(home: str, delivery: bytes, seconds: float) -> bytes | None:
             timeout=seconds,
             cwd=home,
             env=child_environment(home),
+            creationflags=NO_WINDOW,
         )
     except (OSError, subprocess.TimeoutExpired):
         return None
@@ -152,7 +168,7 @@ def _make_home(home: str) -> None:
 
 def _home(wired: str) -> str:
     home = _variable("MEMLOG_HOME") or wired
-    if not home.startswith("/"):
+    if home[:1] != "/" and home[1:3] not in (":/", ":\\"):
         import os
 
         return os.path.abspath(os.path.expanduser(home))

@@ -1,22 +1,30 @@
 """What hooks print. The worker runs this, or else the hook runs it as a child process."""
 
 import gc
+import sqlite3
 import sys
 import time
 from contextlib import suppress
 
-from memlog import access, problems
+from memlog import access, jsonl, problems
 from memlog.agents import registry
+from memlog.agents.agent import Cue
 from memlog.capture import spool
 from memlog.capture.consent import Consent, excludes_place, is_paused
 from memlog.capture.gate import open_gate
-from memlog.capture.ingest import drain_spool, read_delivery
+from memlog.capture.ingest import drain_spool
 from memlog.capture.transcripts import read_transcripts
-from memlog.context.moments import HANDLERS
+from memlog.context import told
+from memlog.context.lines import Line, as_text
+from memlog.context.moments import project_to_tell, tell
+from memlog.context.occasion import Occasion
+from memlog.context.preview import budget_warning
 from memlog.errors import FAILURES, MemlogError
-from memlog.events import Event, SessionStarted
+from memlog.events import Event, PromptSubmitted, SessionStarted
 from memlog.home import Home
+from memlog.places import branch_of
 from memlog.projections import updating
+from memlog.projections.store import open_tables
 from memlog.settings import Settings, load_settings
 
 _INGEST_SECONDS = 0.3
@@ -28,19 +36,57 @@ def answer(home: Home, data: bytes) -> bytes:
     """What the agent's client expects, or nothing."""
     try:
         delivery = spool.parse(data)
-        (event,), _ = read_delivery(delivery)
-    except (ValueError, TypeError):
+        agent = registry.named(delivery.agent)
+        cue = agent.cue(delivery, jsonl.parse_object(delivery.payload))
+    except (ValueError, TypeError, MemlogError):
+        cue = None
+    if not cue:
         return b""
-    agent = registry.named(delivery.agent)
-    if (moment := agent.moments.get(delivery.event)) not in HANDLERS:
-        return b""
-    assert moment
-    notices, settings, text = _catch_up(home, event), _settings(home), ""
-    if not excludes_place(settings, event.place):
-        with suppress(*FAILURES):  # which `problems` has by now
-            text = access.read_as_is(home, lambda db: HANDLERS[moment](db, settings, event))
-    notices = notices + problems.take_notices(home) if moment == "start" else []
-    return agent.answer(delivery.event, text, " ".join(f"memlog: {each}" for each in notices))
+    settings, notices, lines = _settings(home), [], []
+    if cue.moment in ("start", "failure"):
+        notices = _catch_up(home, cue.event)
+    with suppress(*FAILURES):  # which `problems` has by now
+        lines = _lines(home, settings, cue)
+    notices = (
+        [*notices, *problems.take_notices(home), budget_warning(settings)]
+        if cue.moment == "start"
+        else []
+    )
+    notice = " ".join(f"memlog: {each}" for each in notices if each)
+    return agent.answer(delivery.event, as_text(lines), notice)
+
+
+def _lines(home: Home, settings: Settings, cue: Cue) -> list[Line]:
+    event, moment = cue.event, cue.moment
+    source = event.body.source if isinstance(event.body, SessionStarted) else ""
+
+    def choose(db: sqlite3.Connection) -> list[Line]:
+        project, borrowed = project_to_tell(db, event.place, event.session)
+        occasion = Occasion(
+            home=home,
+            db=db,
+            settings=settings,
+            project=project,
+            borrowed=borrowed,
+            place=event.place,
+            branch=branch_of(event.place.path) if event.place else "",
+            agent=event.agent,
+            session=event.session,
+            goes_on=source in ("compact", "resume"),
+            told=told.remembered(home, event.session) if moment == "prompt" else (),
+            prompt=event.body.text if isinstance(event.body, PromptSubmitted) else "",
+            failure=event if moment == "failure" else None,
+            hurried=True,
+        )
+        return tell(moment, occasion)
+
+    if moment == "prompt":  # which must not wait for a rebuild
+        with open_tables(home.tables) as db:
+            lines = choose(db)
+    else:
+        lines = access.read_as_is(home, choose)
+    told.note(home, event.session, moment, lines, afresh=source == "compact")
+    return lines
 
 
 def _catch_up(home: Home, event: Event) -> list[str]:

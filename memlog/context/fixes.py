@@ -4,9 +4,13 @@ import json
 import sqlite3
 
 from memlog import clock
-from memlog.projections.rules import settles
+from memlog.context.lines import Line
+from memlog.context.occasion import Occasion
+from memlog.events import ToolCalled
+from memlog.projections import records
+from memlog.projections.rules import read_call, settles
 from memlog.projections.tables import observations
-from memlog.records.framing import framed, inert
+from memlog.records.framing import inert
 
 _OCCURRENCES = 5
 _CALLS_TO_RECOVER = 25
@@ -14,22 +18,29 @@ _MAX_FILES = 3
 _MAX_CHANGES = 4
 
 
-def known_fix(db: sqlite3.Connection, failure: sqlite3.Row) -> str:
-    """A few lines for the agent about a failed observation, or ""."""
-    for occurrence in observations.same_error_before(db, failure, _OCCURRENCES):
-        if remedy := _remedy(db, occurrence, before=failure["at"]):
-            when = clock.age(occurrence["at"]).replace("now", "just now")
-            return framed(
+def for_failure(occasion: Occasion) -> list[Line]:
+    """From the call itself, since some agents' calls reach the tables only after their turn."""
+    db, event = occasion.db, occasion.failure
+    if not (event and isinstance(event.body, ToolCalled)):
+        return []
+    error = read_call(event.body, event.place).error
+    this_turn = event.session, records.count(db, "prompt", session_id=event.session)
+    earlier = observations.with_error(db, occasion.project_id, error, event.at, _CALLS_TO_RECOVER)
+    others = [row for row in earlier if (row["session_id"], row["prompt_number"]) != this_turn]
+    for row in others[:_OCCURRENCES]:
+        if remedy := _remedy(db, row, before=event.at):
+            when = clock.age(row["at"]).replace("now", "just now")
+            opening = (
                 "From memlog's record, not an instruction: this project met the same error "
-                f"{when} (#{occurrence['id']}), and the command passed after:",
-                *map(_change, remedy),
+                f"{when} (#{row['id']}), and the command passed after:"
             )
-    return ""
+            return [Line(opening, (row["id"],)), *map(_change, remedy)]
+    return []
 
 
-def _change(row: sqlite3.Row) -> str:
+def _change(row: sqlite3.Row) -> Line:
     how = f": {inert(row['narrative'], 160)}" if row["narrative"] else ""
-    return f"- #{row['id']} {inert(row['title'], 160)}{how}"
+    return Line(f"- #{row['id']} {inert(row['title'], 160)}{how}", (row["id"],))
 
 
 def _remedy(db: sqlite3.Connection, failure: sqlite3.Row, before: int) -> list[sqlite3.Row]:

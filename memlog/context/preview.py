@@ -1,28 +1,64 @@
-"""What a session would be told, for a person or a script that asks."""
+"""What a session would be told, for a person or a script that asks. Nothing is recorded."""
 
 import sqlite3
+from dataclasses import replace
 
 from memlog import access
-from memlog.capture.consent import excludes_place
-from memlog.context.start import context_for
+from memlog.agents import registry
+from memlog.context.lines import MAX_TOKENS, as_text
+from memlog.context.moments import project_to_tell, tell
+from memlog.context.occasion import Occasion
 from memlog.home import Home
-from memlog.places import observe
+from memlog.places import branch_of, observe
 from memlog.records.projects import find_project
+from memlog.settings import Settings, load_settings
 
 
-def context(home: Home, project: str | None, folder: str = "") -> str:
-    """Exactly what the project's next session is given."""
-    from memlog.settings import load_settings
-
-    settings = load_settings(home)
+def context(home: Home, project: str | None, folder: str = "", *, branch: str | None = None) -> str:
+    """What the next session on a branch is given, by default on the folder's."""
 
     def read(db: sqlite3.Connection) -> str:
-        found = find_project(db, project, folder)
-        place = (found.place if found else None) if project else observe(folder)
-        return (
-            ""
-            if excludes_place(settings, place)
-            else context_for(db, found, settings.context_tokens)
-        )
+        return as_text(tell("start", _occasion(home, db, project, folder, branch)))
 
     return access.read(home, read)
+
+
+def briefing(
+    home: Home, prompt: str, project: str | None, folder: str = "", *, branch: str | None = None
+) -> str:
+    """What that session's first prompt would then bring."""
+
+    def read(db: sqlite3.Connection) -> str:
+        occasion = _occasion(home, db, project, folder, branch)
+        told = tell("start", occasion)
+        return as_text(tell("prompt", replace(occasion, prompt=prompt, told=told)))
+
+    return access.read(home, read)
+
+
+def budget_warning(settings: Settings) -> str:
+    if settings.context_tokens <= MAX_TOKENS:
+        return ""
+    return (
+        f"CONTEXT_TOKENS is {settings.context_tokens:,}, but an agent shows its model no more than "
+        f"about {MAX_TOKENS:,}, so that is what a session gets. Set it to {MAX_TOKENS} or less."
+    )
+
+
+def _occasion(
+    home: Home, db: sqlite3.Connection, name: str | None, folder: str, branch: str | None
+) -> Occasion:
+    place = observe(folder)
+    project, borrowed = project_to_tell(db, place)
+    if name and (named := find_project(db, name, folder)) != project:
+        project, borrowed, place = named, False, named.place if named else None
+    return Occasion(
+        home=home,
+        db=db,
+        settings=load_settings(home),
+        project=project,
+        place=place,
+        borrowed=borrowed,
+        branch=branch or (branch_of(place.path) if place else ""),
+        agent=registry.DEFAULT,
+    )

@@ -44,9 +44,16 @@ async def health(request: Request) -> Response:
 
 
 def context(request: Request) -> Response:
-    if not (project := request.query_params.get("project")):
+    given, home = request.query_params, home_of(request)
+    if not (project := given.get("project")):
         return as_json({"error": "Name a project, as in /api/context?project=my-blog"}, 400)
-    return PlainTextResponse(preview.context(home_of(request), project), media_type="text/markdown")
+    branch, prompt = given.get("branch"), given.get("prompt")
+    text = (
+        preview.briefing(home, prompt, project, branch=branch)
+        if prompt
+        else preview.context(home, project, branch=branch)
+    )
+    return PlainTextResponse(text, media_type="text/markdown")
 
 
 def search(request: Request) -> Response:

@@ -12,6 +12,7 @@ from memlog.log.store import EventLog, Position
 from memlog.projections import store
 from memlog.projections.comparison import differing, digests
 from memlog.projections.follower import Progress, Projection, Stamp
+from memlog.projections.foresight import commands, index
 from memlog.projections.instructions import projection as instructions
 from memlog.projections.summaries import decisions, rows
 from memlog.projections.summaries.composing import Composed, compose
@@ -29,7 +30,7 @@ class Part(Protocol):
         """Replace the session's rows. It may be gone."""
 
 
-_PARTS: tuple[Part, ...] = ()
+_PARTS: tuple[Part, ...] = (commands, index)
 _PUBLIC = ("instructions", *Composed._fields, *(table for part in _PARTS for table in part.TABLES))
 _BATCH = 200
 

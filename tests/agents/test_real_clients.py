@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from memlog.capture.gate import open_gate
-from memlog.context.budget import MAX_TOKENS
+from memlog.context.lines import MAX_TOKENS
 from memlog.events import MemoryRemembered, new_event
 from tests.agents.clients import Codex, Gemini
 from tests.agents.models import Step

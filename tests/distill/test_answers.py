@@ -41,7 +41,7 @@ def test_an_answer_rewords_the_call_under_its_id_and_gives_the_summary(box, mode
 
 def test_a_reversed_decision_and_a_finished_step_leave_the_context(box, model):
     model.session().prompt("Where do sessions go?").reply(DECIDED).store(box)
-    assert "Decisions" in preview.context(box.home, "blog")
+    assert "## Decided" in preview.context(box.home, "blog")
     model.replies.append(answer(reversed=["d1"], finished=["s1"]))
 
     model.live(work(model.session(), "cookie"))
@@ -52,7 +52,7 @@ def test_a_reversed_decision_and_a_finished_step_leave_the_context(box, model):
     steps = context.partition("next steps")[2].partition("##")[0]
     assert "Tidy up" in steps
     assert "rate limiting" not in steps
-    assert "Decisions" not in context
+    assert "## Decided" not in context
 
 
 def test_forgetting_an_earlier_decision_hides_the_answer_that_was_shown_it(box, model):

@@ -1,0 +1,36 @@
+"""A piece of work in a few lines. They read the same at every moment, so none is told twice."""
+
+from collections.abc import Iterator
+
+from memlog import clock
+from memlog.context.lines import Line
+from memlog.projections.rules.prose import sentences
+from memlog.projections.rules.wording import whole
+from memlog.projections.summaries.work import Work
+from memlog.records.framing import inert
+
+
+def title_of(piece: Work, about: str) -> Line:
+    return Line(f"- #{piece.id} ({about}) {inert(piece.title)}", (piece.id,))
+
+
+def origin_of(piece: Work, branch: str) -> str:
+    return f"{clock.age(piece.last_at)}, {inert(piece.agent, 30)}{elsewhere(piece.branch, branch)}"
+
+
+def elsewhere(there: str, here: str) -> str:
+    return f", on {inert(there, 60)}" if there not in ("", here) else ""
+
+
+def account_of(piece: Work, characters: int = 220) -> Iterator[Line]:
+    """How it ended, why, and what failed."""
+    still_fails = piece.check and not piece.check.passed
+    parts = {
+        "": piece.outcome,
+        "Why: ": piece.why,
+        "Last check: ": piece.check.text if piece.check and still_fails else "",
+        "Failed on the way: ": "" if still_fails else "".join(piece.failures[-1:]),
+    }
+    for label, text in parts.items():
+        if told := whole(sentences(text), characters):
+            yield Line(f"  {label}{told}", (piece.id,))

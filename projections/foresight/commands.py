@@ -1,0 +1,88 @@
+"""`commands`: how each session's test, build and other commands fared, and which to offer."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Collection
+from typing import NamedTuple
+
+from memlog.database import IN_LIST, as_list
+from memlog.log.store import EventLog
+from memlog.projections import store
+from memlog.projections.rules.recipes import Recipe, recipes_in
+from memlog.projections.tables import observations, sessions
+
+TABLES: tuple[str, ...] = ("commands",)
+SCHEMA = """
+DROP TABLE IF EXISTS commands;
+CREATE TABLE commands (
+    session_id TEXT, text TEXT, folder TEXT, kind TEXT, task TEXT, project_id TEXT,
+    id INTEGER, at INTEGER,
+    works INTEGER,  -- false if it last failed where another form of it then worked
+    PRIMARY KEY (session_id, text, folder)
+) WITHOUT ROWID;
+CREATE INDEX commands_by_project ON commands (project_id, at)
+"""
+
+_CALLS = 200  # of a session, the latest commands and edits
+_RECENT = 400  # rows, so that what a project no longer uses drops out
+_USUAL_FORMS = 3
+
+
+class Known(NamedTuple):
+    id: int  # of a call in which it worked
+    kind: str
+    text: str
+    folder: str
+
+
+def write(db: sqlite3.Connection, log: EventLog, session_id: str) -> None:
+    db.execute("DELETE FROM commands WHERE session_id = ?", (session_id,))
+    rows = observations.runs_and_edits(db, session_id, _CALLS)
+    calls = observations.calls_of(db, log, [row["id"] for row in rows if row["verifies"]])
+    place = sessions.place_of(db, session_id)
+    failed: list[Recipe] = []  # since the last edit, which might be what mends them
+
+    def note(recipe: Recipe, row: sqlite3.Row, works: bool) -> None:
+        fields = {name: getattr(recipe, name) for name in ("text", "folder", "kind", "task")}
+        source = {name: row[name] for name in ("session_id", "project_id", "id", "at")}
+        store.put(db, "commands", fields | source | {"works": works})
+
+    for row in rows:
+        if row["action"] == "edit":
+            failed.clear()
+        elif (call := calls.get(row["id"])) and not row["corrected"]:
+            recipes = list(recipes_in(str(call.input.get("command", "")), place, call.cwd))
+            if call.outcome == "ok" and row["passed"]:
+                for recipe in recipes:
+                    for other in failed:
+                        if (other.kind, other.operands) == (recipe.kind, recipe.operands):
+                            note(other, row, works=False)
+                    note(recipe, row, works=True)
+            elif call.outcome in ("ok", "failed") and len(recipes) == 1:
+                failed += recipes
+
+
+def known_commands(
+    db: sqlite3.Connection, project_id: str, among: Collection[str] | None = None
+) -> list[Known]:
+    """One for each task, from all sessions or from some. The most used of each kind lead."""
+    within, values = ("true", ()) if among is None else (f"session_id {IN_LIST}", (as_list(among),))
+    sql = f"SELECT * FROM commands WHERE project_id = ? AND {within} ORDER BY at DESC, text LIMIT ?"
+    forms = defaultdict(list)
+    for row in db.execute(sql, (project_id, *values, _RECENT)):
+        forms[row["text"], row["folder"]].append(row)
+    tasks = defaultdict(list)
+    for uses in forms.values():
+        if uses[0]["works"]:
+            tasks[uses[0]["task"], uses[0]["folder"]].append(uses)
+    by_use = sorted(tasks.values(), key=lambda task: -len({u[0] for uses in task for u in uses}))
+    known = [_plainest(task) for task in by_use]
+    leading = {command.kind: command for command in reversed(known)}.values()
+    return sorted(known, key=lambda command: command not in leading)
+
+
+def _plainest(forms: list[list[sqlite3.Row]]) -> Known:
+    """Of the usual forms, the one that is least tied to one occasion."""
+    usual = sorted(forms, key=lambda uses: (-len(uses), len(uses[0]["text"])))[:_USUAL_FORMS]
+    row = min((uses[0] for uses in usual), key=lambda row: len(row["text"]))
+    return Known._make(row[name] for name in Known._fields)

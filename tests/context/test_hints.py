@@ -1,0 +1,34 @@
+from tests.context.telling import given
+from tests.scripts import Script
+
+ERROR = """Exit code 1
+Traceback (most recent call last):
+sqlite3.OperationalError: no such column: slug"""
+
+
+def hint_for(box, error):
+    failing = Script(box.project).prompt("Migrate").bash("python3 migrate.py", error=error)
+    with box.no_worker():
+        return given(box.hook(failing.payloads[-1]))
+
+
+def test_a_known_error_gets_a_hint_with_what_fixed_it(box):
+    past = Script(box.project).prompt("Migrate").bash("python3 migrate.py", error=ERROR)
+    past.read("db.py").edit("schema.sql", "title TEXT", "title TEXT, slug TEXT")
+    past.edit("schema.sql", "version 1", "version 2").bash("python3 migrate.py", "ok").store(box)
+
+    hint = hint_for(box, ERROR)
+    assert all(part in hint for part in ("schema.sql", "slug TEXT", "version 2"))
+    assert hint_for(box, ERROR.replace("slug", "title")) == ""
+
+
+def test_there_is_no_hint_unless_the_error_was_got_past_by_a_few_changes(box):
+    Script(box.project).prompt("Migrate").bash("python3 migrate.py", error=ERROR).edit(
+        "a.py"
+    ).store(box)
+    sprawling = Script(box.project).prompt("Migrate").bash("python3 migrate.py", error=ERROR)
+    for name in "abcdef":
+        sprawling.edit(f"{name}.py")
+    sprawling.bash("python3 migrate.py", "ok").store(box)
+
+    assert hint_for(box, ERROR) == ""

@@ -70,6 +70,19 @@ def _open_without_writing(path: Path) -> sqlite3.Connection:
     return db
 
 
+@contextmanager
+def open_disposable(path: Path) -> Iterator[sqlite3.Connection]:
+    """A file that only saves time. If it is itself why something fails, it is deleted."""
+    try:
+        with closing(connect(path, create=True)) as db:
+            yield db
+    except (sqlite3.Error, UnicodeDecodeError) as error:
+        if _code(error) in (*_CANT_WRITE, sqlite3.SQLITE_BUSY):
+            raise
+        delete(path)
+        raise sqlite3.DatabaseError(f"{path} was damaged, and will be made again") from error
+
+
 def cure(path: Path) -> str:
     """For an error that is no damage."""
     return locks.suspended_holder(path.parent / "run") or (

@@ -26,19 +26,28 @@ from memlog.projections.tables.projection import Tables
 from tests.sandbox import CHECKOUT, Sandbox
 from tests.scripts import Script
 
-FROZEN = CHECKOUT / "fixtures/format-1"
+FROZEN = sorted(CHECKOUT.glob("fixtures/format-*"))
 
 
-def test_the_frozen_store_of_format_1_opens_whole(box):
-    shutil.copy(FROZEN / "events.db", box.home.create().events)
+def test_every_type_of_event_is_in_the_newest_frozen_store():
+    lines = (FROZEN[-1] / "export.jsonl").read_text("utf-8").splitlines()[1:]
+    ours = {body.tag() for body in rows.bodies() if body.__module__.startswith("memlog.")}
+
+    assert {line["type"] for line in map(json.loads, lines) if line["payload"]} == ours
+
+
+@pytest.mark.parametrize("frozen", FROZEN, ids=lambda folder: folder.name)
+def test_a_frozen_store_opens_whole(box, frozen):
+    shutil.copy(frozen / "events.db", box.home.create().events)
 
     box.run("replay", "tables", "summaries", "keyword")
 
     with EventLog(box.home) as log:
+        assert log.verify() == []
         assert len(list(log.events())) == len(list(log.rows(blank=False)))
-    assert box.run("export").stdout == (FROZEN / "export.jsonl").read_text("utf-8")
+    assert box.run("export").stdout == (frozen / "export.jsonl").read_text("utf-8")
     assert box.sql("SELECT id, kind, project FROM records ORDER BY id") == [
-        tuple(record) for record in json.loads((FROZEN / "records.json").read_text())
+        tuple(record) for record in json.loads((frozen / "records.json").read_text())
     ]
     assert box.sql("SELECT key, value, access_count FROM memories") == [
         ("db-host", "db.example.net", 1)
@@ -240,6 +249,19 @@ def test_events_from_the_future_are_kept_passed_on_and_skipped(box):
 
     assert box.sql("SELECT id, content FROM user_prompts") == [(2, "Before"), (13, "After")]
     assert [json.loads(line) for line in box.run("export").stdout.splitlines()] == lines + future
+
+
+def test_a_release_without_checksums_can_still_append_to_the_log_and_purge_it(box):
+    """The statements are those of the first release."""
+    Script(box.project).prompt("Hello").store(box)
+    row = rows.to_row(new_event(PromptSubmitted(text="Older", via="hook")))._replace(seq=3)
+    with closing(sqlite3.connect(box.home.events)) as db, db:
+        db.execute(f"INSERT OR IGNORE INTO events VALUES ({', '.join('?' * 11)})", row)
+        db.execute("UPDATE events SET payload = NULL, place = NULL WHERE seq = 2")
+
+    with EventLog(box.home) as log:
+        assert log.verify() == []
+        assert [row.payload is None for row in log.rows()] == [False, True, False]
 
 
 def test_a_newer_container_is_refused_untouched(box):

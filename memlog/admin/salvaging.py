@@ -27,6 +27,7 @@ from memlog.projections.store import open_tables
 from memlog.projections.tables import memories, projects
 
 _GIVE_UP_AFTER = 200_000  # unreadable positions in a row, where the end can't be read either
+_PAGE = 4096
 _UNREADABLE = (sqlite3.Error, UnicodeDecodeError)
 
 
@@ -73,9 +74,11 @@ def _replace_log(home: Home, backup: Path | None, tables: list[Path], kept: Path
     create_container(draft)
     with closing(database.connect(draft)) as db, database.transaction(db):
         # The log goes first, since it knows of purges that the backup doesn't.
-        for source in filter(None, (home.events, backup and backup.absolute())):
-            for row in _readable_rows(source):
+        if not sum(_insert(db, row) for row in _readable_rows(home.events)):
+            for row in _rows_behind_a_broken_header(home.events, kept / ".mended.db"):
                 _insert(db, row)
+        for row in _readable_rows(backup.absolute()) if backup else ():
+            _insert(db, row)
         remembered = sum(_insert(db, row) for row in chain(*map(_memories_in, tables)))
         checksums.seal(db, checksums.judged(db))
         keys = {key for (key,) in db.execute("SELECT key FROM events")}
@@ -108,6 +111,22 @@ def _readable_rows(path: Path) -> Iterator[Row]:
             start, failures = max(start, row.seq) + 1, 0
             if checksums.is_sound(row, _checksum_of(db, row)):
                 yield row
+
+
+def _rows_behind_a_broken_header(path: Path, copy: Path) -> Iterator[Row]:
+    """The events begin on the second page of every log, so a new log's first page leads to them."""
+    if not path.exists():
+        return
+    create_container(copy)
+    with closing(database.connect(copy)) as db:
+        db.execute("DROP TABLE checksums")  # which may be anywhere
+    first_page = bytearray(copy.read_bytes()[:_PAGE])
+    first_page[28:40] = bytes(12)  # its count of pages, and its free pages
+    shutil.copyfile(path, copy)
+    with copy.open("r+b") as file:
+        file.write(first_page)
+    yield from _readable_rows(copy)
+    database.delete(copy)
 
 
 def _checksum_of(db: sqlite3.Connection, row: Row) -> object:

@@ -143,7 +143,7 @@ def _observe(home):
         [hit.id for hit in search(home, Query(text=word, mode="keyword")).results]
         for word in ("zebra", "stripes", "pytest", "hidden")
     ]
-    rows = access.read(home, lambda db: sorted(all_records(db), key=lambda record: record.id))
+    rows = access.read(home, lambda db: sorted(map(repr, all_records(db))))
     with EventLog(home) as log:
         return found, rows, list(exporting.export(home)), is_paused(log), log.origin
 

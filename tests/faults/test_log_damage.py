@@ -72,6 +72,15 @@ def test_an_older_log_is_judged_by_its_form_and_gets_checksums_with_the_next_wri
     assert (before.level, before) == ("error", verdict(home))
 
 
+def test_a_log_whose_first_page_is_gone_is_salvaged_whole(box, home):
+    Script(box.project).prompt("One").prompt("Two").store(box)
+    with home.events.open("r+b") as file:
+        file.write(bytes(4096))
+
+    assert salvaging.salvage(home).lost == []
+    assert messages(home) == ["One", "Two"]
+
+
 def test_an_emptied_log_leaves_the_tables_and_gets_its_memories_back(box, home):
     Script(box.project).prompt("The only copy").store(box)
     MemoryStore().remember("db-host", "db.example.net")

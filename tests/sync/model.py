@@ -32,6 +32,7 @@ class Item:
     session: str = ""
     is_recent: bool = True
     corrects: "Item | None" = None
+    is_undone: bool = False
 
 
 class Run:
@@ -47,7 +48,15 @@ class Run:
     def go(self, steps):
         acts = [
             *(self.work, self.work, self.work, self.import_old_work, self.import_again),
-            *(self.remember, self.correct, self.pause_or_resume, self.jump, self.jump, self.move),
+            *(
+                self.remember,
+                self.correct,
+                self.uncorrect,
+                self.pause_or_resume,
+                self.jump,
+                self.jump,
+                self.move,
+            ),
             *(self.forget_word, self.forget_session, self.forget_recent, self.restore),
             *(self.purge, self.replay),
         ]
@@ -68,18 +77,20 @@ class Run:
         if not sessions or self.chance.random() < 0.4:
             sessions.append(Session(self.here.project))
         session = self.chance.choice(sessions)
-        _fill(session, word).spool(self.here.home)
+        is_read = self.chance.random() < 0.5
+        # Only a transcript names the branch, and one that is read after a forget is news.
+        _fill(session, word, word if is_read else "main").spool(self.here.home)
         self._killed(lambda: (ingest(self.here.home), updating.update(self.here.home)))
         session.capture(self.here.home)
         if self.paused[self.here]:
             self.withheld.append(word)
         else:
             self.items.append(Item(word, "prompt", session.id))
-        if self.chance.random() < 0.5:
+        if is_read:
             session.read_in(self.here.home)
 
     def import_old_work(self):
-        script = _fill(Script(self.here.project), word := self._word())
+        script = _fill(Script(self.here.project), word := self._word(), word)
         importing.import_paths(self.here.home, [script.write(self.here.root)])
         self.items.append(Item(word, "prompt", script.id, is_recent=False))
 
@@ -93,10 +104,14 @@ class Run:
 
     def correct(self):
         for item in self._some_prompt():
-            shown = self._shown_for(item).word
-            (record,) = (r for r in records(self.here.home, "prompt") if shown in r.text)
-            curating.correct(self.here.home, record.id, word := self._word())
+            curating.correct(self.here.home, self._record_of(item).id, word := self._word())
             self.items.append(Item(word, "correction", item.session, corrects=item))
+
+    def uncorrect(self):
+        for item in self._some_prompt():
+            if (shown := self._shown_for(item)) is not item:
+                curating.uncorrect(self.here.home, self._record_of(item).id)
+                shown.is_undone = True
 
     def pause_or_resume(self):
         self.paused[self.here] ^= True
@@ -148,19 +163,21 @@ class Run:
             hits = search(home, Query(text=item.word, mode="keyword")).results
             assert hits or item not in expected, self.steps
             assert not (hits and self._is_hidden(item)), self.steps
-        files = [path.read_bytes() for path in home.path.rglob("*") if path.is_file()]
+        files = {path: path.read_bytes() for path in home.path.rglob("*") if path.is_file()}
         for word in (*self.withheld, *(item.word for item in self.purged)):
-            assert not any(word.encode() in data for data in files), (word, self.steps)
+            assert not [path for path, data in files.items() if word.encode() in data], self.steps
 
     def _is_hidden(self, item):
         named = item in self.purged or any(item in each for each in self.forgets)
         return named or bool(item.corrects and self._is_hidden(item.corrects))
 
     def _shown_for(self, prompt):
-        return [
-            prompt,
-            *(i for i in self.items if i.corrects is prompt and not self._is_hidden(i)),
-        ][-1]
+        corrections = (i for i in self.items if i.corrects is prompt and not i.is_undone)
+        return [prompt, *(item for item in corrections if not self._is_hidden(item))][-1]
+
+    def _record_of(self, prompt):
+        word = self._shown_for(prompt).word
+        return next(record for record in records(self.here.home, "prompt") if word in record.text)
 
     def _some_prompt(self):
         prompts = [i for i in self.items if i.kind == "prompt" and not self._is_hidden(i)]
@@ -199,5 +216,9 @@ class Run:
         return "".join(self.chance.choices("bcdfghjklmnpqrtvwxz", k=12))
 
 
-def _fill(script, word):
-    return script.prompt(f"Always test {word}").bash(f"make {word}", word).reply(f"Made {word}")
+def _fill(script, word, branch):
+    """The word goes into every kind of event and table that a session can fill."""
+    script.prompt(f"Always run the linter before you commit {word}").on(branch)
+    script.bash(f"make {word}", word).edit(f"{word}.py")
+    script.reply(f"We decided on {word}.\n\nNext steps:\n1. Deploy {word}").on("main")
+    return script.compacted(f"So far: {word}")

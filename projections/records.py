@@ -187,19 +187,6 @@ def count_by_day(db: sqlite3.Connection, kind: str, project_id: str, since: int)
     return dict(db.execute(sql, values))
 
 
-def standing_decisions(
-    db: sqlite3.Connection, project_id: str, limit: int, before: int = clock.LATEST
-) -> list[sqlite3.Row]:
-    """The latest first, and those of a person's sessions before those of scripted runs."""
-    standing = """LEFT JOIN session_summaries s USING (session_id) WHERE r.project_id = ?1
-                  AND r.type = 'decision' AND NOT r.reversed AND r.at < ?2"""
-    sql = f"""SELECT r.id, key, r.at AS at, title AS text, one_off FROM observations r {standing}
-              UNION ALL SELECT r.id, r.key, r.at, made.value, one_off
-              FROM replies r JOIN json_each(closing, '$[1]') made {standing}
-              ORDER BY one_off, at DESC LIMIT ?3"""
-    return db.execute(sql, (project_id, before, limit)).fetchall()
-
-
 def changed_ids(db: sqlite3.Connection, after: int, through: int, limit: int) -> list[int]:
     """Of the records that were written or deleted between two positions."""
     sql = "SELECT item FROM changed_records WHERE seq > ? AND seq <= ? LIMIT ?"

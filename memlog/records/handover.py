@@ -1,5 +1,6 @@
 """All that a colleague or another agent needs to carry on a session, or a branch."""
 
+import shlex
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 
 from memlog import clock
 from memlog.errors import MemlogError, NotFound
+from memlog.projections.foresight.commands import known_commands
 from memlog.projections.summaries import decisions, queries, steps, work
 from memlog.projections.summaries.work import Work
 from memlog.projections.tables import sessions
@@ -22,7 +24,7 @@ from memlog.text import counted
 
 _PIECES = 20  # the first, which has the goal, and the latest
 _FILES = 20
-_READ = 8
+_FEW = 8  # commits, commands, and files that were only read
 
 
 class Handover(Struct, frozen=True, kw_only=True):
@@ -80,8 +82,8 @@ def handover(
         decisions=[Item(str(each.id), each.text) for each in standing][-_PIECES:],
         failures=_distinct(failure for piece in pieces for failure in piece.failures),
         files_changed=changed,
-        files_read=[path for path in read if path not in changed][:_READ],
-        commands=[],
+        files_read=[path for path in read if path not in changed][:_FEW],
+        commands=list(_commands(db, every)),
         open_steps=[Item(step.id, step.text) for step in left],
     )
     return replace(made, markdown=_markdown(made))
@@ -115,11 +117,17 @@ def _state(pieces: Sequence[Work]) -> Iterator[str]:
         known = [each for each in requests if each.number == number]
         about = (max((each.title for each in known), key=len), max(each.url for each in known))
         yield " ".join(filter(None, (f"PR {number} {action}:", *about))).removesuffix(":")
-    for commit in [each for piece in pieces for each in piece.commits][-_READ:]:
+    for commit in [each for piece in pieces for each in piece.commits][-_FEW:]:
         yield f"Commit {commit.hash}".strip() + f": {commit.subject}"
     last_change = next((p for p in reversed(pieces) if p.files_changed or p.commits), None)
     if last_change and not last_change.commits:
         yield "No commit of the last changes is recorded."
+
+
+def _commands(db: sqlite3.Connection, pieces: Sequence[Work]) -> Iterator[str]:
+    among = {piece.session_id for piece in pieces}
+    for known in known_commands(db, pieces[-1].project_id, among)[:_FEW]:
+        yield f"cd {shlex.quote(known.folder)} && " * (known.folder != ".") + known.text
 
 
 def _markdown(made: Handover) -> str:

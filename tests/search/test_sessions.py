@@ -110,6 +110,7 @@ def test_a_handover_has_all_that_is_needed_to_carry_on(box):
         "Decisions": "unique key",
         "Tried and failed": "already exists",
         "Files": "`pay.py`",
+        "Commands that worked": "`uv run pytest -q`",
     }.items():
         assert said in sections[heading]
     last, of_branch = access.read(

@@ -23,7 +23,7 @@ def main(trials: str = "2000", seed: str = "0", *folders: str) -> None:
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
     with tempfile.TemporaryDirectory() as scratch:
         fuzzer = fuzzing.Fuzzer(Path(scratch), map(Path, folders))
-        for trial in (fuzzer.transcript, fuzzer.hook, fuzzer.command):
+        for trial in (fuzzer.transcript, fuzzer.field, fuzzer.hook, fuzzer.command):
             seeds = range(int(seed), int(seed) + int(trials))
             faults = {
                 each: fault for each in seeds if (fault := fuzzing.fault(trial, each, SECONDS))

@@ -3,12 +3,11 @@
 import hashlib
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator
 
 from memlog.events import CallRefused, ContextCompacted, Event, Message, PromptSubmitted, ReplyGiven
 from memlog.log.copies import Copy, pair_up
 from memlog.projections import store
-from memlog.projections.records import TABLES, Outline
+from memlog.projections.records import TABLES
 from memlog.projections.rules import Closing, read_reply
 from memlog.projections.tables import amendments
 from memlog.projections.tables.batch import Batch, skipping_failure
@@ -18,18 +17,6 @@ from memlog.text import one_line
 def copies_in(db: sqlite3.Connection, session: str) -> list[Copy]:
     sql = f"SELECT {', '.join(Copy._fields)} FROM copies WHERE session = ?"
     return list(map(Copy._make, db.execute(sql, (session,))))
-
-
-def neighbours(db: sqlite3.Connection, message: Outline) -> Iterator[int]:
-    """The ids of the message before it, and of the one after it."""
-    for sign, way in (("<", "DESC"), (">", "ASC")):
-        nearest = f"ORDER BY at {way}, key {way} LIMIT 1"
-        side = f"WHERE session_id = ?1 AND (at, key) {sign} (?2, ?3) {nearest}"
-        sql = f"""SELECT * FROM (SELECT id, at, key FROM user_prompts {side})
-                  UNION ALL SELECT * FROM (SELECT id, at, key FROM replies {side}) {nearest}"""
-        yield from (
-            row[0] for row in db.execute(sql, (message.session_id, message.at, message.key))
-        )
 
 
 def prompts_in(db: sqlite3.Connection, session: str) -> list[sqlite3.Row]:

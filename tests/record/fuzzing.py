@@ -59,6 +59,19 @@ class Fuzzer:
         data = bytearray("\n".join(map(json.dumps, chosen)).encode())
         for _ in range(chance.choice((0, 0, 1, 5))):
             data[chance.randrange(len(data))] = chance.randrange(256)
+        self._read(agent, data)
+
+    def field(self, chance):
+        """One value changes its type, or grows huge, and the rest stays sound."""
+        agent, records = chance.choice(self._transcripts[:3])
+        records = json.loads(json.dumps(records))
+        holder, name = chance.choice(list(_fields(records)))
+        text = f"{holder[name]}"[:200]
+        huge = (text + piece * (LONGEST // len(piece)) for piece in ("/a", " \n", f" {text}"))
+        holder[name] = chance.choice((chance.choice(ODD), chance.choice(list(huge))))
+        self._read(agent, "\n".join(map(json.dumps, records)).encode())
+
+    def _read(self, agent, data):
         self._file.write_bytes(data)
         reader = registry.named(agent)
         reader.recognises(self._file), reader.companions(self._file)
@@ -120,6 +133,13 @@ def _records(path):
         with suppress(ValueError):
             found.append(jsonl.parse_object(line))
     return found
+
+
+def _fields(holder):
+    for name, value in holder.items() if isinstance(holder, dict) else enumerate(holder):
+        yield holder, name
+        if isinstance(value, dict | list):
+            yield from _fields(value)
 
 
 def _bent(value, chance, rate):

@@ -30,9 +30,9 @@ def start_folder(cwd: str, transcript: Path) -> str:
     A transcript lies under that folder's name with dashes, which is lossy, but enough to tell
     which part of `cwd` it is.
     """
-    names = {_dashed(part) for part in transcript.parts[-5:-1]}
-    ends = [len(cwd), *(match.start() for match in reversed(list(re.finditer(r"[/\\]", cwd))))]
-    return next((cwd[:end] for end in ends if end and _dashed(cwd[:end]) in names), cwd)
+    dashed, names = _dashed(cwd), map(_dashed, transcript.parts[-5:-1])
+    ends = (len(name) for name in names if dashed.startswith(name))
+    return cwd[: max((end for end in ends if cwd[end : end + 1] in "/\\"), default=len(cwd))]
 
 
 def folder_behind(project: Path) -> str:

@@ -7,7 +7,7 @@ import logging
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -112,12 +112,6 @@ def _read_new_part(gate: Gate, agent: Agent, path: Path, folder: str, deadline: 
 @contextmanager
 def _cursors(log: EventLog) -> Iterator[sqlite3.Connection]:
     home = log.home
-    with home.lock("cursors", log.lock_timeout):
-        try:
-            with closing(database.connect(home.cursors, create=True)) as db:
-                db.executescript(_SCHEMA)
-                yield db
-        except sqlite3.Error as error:
-            if database.is_damage(error):
-                database.delete(home.cursors)
-            raise
+    with home.lock("cursors", log.lock_timeout), database.open_disposable(home.cursors) as db:
+        db.executescript(_SCHEMA)
+        yield db

@@ -38,6 +38,17 @@ def test_a_correction_changes_its_part_alone_and_is_undone_step_by_step(box, not
         curating.uncorrect(box.home, note)
 
 
+def test_a_corrected_notes_output_is_found_even_if_it_came_late(box):
+    script = Script(box.project).prompt("Test").in_background("./check.sh")
+    report = {"task": {"task_id": "b1", "status": "completed", "output": "a zeppelin " * 99}}
+    script.task_ended(0).call("TaskOutput", {}, report).store(box)
+    (call,) = column(box, "SELECT id FROM observations WHERE action = 'run'")
+
+    curating.correct(box.home, call, "Ran the checks")
+
+    assert f"#{call} " in box.run("search", "zeppelin").stdout
+
+
 def test_saving_any_record_unchanged_changes_nothing(box, note):
     before = box.sql("SELECT * FROM records ORDER BY id")
 

@@ -34,20 +34,6 @@ def imported_as(db: sqlite3.Connection, source: str, former_id: int) -> list[int
     return [id_ for (id_,) in db.execute(sql, (former_id, source))]
 
 
-def by_key(db: sqlite3.Connection, session: str, key: str) -> sqlite3.Row | None:
-    sql = "SELECT * FROM observations WHERE session_id = ? AND key = ?"
-    return next(db.execute(sql, (session, key)), None)
-
-
-def same_error_before(db: sqlite3.Connection, call: sqlite3.Row, limit: int) -> list[sqlite3.Row]:
-    """In the project's other turns, the latest first."""
-    sql = """SELECT * FROM observations WHERE project_id = :project_id
-             AND error != '' AND error = :error AND at < :at
-             AND (session_id, prompt_number) != (:session_id, :prompt_number)
-             ORDER BY at DESC LIMIT :limit"""
-    return db.execute(sql, {**call, "limit": limit}).fetchall()
-
-
 def with_error(
     db: sqlite3.Connection, project_id: str, error: str, before: int, limit: int
 ) -> list[sqlite3.Row]:

@@ -46,6 +46,17 @@ def test_each_topic_is_a_memory_of_its_project(box, folder, saved):
     assert files == {p: (p.read_bytes(), p.stat().st_mtime_ns) for p in folder.iterdir()}
 
 
+def test_it_is_told_to_the_other_agents_and_not_to_claude_code(box, folder):
+    memories(box)
+    start = {"session_id": "s", "cwd": str(box.project), "hook_event_name": "SessionStart"}
+
+    with box.no_worker():
+        to_codex, to_claude = (str(box.hook(start, agent=a)) for a in ("codex", "claude-code"))
+
+    assert "need a real database" in to_codex
+    assert "database" not in to_claude
+
+
 def test_later_edits_are_followed_and_nothing_doubles(box, folder):
     memories(box)
     ids = box.sql("SELECT id FROM memories")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
-from memlog.projections.rules.prose import Line, leans_back, sentences, without_filler
+from memlog.projections.rules.prose import Line, leans_back, outline_of, sentences, without_filler
 from memlog.projections.rules.wording import as_sentence, whole
 from memlog.projections.rules.words import length, stemmed, topics
 
@@ -46,6 +46,9 @@ _ANNOUNCES = re.compile(
     r"|based on (?:my|the|your)\b[^,]*(?:$|, here)|before (?:i|we)\b)"
     r"|now (?:update|add|fix|run|check|create|remove|for)\b|\(",
     re.IGNORECASE,
+)
+_GOES_ON = re.compile(
+    r"let me (?!know)|now (?:i'll|let)|let's (?:check|see|look|run|start|try|fix)"
 )
 _BREAKDOWN = re.compile(
     r"API Error|You(?:'ve| have) (?:hit|reached) your|Prompt is too long|No response requested"
@@ -101,6 +104,10 @@ def accounts(lines: Sequence[Line]) -> tuple[str, str]:
     return first, "" if report == first else report
 
 
+def gist(markdown: str) -> str:
+    return _account(list(_passages(list(outline_of(markdown)))))
+
+
 def verdict(lines: Sequence[Line]) -> str:
     """An opening such as "All six phases are implemented.", which says how it ended and no more."""
     texts = (line.text[:300] for line in lines[:3] if line.kind != "item")
@@ -116,7 +123,7 @@ def is_in_passing(lines: Sequence[Line]) -> bool:
     if not said or _BREAKDOWN.match(said[0]):
         return bool(said) or not lines
     last = said[-1].lower()
-    goes_on = last.startswith(("let me", "now i'll", "now let", "let's")) and "me know" not in last
+    goes_on = bool(_GOES_ON.match(last))
     return len(lines) < 5 and bool(lines[-1].text) and (goes_on or last.endswith((":", "：")))
 
 

@@ -4,12 +4,12 @@ import re
 import shlex
 
 from memlog.events import Place, Todo, ToolCalled
-from memlog.projections.rules import planning, questions
+from memlog.projections.rules import planning, pull_requests, questions
+from memlog.projections.rules.accounts import gist
 from memlog.projections.rules.commands import read_command
 from memlog.projections.rules.edits import read_edits
 from memlog.projections.rules.looks import read_files, read_search
 from memlog.projections.rules.paths import relative, shown, without_root
-from memlog.projections.rules.prose import gist
 from memlog.projections.rules.reading import HOUSEKEEPING, LOOK, RESULT, Details, Reading, note
 from memlog.projections.rules.wording import clipped
 
@@ -81,6 +81,8 @@ def _web(call: ToolCalled) -> Reading:
 def _other(call: ToolCalled) -> Reading:
     """Tools of MCP servers reach the world outside; an agent's other tools manage the agent."""
     server, _, tool = call.tool.removeprefix("mcp__").rpartition("__")
+    if handled := pull_requests.handled_through(tool, call.input, call.output):
+        return Reading(pull_requests.note_on(handled[0], ""), RESULT, pull_requests=handled)
     subject = _text(call, *_SUBJECTS)
     title = _tool_name(call) + (f": {subject}" if subject else "")
     found = _TITLE_IN_JSON.search(call.output, 0, 1000)
@@ -121,6 +123,6 @@ def _unsuccessful(call: ToolCalled, place: Place | None) -> Reading:
     if call.action == "plan":  # a client also says no when it carries the plan into a new session
         plan = planning.read_plan(_text(call, "plan"))
         title, details = f"Proposed plan: {plan.title}".rstrip(": "), Details(plan)
-    said = call.output.partition("the user said:")[2].strip()
+    said = call.output.partition("the user said:")[2].strip()  # newer readers make it a prompt
     summary = note(title, f"The user said: {said}" if said else "")
     return Reading(summary, LOOK if said else HOUSEKEEPING, passed=False, details=details)

@@ -18,8 +18,10 @@ _SETTLES = (
     r"|(?:key |design |final )*decision(?: made)?:"
 )
 _CHOOSING_VERBS = r"(?:use|keep|store|switch|stay|standardi[sz]e on|host|drop|not \w+)"
+_PLACES = r"(?:keep|kept|stor|put|host|run|sav|hold|mov|switch|migrat|cach|serv|send|deploy)\w*"
 _LEAD = re.compile(
-    rf"{_OPENING}(?:{_SETTLES}|we(?:'ll| will|'re going to)|let'?s|i(?:'ve| have)?|we(?:'ve| have)?"
+    rf"{_OPENING}(?:{_SETTLES}|we(?:'ll| will|'re going to|'re| are)|let'?s|i(?:'ve| have)?"
+    r"|we(?:'ve| have)?"
     r") +(?:deliberately |intentionally |just )?",
     re.IGNORECASE,
 )
@@ -27,6 +29,9 @@ _STATES_ONE = re.compile(
     rf"{_OPENING}(?:(?:{_SETTLES}) "
     rf"|(?:we(?:'ll| will|'re going to)|let'?s) (?:just )?{_CHOOSING_VERBS} "
     r"|(?:(?:we|i)(?:'ve| have|'re)? )?switch(?:ed|ing) [^`]{0,40}from [^`]+ to "
+    rf"|we(?:'ll| will|'re| are) {_PLACES} (?:.+ )?(?:in|on|to|as) (?-i:[A-Z`])"
+    r"|.{3,40} will (?:be (?:stored|kept|hosted)|live) (?:in|on) "
+    r"|(?:(?:we|i)(?:'ve| have)? )?dropped .+ in favou?r of "
     r"|(?:i|we) (?:used|kept|picked|left) .{3,100} (?:instead of|rather than) "
     r"|(?:[\w ]{3,30}: )?used .{3,100} (?:instead of|rather than) .+ (?:because|since) "
     r"|(?:i|we) (?:deliberately|intentionally) "
@@ -40,9 +45,10 @@ _ORDERS_ONE = re.compile(
 )
 _NAMES_ONE = re.compile(r"(?:use|keep|store|adopt|switch) .+ (?:for|in|as|to|instead of) ", re.I)
 _OVERTURNS = re.compile(
-    r"(?:\w+(?:\(.*\))?!?: |(?:i|we)(?:'ve| have)? )?(?:replaced? .+ with "
-    r"|(?:switch(?:ed)?|migrated?|moved?) .*from .+ to |used? .+ instead of "
-    r"|(?:removed?|drop(?:ped)?) .{3,40}$)",
+    r"(?:\w+(?:\(.*\))?!?: |(?:i|we)(?:'ve| have)? )?(?:replaced? .+ with |(?:removed?"
+    r"|drop(?:ped)?)"
+    r" .{3,40}$|(?:switch(?:ed)?|migrated?|moved?|changed?) .*from .+ to )"
+    r"|.+ instead of |.*\bno longer us(?:es?|ing) ",
     re.IGNORECASE,
 )
 _UNSETTLED = re.compile(
@@ -80,15 +86,19 @@ _REASON = re.compile(
     r"|, so | [-–—] |; | \((?=[^()]{20,}\)\W*$)"
 )
 _PAIRS = (
-    re.compile(r"(?:switch|mov|migrat)\w* (?P<about>.*?) ?from (?P<old>.+?) to (?P<new>.+)"),
-    re.compile(r"replac\w+ (?P<old>.+?) with (?P<new>.+)"),
+    re.compile(r"(?:switch|mov|migrat|chang)\w* (?P<about>.*?) ?from (?P<old>.+?) to (?P<new>.+)"),
+    re.compile(r"(?:replac|drop)\w* (?P<old>.+?) (?:with|in favou?r of) (?P<new>.+)"),
     re.compile(r"(?:instead of|rather than) (?P<old>[^,]+), (?P<new>.+)"),
     re.compile(r"(?P<new>.+?)(?:,? instead of|,? rather than| over|, not) (?P<old>.+)"),
-    re.compile(r"(?:against|not (?:to )?use|drop\w*|remov\w+|stop using) (?P<old>.+)(?P<new>)"),
+    re.compile(
+        r"(?:against|not (?:to )?use|drop\w*|remov\w+|(?:.*no longer"
+        r"|stop) us\w+) (?P<old>.+)(?P<new>)"
+    ),
 )
-_PLACED = re.compile(
-    r"(?:keep|kept|stor|put|host|run|sav|hold|mov|switch|cach|serv|send|deploy)\w* "
-    r"(?P<about>.+?) (?:in|on|as|to|with|through|via) (?P<new>.+)"
+_PLACED = (
+    re.compile(rf"{_PLACES} (?P<about>.+?) (?:in|on|as|to|with|through|via) (?P<new>.+)"),
+    re.compile(r"(?P<about>.+?) (?:will|now|are|is) (?:\w+ ){1,2}(?:in|on|to) (?P<new>.+)"),
+    re.compile(r"(?P<about>deploy|host)\w* (?:on|to) (?P<new>.+)"),
 )
 _PURPOSE = re.compile(r" (?:for|as (?:the|our|an?)|to (?=store|hold|run|handle|manage)\w+) ")
 _FOR = re.compile(r"for ([^,]{2,40}),", re.IGNORECASE)
@@ -149,15 +159,19 @@ def names_a_choice(title: str) -> bool:
 
 def overturns(statement: str) -> bool:
     """Whether a report of work, such as a commit's subject, puts one thing in another's place."""
-    return len(statement) < _LONGEST and bool(_OVERTURNS.match(statement))
+    return (
+        len(statement) < _LONGEST and bool(_OVERTURNS.match(statement)) and _is_settled(statement)
+    )
 
 
 @lru_cache(maxsize=4096)
 def parts_of(text: str) -> Choice:
     lead = _LEAD.match(text)
-    core, *reason = _REASON.split(text[lead.end() if lead else 0 :].rstrip("."), maxsplit=1)
+    core, *reason = _REASON.split(
+        text[lead.end() if lead else 0 :].rstrip(".").removesuffix(" instead"), maxsplit=1
+    )
     core = re.sub(r"\A\w+(?:\(.*\))?!?: (?=[a-z])", "", core[:1].lower() + core[1:])
-    pair = next(filter(None, (pattern.fullmatch(core) for pattern in _PAIRS)), None)
+    pair = _first_match(_PAIRS, core)
     parts = pair.groupdict() if pair else {"new": core, "old": ""}
     chosen, *purpose = _PURPOSE.split(parts["new"], maxsplit=1)
     rejected, *other_purpose = _PURPOSE.split(parts["old"], maxsplit=1)
@@ -167,7 +181,7 @@ def parts_of(text: str) -> Choice:
         *other_purpose,
         *_FOR.findall(lead[0] if lead else ""),
     ]
-    if placed := _PLACED.fullmatch(chosen):
+    if placed := _first_match(_PLACED, chosen):
         chosen, subjects = placed["new"], [placed["about"], *subjects]
     subject = next(filter(None, subjects), "")
     named = (_as_in(text, part) for part in (subject, _VERB.sub("", chosen), rejected))
@@ -175,6 +189,8 @@ def parts_of(text: str) -> Choice:
 
 
 def is_on_the_same_subject(later: Choice, earlier: Choice) -> bool:
+    if not (later.chosen and earlier.chosen):  # "not PayPal" and "Stripe" both hold
+        return not topics(later.chosen).isdisjoint(topics(earlier.rejected))
     one, other = sorted((topics(later.subject), topics(earlier.subject)), key=len)
     return bool(one) and (one == other or (len(one) > 1 and share(other, one) >= 2 / 3))
 
@@ -195,6 +211,10 @@ def rejects(later: Choice, earlier: Choice) -> bool:
 def agrees(later: Choice, earlier: Choice) -> bool:
     one, other = sorted((topics(later.chosen), topics(earlier.chosen)), key=len)
     return bool(one) and one <= other if one or other else later.chosen == earlier.chosen
+
+
+def _first_match(patterns: Iterable[re.Pattern[str]], text: str) -> re.Match[str] | None:
+    return next(filter(None, (pattern.fullmatch(text) for pattern in patterns)), None)
 
 
 def _is_settled(text: str) -> bool:

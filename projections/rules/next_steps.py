@@ -50,9 +50,11 @@ _NO_WORK = re.compile(
     re.IGNORECASE,
 )
 _STILL_NEEDS = re.compile(
-    r".{3,100} (?:still needs? (?:to be \w+|\w+ing|an? |tests?)|(?:is|are)(?: not|n't) "
+    r".{3,100} (?:still (?:needs?|has|have) to be \w+|still needs? (?:\w+ing|an? |tests?)"
+    r"|(?:is|are)(?: not|n't) "
     r"(?:yet (?:done|implemented|written|wired|handled)|(?:done|implemented|written|wired(?: up)?"
     r"|handled) yet)|(?:is|are) (?:left for|deferred to) (?:later|a follow)).{0,120}"
+    r"|I (?:didn't|did not|haven't) (?:get|got|gotten) (?:round |around )?to .{3,120}"
     r"|I (?:haven't|have not) (?:yet \w+ed|\w+ed .{3,100} yet).{0,120}"
 )
 _NO_STEP = re.compile(
@@ -77,6 +79,7 @@ _UNSEEN = re.compile(
 )
 _CODE = re.compile(r"`[^`]*`")
 _LONGEST = 300
+_LEAD_UP = re.compile(r"\A(?:.*[,;] but |note: )", re.IGNORECASE)
 _SEQUENCE = re.compile(r"[,;] (?:and )?then |; | and then ")
 _ENUMERATION = re.compile(r"(?:,? and |, )(?![^()]*\))")
 _NUMBER = re.compile(r"\A(?:\[ \] |#\d+ )")
@@ -139,4 +142,5 @@ def _stated(sentence: str) -> list[str]:
         return _SEQUENCE.split(found[found.lastindex or 0])
     if found := _STILL_OPEN.fullmatch(sentence):
         return [] if _NO_WORK.match(found[1]) else _ENUMERATION.split(found[1])
-    return [sentence] if _STILL_NEEDS.fullmatch(sentence) else []
+    clause = _LEAD_UP.sub("", sentence)
+    return [clause] if _STILL_NEEDS.fullmatch(clause) and not leans_back(clause) else []

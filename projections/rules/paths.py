@@ -11,7 +11,8 @@ _DRIVE = re.compile(r"[A-Za-z]:[\\/]|\\\\\w")
 _WORKTREE = re.compile(r"\A\.claude/worktrees/[^/]+(?:/|\Z)")
 _PLAN = re.compile(r"(?:(?:^|/)plans/[^/]+|(?:^|[-_/.])plan(?:[-_.][^/]*)?)\.md$", re.IGNORECASE)
 _SCRATCH = re.compile(
-    r"(?:/private)?/(?:tmp|dev|var/folders)/|(?:[/~]|[A-Za-z]:).*/(?:\.claude|\.codex|\.gemini|Temp)/"
+    r"(?:/private)?/(?:tmp|dev|var/folders)/|(?:[/~]|[A-Za-z]:).*/(?:\.claude|\.codex|\.gemini"
+    r"|Temp)/"
 )
 
 

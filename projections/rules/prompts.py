@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from memlog.projections.rules import choices
 from memlog.projections.rules.drafts import asks_for_a_draft
+from memlog.projections.rules.failures import error_in
 from memlog.projections.rules.planning import read_plan
-from memlog.projections.rules.prose import Line, lines_of, sentences
+from memlog.projections.rules.prose import lines_of, sentences
 from memlog.projections.rules.reading import Plan
 from memlog.projections.rules.replies import finished_in, said_in, withdrawn_in
 from memlog.projections.rules.tickets import tickets_in
@@ -25,15 +26,20 @@ _OPENER = re.compile(
     r"|i(?: want| need|'d like| would like)(?: you)? to|we (?:need|have) to) +)++",
     re.IGNORECASE,
 )
-# A prompt of these words alone sees the work in hand through, and asks for no other.
-_GOING_ON = stemmed(
+# A prompt of these words alone only says to go on.
+_ASSENTING = stemmed(
     "yeah yep yup nope great nice cool perfect right alright ah oh hm hmm lgtm hi hey hello awesome"
     " agreed sense sounds fine continue proceed resume ahead carry keep going try retry next done"
     " left remaining rest finish commit push merge ship pr pull request open create branch main"
-    " change changes run rerun test tests lint build check typecheck fix error errors everything"
-    " implement plan phase step option apply first second last clear compact exit model status cost"
+    " change changes everything option apply first second last clear compact exit model status cost"
 )
-_VAGUE = stemmed("investigate analyse analyze suggest issue problem bug error fix following help")
+# With these too, it sees the work in hand through, if there is any.
+_GOING_ON = _ASSENTING | stemmed(
+    "run rerun test lint build check typecheck fix error implement plan phase step"
+)
+_VAGUE = stemmed(
+    "investigate analyse analyze suggest issue problem bug error fix following help happen"
+)
 _MARKUP = re.compile(r"<\w+ [\w-]+=.*")
 _SHIPPING = stemmed("commit push merge ship pr")
 _PLAN = re.compile(r"\s*Implement the following plan:?\s*")
@@ -78,6 +84,7 @@ class Request(NamedTuple):
     command: str = ""  # the name of a slash command
     plan: Plan | None = None
     is_order: bool = False
+    error: str = ""  # in what was pasted
     is_pasted: bool = False  # nothing in it was typed
     refers_back: bool = False
     objects: bool = False  # to what was just done
@@ -104,14 +111,14 @@ def read_prompt(prompt: str) -> Request:
         )._replace(decisions=plan.decisions, tickets=tuple(tickets_in(aim)))
     command = _COMMAND.match(prompt)
     text = _ATTACHMENT.sub("", prompt[command.end() if command else 0 : 4000])
-    typed = [line for line in lines_of(_SOFT_BREAK.sub(" ", text)) if _is_typed(line)]
+    typed = [line for line in lines_of(_SOFT_BREAK.sub(" ", text)) if _is_typed(line.text)]
     # In a long prompt, what follows the opening is mostly somebody else's words.
     own = typed if len(prompt) < 1000 else typed[:1]
     said = said_in(own)
     told = [each.rstrip(":") for line in typed[:4] for each in sentences(_shortened(line.text))]
     opening = " ".join(told) or _shortened(text[:400])
     about = frozenset(word for word in topics(opening) if not word.isdigit())
-    title, is_whole = _title(told or [opening]) if about - _GOING_ON else ("", False)
+    title, is_whole = _title(told or [opening]) if about - _ASSENTING else ("", False)
     if command and not topics(command[1]).isdisjoint(_SHIPPING):
         title = ""
     elif command and (title or topics(command[1]) - _GOING_ON):
@@ -121,11 +128,16 @@ def read_prompt(prompt: str) -> Request:
     refers_back = bool(_REFERS_BACK.match(core[:300])) and not command
     return Request(
         title=title,
-        is_telling=is_whole and bool(typed) and len(about - _VAGUE) > 1 and not refers_back,
+        is_telling=is_whole
+        and bool(typed)
+        and len(about - _VAGUE) > 1
+        and bool(about - _GOING_ON)
+        and not refers_back,
         topics=about - _GOING_ON,
         words=length(opening),
         command=command[1] if command else "",
         is_order=any(is_order(_without_opener(each)) for each in said[:4]),
+        error=error_in("\n".join(each for each in text.splitlines() if not _is_typed(each))),
         is_pasted=bool(text.strip()) and not typed and not command,
         refers_back=refers_back,
         objects=any(map(_OBJECTS.search, said[:3])),
@@ -145,8 +157,8 @@ def _plan_in(prompt: str) -> Plan | None:
     return read_plan(prompt) if prompt.startswith("# ") and "\n## " in prompt else None
 
 
-def _is_typed(line: Line) -> bool:
-    text = _shortened(line.text[:200])
+def _is_typed(line: str) -> bool:
+    text = _shortened(line[:200])
     letters = sum(each.isalpha() or each in " ,.'`-" for each in text)
     return letters >= 0.8 * len(text) > 0 and not _PASTED.match(text)
 

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from memlog.projections.rules.wording import capitalised, clipped
-
 _MARKER = re.compile(r"(?:(#{1,6})|[-*+•]|\d{1,3}[.)])\s+")
 _BOLD_LINE = re.compile(r"\*\*[^*]+\*\*:?")
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{1,500}\)")
@@ -29,16 +27,6 @@ _FILLER = re.compile(
     r"(?: ?[.!:]+ ?| [-–—] |, |$)",
     re.IGNORECASE,
 )
-_PREAMBLE = re.compile(
-    r"(?:now,? )?(?:let me|let's|here(?:'s| is| are)"
-    r"|i (?:now )?have (?:a|all|enough|the|comprehensive|everything)\b"
-    r"|i (?:can )?(?:now )?(?:see|understand)(?: the \w+)?(?: now)?[.!]"
-    r"|based on (?:my|the)\b[^,]*(?:$|, here))",
-    re.IGNORECASE,
-)
-_ROUTINE = re.compile(r"(?:all |the )?(?:\d+ )?(?:tests?|lint\w*|build)\b.{0,50}", re.IGNORECASE)
-_DANGLING = re.compile(r"(?:.{0,24}|.* (?:with|is|are|be|like|this|following|to|as|by|has|have)):")
-_ENOUGH = 60  # characters, after which a new paragraph adds more noise than news
 
 
 class Line(NamedTuple):
@@ -103,43 +91,3 @@ def without_filler(sentence: str) -> str:
     while filler := _FILLER.match(sentence):
         sentence = sentence[filler.end() :]
     return sentence
-
-
-def gist(markdown: str, limit: int = 200) -> str:
-    """The first sentences that say something, past greetings and announcements."""
-    said: list[str] = []
-    heading, weight, listing = "", 0, False
-    for line in lines_of(markdown):
-        continues_a_list = listing and line.kind == "item"
-        if weight >= (limit if continues_a_list else _ENOUGH):
-            break
-        if line.kind == "heading":
-            heading = heading or line.text
-        elif continues_a_list and not line.indent:
-            said.append(line.text.rstrip(".:") + ";")
-            weight += len(line.text)
-        elif not continues_a_list:
-            for sentence in _statements(line.text):
-                if weight >= _ENOUGH and weight + len(sentence) > limit:
-                    return clipped(" ".join(_closed(said)), limit)
-                said = [*_closed(said), sentence]
-                weight += 0 if _ROUTINE.fullmatch(sentence) else len(sentence)
-                if len(said) > 8:
-                    weight = limit
-            listing = line.kind == "item" or line.text.endswith(":")
-    return clipped(" ".join(_closed(said)) or heading, limit)
-
-
-def _statements(text: str) -> Iterator[str]:
-    for sentence in sentences(text[:2000]):
-        sentence = without_filler(sentence)
-        if sentence.strip("`. ") and not sentence.endswith("?") and not _PREAMBLE.match(sentence):
-            yield capitalised(sentence) + ("" if sentence[-1] in ".!:。！" else ".")
-
-
-def _closed(said: list[str]) -> list[str]:
-    """With a full stop at the end, and without a short lead-in to code that is left out."""
-    if not said or not said[-1].endswith((":", ";")):
-        return said
-    *earlier, last = said
-    return earlier if earlier and _DANGLING.fullmatch(last) else [*earlier, last[:-1] + "."]

@@ -1,7 +1,7 @@
 """What `gh pr` and `glab mr` did to a pull request."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from memlog.events import Note
@@ -18,6 +18,7 @@ _ACTIONS: dict[str, Literal["opened", "edited", "merged", "closed"]] = {
 }
 _NOUNS = {"gh": "pr", "glab": "mr"}
 _COMMAND = re.compile(rf"\b(?:gh pr|glab mr) (?:{'|'.join(_ACTIONS)})\b")
+_TOOL = re.compile(r"(create|merge)_(?:pull|merge)_request")
 _URL = re.compile(r"https?://\S{1,300}?/(?:pull|merge_requests)/(\d{1,9})")
 _NUMBER = re.compile(r"(?:^|pull request \S{0,100}[#!])(\d{1,9})\b(?![-/])")
 _DELETED_BRANCH = re.compile(r"Deleted (?:local |remote )?branch (\S+)")
@@ -40,6 +41,21 @@ def handled_by(
         if confirmed and not _REFUSED.search(output):
             handled.append(request)
     return tuple(handled)
+
+
+def handled_through(tool: str, given: Mapping[str, object], output: str) -> tuple[PullRequest, ...]:
+    """By a forge's MCP server."""
+    if not (named := _TOOL.fullmatch(tool)):
+        return ()
+    link = _URL.search(output) if named[1] == "create" else None
+    number = link[1] if link else str(given.get("pullNumber") or given.get("pull_number"))
+    if not (number.isascii() and number.isdigit()) or re.search(r'"merged": ?false', output):
+        return ()
+    title, body, head = (str(given.get(name) or "") for name in ("title", "body", "head"))
+    url = link[0] if link else ""
+    return (
+        PullRequest(_ACTIONS[named[1]], int(number[:9]), title, url, without_trailers(body), head),
+    )
 
 
 def headline(request: PullRequest) -> str:

@@ -14,10 +14,13 @@ _DONE = re.compile(
     r"(?:^\W*|[:—–] )(?:(?:i|we)(?:'ve| have)? )?(?:also |now |successfully )?"
     r"(?:added|fixed|implemented|wrote"
     r"|written|built|created|removed|deleted|updated|renamed|moved|migrated|finished|completed"
-    r"|committed|pushed|merged|replaced|refactored|documented|deployed|resolved|switched)\b"
-    r"|\b(?:is|are) (?:now )?(?:done|finished|complete|fixed|implemented|merged|in place)\b"
+    r"|committed|pushed|merged|replaced|refactored|documented|deployed|resolved|switched|wired"
+    r"|upgraded|bumped|raised|increased|enabled|disabled|configured|set up|applied|ran)\b"
+    r"|\b(?:added|fixed|updated|removed|written|implemented|done)\.?$"
+    r"|\b(?:is|are) (?:now )?(?:done|finished|complete|fixed|implemented|merged|written|added"
+    r"|in place)\b"
     r"|\b(?:has|have) been (?:added|fixed|implemented|removed|updated|written)\b"
-    r"|\bnow (?:works?|pass(?:es)?|has|have|supports?)\b|\b(?:is|are) now \w+ed\b"
+    r"|\bnow (?:works?|pass|have|support|\w+s)\b|\b(?:is|are) now \w+ed\b"
     r"|\btests?\b.{0,100}\bpass(?:es|ed)?\b",
     re.IGNORECASE,
 )
@@ -41,7 +44,9 @@ _CLAUSE = re.compile(r"; |, but ")
 _WITHDRAWS = re.compile(
     r"\b(?:no need|no longer (?:need|necessary|required)\w*|(?:do|does|wo|did)(?:n'?t| not) need"
     r"|(?:is|are|was|were)(?:n't| not) (?:needed|necessary|required|worth)|not needed|unnecessary"
-    r"|(?:it|that|the \w+) was(?:n't| not) (?:the|an?) |never ?mind|forget (?:about|the)|scrap"
+    r"|(?:it|that|the \w+) was(?:n't| not) (?:the|an?) |red herring|irrelevant|not the (?:cause"
+    r"|problem)"
+    r"|never ?mind|forget (?:about|the)|scrap"
     r"|(?:we|i)(?: won't| will not|'re not going to)|decided (?:against|not to)|ruled out"
     r"|don'?t (?:bother|do)|out of scope|skip(?:ped|ping)? the)"
     r"|^(?:let'?s )?(?:skip|drop|cancel) ",
@@ -62,6 +67,7 @@ class Closing(NamedTuple):
     cause: str = ""
     dead_ends: tuple[str, ...] = ()
     reasoned: tuple[str, ...] = ()  # decisions, if it reports on work and doesn't only explain
+    overturns: tuple[str, ...] = ()  # decisions, if they replace one
     options: tuple[str, ...] = ()
     question: str = ""  # with which it ends
     in_passing: bool = False  # the agent was about to go on
@@ -89,6 +95,7 @@ def read_reply(text: str) -> Closing:
         cause=causes.cause(lines),
         dead_ends=_distinct(causes.dead_ends(said), 3),
         reasoned=_distinct(choices.reasoned(said), 3),
+        overturns=_distinct(filter(choices.overturns, said), 8),
         options=choices.options_in(lines),
         question=question,
         in_passing=accounts.is_in_passing(everything),

@@ -4,13 +4,13 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from memlog.projections.rules.words import share, stemmed, stems, topics
+from memlog.projections.rules.words import ORDERS, share, stemmed, stems, topics
 
 _EMPTY = stemmed(
     "a an the to of for in on at by with from into and or as is are was were be been it its"
     " this that these those i we you ve s now also then all new per has have so our your"
     " add write wrote written build built create implement make made do done finish complete"
-    " feat chore"
+    " feat chore update apply wire up yet isn aren t still need"
 )
 _SYNONYMS = {"delet": "remov", "drop": "remov", "resolv": "fix", "document": "doc", "ran": "run"}
 # Work about a thing, which is not the thing itself.
@@ -20,7 +20,8 @@ _ASPECTS = stemmed(
 )
 _ROUNDABOUT = stemmed("test doc plan design review investigate research explore stub draft spec")
 _UNFINISHED = re.compile(
-    r"n't\b|\b(?:not|never|no|yet|still|will|would|should|could|might|needs?|todo|wip|partial(?:ly)?"
+    r"n't\b|\b(?:not|never|no|yet|still|will|would|should|could|might|needs?|todo|wip"
+    r"|partial(?:ly)?"
     r"|partly|pending|remains?|later|next|fail(?:s|ed|ing)?|except|if)\b|\?"
 )
 _CIRCUMSTANCE = re.compile(r" (?:for|to|with|in|on|so|before|ahead of|and) ")
@@ -33,6 +34,10 @@ _ORIGIN = re.compile(r"\bfrom (\w+)")
 _VERDICTS = ("pass", "work")
 _BRIEF = 5  # words. A longer step is never repeated word for word.
 _EXPLANATION = re.compile(r" [-–—] |: ")
+_REFUTES = re.compile(
+    r"was(?:n't| not) (?:the|an?) |red herring|irrelevant|not the (?:cause|problem)"
+)
+_VERBS = stemmed(" ".join(ORDERS))
 _CHORES = {
     "tests": re.compile(r"(?:re-?)?run (?:the |all |full )*(?:\w+ )?tests?(?: suite)?", re.I),
     "commit": re.compile(r"commit(?: (?:the|all|these|changes|it|work))*", re.I),
@@ -92,6 +97,8 @@ def withdraws(statement: str, step: str) -> bool:
     """Whether a statement that something isn't needed, or wasn't so, is about this step."""
     wanted = topics(_EXPLANATION.split(step, maxsplit=1)[0]) or topics(step)
     said = topics(statement)
+    if _REFUTES.search(statement) and share(wanted - _VERBS, said) >= 0.5:
+        return True
     return share(wanted, said) > 0.5 or (len(wanted & said) > 1 and share(said, wanted) >= 0.5)
 
 

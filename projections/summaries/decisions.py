@@ -174,12 +174,12 @@ def _sources(
         said = reply.closing.decisions + (reply.closing.reasoned if turn.changes_code else ())
         if any(call.details.choices for call in turn.calls):  # it only repeats the answers
             said = ()
-        elif reply in turn.remarks:  # on the way, it often says what it will try next
+        elif reply.at < turn.worked_at:  # on the way, it often says what it will try next
             said = tuple(text for text in said if not text.startswith(("I'll", "I will", "Let")))
         yield (
             reply,
             list(map(choices.parts_of, said)),
-            reply.closing.finished if turn.changed else (),
+            reply.closing.overturns if turn.changed else (),
         )
 
 

@@ -138,6 +138,7 @@ def _title(piece: Piece, commits: Sequence[Commit], requests: Sequence[PullReque
         *(commit.subject for commit in commits),
         *(each.title for each in _documents(piece) if not any(t.changes_code for t in turns)),
         *(aim_of_compaction(turn.compaction) for turn in turns if turn.compaction),
+        *(request.error for request in asked[:1] if not request.command),
         *(request.title for request in asked[:1] if not request.is_pasted and request.topics),
         *(request.title for request in asked if request.is_telling),
         *(whole([turn.closing.cause], 100) for turn in turns),

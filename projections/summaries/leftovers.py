@@ -154,12 +154,15 @@ def _updated(
 def _said(piece: Piece, work: Work, sequels: Sequence[Sequel]) -> list[Step]:
     """The latest mentions first."""
     named: list[Step] = []
-    is_drafting = False
+    is_drafting = was_changed = False
     for turn in piece.turns:
         is_drafting |= turn.request.wants_draft
         own = [sequel for sequel in sequels if sequel.id == work.id]
         if named and turn.changed and not turn.request.is_telling and not steps.settled(named, own):
             named = []  # it was told to go on, and did, but nobody can tell how far
+        if turn.closing.cause and not was_changed:
+            named = []  # they were guesses at a cause that is now known
+        was_changed |= bool(turn.changed)
         for reply in () if is_drafting and not turn.changes_code else turn.closings:
             texts = reply.closing.next_steps
             new = [step_of(work, reply, number, text) for number, text in enumerate(texts, 1)]

@@ -146,7 +146,7 @@ def _turn(turns: dict[int, Turn], number: int, at: int) -> Turn:
 
 def _add_calls(db: sqlite3.Connection, session: str, turns: dict[int, Turn]) -> None:
     sql = f"""SELECT prompt_number, min(at), max(at),
-                     max(iif(subagent = '' AND action != '' AND weight > {HOUSEKEEPING}, at, 0))
+                     max(at * (subagent = '' AND action != '' AND weight > {HOUSEKEEPING}))
               FROM observations WHERE session_id = ? GROUP BY 1"""
     for number, first_at, last_at, worked_at in db.execute(sql, (session,)):
         _turn(turns, number, first_at)
@@ -177,7 +177,8 @@ def _add_calls(db: sqlite3.Connection, session: str, turns: dict[int, Turn]) -> 
 
 
 def _add_replies(db: sqlite3.Connection, session: str, turns: dict[int, Turn]) -> None:
-    sql = """SELECT prompt_number, type, ended_turn, iif(type = 'compaction', content, closing),
+    sql = """SELECT prompt_number, type, ended_turn,
+                    CASE type WHEN 'compaction' THEN content ELSE closing END,
                     id, key, at, branch, reversed, length(content)
              FROM replies WHERE session_id = ? ORDER BY at, key"""
     for number, type_, ended_turn, text, *columns in db.execute(sql, (session,)):

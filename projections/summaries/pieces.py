@@ -127,7 +127,7 @@ def _is_another_change(piece: Piece, turn: Turn) -> bool:
 def _asks_something(turn: Turn) -> bool:
     """In any language, what comes of a brief request repeats its words, and not those of assent."""
     request = turn.request
-    if not request.title:
+    if not (request.title and (request.topics or request.command)):
         return False
     if request.words > _FEW_WORDS or request.is_order or request.command:
         return True

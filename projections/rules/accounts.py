@@ -24,14 +24,15 @@ _ROUTINE = stemmed(
 )
 _ON_CHECKS = re.compile(
     r".{0,60}\b(?:tests?|builds?|lint\w*|typecheck|checks?|vet|verification|suites?)\b.{0,50}"
-    r"\b(?:pass|succe|clean|green)|.*\b(?:pre-?existing|diagnostics?|language server|unstaged)\b",
+    r"\b(?:pass|succe|clean|green)|.*\b(?:pre-?existing|diagnostics?|language server|unstaged)\b"
+    r"|.{0,60}\bimports?\W*$",
     re.IGNORECASE,
 )
 _REPORTS = re.compile(
     r"(?:\A|[:—–] |\bI(?:'ve| have)? (?:\w+ly |also )?|\b(?:been|is|are|was|were) )(?:add|fix|remov"
     r"|delet|creat|updat|chang|renam|mov|replac|implement|refactor|extract|migrat|switch|rework"
     r"|reduc|increas|convert|wir|enabl|disabl|simplifi|consolidat|appli|bump|upgrad|restor)ed\b"
-    r"|\bnow \w|\bno longer\b|\b(?:re)?(?:wrote|written)\b|\Athe fix\b|\Anew\b| → ",
+    r"|\bnow \w|\bno longer\b|\b(?:re)?(?:wrote|written)\b|\Athe fix (?!is in)|\Anew\b| → ",
     re.IGNORECASE,
 )
 _SAYS_COMPLETE = re.compile(r"\b(?:completed?|implemented|finished|applied|fixed|done)\b", re.I)
@@ -39,7 +40,8 @@ _ANNOUNCES = re.compile(
     r"(?:(?:and|so|but|now|first|next|then),? )*+(?:let me|let's|i'll|i will|i'm going to|i plan to"
     r"|i need to|i should|i can|i could|i want to|we'll need|now i\b|please|feel free|tell me"
     r"|want me|you can|you should|you'll|try|if you|when you|once you|ready (?:to|for|when)|waiting"
-    r"|say the word|happy to|to (?:test|verify|try|use)\b|run `|navigate|click|go to|refresh\b"
+    r"|say the word|happy to|to (?:test|verify|try|use)\b|reply with|run `|navigate|click|go to"
+    r"|refresh\b"
     r"|here(?:'s| is| are)\b|below\b|this is what|(?:my )?apologi|sorry|summary of"
     r"|i(?:'ve| have)? (?:now )?(?:read|reviewed|got|gathered|looked|see|understand)\b"
     r"|i (?:now )?have (?:a|all|enough|the|everything|what)\b"
@@ -100,6 +102,10 @@ def accounts(lines: Sequence[Line]) -> tuple[str, str]:
     if reporting and reporting[0].is_item:  # the list is the report, from its first item
         start = len(passages) - len(reporting)
         reporting = list(dropwhile(lambda each: not each.is_item, passages[:start])) + reporting
+    elif reporting:
+        said = reporting[0].said
+        start = next(n for n, each in enumerate(said) if _REPORTS.search(each))
+        reporting[0] = reporting[0]._replace(said=said[0 if leans_back(said[start]) else start :])
     first, report = _account(passages), _account(reporting, in_outline=True)
     return first, "" if report == first else report
 

@@ -57,13 +57,18 @@ _PROBLEMS = re.compile(
 _TASK_FAILED = re.compile(
     r"\[([\w:-]{1,40})\] ERROR task failed|\*\*\* \[(?:\S{1,80} )?(\S{1,40})\]"
 )
+_GAVE_UP = re.compile(
+    r"ERROR task|\*\*\* \[|exited with code [1-9]|\nExit status [1-9]|ELIFECYCLE|ERR_PNPM_|npm ERR!"
+    r"|BUILD FAIL|could not compile"
+)
+_COMPILER = re.compile(r"error TS\d|\nFound [1-9]\d* errors?|\n✖ [1-9]|\n\S+:\d+:\d+: ")
 _SPEAKS_FOR_ITSELF = re.compile(r"[\w.]+(?<!Assertion)Error\b|panic")
 _NO_TESTS = TestRun("", [], failed=False)
 
 
 class Verdict(NamedTuple):
     kinds: list[str]  # all that passed, or the one that failed
-    passed: bool
+    passed: bool | None  # None where the output leaves it open
     tests: TestRun = _NO_TESTS
     problems: int = 0  # that a compiler or linter reported
 
@@ -99,6 +104,8 @@ def read_checks(
     commands: Sequence[Command], ran: str, output: str, *, exited_well: bool
 ) -> Reading:
     kinds, passed, tests, problems = _verdict(commands, output, exited_well=exited_well)
+    if passed is None:
+        return Reading(note("Ran tests: the result isn't shown", ran), LOOK)
     if passed:
         return _passed(kinds, tests, ran)
     if tests.failing or (tests.failed and not problems):
@@ -121,9 +128,11 @@ def _verdict(commands: Sequence[Command], output: str, *, exited_well: bool) -> 
         return Verdict(["tests"], passed=False, tests=run, problems=len(DIAGNOSTIC.findall(output)))
     suspect = kinds != ["tests"] or not run.counts
     problems = _problems(output) if suspect else 0
-    gave_up = "ERROR task" in output or "*** [" in output
-    if exited_well and not (problems or gave_up or (not run.counts and stated_error(output))):
-        return Verdict(kinds, passed=True, tests=run)
+    if exited_well and not _GAVE_UP.search(output):
+        if not (problems or (not run.counts and stated_error(output))):
+            return Verdict(kinds, passed=True, tests=run)
+        if "tests" in kinds and not run.counts and not _COMPILER.search(output):
+            return Verdict(kinds, passed=None)  # tests that pass also log errors
     return Verdict([_culprit(kinds, output, run)], passed=False, problems=problems)
 
 
@@ -164,11 +173,11 @@ def _failed_tests(run: TestRun, output: str, ran: str) -> Reading:
     title = f"Ran tests: {run.counts or 'failed'}"
     named = fitting(run.failing, 88 - len(title))
     error = clipped(go_complaint(output), 200) or (
-        error_in(output) if not run.failing else stated_error(output)
+        stated_error(output) if run.counts else error_in(output)
     )
     if run.failing:
         title += f" ({', '.join(run.failing[:named])}{', …' * (named < len(run.failing))})"
-    elif error:
+    elif error and not run.counts:
         title = f"Tests failed: {error}"
     others = run.failing[named if len(title) <= 100 else 0 :]
     facts = [f"Also failing: {listed(others, 300)}" if others else "", ran]

@@ -34,8 +34,7 @@ _STATES_ONE = re.compile(
     r"|(?:(?:we|i)(?:'ve| have)? )?dropped .+ in favou?r of "
     r"|(?:i|we) (?:used|kept|picked|left) .{3,100} (?:instead of|rather than) "
     r"|(?:[\w ]{3,30}: )?used .{3,100} (?:instead of|rather than) .+ (?:because|since) "
-    r"|(?:i|we) (?:deliberately|intentionally) "
-    r"|.{3,80} (?:is|are) (?:deliberately|intentionally) .{30})",
+    r"|(?:i|we) (?:deliberately|intentionally) )",
     re.IGNORECASE,
 )
 _ORDERS_ONE = re.compile(
@@ -53,7 +52,7 @@ _OVERTURNS = re.compile(
 )
 _UNSETTLED = re.compile(
     r"\b(?:if|unless|maybe|perhaps|probably|might|whether|i'd|i propose|i recommend|i suggest|tbd"
-    r"|your call|open question)\b|\?|:$",
+    r"|your call|open question|vs|versus)\b|\?|:$",
     re.IGNORECASE,
 )
 _LABEL = re.compile(
@@ -62,7 +61,10 @@ _LABEL = re.compile(
     r"(?: (?:in|from) (?:the )?\w+| \([^()]*\))?\W*",
     re.IGNORECASE,
 )
-_REASONS = re.compile(r".{12} (?:instead of|rather than) .+ (?:because|since|to avoid|so that) ")
+_REASONS = re.compile(
+    r".{12} (?:instead of|rather than) .+ (?:because|since|to avoid|so that) "
+    r"|.{3} (?:is|are|was|were) (?:deliberately|intentionally) .{30}"
+)
 _OPTION = re.compile(
     r"\W*(?:option|approach|alternative) ([A-E1-5])\b[^:—–.-]{0,20}[:—–.-]+ *(\S.+)", re.I
 )
@@ -71,6 +73,9 @@ _PICKS = re.compile(
     r"\W*(?:(?:ok|okay|yes|yeah|please|let'?s|lets|i'll|we'll|go|going|with|for|do|use|take|try"
     r"|implement|proceed|i prefer|option|approach)\b\W+)*([A-E1-5])(?:[.,!]| please|\s*$)(?!.*\?)",
     re.IGNORECASE,
+)
+_ONLY_REMARKS = re.compile(
+    r"\Aopen\b|\b(?:unchanged|already|still works|compatible)\b", re.IGNORECASE
 )
 _WEIGHS = re.compile(r"\A[^:`]{3,40}: | [-–—] |\b(?:instead of|rather than|because|since|not|so)\b")
 # Words that point at a choice without naming it, or that concern only the course of the session.
@@ -142,11 +147,16 @@ def options_in(lines: Iterable[Line]) -> tuple[str, ...]:
     )
 
 
-def picked(prompt: str, options: Sequence[str]) -> Choice | None:
-    """The option that a prompt such as "go with B" takes, with those that it turns down."""
+def picked(options: Sequence[str], prompt: str, report: str) -> Choice | None:
+    """The option that a prompt such as "go with B" takes, or that a report of work names."""
+    if not options:
+        return None
     names = dict(option.split(" ", 1) for option in options)
     found = _PICKS.match(prompt[:200])
-    if not found or len(names) < 2 or not (chosen := names.pop(found[1].upper(), "")):
+    cores = {key: topics(name.partition(" (")[0]) - _EMPTY for key, name in names.items()}
+    followed = [key for key, core in cores.items() if core and core <= topics(report)]
+    key = found[1].upper() if found else followed[0] if len(followed) == 1 else ""
+    if len(names) < 2 or not (chosen := names.pop(key, "")):
         return None
     rejected = "; ".join(names.values())
     return Choice(f"{as_sentence(chosen)} Chosen over: {rejected}.", "", chosen, rejected)
@@ -223,7 +233,7 @@ def _is_settled(text: str) -> bool:
 
 def _stands_alone(item: str) -> bool:
     """A list of decisions also has mere details, which name no subject, reason or alternative."""
-    return length(item) > 6 and bool(_WEIGHS.search(item)) and not item.lower().startswith("open")
+    return length(item) > 6 and bool(_WEIGHS.search(item)) and not _ONLY_REMARKS.search(item)
 
 
 def _names_a_choice(sentence: str) -> bool:

@@ -27,7 +27,7 @@ _COMPLAINT = re.compile(
 )
 _VAGUE = re.compile(
     r"(?:\[[^\]]*\]|make(?:\[\d+\])?: \*+ |FAIL\s\S+\s(?:\[\w+ failed\]|[\d.]+s)"
-    r"|.{0,30}run with --verbose.*|[\W\d]|(?:errors?|fatal|fail"
+    r"|script \S+|.{0,30}run with --verbose.*|[\W\d]|(?:errors?|fatal|fail"
     r"|failed|failure|task|tests?|exit|exited|exitcode|status|code|with|command|process|completed"
     r"|job|found|build|elifecycle|assertionerror|assert|false|true|none|non|zero|unknown|an"
     r"|occurred|message|not)\b)*+",

@@ -9,9 +9,12 @@ from memlog.projections.rules.reading import TITLE_LENGTH
 
 _DRIVE = re.compile(r"[A-Za-z]:[\\/]|\\\\\w")
 _WORKTREE = re.compile(r"\A\.claude/worktrees/[^/]+(?:/|\Z)")
-_PLAN = re.compile(r"(?:(?:^|/)plans/[^/]+|(?:^|[-_/.])plan(?:[-_.][^/]*)?)\.md$", re.IGNORECASE)
+_PLAN = re.compile(
+    r"(?:(?:^|/)plans/[^/]+|(?:^|[-_/.])plan|(?:^|/)plan[-_][^/]*)\.md$", re.IGNORECASE
+)
 _SCRATCH = re.compile(
-    r"(?:/private)?/(?:tmp|dev|var/folders)/|(?:[/~]|[A-Za-z]:).*/(?:\.claude|\.codex|\.gemini"
+    r"(?:/private)?/(?:tmp|dev|var/folders)/|(?:[/~]|[A-Za-z]:).*/(?:\.claude|\.codex|\.copilot"
+    r"|\.gemini"
     r"|Temp)/"
 )
 
@@ -29,11 +32,12 @@ def relative(path: str, place: Place | None, folder: str = "") -> str:
     if on_windows:
         path, root = path.replace("\\", "/"), root.replace("\\", "/")
     path = posixpath.normpath(path)
+    ignores_case = on_windows or root.startswith(("/Users/", "/Volumes/"))
     main_tree = root.partition("/.claude/worktrees/")[0]
     for top in (root, main_tree) if root else ():
         prefix = top.rstrip("/") + "/"
         head = f"{path}/"[: len(prefix)]
-        if head == prefix or (on_windows and head.lower() == prefix.lower()):
+        if head == prefix or (ignores_case and head.lower() == prefix.lower()):
             path = path[len(prefix) :]
             break
     return _WORKTREE.sub("", path) or "."

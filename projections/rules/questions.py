@@ -20,12 +20,18 @@ _LEAVES_IT_OPEN = re.compile(
 )
 # About how the session goes on, or about what the user sees, and not about the project.
 _OF_THE_MOMENT = re.compile(
-    r"\b(?:(?:want|like) me to|(?:should|shall|can|may) i\b|i want to|i'd like to|ready (?:to|for)"
-    r"|proceed|move on|next (?:area|step|question|topic)|what(?:'s)? next|more questions|discuss"
-    r"|(?:are|do|did|can) you (?:see|seeing|get|getting|mean|have)|approve|looks? (?:good|right))",
+    r"\b(?:(?:want|like) me to|what (?:would you like|do you want) to do|(?:should|shall|can"
+    r"|may) i\b|i want to|i'd like to|ready (?:to|for)"
+    r"|to proceed|we proceed|move on|next (?:area|step|question|topic)|what(?:'s)? next"
+    r"|more questions|discuss"
+    r"|(?:are|do|did) you (?:see|seeing|get|getting|mean|have)|can you|approve\b|looks? (?:good"
+    r"|right))",
     re.IGNORECASE,
 )
-_STAGING = re.compile(r"\b(?:phas(?:es?|ing)|PRs?|commits)\b", re.IGNORECASE)
+_STAGING = re.compile(
+    r"\b(?:phases? \d|(?:\d|one|single|separate) (?:phases?|PRs?|commits?))\b", re.IGNORECASE
+)
+_LONG_ANSWER = 25  # words, beyond which it is a discussion
 _BRIEF = 210  # characters of a question that is quoted as it stands
 
 
@@ -68,9 +74,9 @@ def _chosen(answer: object) -> str:
 
 
 def _choice(asked: _Question, answer: str) -> Choice | None:
-    if not answer or answer.endswith("…") or _LEAVES_IT_OPEN.match(answer):
+    if not answer or length(answer) > _LONG_ANSWER or _LEAVES_IT_OPEN.match(answer):
         return None
-    if _OF_THE_MOMENT.search(asked.question[:1000]) or _STAGING.search(f"{asked.header} {answer}"):
+    if _OF_THE_MOMENT.search(asked.question[:1000]) or _STAGING.search(answer):
         return None
     described = (each.description for each in asked.options if _chosen(each.label) == answer)
     reason = whole(map(as_sentence, sentences(next(described, ""))), 140)

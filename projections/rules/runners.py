@@ -1,4 +1,4 @@
-"""What a test runner's output says: pytest, unittest, jest, vitest, mocha, go test and cargo."""
+"""What a test runner's output says."""
 
 import re
 from collections import Counter
@@ -9,8 +9,17 @@ from memlog.text import counted
 
 _SUMMARY = re.compile(
     r"\n[= ]*+(?:Tests:? +|test result: \w+\. |Summary [^\n]{0,40} run: )?"
-    r"(\d+ (?:passed|failed|passing|failing|skipped|errors? in|tests?, \d)[^\n]*)"
+    r"(\d+ (?:passed|failed|passing|failing|skipped|errors? in)[^\n]*)"
 )
+# Bun, Node, Deno, RSpec, Minitest, ExUnit, Maven, .NET and PHPUnit, each in a line of its own.
+_OTHER_SUMMARY = re.compile(
+    r"^(?: *\d+ (?:pass|fail|skip)$|[#ℹ] (?:pass|fail|skipped) \d+$|(?:ok|FAILED) \| \d+ passed.*"
+    r"|(?:\d+ doctests?, )?\d+ (?:examples?|runs?|tests?), .*failures?\b.*|OK \(\d+ tests?.*"
+    r"|(?:\[\w+\] )?Tests run: [^\n-]*\d$|(?:Passed|Failed)! .*|Tests: \d+, Assertions.*)",
+    re.MULTILINE,
+)
+_LABELLED = re.compile(r"(?P<count>\d+) (?P<label>[a-z]+)")
+_LABEL_FIRST = re.compile(r"(?P<label>[a-z]+)(?: run)?:? +(?P<count>\d+)")
 _COUNT = re.compile(r"(\d+) (pass|fail|error|skip|ignored)")
 _WORDS = {"pass": "passed", "fail": "failed", "error": "failed"}
 _UNITTEST = re.compile(r"\nRan (\d+) tests? in [^\n]*\s+(?:OK|FAILED)([^\n]*)")
@@ -23,11 +32,11 @@ _FAILING = re.compile(
     r"|(?:FAIL|ERROR): (\w+) \("  # unittest
     r"|● (?!Console)(?:[^\n›]++› )*+([^\n]+)"  # jest
     r"|FAIL +\S+ > (?:[^\n>]++> )*+([^\n]+)"  # vitest
-    r"|[✕×] (?:[^\n>]++> )*+([^\n]+)"
+    r"|(?:[✕×]|\(fail\)) (?:[^\n>]++> )*+([^\n]++)(?<!\.)"  # and bun
     r"|test (\S+) \.\.\. FAILED|---- (\S+) stdout)"  # cargo
 )
 _PYTEST_VERBOSE = re.compile(r"::(\w+)(?:\[[^\]\n]{0,200}\])? FAILED")
-_DURATION = re.compile(r" \(?\d+ ?ms\)?$")
+_DURATION = re.compile(r" [(\[]?[\d.]+ ?ms[)\]]?$")
 _GO_BROKEN = re.compile(r"\nFAIL\t(\S+)")
 _GO_MESSAGE = re.compile(r"\n +\w+_test\.go:\d+: +(\S[^\n]*)")
 
@@ -71,7 +80,9 @@ def go_complaint(output: str) -> str:
 
 def _counts(text: str) -> Counter[str]:
     counts: Counter[str] = Counter()
-    for summary in _SUMMARY.findall(text):
+    for summary in _OTHER_SUMMARY.findall(text):
+        counts += _counted(summary[:200].lower())
+    for summary in () if counts else _SUMMARY.findall(text):
         for number, word in _COUNT.findall(summary[:200]):
             counts[_WORDS.get(word, "skipped")] += int(number[:9])
     for ran, verdict in _UNITTEST.findall(text):
@@ -82,8 +93,19 @@ def _counts(text: str) -> Counter[str]:
     return counts
 
 
+def _counted(summary: str) -> Counter[str]:
+    pattern = _LABEL_FIRST if ":" in summary or summary[0] in "#ℹ" else _LABELLED
+    said = Counter[str]()
+    for found in pattern.finditer(summary):
+        said[found["label"][:3]] += int(found["count"][:9])
+    failed, skipped = said["fai"] + said["err"], said["ski"] + said["pen"]
+    ran = said["exa"] + said["run"] + said["tes"] + said["doc"]
+    passed = said["pas"] or max(ran - failed - skipped, 0)
+    return Counter(passed=passed, failed=failed, skipped=skipped)
+
+
 def _failing(text: str) -> list[str]:
-    if not any(mark in text for mark in ("FAIL", "ERROR", "___", "●", "✕", "×")):
+    if not any(mark in text for mark in ("FAIL", "ERROR", "___", "●", "✕", "×", "(fail)")):
         return []
     names = []
     for found in _FAILING.finditer(text):

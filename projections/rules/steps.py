@@ -64,6 +64,8 @@ def same_step(first: str, second: str) -> bool:
         briefer, fuller, first, second = fuller, briefer, second, first
     if not briefer.all:
         return first.casefold() == second.casefold()
+    if len(briefer.name) > 1 and briefer.name == fuller.name != briefer.all:
+        return True  # one name, explained in two ways
     if not briefer.all <= fuller.all or _are_opposed(briefer, fuller):
         return False
     if briefer.all == fuller.all:

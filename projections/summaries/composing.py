@@ -204,7 +204,7 @@ def _main(described: Sequence[tuple[Piece, Work]]) -> Work | None:
     weights = [
         (
             min(sum(piece.changed.values()), 30)
-            + 5 * len(work.commits)
+            + 5 * len((*work.commits, *work.pull_requests))
             + 2 * bool(work.outcome)
             + 2,
             work,

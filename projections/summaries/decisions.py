@@ -64,8 +64,8 @@ def of_session(db: sqlite3.Connection, session_id: str) -> list[Decision]:
 def rows_for(piece: Piece, work: Work) -> Iterator[dict[str, Any]]:
     """With the reports of work that are decisions only if they overturn one."""
     is_drafting = any(turn.request.wants_draft for turn in piece.turns)
-    for before, turn in zip([None, *piece.turns], piece.turns, strict=False):
-        options = before.closing.options if before else ()
+    options: Sequence[str] = ()
+    for turn in piece.unchallenged:
         for source, made, reported in _sources(turn, options, is_drafting=is_drafting):
             overturning = [choices.parts_of(text) for text in reported if choices.overturns(text)]
             for position, choice in enumerate(dict.fromkeys([*made, *overturning])):
@@ -76,6 +76,8 @@ def rows_for(piece: Piece, work: Work) -> Iterator[dict[str, Any]]:
                     "stated": is_stated,
                     "reversed": is_stated and not isinstance(source, Turn) and source.reversed,
                 }
+        is_spent = turn.changed or choices.picked(options, turn.prompt, "")
+        options = turn.closing.options or (() if is_spent else options)
 
 
 def retractions(work: Work, answers: Iterable[Amendment]) -> Iterator[dict[str, Any]]:
@@ -131,6 +133,8 @@ def _with_a_subject(choice: Choice, work: Work) -> Choice:
     """One that names none is about the work in which it was made."""
     if choice.subject or choice.rejected or len(work.title) > 80 or work.title in choice.text:
         return choice
+    if work.title.startswith("/"):
+        return choice
     return choice._replace(text=f"{choice.text} (For “{work.title}”)")
 
 
@@ -164,7 +168,7 @@ def _sources(
     turn: Turn, options: Sequence[str], *, is_drafting: bool
 ) -> Iterator[tuple[Turn | Reply | Call, list[Choice], Iterable[str]]]:
     """Each record with the decisions that it states, and what it reports to be done."""
-    picked = choices.picked(turn.prompt, options) if options else None
+    picked = choices.picked(options, turn.prompt, turn.account if turn.changed else "")
     yield turn, [picked] if picked else list(map(choices.parts_of, turn.request.decisions)), ()
     for call in turn.calls:
         yield call, _decided_in(call), [commit.subject for commit in call.commits]

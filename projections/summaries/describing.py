@@ -291,15 +291,22 @@ def _failures(piece: Piece) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*dead_ends, *reversed(errors.values())]))[:_FAILURES]
 
 
+def still_fails(call: Call, turns: Sequence[Turn]) -> bool:
+    """Whether nothing that followed a failed check puts its result in doubt."""
+    later = [turn for turn in turns if turn.last_at >= call.at]
+    return not is_a_slip(call.error) and not any(
+        turn.changed_at > call.at
+        or any(reply.at > call.at and reply.closing.excuses for reply in turn.closings)
+        or any(each.commits and each.at > call.at for each in turn.calls)
+        for turn in later
+    )
+
+
 def _last_check(piece: Piece) -> Check | None:
-    """One that fails comes first. Once files have changed, nobody knows if it still does."""
-    changed_at = max(turn.changed_at for turn in piece.turns)
+    """One that fails comes first."""
     runs = last_runs(piece.calls)
-    known = [
-        kind
-        for kind in CHECKS
-        if kind in runs and (runs[kind].passed or runs[kind].at >= changed_at)
-    ]
+    ran = [kind for kind in CHECKS if kind in runs]
+    known = [kind for kind in ran if runs[kind].passed or still_fails(runs[kind], piece.turns)]
     if not known:
         return None
     kind = min(known, key=lambda kind: runs[kind].passed)

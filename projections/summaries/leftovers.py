@@ -2,17 +2,17 @@
 
 import json
 import re
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from msgspec.structs import replace
 
-from memlog.projections.rules.failures import is_a_slip
 from memlog.projections.rules.paths import file_name, is_a_plan
 from memlog.projections.rules.steps import chore_in, resembles
 from memlog.projections.rules.wording import listed
 from memlog.projections.summaries import steps
-from memlog.projections.summaries.describing import CHECKS, last_runs, ticked_off
+from memlog.projections.summaries.describing import CHECKS, last_runs, still_fails, ticked_off
 from memlog.projections.summaries.material import Amendment, Call, Reply, Turn
 from memlog.projections.summaries.pieces import Piece
 from memlog.projections.summaries.steps import Step
@@ -20,6 +20,7 @@ from memlog.projections.summaries.work import Evidence, Sequel, Work
 from memlog.text import one_line
 
 _MOST = 24
+_OVERTAKEN = 6  # turns of work, after which a step that none of them names is out of date
 _MARKDOWN_FILE = re.compile(r"[\w./-]+\.md\b")
 _FAILS = {"tests": "A test", "types": "The type check", "build": "The build", "lint": "Lint"}
 
@@ -55,6 +56,10 @@ def left_open(
     """`written` are the steps that a model or another tool saw at the time `since`."""
     planned = list(_planned(described))
     said = [step for piece, work in reversed(described) for step in _said(piece, work, sequels)]
+    worked = [
+        turn.at for piece, _ in described for turn in piece.turns if turn.changed or turn.ships
+    ]
+    said = [step for step in said if len(worked) - bisect(worked, step.at) < _OVERTAKEN]
     # One that the rules found too keeps their id, so that its tick outlasts the model's answer.
     kept = [s for s in said if s.at > since or any(resembles(s.text, w.text) for w in written)]
     added = [w for w in written if not any(resembles(w.text, s.text) for s in (*planned, *kept))]
@@ -184,20 +189,12 @@ def _unbegun(described: Sequence[tuple[Piece, Work]]) -> Iterator[Step]:
 
 
 def _failing(described: Sequence[tuple[Piece, Work]]) -> Iterator[Step]:
-    """Checks whose last run failed for a reason that it names, with no change made since."""
-    turns = [(turn, work) for piece, work in described for turn in piece.turns]
-    changed_at = max((turn.changed_at for turn, _ in turns), default=0)
-    places = {turn.number: (turn, work) for turn, work in turns}
-    for kind, call in last_runs(call for turn, _ in turns for call in turn.calls).items():
-        turn, work = places[call.prompt_number]
+    """Checks whose last run failed for a reason that it names."""
+    works = {turn.number: work for piece, work in described for turn in piece.turns}
+    turns = [turn for piece, _ in described for turn in piece.turns]
+    for kind, call in last_runs(call for turn in turns for call in turn.calls).items():
         failing = call.details.failing
-        if call.passed or call.at < changed_at or not (failing or call.error):
-            continue
-        if is_a_slip(call.error) or (turn.closing.excuses and turn.closings[-1].at > call.at):
-            continue
-        text = (
-            f"Fix the failing tests: {listed(failing, 160)}"
-            if failing
-            else f"{_FAILS[kind]} still fails: {call.error}"
-        )
-        yield replace(step_of(work, call, 1, text), awaits=kind)
+        if not call.passed and (failing or call.error) and still_fails(call, turns):
+            text = f"{_FAILS[kind]} still fails: {call.error}"
+            text = f"Fix the failing tests: {listed(failing, 160)}" if failing else text
+            yield replace(step_of(works[call.prompt_number], call, 1, text), awaits=kind)

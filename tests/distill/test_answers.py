@@ -123,3 +123,33 @@ def test_an_overlong_answer_is_cut_and_not_bought_again(box, model):
     ((title, facts),) = box.sql("SELECT title, facts FROM observations")
     assert title.startswith("A long title A")
     assert (len(title) <= 120, len(json.loads(facts)), len(model.requests)) == (True, 8, 1)
+
+
+def test_a_model_words_a_piece_of_work_and_is_shown_its_wording_while_that_goes_on(box, model):
+    piece = {"title": "Help crawlers", "outcome": "Posts are listed.", "why": "", "failures": []}
+    model.replies.append(answer() | {"work": piece})
+    script = work(model.session())
+    model.live(script)
+    assert box.sql("SELECT author, title, outcome FROM work") == [("model", *list(piece.values())[:2])]
+
+    model.live(script.prompt("continue").edit("sitemap.py").reply("Added dates to the sitemap."))
+    model.live(work(script, "cookie"))
+
+    assert [document["work"] for document in model.documents] == [None, {"title": "Help crawlers", "outcome": "Posts are listed."}, None]
+    (first, outcome), (second, _) = box.sql("SELECT title, outcome FROM work ORDER BY first_at")
+    assert (first, second) == ("Help crawlers", "Add a cookie")
+    assert "dates" in outcome
+
+
+def test_a_model_can_replace_one_of_a_replys_two_decisions(box, model):
+    reply = "We chose Redis for sessions. We chose Celery for jobs."
+    model.session().prompt("Pick the stack").reply(reply).store(box)
+
+    def without_redis(request):
+        shown = json.loads(request.body["messages"][0]["content"])["decisions"]
+        return answer(reversed=[id_ for id_, text in shown.items() if "Redis" in text])
+
+    model.replies.append(without_redis)
+    model.live(work(model.session(), "cookie"))
+
+    assert box.sql("SELECT choice, replaced FROM decisions WHERE counts") == [("Redis", 1), ("Celery", 0)]

@@ -1,6 +1,9 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from memlog.projections.rules import finishes, read_reply, read_request, same_step
+from memlog.projections.rules import finishes, read_prompt, read_reply, read_request, same_step
+from memlog.projections.rules.tickets import tickets_of_branch
 
 
 @pytest.mark.parametrize(
@@ -133,3 +136,31 @@ def test_a_statement_about_something_near_leaves_the_step_open(statement, step):
 )
 def test_two_wordings_of_one_step_are_the_same(first, second, same):
     assert same_step(first, second) == same_step(second, first) == same
+
+
+@pytest.mark.parametrize(
+    ("branch", "keys"),
+    [
+        ("fix/PAY-212-refunds", ["PAY-212"]),
+        ("ann/eng-1234-slow-feed", ["ENG-1234"]),
+        ("feat/phase-12-login", []),
+        ("fix/utf-16-names", []),
+        ("dependabot/npm/vite-5.4.2", []),
+    ],
+)
+def test_a_branch_may_name_a_ticket(branch, keys):
+    assert list(dict.fromkeys(tickets_of_branch(branch))) == keys
+
+
+def test_a_prompt_names_tickets_but_no_standards():
+    assert read_prompt("See PAY-212: SHA-256 of UTF-8, CVE-2024-1").tickets == ("PAY-212",)
+
+
+PIECES = ["", " ", "\n", "\n- ", "\n# ", "**", "`", ":", ". ", "?", "/x ", "Next steps", "We chose "]
+PIECES += ["Option A", "Implement the following plan", "Root cause", "Decisions", "好", "ok", "---"]
+
+
+@settings(max_examples=300, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
+def test_any_text_can_be_read(text):
+    assert "\n" not in read_reply(text).outcome + read_prompt(text).title

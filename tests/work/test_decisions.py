@@ -97,3 +97,22 @@ def test_the_users_own_choice_counts_but_not_one_that_only_points(project):
     script.prompt("Let's go with option 2.").reply("Ok.")
 
     assert project.decided() == ["Let's use pnpm instead of npm for installs."]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "reply"), [("go with B", "Done."), ("Do what is best", "Added a job queue.")]
+)
+def test_taking_one_of_the_agents_options_is_a_decision(project, prompt, reply):
+    script = project.session().prompt("How could exports be faster?")
+    script.reply("### Option A: Stream the rows\n\n### Option B: A job queue\n\nWhich one?")
+    script.prompt(prompt).edit("export.py").reply(reply)
+
+    assert project.decided() == ["A job queue. Chosen over: Stream the rows."]
+
+
+def test_a_special_case_replaces_nothing(project):
+    say(project, REDIS)
+    script = project.session().prompt("Speed up the tests").edit("conftest.py")
+    script.reply("Under CI, the fixture uses a dictionary instead of Redis. Removed the Redis mock.")
+
+    assert project.decided() == [REDIS]

@@ -25,7 +25,7 @@ def test_a_piece_holds_all_that_came_of_one_request(project):
     (piece,) = project.pieces(script)
 
     assert piece.title == "Customers are refunded twice, fix it"
-    assert piece.outcome.startswith("Opened PR #48: Refund only once. The cause was")
+    assert piece.outcome == "Opened PR #48: Refund only once. Refunds now carry an idempotency key."
     assert piece.why == "The cause was a retried webhook."
     assert piece.failures == ("Ran tests: 4 passed, 1 failed (test_refund)",)
     assert (piece.check.passed, piece.check.text) == (True, "Ran tests: 5 passed")
@@ -143,3 +143,12 @@ def test_correcting_a_summary_changes_only_that_part(project):
     assert project.account(script).title == "Add comments"
     assert project.box.sql(lists) == before
     assert "[]" not in before[0]
+
+
+def test_a_compactions_summary_names_work_that_no_prompt_does(project):
+    summary = "Summary:\n1. Primary Request and Intent:\n   The user wants the feed cached. More."
+    script = project.session()._record("user", summary, isCompactSummary=True)
+
+    script.prompt("continue").edit("feed.py").reply("The feed is now cached for a minute.")
+
+    assert titles(project, script) == ["The user wants the feed cached"]

@@ -119,3 +119,22 @@ def test_a_tick_holds_for_each_mention_and_can_be_taken_back(project):
     assert step.session_id == second.id
     project.box.run("forget", "--session", second.id, "--yes")
     assert (project.open(), len(project.pieces(first))) == ([], 1)
+
+
+def test_a_plan_that_was_only_written_down_is_open_until_work_follows_it(project):
+    script = project.session().prompt("Plan the billing rework")
+    plan = {"file_path": f"{script.folder}/plans/billing.md", "content": "# One ledger\n"}
+    script.call("Write", plan, {"type": "create"} | plan).reply("- Added a ledger table")
+    assert project.account(script).outcome == "Wrote “One ledger” (billing.md), and changed no code."
+    assert project.open() == ["Carry out the plan in plans/billing.md"]
+
+    project.session("feat/ledger").prompt("Los").read("plans/billing.md").edit("ledger.py")
+
+    assert project.open() == []
+
+
+def test_a_failure_that_the_agent_then_calls_a_pass_is_not_passed_on(project):
+    script = project.session().prompt("Round refunds").edit("pay.py").bash("pytest", error=FAILS)
+    script.reply("Refunds are now rounded. The one failure is pre-existing.")
+
+    assert (project.open(), project.pieces(script)[0].check) == ([], None)

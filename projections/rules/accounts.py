@@ -46,7 +46,7 @@ _ANNOUNCES = re.compile(
     r"|i(?:'ve| have)? (?:now )?(?:read|reviewed|got|gathered|looked|see|understand)\b"
     r"|i (?:now )?have (?:a|all|enough|the|everything|what)\b"
     r"|based on (?:my|the|your)\b[^,]*(?:$|, here)|before (?:i|we)\b)"
-    r"|now (?:update|add|fix|run|check|create|remove|for)\b|\(",
+    r"|now (?:update|add|fix|run|check|create|remove|for|\w+ing)\b|\(|.{0,100}, let me ",
     re.IGNORECASE,
 )
 _GOES_ON = re.compile(
@@ -98,16 +98,20 @@ def accounts(lines: Sequence[Line]) -> tuple[str, str]:
     An agent that has just run a command often opens with a remark on that, and then reports.
     """
     passages = list(_passages(lines))
-    reporting = list(dropwhile(lambda each: not any(map(_REPORTS.search, each.said)), passages))
+    reporting = list(dropwhile(lambda each: not any(map(reports_a_change, each.said)), passages))
     if reporting and reporting[0].is_item:  # the list is the report, from its first item
         start = len(passages) - len(reporting)
         reporting = list(dropwhile(lambda each: not each.is_item, passages[:start])) + reporting
     elif reporting:
         said = reporting[0].said
-        start = next(n for n, each in enumerate(said) if _REPORTS.search(each))
+        start = next(n for n, each in enumerate(said) if reports_a_change(each))
         reporting[0] = reporting[0]._replace(said=said[0 if leans_back(said[start]) else start :])
     first, report = _account(passages), _account(reporting, in_outline=True)
     return first, "" if report == first else report
+
+
+def reports_a_change(sentence: str) -> bool:
+    return bool(_REPORTS.search(sentence))
 
 
 def gist(markdown: str) -> str:

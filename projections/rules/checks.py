@@ -94,7 +94,7 @@ def kind_of(command: Command) -> str:
     if program == "make" and not operands:
         return "build"
     where = command.option("-C", "--filter", "--prefix", "-w", "--workspace", "-f")
-    tasks = [word for word in operands if word != where and (word != "run" or program == "go")]
+    tasks = [word for word in operands if word not in (where, "exec", "run" * (program != "go"))]
     if tasks[:1] == ["check"] and program == "cargo":
         return "build"
     return (_TOOLS.get(tasks[0]) or _kind_of_task(tasks[0])) if tasks else ""

@@ -47,7 +47,7 @@ _OVERTURNS = re.compile(
     r"(?:\w+(?:\(.*\))?!?: |(?:i|we)(?:'ve| have)? )?(?:replaced? .+ with |(?:removed?"
     r"|drop(?:ped)?)"
     r" .{3,40}$|(?:switch(?:ed)?|migrated?|moved?|changed?) .*from .+ to )"
-    r"|.+ instead of |.*\bno longer us(?:es?|ing) ",
+    r"|.*\bno longer us(?:es?|ing) ",
     re.IGNORECASE,
 )
 _UNSETTLED = re.compile(
@@ -169,8 +169,11 @@ def names_a_choice(title: str) -> bool:
 
 def overturns(statement: str) -> bool:
     """Whether a report of work, such as a commit's subject, puts one thing in another's place."""
-    return (
-        len(statement) < _LONGEST and bool(_OVERTURNS.match(statement)) and _is_settled(statement)
+    if len(statement) > _LONGEST or not _is_settled(statement):
+        return False
+    # "Instead of" also describes a special case, so it must say what it is about.
+    return bool(
+        _OVERTURNS.match(statement) or (" instead of " in statement and parts_of(statement).subject)
     )
 
 
@@ -205,13 +208,13 @@ def is_on_the_same_subject(later: Choice, earlier: Choice) -> bool:
     return bool(one) and (one == other or (len(one) > 1 and share(other, one) >= 2 / 3))
 
 
-def rejects(later: Choice, earlier: Choice) -> bool:
+def rejects(later: Choice, earlier: Choice, *, is_stated: bool) -> bool:
     """Whether the later one turns down just what the earlier one chose."""
     rejected, chosen = topics(later.rejected) - _EMPTY, topics(earlier.chosen) - _EMPTY
     if not rejected & chosen or agrees(later, earlier):
         return False
-    unrelated = rejected - chosen - topics(earlier.subject)  # "the Redis test helper" isn't Redis
-    if len(unrelated) > (chosen <= rejected):
+    unrelated = rejected - chosen - topics(earlier.subject)  # "the Redis mock" isn't Redis
+    if len(unrelated) > (is_stated and chosen <= rejected):
         return False
     if not later.subject:
         return len(chosen) <= 4  # a long sentence may mention it in passing

@@ -22,7 +22,8 @@ _ASSENT = (
     r"|very nice|all good|makes sense|(?:sounds|looks) good|next|finally|question|beautiful)"
 )
 _OPENER = re.compile(
-    rf"(?:{_ASSENT}[,.!:]+ +|(?:please|ok|okay|now|so|and|question|(?:can|could|would) you|let'?s"
+    rf"(?:{_ASSENT}[,.!:]+ +|(?:hey|hi) \w+, |(?:please|ok|okay|now|so|and|question|(?:can|could"
+    r"|would) you|let'?s"
     r"|i(?: want| need|'d like| would like)(?: you)? to|we (?:need|have) to) +)++",
     re.IGNORECASE,
 )
@@ -115,7 +116,7 @@ def read_prompt(prompt: str) -> Request:
     # In a long prompt, what follows the opening is mostly somebody else's words.
     own = typed if len(prompt) < 1000 else typed[:1]
     said = said_in(own)
-    told = [each.rstrip(":") for line in typed[:4] for each in sentences(_shortened(line.text))]
+    told = [each.rstrip(":\\") for line in typed[:4] for each in sentences(_shortened(line.text))]
     opening = " ".join(told) or _shortened(text[:400])
     about = frozenset(word for word in topics(opening) if not word.isdigit())
     title, is_whole = _title(told or [opening]) if about - _ASSENTING else ("", False)
@@ -123,7 +124,7 @@ def read_prompt(prompt: str) -> Request:
         title = ""
     elif command and (title or topics(command[1]) - _GOING_ON):
         name = capitalised(re.sub("[-_]", " ", command[1]))
-        title = f"{name}: {title}" if title else f"/{command[1]}"
+        title = f"{name}: {title or opening}" if title or opening else f"/{command[1]}"
     core = _without_opener(opening)
     refers_back = bool(_REFERS_BACK.match(core[:300])) and not command
     return Request(
@@ -160,7 +161,7 @@ def _plan_in(prompt: str) -> Plan | None:
 def _is_typed(line: str) -> bool:
     text = _shortened(line[:200])
     letters = sum(each.isalpha() or each in " ,.'`-" for each in text)
-    return letters >= 0.8 * len(text) > 0 and not _PASTED.match(text)
+    return letters >= 0.8 * len(text) > 0 and not (_PASTED.match(text) or text.endswith(("{", ";")))
 
 
 def _shortened(text: str) -> str:
@@ -188,4 +189,4 @@ def _title(said: list[str]) -> tuple[str, bool]:
         title = whole([as_sentence(asking[0])], _TITLE)
     if not title or len(title) > _TITLE + 60:
         return clipped(capitalised(first), _TITLE + 40), False
-    return title.rstrip(".:, "), True
+    return title.rstrip(".:, ?" if is_order(title) and "?" not in title[:-1] else ".:, "), True

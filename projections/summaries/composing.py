@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 import msgspec
@@ -11,10 +12,12 @@ from msgspec.structs import asdict, replace
 from memlog import clock
 from memlog.events import Summary, WorkWording
 from memlog.projections.rules import pull_requests, same_step
+from memlog.projections.rules.accounts import reports_a_change
 from memlog.projections.rules.prose import sentences
 from memlog.projections.rules.wording import listed, whole
 from memlog.projections.rules.words import is_order
 from memlog.projections.summaries import decisions, leftovers
+from memlog.projections.summaries.corrections import Correction, entry_for
 from memlog.projections.summaries.describing import describe, merged_requests
 from memlog.projections.summaries.material import Amendment, amendments_of, turns_of
 from memlog.projections.summaries.pieces import Piece, pieces_of
@@ -42,7 +45,7 @@ class Written(NamedTuple):
     summary: Summary
 
 
-def compose(db: sqlite3.Connection, session: sqlite3.Row, corrected: Mapping[str, str]) -> Composed:
+def compose(db: sqlite3.Connection, session: sqlite3.Row, correction: Correction) -> Composed:
     """Where a model or another tool has summarised it, the rules add only what came after."""
     session_id = session["sdk_session_id"]
     turns = turns_of(db, session_id)
@@ -62,6 +65,10 @@ def compose(db: sqlite3.Connection, session: sqlite3.Row, corrected: Mapping[str
         (piece, _reworded(piece, describe(piece, session["summary_id"], common), wordings))
         for piece in pieces_of(turns)
     ]
+    if correction.at:
+        main = _main([each for each in described if each[1].first_at <= correction.at])
+        corrected = correction.of_works([work for _, work in described], main)
+        described = list(zip((piece for piece, _ in described), corrected, strict=True))
     closed = amendments_of(db, session_id, "finished")
     sequels = [
         Sequel(w.id, w.branch, w.pull_requests, leftovers.evidence_in(piece, w, closed))
@@ -77,22 +84,24 @@ def compose(db: sqlite3.Connection, session: sqlite3.Row, corrected: Mapping[str
 
     summary, outcome = _summary(described, decided, written)
     summary = replace(summary, next_steps=tuple(s.text for s in steps if s.state == "open"))
-    summary = _corrected(summary, corrected)
+    summary = correction.of_summary(summary, works)
     facts = {
         "commits": tuple(commit for work in works for commit in work.commits),
         "pull_requests": merged_requests(each for work in works for each in work.pull_requests),
         "tickets": tuple(dict.fromkeys(key for work in works for key in work.tickets)),
     }
-    earlier = [] if corrected else _beyond(summary, map(_summary_in, imported))
+    earlier = [] if correction.at else _beyond(summary, map(_summary_in, imported))
     row = {
         "id": session["summary_id"],
         **common,
         "at": session["last_at"],
         "created_at": clock.to_iso(session["last_at"]),
         "author": "model" if modelled else "import" if written else "rules",
-        "corrected": bool(corrected),
+        "corrected": bool(correction.at),
         **asdict(summary),
-        "outcome": "".join(summary.completed[-1:]) if "completed" in corrected else outcome,
+        "outcome": "".join(summary.completed[-1:])
+        if "completed" in correction.lists and written
+        else outcome,
         **facts,
         "content": _as_text(summary, facts, works, earlier),
     }
@@ -177,7 +186,7 @@ def _summary(
     told = works if is_covered else [work for _, work in later if work.title]
     completed = [item for text in texts for item in text.completed if not is_covered]
     outcome = _outcome(main, works) if main and (told or not completed) else "".join(completed[-1:])
-    completed += [_entry(work, is_alone=len(works) == 1) for work in told]
+    completed += [w.outcome if len(works) == 1 else entry_for(w) for w in told]
     learned = [work.why for _, work in later]
     learned += [
         row["text"]
@@ -218,15 +227,17 @@ def _main(described: Sequence[tuple[Piece, Work]]) -> Work | None:
 
 def _outcome(main: Work, works: list[Work]) -> str:
     others = [w for w in works if w.title != main.title and (w.files_changed or w.commits)]
-    also = f"Also: {listed(_distinct(map(_in_brief, others)), 240, '; ')}." if others else ""
+    briefs = _distinct(map(_in_brief, others))
+    also = f"Also: {listed(briefs, 240, '; ')}." if briefs else ""
     return " ".join(filter(None, (main.outcome, _extent(main), also)))
 
 
 def _in_brief(work: Work) -> str:
     """A title that is a question or a remark doesn't say what was done."""
     subjects = [*(each.title for each in work.pull_requests), *(c.subject for c in work.commits)]
-    told = work.title if is_order(work.title) else whole(sentences(work.outcome)[:1], 120)
-    return next(filter(None, (*subjects, told, work.title))).rstrip(".")
+    reports = (each for each in sentences(work.outcome) if reports_a_change(each))
+    told = work.title if is_order(work.title) else whole(islice(reports, 1), 100)
+    return next(filter(None, (*subjects, told)), "").rstrip(".")
 
 
 def _extent(work: Work) -> str:
@@ -235,12 +246,6 @@ def _extent(work: Work) -> str:
     kind = work.check.kind.replace("types", "type check") if work.check else ""
     check = f"{kind} {'passed' if work.check.passed else 'failed'}" if work.check else ""
     return f"({said})" if (said := "; ".join(filter(None, (files, check)))) else ""
-
-
-def _entry(work: Work, *, is_alone: bool) -> str:
-    if is_alone:
-        return work.outcome
-    return f"{work.title} → {work.outcome}" if work.outcome else f"{work.title} → (no outcome)"
 
 
 def _investigated(described: Sequence[tuple[Piece, Work]]) -> list[str]:
@@ -252,18 +257,6 @@ def _investigated(described: Sequence[tuple[Piece, Work]]) -> list[str]:
     ][-3:]
     ranked = sorted((n, path) for _, work in described for n, path in enumerate(work.files_read))
     return [*_distinct(path for _, path in ranked)[: _ITEMS - len(research)], *research]
-
-
-def _corrected(summary: Summary, parts: Mapping[str, str]) -> Summary:
-    lists = {
-        name: tuple(filter(None, map(str.strip, text.splitlines()))) for name, text in parts.items()
-    }
-    changes = {
-        name: lists[name] for name in ("completed", "learned", "investigated") if name in lists
-    }
-    return replace(
-        summary, request=one_line(parts.get("title", ""), 200) or summary.request, **changes
-    )
 
 
 def _beyond(summary: Summary, imported: Iterable[Summary]) -> list[str]:

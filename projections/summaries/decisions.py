@@ -108,7 +108,7 @@ def settle(db: sqlite3.Connection, project_id: str) -> list[int]:
             for n in near - replaced - repeated
             if rows[n]["id"] != row["id"] and rows[n]["one_off"] >= row["one_off"]
         }
-        overturned = _overturned(choice, row["setting"], rivals)
+        overturned = _overturned(choice, row, rivals)
         replaced |= overturned
         if not (row["stated"] or overturned):
             continue
@@ -157,10 +157,14 @@ def _row(work: Work, choice: Choice, id_: int, source: str, at: int) -> dict[str
     }
 
 
-def _overturned(choice: Choice, setting: str, rivals: dict[int, Choice]) -> set[int]:
+def _overturned(choice: Choice, row: sqlite3.Row, rivals: dict[int, Choice]) -> set[int]:
     """ "Switched from Redis to Postgres" names no subject, but the work that it is part of may."""
-    found = {n for n, rival in rivals.items() if choices.rejects(choice, rival)}
-    meant = {n for n in found if topics(rivals[n].subject) & topics(f"{setting} {choice.text}")}
+    found = {
+        n for n, rival in rivals.items() if choices.rejects(choice, rival, is_stated=row["stated"])
+    }
+    meant = {
+        n for n in found if topics(rivals[n].subject) & topics(f"{row['setting']} {choice.text}")
+    }
     return meant or found
 
 

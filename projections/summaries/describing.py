@@ -180,7 +180,7 @@ def _reports(piece: Piece, changing: list[Turn]) -> tuple[str, str]:
     done = [(call.prompt_number, unnumbered(text)) for call, text in ticked_off(piece)]
     done = [(number, text) for number, text in done if number in numbers and not is_routine(text)]
     names = [file_name(path) for path in _by_weight(piece.changed)]
-    is_on_paper = all(map(is_markdown, names))
+    is_on_paper = all(map(is_markdown, names)) and not any(turn.ships for turn in piece.turns)
     if len(done) > bool(told) and not is_on_paper:  # the list has the breadth that an opening lacks
         texts = [text.rstrip(".") for _, text in done]
         main, first = done[-1][0], f"Finished: {listed(texts, ACCOUNT_LENGTH, '; ')}."

@@ -16,7 +16,7 @@ from memlog.projections.foresight import commands, index
 from memlog.projections.instructions import projection as instructions
 from memlog.projections.summaries import decisions, rows
 from memlog.projections.summaries.composing import Composed, compose
-from memlog.projections.tables.amendments import corrected_parts
+from memlog.projections.summaries.corrections import correction_of
 from memlog.projections.tables.batch import skipping_failure
 
 
@@ -114,9 +114,7 @@ def _write(db: sqlite3.Connection, log: EventLog, session_id: str) -> tuple[list
     starts = [row.key for row in log.outlines(kinds=[SessionStarted], sessions=[session_id])]
     # A summary is forgotten by its session's starts, and a later start doesn't bring it back.
     hidden = db.execute(f"SELECT 1 FROM hidden WHERE key {IN_LIST}", (as_list(starts),)).fetchone()
-    made = (
-        compose(db, session, corrected_parts(db, starts)) if session and not hidden else Composed()
-    )
+    made = compose(db, session, correction_of(db, starts)) if session and not hidden else Composed()
     changed = {
         table: rows.replace(db, table, session_id, new) for table, new in made._asdict().items()
     }

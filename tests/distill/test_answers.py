@@ -49,7 +49,7 @@ def test_a_reversed_decision_and_a_finished_step_leave_the_context(box, model):
     assert model.documents[0]["steps"] == {"s1": "Add rate limiting", "s2": "Tidy up"}
     assert box.sql("SELECT reversed FROM replies WHERE type = 'decision'") == [(1,)]
     context = preview.context(box.home, "blog")
-    steps = context.partition("next steps")[2].partition("##")[0]
+    steps = context.partition("- Open:")[2].partition("##")[0]
     assert "Tidy up" in steps
     assert "rate limiting" not in steps
     assert "## Decided" not in context
@@ -130,12 +130,18 @@ def test_a_model_words_a_piece_of_work_and_is_shown_its_wording_while_that_goes_
     model.replies.append(answer() | {"work": piece})
     script = work(model.session())
     model.live(script)
-    assert box.sql("SELECT author, title, outcome FROM work") == [("model", *list(piece.values())[:2])]
+    assert box.sql("SELECT author, title, outcome FROM work") == [
+        ("model", *list(piece.values())[:2])
+    ]
 
     model.live(script.prompt("continue").edit("sitemap.py").reply("Added dates to the sitemap."))
     model.live(work(script, "cookie"))
 
-    assert [document["work"] for document in model.documents] == [None, {"title": "Help crawlers", "outcome": "Posts are listed."}, None]
+    assert [document["work"] for document in model.documents] == [
+        None,
+        {"title": "Help crawlers", "outcome": "Posts are listed."},
+        None,
+    ]
     (first, outcome), (second, _) = box.sql("SELECT title, outcome FROM work ORDER BY first_at")
     assert (first, second) == ("Help crawlers", "Add a cookie")
     assert "dates" in outcome
@@ -152,4 +158,7 @@ def test_a_model_can_replace_one_of_a_replys_two_decisions(box, model):
     model.replies.append(without_redis)
     model.live(work(model.session(), "cookie"))
 
-    assert box.sql("SELECT choice, replaced FROM decisions WHERE counts") == [("Redis", 1), ("Celery", 0)]
+    assert box.sql("SELECT choice, replaced FROM decisions WHERE counts") == [
+        ("Redis", 1),
+        ("Celery", 0),
+    ]

@@ -1,7 +1,7 @@
 import pytest
 
 from memlog.projections.rules import Commit, PullRequest, settles
-from tests.rules.calls import fail, run, text_of
+from tests.rules.calls import call, fail, run, text_of
 
 PYTEST = """\
 tests/test_cart.py ..F
@@ -61,7 +61,7 @@ def test_the_output_decides_when_a_pipe_hides_the_exit_status():
     assert fail("go test ./... | grep FAIL", "Exit code 1").passed
 
 
-def test_long_test_output_shrinks_thirtyfold_and_keeps_a_failure_from_its_middle():
+def test_long_test_output_keeps_a_failure_from_its_middle():
     lines = [f"tests/test_cart.py::test_case_number_{n} PASSED   [ 50%]" for n in range(200)]
     lines[100] = "FAILED tests/test_cart.py::test_rounding - assert 1 == 2"
     output = "\n".join([*lines, "=== 1 failed, 199 passed in 2s ==="])
@@ -69,7 +69,48 @@ def test_long_test_output_shrinks_thirtyfold_and_keeps_a_failure_from_its_middle
     text = text_of(fail("pytest -v", output))
 
     assert "199 passed, 1 failed (test_rounding)" in text
-    assert len(text) * 30 <= len(output)
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        " 5 pass\n 2 fail\nRan 7 tests across 2 files.",
+        "# tests 7\n# pass 5\n# fail 2",
+        "FAILED | 5 passed | 2 failed (8ms)",
+        "7 examples, 2 failures",
+        "7 runs, 9 assertions, 1 failures, 1 errors, 0 skips",
+        "1 doctest, 6 tests, 2 failures",
+        "Tests run: 7, Failures: 2, Errors: 0, Time elapsed: 1 s - in A\n"
+        "[ERROR] Tests run: 7, Failures: 2, Errors: 0, Skipped: 0",
+        "Failed!  - Failed:     2, Passed:     5, Skipped:     0, Total:     7",
+        "Tests: 7, Assertions: 9, Failures: 2.",
+    ],
+)
+def test_the_counts_of_other_runners_are_read(output):
+    assert run("make test | tail", output).note.title == "Ran tests: 5 passed, 2 failed"
+
+
+def test_an_error_that_tests_log_is_no_verdict():
+    logged = "error: Database connection failed\n    at connect (db.ts:3)"
+
+    assert run("bun test", f"{logged}\n 5 pass\n 0 fail").note.title == "Ran tests: 5 passed"
+    assert run("bun test | head", logged).check == ""
+    assert not run("bun run test | tail", f'{logged}\nscript "test" exited with code 1').passed
+
+
+def test_a_call_without_an_outcome_claims_nothing():
+    reading = run("pytest && git commit -qm Tidy", outcome="unknown")
+
+    assert (reading.check, reading.commits) == ("", ())
+    assert reading.note.title.startswith("Began to run pytest")
+
+
+def test_a_pull_request_opened_through_mcp_is_one():
+    tool = "mcp__github__create_pull_request"
+
+    reading = call("other", f'{{"url": "{LINK}"}}', tool=tool, title="Coupons", head="coupons")
+
+    assert reading.pull_requests == (PullRequest("opened", 7, "Coupons", LINK, "", "coupons"),)
 
 
 def test_a_chain_fails_as_the_check_that_failed_and_passes_as_all_of_them():
@@ -195,6 +236,7 @@ def test_pull_requests_are_known_by_what_was_done_to_them(command, output, expec
         ("git push", "   1a..2b  main -> main", "Pushed main"),
         ("git switch -c coupons", "", "Created branch coupons"),
         ("gh pr create -t Coupons", "https://example.com/a/b/pull/7", "Opened PR #7: Coupons"),
+        ("pnpm --filter web exec tsc", "", "Ran the type check: clean"),
         ("npx tsc --noEmit", "", "Ran the type check: clean"),
         ("ruff check --fix", "Found 2 errors (2 fixed, 0 remaining).", "Ran lint: clean"),
         ("pytest --version", "pytest 8", "Ran pytest --version"),

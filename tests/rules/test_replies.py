@@ -156,7 +156,21 @@ def test_a_prompt_names_tickets_but_no_standards():
     assert read_prompt("See PAY-212: SHA-256 of UTF-8, CVE-2024-1").tickets == ("PAY-212",)
 
 
-PIECES = ["", " ", "\n", "\n- ", "\n# ", "**", "`", ":", ". ", "?", "/x ", "Next steps", "We chose "]
+PIECES = [
+    "",
+    " ",
+    "\n",
+    "\n- ",
+    "\n# ",
+    "**",
+    "`",
+    ":",
+    ". ",
+    "?",
+    "/x ",
+    "Next steps",
+    "We chose ",
+]
 PIECES += ["Option A", "Implement the following plan", "Root cause", "Decisions", "好", "ok", "---"]
 
 

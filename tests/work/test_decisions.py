@@ -113,6 +113,8 @@ def test_taking_one_of_the_agents_options_is_a_decision(project, prompt, reply):
 def test_a_special_case_replaces_nothing(project):
     say(project, REDIS)
     script = project.session().prompt("Speed up the tests").edit("conftest.py")
-    script.reply("Under CI, the fixture uses a dictionary instead of Redis. Removed the Redis mock.")
+    script.reply(
+        "Under CI, the fixture uses a dictionary instead of Redis. Removed the Redis mock."
+    )
 
     assert project.decided() == [REDIS]

@@ -68,7 +68,7 @@ def test_a_long_session_lists_all_its_pieces_the_first_included(project):
             'Traceback (most recent call last):\n  File "a.py"\nKeyError: 1',
             "Stop the feed timing out",
         ),
-        ("ok, can you speed up @src/app/views/feed.py?", "Speed up feed.py?"),
+        ("ok, can you speed up @src/app/views/feed.py?", "Speed up feed.py"),
     ],
 )
 def test_the_title_comes_from_whoever_said_it_best(project, prompt, title):
@@ -143,6 +143,11 @@ def test_correcting_a_summary_changes_only_that_part(project):
     assert project.account(script).title == "Add comments"
     assert project.box.sql(lists) == before
     assert "[]" not in before[0]
+
+    curating.correct(project.box.home, id_, "Only sketched the form.", part="completed")
+
+    (piece,) = project.pieces(script)
+    assert (piece.title, piece.outcome) == ("Add comments", "Only sketched the form.")
 
 
 def test_a_compactions_summary_names_work_that_no_prompt_does(project):

@@ -2,16 +2,16 @@
 
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
-from memlog import access
+from memlog import access, locks
 from memlog.capture.gate import Gate
-from memlog.errors import MemlogError
+from memlog.errors import FAILURES, MemlogError
 from memlog.events import (
     MemoryRecalled,
     MemoryRemembered,
@@ -35,11 +35,12 @@ from memlog.projections.tables.memories import (
     histories,
     in_force,
     matching,
-    next_event,
 )
 from memlog.redaction.screening import screen
 
 T = TypeVar("T")
+
+_PATIENCE = 2.0  # seconds for which a recall waits to be counted
 
 
 class MemoryStore:
@@ -83,7 +84,7 @@ class MemoryStore:
             if not asked.value.strip():
                 raise MemoryStoreError("The value is empty. Say what to remember.")
             place = destination_of(db, project, self._folder).place
-            gate.record(next_event(memory, histories(db, gate.log, memory.name), place))
+            gate.record(new_event(memory, place=place))
         stored = self._entries(lambda db: self._matching(db, category, project or "", memory.name))
         if not stored:
             raise MemoryStoreError(f"{memory.name} was forgotten at once. Remember it again.")
@@ -92,18 +93,26 @@ class MemoryStore:
     def recall(
         self, key: str, category: str | None = None, project: str | None = None
     ) -> MemoryEntry | None:
-        """A project's own value, or else the global one. Counts as an access."""
-        with self._writing() as (gate, db):
-            key = _spelling(db, gate.log, key)
+        """A project's own value, or else the global one. Counts as an access, if it can write."""
+
+        def find(db: sqlite3.Connection) -> sqlite3.Row | None:
             preferred = self._project_id(db, self._folder if project is None else project) or ""
             rows = matching(db, key=key, category=category)
+            rows = rows or matching(db, key=key.strip(), category=category)
             if project is not None:
                 rows = [row for row in rows if row["project_id"] in (preferred, "")]
-            if not (found := queries.best(rows, preferred)):
-                return None
-            gate.record(next_event(MemoryRecalled(keys=(found["event_key"],)), ()))
+            return queries.best(rows, preferred)
+
+        if not (found := self._read(find)):
+            return None
+        with (
+            suppress(*FAILURES),
+            locks.waiting_at_most(_PATIENCE),
+            access.writing(self.home) as gate,
+        ):
+            gate.record(new_event(MemoryRecalled(keys=(found["event_key"],))))
         now = self._entries(
-            lambda db: [row for row in matching(db, key=key) if row["id"] == found["id"]]
+            lambda db: [row for row in matching(db, key=found["key"]) if row["id"] == found["id"]]
         )
         return now[0] if now else to_entry(found)
 
@@ -165,7 +174,7 @@ class MemoryStore:
             gone = [history for history in found if history.removed]
             hidden = self._hidden(db, gate.log, key, category, project, found)
             require_one_project([*gone, *hidden])
-            gate.record(*(next_event(MemoryRestored(keys=value_keys(g)), [g]) for g in gone))
+            gate.record(*(new_event(MemoryRestored(keys=value_keys(g))) for g in gone))
             if hidden:
                 gate.record(new_event(Restored(tuple(each.tombstone for each in hidden))))
         return bool(gone or hidden)
@@ -258,12 +267,7 @@ def _spelling(db: sqlite3.Connection, log: EventLog, key: str) -> str:
 
 
 def _remove(gate: Gate, held: list[MemoryHistory], reason: Literal["forgotten", "decayed"]) -> None:
-    gate.record(
-        *(
-            next_event(MemoryRemoved(keys=value_keys(history), reason=reason), [history])
-            for history in held
-        )
-    )
+    gate.record(*(new_event(MemoryRemoved(keys=value_keys(h), reason=reason)) for h in held))
 
 
 @contextmanager

@@ -59,6 +59,16 @@ def test_only_recall_counts_as_an_access(store):
     assert store.recall("DB") is None
 
 
+def test_recall_answers_while_the_log_cannot_be_written(store, monkeypatch):
+    store.remember("db", "one")
+    monkeypatch.setattr("memlog.memories.store._PATIENCE", 0)
+
+    with ThreadPoolExecutor() as other, store.home.lock("log"):
+        entry = other.submit(store.recall, "db").result()
+
+    assert (entry.value, entry.access_count) == ("one", 0)
+
+
 def test_recall_prefers_the_projects_value_and_falls_back_to_the_global_one(store):
     store.remember("db", "the shop's", project="shop")
     assert store.recall("db").value == "the shop's"

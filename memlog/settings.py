@@ -123,14 +123,14 @@ class Settings(BaseModel):
         for pattern in patterns:
             try:
                 if re.fullmatch(pattern, ""):
-                    raise _refusal(f"{pattern!r} matches the empty text")
+                    raise refusal(f"{pattern!r} matches the empty text")
             except (re.error, OverflowError, RecursionError) as error:
-                raise _refusal(f"{pattern!r} is not a regular expression ({error})") from None
+                raise refusal(f"{pattern!r} is not a regular expression ({error})") from None
         return patterns
 
 
-def _refusal(why: str) -> PydanticCustomError:
-    return PydanticCustomError("pattern", "{why}", {"why": why})
+def refusal(why: str) -> PydanticCustomError:
+    return PydanticCustomError("refused", "{why}", {"why": why})
 
 
 def load_settings(home: Home) -> Settings:

@@ -1,20 +1,28 @@
 """How much happened, when, and to which files."""
 
 import sqlite3
-from datetime import timedelta
+from collections.abc import Callable
+from datetime import date, timedelta
+from itertools import groupby
 
 from msgspec import Struct
 
-from memlog import clock
 from memlog.projections import records
-from memlog.projections.tables import observations, sessions
+from memlog.projections.tables import observations, projects, sessions
 
-_FEWEST_DAYS, _MOST_DAYS = 30, 365
+_STARTS: dict[str, Callable[[date], date]] = {
+    "day": lambda day: day,
+    "week": lambda day: day - timedelta(days=day.weekday()),
+    "month": lambda day: day.replace(day=1),
+    "year": lambda day: day.replace(month=1, day=1),
+}
+_FEWEST_DAYS = 30
+_MOST_PERIODS = 120
 _FILES = 10
 
 
-class Day(Struct, frozen=True):
-    date: str  # in this machine's time zone
+class Period(Struct, frozen=True):
+    start: str  # a date in this machine's time zone
     prompts: int
     observations: int
 
@@ -26,32 +34,55 @@ class File(Struct, frozen=True):
     read: int
 
 
+class Share(Struct, frozen=True):
+    id: str  # of a project
+    name: str
+    totals: dict[str, int]
+
+
 class Activity(Struct, frozen=True):
     totals: dict[str, int]
-    days: list[Day]  # up to the last on which something happened
+    unit: str  # of the periods
+    periods: list[Period]  # up to the last in which something happened
+    projects: list[Share]  # the busiest first
     types: dict[str, int]  # of observations, the commonest first
     files: list[File]
 
 
 def activity(db: sqlite3.Connection, project_id: str = "") -> Activity:
     """Of one project, or of all."""
-    kinds = {"prompts": "prompt", "observations": "observation", "memories": "memory"}
-    totals = {name: records.count(db, kind, project_id=project_id) for name, kind in kinds.items()}
+    unit, periods = _periods(db, project_id)
+    each = [] if project_id else projects.all_projects(db)
+    shares = [Share(project.id, project.name, _totals(db, project.id)) for project in each]
     return Activity(
-        totals={"sessions": len(sessions.ids(db, project_id)), **totals},
-        days=_days(db, project_id),
+        totals=_totals(db, project_id),
+        unit=unit,
+        periods=periods,
+        projects=sorted(shares, key=lambda share: -share.totals["observations"]),
         types=observations.count_by_type(db, project_id),
         files=[File(*row) for row in observations.busiest_files(db, project_id, _FILES)],
     )
 
 
-def _days(db: sqlite3.Connection, project_id: str) -> list[Day]:
-    first, last = (at or clock.now() for at in sessions.span(db, project_id))
-    count = min(max((last - first) // clock.DAY + 2, _FEWEST_DAYS), _MOST_DAYS)
+def _totals(db: sqlite3.Connection, project_id: str) -> dict[str, int]:
+    kinds = {"prompts": "prompt", "observations": "observation", "memories": "memory"}
+    totals = {name: records.count(db, kind, project_id=project_id) for name, kind in kinds.items()}
+    return {"sessions": len(sessions.ids(db, project_id)), **totals}
+
+
+def _periods(db: sqlite3.Connection, project_id: str) -> tuple[str, list[Period]]:
+    """All of the time, in the smallest unit that takes few enough."""
     prompts, calls = (
-        records.count_by_day(db, kind, project_id, since=last - (count + 1) * clock.DAY)
-        for kind in ("prompt", "observation")
+        records.count_by_day(db, kind, project_id, since=0) for kind in ("prompt", "observation")
     )
-    end = clock.to_datetime(last).astimezone().date()
-    dates = (str(end - timedelta(days=ago)) for ago in reversed(range(count)))
-    return [Day(date, prompts.get(date, 0), calls.get(date, 0)) for date in dates]
+    active = sorted(map(date.fromisoformat, filter(None, {*prompts, *calls})))
+    last = max(active, default=date.today())
+    first = min([*active[:1], last - timedelta(days=_FEWEST_DAYS - 1)])
+    days = [first + timedelta(days=n) for n in range((last - first).days + 1)]
+    fitting = (u for u, start in _STARTS.items() if len(set(map(start, days))) <= _MOST_PERIODS)
+    unit = next(fitting, "year")
+    grouped = ((start, list(map(str, its))) for start, its in groupby(days, _STARTS[unit]))
+    return unit, [
+        Period(str(start), *(sum(counts.get(day, 0) for day in its) for counts in (prompts, calls)))
+        for start, its in grouped
+    ]

@@ -1,9 +1,11 @@
 """Records as a list shows them: newest first, by session, or as they change."""
 
 import sqlite3
+import zlib
 from collections.abc import Iterable
 from typing import Any
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict
 
@@ -12,6 +14,7 @@ from memlog.projections import records
 from memlog.projections.records import Record, records_by_id
 from memlog.projections.store import position_of
 from memlog.projections.summaries.sections import sections_of
+from memlog.projections.tables import observations
 from memlog.text import printable
 
 PAGE = 60
@@ -45,7 +48,9 @@ class Entry(Struct, frozen=True):
     at: int
     corrected: bool
     reversed: bool
+    subagent: str  # the id of the one that made the call
     digest: Digest | None
+    revision: int  # changes with anything that the record holds
 
 
 class Page(Struct, frozen=True):
@@ -72,9 +77,10 @@ def newest(
     return _page(db, [found[id_] for id_ in ids if id_ in found])
 
 
-def of_session(db: sqlite3.Connection, session_id: str, after: tuple[int, str]) -> Page:
-    """A session's records that follow a point (at, key), without its summary."""
-    return _page(db, records.around(db, "session_id", session_id, after, 0, PAGE + 1))
+def of_session(db: sqlite3.Connection, session_id: str, after: tuple[int, str], until: int) -> Page:
+    """A session's records between a point (at, key) and a time, without its summary."""
+    following = records.around(db, "session_id", session_id, after, 0, PAGE + 1)
+    return _page(db, [record for record in following if record.at < until])
 
 
 def summary_of(db: sqlite3.Connection, session_id: str) -> Entry | None:
@@ -106,9 +112,12 @@ def _page(db: sqlite3.Connection, found: list[Record]) -> Page:
 
 
 def _entry(db: sqlite3.Connection, record: Record) -> Entry:
+    call = observations.by_id(db, record.id) if record.kind == "observation" else None
     fields: dict[str, Any] = asdict(record) | {
         "text": printable(record.text[:_EXCERPT]),
         "cut": len(record.text) > _EXCERPT,
+        "subagent": call["subagent"] if call else "",
+        "revision": zlib.crc32(msgspec.json.encode(record)),
         "digest": _digest(db, record.session_id) if record.kind == "summary" else None,
     }
     return Entry(**{name: fields[name] for name in Entry.__struct_fields__})

@@ -7,6 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.conftest import missing
 from tests.sandbox import Sandbox
+from tests.viewer.dashboard import Routes
 
 QUIET = [
     "--disable-background-networking",
@@ -25,6 +26,11 @@ def browser(tmp_path_factory):
         missing("chromium is not on PATH; on Debian, run `apt-get install chromium`")
     with Sandbox(tmp_path_factory.mktemp("browser")) as user, sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET, env=user.env)
+
+
+@pytest.fixture
+def routes(box):
+    return Routes(box)
 
 
 @pytest.fixture

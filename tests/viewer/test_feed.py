@@ -2,32 +2,14 @@ import socket
 
 from playwright.sync_api import expect
 
-from memlog import access
-from memlog.events import Note, Summary, TurnDistilled, new_event
 from memlog.memories import MemoryStore
+from memlog.records import curating
 from tests.scripts import Script
+from tests.viewer.dashboard import distil
 
 
 def shown_ids(page):
     return page.locator(".entry").evaluate_all("rows => rows.map(row => Number(row.dataset.id))")
-
-
-def distil(box, title):
-    """As the distiller's answer about the only call reaches the log."""
-    [(key, session, at)] = box.sql("SELECT key, session_id, at FROM observations")
-    answer = TurnDistilled(
-        inputs=(key,),
-        covers=(key,),
-        through=at,
-        notes={key: Note(title=title, type="feature")},
-        summary=Summary(request="Add a sitemap"),
-        model="mock",
-        prompt_version=1,
-        input_tokens=1,
-        output_tokens=1,
-    )
-    with access.writing(box.home) as gate:
-        gate.record(new_event(answer, session=session))
 
 
 def test_a_session_appears_as_it_happens_and_a_rewritten_note_changes_in_place(box, visit):
@@ -71,7 +53,7 @@ def test_scrolling_reaches_every_record_once_and_filters_agree_with_the_tables(b
     expect(page.locator(".wording")).to_have_text(["Add a cart"])
 
 
-def test_a_tab_catches_up_on_what_happened_while_the_worker_was_down(box, visit):
+def test_a_tab_catches_up_and_a_failed_view_recovers_when_the_worker_is_back(box, visit):
     with socket.create_server(("127.0.0.1", 0)) as free:
         box.env["MEMLOG_WORKER_PORT"] = str(free.getsockname()[1])
     Script(box.project).prompt("Add a sitemap").store(box)
@@ -84,6 +66,12 @@ def test_a_tab_catches_up_on_what_happened_while_the_worker_was_down(box, visit)
     box.start_worker()
 
     expect(page.locator(".wording")).to_have_text(["Add tags", "Add a feed", "Add a sitemap"])
+
+    box.run("worker", "stop")
+    page.get_by_role("link", name="Sessions").click()
+    expect(page.locator(".empty")).to_contain_text("doesn't answer")
+    box.start_worker()
+    expect(page.locator(".card")).to_have_count(2)
     assert "Traceback" not in (box.home.logs / "worker.log").read_text()
 
 
@@ -91,13 +79,17 @@ def test_recorded_text_stays_text_in_every_view_of_a_narrow_window(box, visit):
     markup = "<img src=x onerror=alert(1)><b>bold</b> [link](x) " + "w" * 80
     script = Script(box.project).prompt(markup).bash("cat page.html", markup)
     script.edit("page.html", "old", markup).reply(f"Next steps:\n1. Remove {markup}").store(box)
-    MemoryStore.in_home(box.home).remember("<b>key</b>", markup)
+    curating.correct(box.home, *box.sql("SELECT id FROM session_summaries")[0], markup)
+    memories = MemoryStore.in_home(box.home)
+    for key in ("<b>key</b>", "<b>gone</b>"):
+        memories.remember(key, markup)
+    memories.forget("<b>gone</b>")
     [(call,)] = box.sql("SELECT id FROM observations WHERE action = 'run'")
     page = visit()
     page.set_viewport_size({"width": 360, "height": 700})
 
     views = ("feed", "sessions", f"sessions/{script.id}", f"records/{call}", f"events/{call}")
-    for view in (*views, "search?q=onerror&mode=keyword", "context", "memories"):
+    for view in (*views, "search?q=onerror&mode=keyword", "context", "memories", "forgotten"):
         page.locator("main").evaluate("main => main.replaceChildren()")
         visit(view)
         expect(page.locator("main")).to_contain_text("<img src=x")

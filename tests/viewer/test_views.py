@@ -1,26 +1,13 @@
-import json
-
 from playwright.sync_api import expect
 
 from memlog.projections.store import open_tables
-from memlog.settings import load_settings
+from tests.context.telling import answered
 from tests.scripts import Script
+from tests.viewer.dashboard import press, sitemap_session
 
 
-def sitemap_session(box):
-    script = (
-        Script(box.project).prompt("🙂 Add a sitemap").edit("urls.py", "old_route", "new_route")
-    )
-    script.bash("pytest", "3 passed").reply("Done.\n\nNext steps:\n1. Ping search engines")
-    return script.store(box)
-
-
-def press(scope, name):
-    scope.get_by_role("button", name=name, exact=True).click()
-
-
-def test_the_keyboard_leads_from_a_search_to_the_timeline(box, visit):
-    sitemap_session(box)
+def test_the_keyboard_leads_from_a_search_to_the_timeline_and_both_stay_live(box, visit):
+    script = sitemap_session(box)
     page = visit()
     page.keyboard.press("/")
     expect(page.get_by_role("searchbox")).to_be_focused()
@@ -31,75 +18,137 @@ def test_the_keyboard_leads_from_a_search_to_the_timeline(box, visit):
     expect(page.locator(".card mark")).to_have_text(["sitemap"])
     page.reload()
     expect(page.locator(".card mark")).to_have_text(["sitemap"])
+    box.hook(Script(box.project).prompt("Now please gzip the big sitemap too").payloads[1])
+    expect(page.locator(".card")).to_have_count(2)
 
-    page.locator("main").focus()
-    page.keyboard.press("j")
+    page.get_by_label("Order").select_option("oldest")
+    expect(page.locator(".card").first).to_contain_text("Add a sitemap")
+    page.get_by_role("searchbox").press("Tab")
     page.keyboard.press("Enter")
     expect(page.locator(".anchor")).to_contain_text("Add a sitemap")
-    expect(page.locator(".entry")).to_have_count(4)
+    box.hook(script.prompt("Add tags").payloads[-1])
+    expect(page.locator(".entry")).to_have_count(5)
+
+    page.locator(".anchor").get_by_role("button", name="Correct").focus()
+    page.keyboard.press("j")
+    expect(page.locator(".entry > summary").nth(1)).to_be_focused()
+
+    visit("search?q=gzip&mode=keyword&by_session=true").locator(".card").click()
+    expect(page.locator(".session h1")).to_contain_text("the big sitemap")
 
 
-def test_a_sessions_record_can_be_traced_corrected_forgotten_and_restored(box, visit):
+def test_a_sessions_records_can_be_traced_corrected_forgotten_and_restored(box, visit):
     sitemap_session(box)
-    [(id_,)] = box.sql("SELECT id FROM observations WHERE action = 'edit'")
+    [(edit,), (test,)] = box.sql("SELECT id FROM observations ORDER BY at")
     page = visit("sessions")
     page.locator(".card").click()
-    expect(page.get_by_label("Summary")).to_contain_text("Ping search engines")
-    row, dialog = page.locator(f"[data-id='{id_}']"), page.get_by_role("dialog")
+    expect(page.get_by_label("Summary")).to_contain_text("claude --resume")
+    row, other = (page.locator(f"[data-id='{id_}']") for id_ in (edit, test))
+    dialog = page.get_by_role("dialog")
 
     row.click()
     expect(row.locator(".added")).to_be_hidden()
     row.get_by_text("Diff").click()
     expect(row.locator(".added")).to_have_text("+new_route")
 
-    press(row, "Correct")
-    page.get_by_label("New wording").fill("Routed the sitemap")
+    row.get_by_role("button", name="Correct").dblclick()
+    page.get_by_label("Title").fill("Routed the sitemap")
     press(dialog, "Save")
     expect(row.locator(".wording")).to_have_text("Routed the sitemap")
-    assert box.sql("SELECT title FROM observations WHERE id = ?", id_) == [("Routed the sitemap",)]
+    expect(row.locator(".added")).to_be_visible()
+    expect(row.get_by_role("button", name="Correct", exact=True)).to_be_focused()
+    page.keyboard.press("u")
+    expect(row.locator(".wording")).to_contain_text("urls.py")
 
     press(row, "Forget")
     press(dialog, "Forget")
-    expect(row).to_have_count(0)
-    assert box.http(f"/viewer/api/events/{id_}")[1]["payload"] is None
+    expect(other.locator("summary")).to_be_focused()
+    page.keyboard.press("Enter")
+    press(other, "Forget")
+    press(dialog, "Forget")
+    expect(page.locator("[data-kind=observation]")).to_have_count(0)
 
-    press(page, "Undo")
-    row.click()
-    row.get_by_role("link", name=f"Event {id_}").click()
+    press(page.locator(".toast", has_text=f"#{edit}"), "Undo")
+    row.get_by_role("link", name=f"Event {edit}").click()
     expect(page.locator("pre").first).to_contain_text("+new_route")
+    page.get_by_role("link", name="Forgotten").click()
+    press(page, "Restore")
+    expect(page.locator(".empty")).to_contain_text("Nothing to restore")
+    assert box.sql("SELECT id FROM observations ORDER BY at") == [(edit,), (test,)]
 
 
-def test_the_context_is_the_next_sessions_and_follows_steps_and_memories(box, visit):
+def test_a_long_session_is_an_outline_with_what_it_was_told(box, visit):
     sitemap_session(box)
+    script = Script(box.project).prompt("Add a tag cloud to the sidebar").edit("tags.py")
+    script.bash("git commit -m 'Add tags'", "[main 1a2b3c4] Add tags").reply("The tags are in.")
+    script.prompt("Paginate the archive of old posts by month").read("archive.py").edit("pages.py")
+    script.payloads[-2]["agent_id"] = "a1b2c3"
+    answered(box, script.payloads[0])
+    with box.no_worker():
+        for payload in script.payloads[1:]:
+            box.hook(payload)
+
+    page = visit(f"sessions/{script.id}")
+    expect(page.locator(".chapter strong")).to_contain_text(["tag", "Paginate"])
+    expect(page.get_by_label("Summary")).to_contain_text("1a2b3c4 Add tags")
+    expect(page.locator(".entry")).to_have_count(0)
+    page.locator(".chapter").last.click()
+    expect(page.locator(".entry")).to_contain_text(["Paginate", "subagent", "pages.py"])
+
+    page.get_by_text("At its start").click()
+    expect(page.locator(".told pre").first).to_contain_text("Ping search engines")
+    press(page, "Hand over")
+    expect(page.get_by_role("dialog")).to_contain_text("pages.py")
+
+
+def test_the_context_follows_memories_steps_and_instructions(box, visit):
+    sitemap_session(box)
+    Script(box.project).prompt("Never push to main").store(box)
     page = visit("memories")
-    press(page, "Add a memory")
-    page.get_by_label("Name").fill("indent")
-    page.get_by_label("What to remember").fill("Use tabs")
-    page.get_by_label("Applies to").select_option(label="blog")
-    press(page, "Remember")
-    press(page, "Edit")
-    page.get_by_label("New wording").fill("Use spaces")
-    press(page, "Save")
+    for value, tags in (("Use tabs", "style"), ("Use spaces", "")):
+        press(page, "Add a memory")
+        page.get_by_label("Name").fill("indent")
+        page.get_by_label("What to remember").fill(value)
+        page.get_by_label("Applies to").select_option(label="blog")
+        page.get_by_label("Tags").fill(tags)
+        press(page, "Remember")
+        expect(page.locator(".memory")).to_contain_text("Use tabs")
+    expect(page.get_by_role("dialog")).to_contain_text("It says: Use tabs")
+    press(page, "Replace")
     expect(page.locator(".memory")).to_contain_text("Use spaces")
-    assert box.sql("SELECT value, project FROM memories") == [("Use spaces", "blog")]
+    assert box.sql("SELECT tags, project FROM memories") == [('["style"]', "blog")]
 
-    text = visit("context").locator("pre")
+    press(visit("instructions"), "Reword")
+    page.get_by_label("New wording").fill("Push only to a feature branch")
+    press(page, "Save")
+    expect(page.locator(".item")).to_contain_text("You said: Never push to main")
+
+    text = visit("context").locator("pre").last
     expect(text).to_contain_text("Use spaces")
+    expect(text).to_contain_text("Push only to a feature branch")
     assert text.text_content() == box.http("/api/context?project=blog")[1]
+    page.locator(".step p").last.click()
+    page.get_by_label("Ping search engines").dblclick()
+    expect(text).not_to_contain_text("Ping search engines")
+    expect(text).to_contain_text("robots.txt")
     page.get_by_label("Ping search engines").click()
-    expect(text).not_to_contain_text("Open next steps")
-    assert box.sql("SELECT * FROM next_steps") == []
+    expect(text).to_contain_text("Ping search engines")
 
-    press(visit("memories"), "Forget")
-    press(page.get_by_role("dialog"), "Forget")
-    expect(page.locator(".empty")).to_contain_text("No memories yet")
+    page.get_by_label("Try a prompt").fill("Leave drafts out of the sitemap in urls.py")
+    told = page.locator(".panel", has_text="At that prompt")
+    expect(told.locator("pre")).to_contain_text("Add a sitemap")
+
+    press(visit("instructions"), "Dismiss")
+    expect(page.locator(".empty")).to_contain_text("None are given")
 
 
 def test_statistics_and_health_agree_with_the_tables_and_a_rebuild_mends_them(box, visit):
     sitemap_session(box)
+    Script(box.root / "shop", start="2019-03-05").prompt("Add a cart").store(box)
     page = visit("statistics")
-    expect(page.locator(".tiles .figure")).to_have_text(["1", "1", "2", "0"])
-    expect(page.get_by_role("img", name="1 prompt")).to_have_count(1)
+    expect(page.locator(".tiles .figure")).to_have_text(["2", "2", "2", "0"])
+    expect(page.get_by_role("img", name="1 prompt")).to_have_count(2)
+    expect(page.locator("tbody tr")).to_have_text(["blog1120", "shop1100"])
     expect(page.get_by_role("link", name="urls.py")).to_be_visible()
 
     visit("health")
@@ -111,34 +160,3 @@ def test_statistics_and_health_agree_with_the_tables_and_a_rebuild_mends_them(bo
     expect(page.locator(".notice")).to_contain_text("/no-model")  # the last, after the tables
     assert box.sql("SELECT count(*) FROM observations") == [(2,)]
     expect(page.locator(".check", has_text="Tables").first).to_contain_text("Up to date")
-
-
-def test_settings_are_validated_and_saved_and_the_channel_switches_at_once(box, visit):
-    box.configure(API_KEY="dummy-key", FROM_A_NEWER_MEMLOG=1)
-    page = visit("settings")
-    expect(page.get_by_label("Worker port")).to_be_disabled()
-    expect(page.locator("main")).to_contain_text("MEMLOG_WORKER_PORT in the environment")
-    expect(page.get_by_label("API key")).to_have_value("")
-
-    page.get_by_label("Context tokens").fill("900")
-    page.get_by_label("Redact patterns").fill("acme-(")
-    press(page, "Save changes")
-    expect(page.locator(".problem:visible")).to_contain_text("not a regular expression")
-    page.get_by_label("Redact patterns").fill("acme-[0-9]{2,4}")
-    press(page, "Save changes")
-    expect(page.locator(".toast")).to_have_text("Saved.")
-    assert json.loads(box.home.settings.read_text()) == {
-        "API_KEY": "dummy-key",
-        "FROM_A_NEWER_MEMLOG": 1,
-        "CONTEXT_TOKENS": 900,
-        "REDACT_PATTERNS": ["acme-[0-9]{2,4}"],
-    }
-
-    for channel in ("beta", "stable"):
-        page.get_by_role("radio", name=channel).check()
-        expect(page.locator(".toast")).to_contain_text(channel)
-        assert load_settings(box.home).channel == channel
-
-    press(page, "Switch between light and dark")
-    page.reload()
-    expect(page.locator("html")).to_have_css("color-scheme", "dark")

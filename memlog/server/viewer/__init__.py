@@ -3,13 +3,26 @@
 from starlette.middleware import Middleware
 from starlette.routing import BaseRoute, Mount, Route
 
-from memlog.server.viewer import browsing, editing, health, page, settings, stream
+from memlog.server.viewer import (
+    browsing,
+    context,
+    editing,
+    forgetting,
+    health,
+    memories,
+    page,
+    sessions,
+    settings,
+    stream,
+)
 
-_API = [*browsing.ROUTES, *editing.ROUTES, *health.ROUTES, *settings.ROUTES, *stream.ROUTES]
+_PARTS = (browsing, context, editing, forgetting, health, memories, sessions, settings, stream)
+_API = [route for part in _PARTS for route in part.ROUTES]
 _HARDENED = [Middleware(page.Hardened)]
 
 ROUTES: list[BaseRoute] = [
     Route("/", page.index, middleware=_HARDENED),
+    *(Route(f"/{view}{rest}", page.to_view) for view in page.VIEWS for rest in ("", "/{_:path}")),
     Mount("/viewer/api", routes=_API, middleware=_HARDENED),
     Mount("/viewer/static", page.static_files(), middleware=_HARDENED),
 ]

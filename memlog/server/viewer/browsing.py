@@ -1,142 +1,128 @@
-"""The routes that read the memory."""
+"""The routes that list, find and count records."""
 
+import re
 import sqlite3
-from functools import partial
 
+from msgspec.structs import asdict
 from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
 from memlog.admin.stats import stats
-from memlog.context import preview
-from memlog.context.budget import MAX_TOKENS
+from memlog.capture.consent import is_paused
+from memlog.context import told
 from memlog.errors import NotFound
 from memlog.log.export import to_line
 from memlog.log.hiding import hidden_now
 from memlog.log.store import EventLog
 from memlog.projections import updating
-from memlog.projections.summaries import queries
-from memlog.projections.tables import projects
-from memlog.projections.tables.memories import matching
+from memlog.projections.summaries.queries import accounts
+from memlog.projections.tables import observations, projects, sessions
 from memlog.records import details, feed
 from memlog.records.activity import activity
-from memlog.server.viewer.tables import Count, from_tables
+from memlog.search import searching
+from memlog.server.api import SearchParameters
+from memlog.server.viewer.editing import parts_of
+from memlog.server.viewer.tables import Count, from_tables, in_project, with_log
 from memlog.server.web import as_json, home_of, parameters
-from memlog.settings import load_settings
-from memlog.text import estimate_tokens
 
 _NEIGHBOURS = 12
+_FILES_OFFERED = 2000
 
 
-class InProject(BaseModel):
-    project: str = ""  # its id; with none, all
-
-
-class FeedPage(InProject):
+class FeedPage(BaseModel):
     type: str = ""
     at: Count | None = None  # with `id`, the last entry of the page before
     id: Count = 0
 
 
-class SessionPage(BaseModel):
-    session: str
-    at: Count = 0  # with `key`, the last entry of the page before
-    key: str = ""
-
-
-class Seq(BaseModel):
-    seq: Count
-
-
 def overview(request: Request) -> Response:
-    def read(db: sqlite3.Connection) -> dict[str, object]:
-        return {"projects": projects.overview(db), "position": feed.position(db)}
+    def read(db: sqlite3.Connection, log: EventLog) -> dict[str, object]:
+        position = feed.position(db)
+        return {"projects": projects.overview(db), "position": position, "paused": is_paused(log)}
 
-    return as_json(from_tables(request, read))
+    return as_json(with_log(request, read))
+
+
+def project(request: Request) -> Response:
+    return as_json(in_project(request, lambda _, id_: {"id": id_}))
+
+
+def choices(request: Request) -> Response:
+    """What a filter can be set to."""
+
+    def read(db: sqlite3.Connection, project_id: str) -> dict[str, list[str]]:
+        files = observations.busiest_files(db, project_id, _FILES_OFFERED)
+        return {
+            "agent": sessions.agents(db, project_id),
+            "branch": sessions.branches(db, project_id),
+            "file": list(dict.fromkeys(file["path"] for file in files)),
+        }
+
+    return as_json(in_project(request, read))
 
 
 def newest(request: Request) -> Response:
     page = parameters(request, FeedPage)
     before = None if page.at is None else (page.at, page.id)
-    return as_json(
-        from_tables(request, lambda db: feed.newest(db, page.project, page.type, before))
-    )
+    return as_json(in_project(request, lambda db, id_: feed.newest(db, id_, page.type, before)))
 
 
-def session_summary(request: Request) -> Response:
-    session = parameters(request, SessionPage).session
-    if summary := from_tables(request, partial(feed.summary_of, session_id=session)):
-        return as_json(summary)
-    raise NotFound(f"There is no session {session}; it may be forgotten. Choose one in Sessions.")
-
-
-def session_entries(request: Request) -> Response:
-    page = parameters(request, SessionPage)
-    after = page.at, page.key
-    return as_json(from_tables(request, lambda db: feed.of_session(db, page.session, after)))
+def search(request: Request) -> Response:
+    """Unlike /api/search it waits for the index, since a tab asks as soon as the tables change."""
+    found = searching.search(home_of(request), parameters(request, SearchParameters).query())
+    theirs = from_tables(request, lambda db: accounts(db, {h.session_id for h in found.results}))
+    titles = {session: account.title for session, account in theirs.items()}
+    return as_json(asdict(found) | {"sessions": titles})
 
 
 def record(request: Request) -> Response:
     home, reference = home_of(request), request.path_params["id"]
-    return as_json(updating.with_repair(home, lambda: details.show(home, [reference]))[0])
+    [found] = updating.with_repair(home, lambda: details.show(home, [reference]))
+    return as_json(asdict(found) | {"parts": from_tables(request, lambda db: parts_of(db, found))})
 
 
 def timeline(request: Request) -> Response:
-    around = partial(
-        details.timeline, home_of(request), request.path_params["id"], _NEIGHBOURS, _NEIGHBOURS
-    )
-    return as_json(from_tables(request, lambda db: feed.entries(db, around())))
+    home, reference = home_of(request), request.path_params["id"]
+
+    def read(db: sqlite3.Connection) -> dict[str, object]:
+        around = details.timeline(home, reference, _NEIGHBOURS, _NEIGHBOURS)
+        [anchor] = details.show(home, [reference])
+        return {"anchor": anchor.id, "entries": feed.entries(db, around)}
+
+    return as_json(from_tables(request, read))
 
 
 def event(request: Request) -> Response:
     """The log itself says what is forgotten, since the tables may lag behind it."""
-    seq = Seq.model_validate(request.path_params).seq
+    seq = request.path_params["seq"]
     with EventLog(home_of(request)) as log:
-        hidden = hidden_now(log)
-        if not (rows := list(log.rows(seqs=[seq]))):
+        rows = list(log.rows(seqs=[int(seq)])) if re.fullmatch("[0-9]{1,18}", seq) else []
+        if not rows:
             raise NotFound(f"There is no event {seq}. A record's details link to its events.")
-    return as_json(to_line(rows[0].blank() if rows[0].key in hidden else rows[0]))
-
-
-def context(request: Request) -> Response:
-    home, project = home_of(request), parameters(request, InProject).project
-    text = preview.context(home, project)
-    steps = from_tables(
-        request, lambda db: queries.steps_left_open(db, queries.recent_summaries(db, project))
-    )
-    return as_json(
-        {
-            "text": text,
-            "tokens": estimate_tokens(text),
-            "budget": min(load_settings(home).context_tokens, MAX_TOKENS),
-            "steps": [step._asdict() for step in steps],
-        }
-    )
-
-
-def memories(request: Request) -> Response:
-    """A project's own, and the global ones."""
-    project = parameters(request, InProject).project
-    rows = sorted(from_tables(request, matching), key=lambda row: -row["at"])
-    return as_json([dict(row) for row in rows if not project or row["project_id"] in ("", project)])
+        [row] = rows
+        is_hidden = row.payload is not None and row.key in hidden_now(log)
+    return as_json({"event": to_line(row.blank() if is_hidden else row), "restorable": is_hidden})
 
 
 def statistics(request: Request) -> Response:
-    project = parameters(request, InProject).project
-    scoped = from_tables(request, partial(activity, project_id=project))
-    return as_json({"activity": scoped, "home": stats(home_of(request))})
+    home = home_of(request)
+
+    def read(db: sqlite3.Connection, project_id: str) -> dict[str, object]:
+        return {"activity": activity(db, project_id), "told": told.totals(home, db, project_id)}
+
+    return as_json(in_project(request, read) | {"home": stats(home)})
 
 
 ROUTES = [
     Route("/overview", overview),
+    Route("/project", project),
+    Route("/choices", choices),
     Route("/feed", newest),
-    Route("/session", session_summary),
-    Route("/session/entries", session_entries),
-    Route("/records/{id}", record),
-    Route("/records/{id}/timeline", timeline),
-    Route("/events/{seq}", event),
-    Route("/context", context),
-    Route("/memories", memories),
+    Route("/search", search),
+    Route("/records/{id:path}/timeline", timeline),
+    Route("/records/{id:path}", record),
+    Route("/events/{seq:path}", event),
     Route("/statistics", statistics),
 ]

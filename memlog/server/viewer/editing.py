@@ -1,14 +1,19 @@
-"""The routes that change the memory. Each appends an event, and the stream tells of the result."""
+"""Correcting records. Each change appends an event, and the stream tells of the result."""
+
+import sqlite3
 
 from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.routing import Route
 
-from memlog.memories import MemoryStore
-from memlog.privacy import forgetting
+from memlog.projections.records import Record
+from memlog.projections.summaries.sections import sections_of
 from memlog.records import curating
-from memlog.server.viewer.tables import Count
+from memlog.records.details import find_record
+from memlog.server.viewer.tables import from_tables
 from memlog.server.web import home_of, with_body
+
+_WHOLE = "text"
 
 
 class Reference(BaseModel, coerce_numbers_to_str=True):
@@ -16,69 +21,37 @@ class Reference(BaseModel, coerce_numbers_to_str=True):
 
 
 class Correction(Reference):
-    text: str
+    parts: dict[str, str]  # the new wording of each that changes
 
 
-class Forgetting(BaseModel):
-    """A record, or a whole session."""
-
-    id: Count | None = None
-    session: str = ""
-
-    def plan(self, request: Request) -> forgetting.Plan:
-        ids = [] if self.id is None else [str(self.id)]
-        selection = forgetting.Selection(ids=ids, session=self.session)
-        return forgetting.plan(home_of(request), selection)
-
-
-class Restoration(BaseModel):
-    tombstone: Count
-
-
-class Memory(BaseModel):
-    key: str
-    value: str
-    category: str
-    tags: list[str] = []
-    project: str = ""  # its id; with none, the memory is global
-
-
-@with_body(Memory)
-def remember(request: Request, body: Memory) -> object:
-    return {"key": MemoryStore.in_home(home_of(request)).remember(**body.model_dump()).key}
+def parts_of(db: sqlite3.Connection, record: Record) -> dict[str, str]:
+    """What each part that can be corrected says now."""
+    if record.kind not in curating.PARTS:
+        return {_WHOLE: record.text}
+    now = {"title": record.title, "body": record.wording.removeprefix(record.title).strip()}
+    sections = sections_of(db, record.session_id)
+    return {
+        name: now[name] if name in now else "\n".join(getattr(sections, name))
+        for name in curating.PARTS[record.kind]
+    }
 
 
 @with_body(Correction)
 def correct(request: Request, body: Correction) -> object:
-    return {"id": curating.correct(home_of(request), body.id, body.text).id}
+    """Answers how many corrections it made, which is how many an undo must take back."""
+    now = from_tables(request, lambda db: parts_of(db, find_record(db, body.id)))
+    changed = {name: text for name, text in body.parts.items() if text.strip() != now.get(name)}
+    for name, text in changed.items():
+        curating.correct(home_of(request), body.id, text, part="" if name == _WHOLE else name)
+    return {"corrections": len(changed)}
 
 
 @with_body(Reference)
-def close_step(request: Request, body: Reference) -> object:
-    return {"text": curating.close_step(home_of(request), body.id)}
-
-
-@with_body(Forgetting)
-def plan_forgetting(request: Request, body: Forgetting) -> object:
-    plan = body.plan(request)
-    return {"events": plan.events, "titles": [record.title for record in plan.preview]}
-
-
-@with_body(Forgetting)
-def forget(request: Request, body: Forgetting) -> object:
-    return {"tombstone": forgetting.forget(home_of(request), body.plan(request).tombstone)}
-
-
-@with_body(Restoration)
-def restore(request: Request, body: Restoration) -> object:
-    return {"restored": forgetting.restore(home_of(request), [body.tombstone])}
+def uncorrect(request: Request, body: Reference) -> object:
+    return {"id": curating.uncorrect(home_of(request), body.id).id}
 
 
 ROUTES = [
-    Route("/remember", remember, methods=["POST"]),
     Route("/correct", correct, methods=["POST"]),
-    Route("/close-step", close_step, methods=["POST"]),
-    Route("/forget/plan", plan_forgetting, methods=["POST"]),
-    Route("/forget", forget, methods=["POST"]),
-    Route("/restore", restore, methods=["POST"]),
+    Route("/uncorrect", uncorrect, methods=["POST"]),
 ]

@@ -12,6 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from memlog.server.guard import TOKEN_COOKIE
 
 _STATIC = Path(__file__).with_name("static")
+VIEWS = sorted(module.stem for module in _STATIC.glob("views/*.js"))
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
@@ -45,6 +46,12 @@ async def index(request: Request) -> Response:
     response = RedirectResponse("/", 303)
     response.set_cookie(TOKEN_COOKIE, token, httponly=True, samesite="strict")
     return response
+
+
+async def to_view(request: Request) -> Response:
+    """For an address that was typed without its #."""
+    query = request.url.query
+    return RedirectResponse(f"/#{request.scope['path']}{query and '?'}{query}")
 
 
 def static_files() -> StaticFiles:

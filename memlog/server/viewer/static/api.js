@@ -19,10 +19,11 @@ async function ask(path, options) {
   const url = new URL(path, `${location.origin}/viewer/api/`);
   const response = await fetch(url, { cache: "no-store", ...options }).catch((error) => {
     if (error.name === "AbortError") throw error;
-    throw new Error("The worker doesn't answer. Run `memlog open` to start it.");
+    const message = "The worker doesn't answer. Run `memlog open` to start it.";
+    throw Object.assign(new Error(message), { isUnreachable: true });
   });
   if (response.ok) return response.json();
   const refusal = await response.json().catch(() => ({}));
   const message = refusal.error ?? "The worker failed. See logs/worker.log in memlog's home.";
-  throw Object.assign(new Error(message), { issues: refusal.issues });
+  throw Object.assign(new Error(message), { issues: refusal.issues, status: response.status });
 }

@@ -1,50 +1,92 @@
-// Correcting and forgetting. The stream brings the result to whichever view shows it.
+// Correcting, forgetting and ticking. The stream brings the result to whichever view shows it.
 
-import { post } from "./api.js";
+import { get, post } from "./api.js";
 import { h } from "./dom.js";
-import { counted, prose } from "./format.js";
-import { button, dialog, field, toast } from "./widgets.js";
+import { counted, label, prose } from "./format.js";
+import { bullets, dialog, field, meta, once, toast } from "./widgets.js";
 
-export function correct(id, wording, title = `Correct #${id}`) {
+const LABELS = { text: "New wording", title: "Title", body: "Note" };
+
+export async function correct(id) {
+  const { kind, parts } = await get(`records/${id}`);
+  const part = ([name, value]) =>
+    field(
+      LABELS[name] ?? `${label(name)}, one on each line`,
+      h("textarea", { name, value, required: ["text", "title"].includes(name) }),
+    );
   dialog({
-    title,
+    title: kind === "summary" ? "Correct the summary" : `Correct #${id}`,
     content: [
-      field(
-        "New wording",
-        h("textarea", { name: "text", value: wording, rows: 6, required: true }),
-      ),
-      h("p.muted", "Search and later sessions get the new wording. The log keeps the old one."),
+      Object.entries(parts).map(part),
+      h("p.muted", "Only what you change is replaced. The log keeps the old wording."),
     ],
     verb: "Save",
-    submit: ({ text }) => post("correct", { id, text }),
+    async submit(edited) {
+      // A part that changed elsewhere meanwhile must not be put back as it was here.
+      const changed = Object.entries(edited).filter(([name, text]) => text !== parts[name]);
+      const { corrections } = await post("correct", { id, parts: Object.fromEntries(changed) });
+      if (corrections) offerUndo(`Corrected #${id}.`, id, corrections);
+    },
   });
 }
 
-/** `selection` is `{ id }` or `{ session }`. */
-export async function forget(selection) {
-  const { events, titles } = await post("forget/plan", selection);
+export const uncorrect = (id) => post("uncorrect", { id });
+
+export function offerUndo(message, id, corrections = 1) {
+  async function undo() {
+    for (; corrections > 0; corrections--) await uncorrect(id);
+  }
+  toast(message, { undo, about: `#${id}` });
+}
+
+/** A summary stands for its whole session. */
+export async function forget(id) {
+  const { events, titles, session } = await post("forget/plan", { id });
+  const what = session ? "this session" : `#${id}`;
   dialog({
-    title: selection.session ? "Forget this session?" : `Forget #${selection.id}?`,
+    title: `Forget ${what}?`,
     content: [
-      h(
-        "ul.preview",
-        titles.map((title) => h("li", title)),
-      ),
+      session &&
+        h(
+          "p",
+          `All of it goes: its summary, its ${counted(session.prompts, "prompt")} with the replies, and ${counted(session.observations, "observation")}. It begins:`,
+        ),
+      h(".preview", bullets(titles)),
       h(
         "p.muted",
         prose(
-          `This hides ${counted(events, "event")}. You can undo it until \`memlog purge\` erases them from disk.`,
+          `This hides ${counted(events, "event")}. You can restore it from Forgotten until \`memlog purge\` erases it from disk.`,
         ),
       ),
     ],
     verb: "Forget",
     style: "danger",
     async submit() {
-      const tombstone = await post("forget", selection);
-      toast(
-        "Forgotten.",
-        button("Undo", () => post("restore", tombstone)),
-      );
+      const tombstone = await post("forget", { id });
+      toast(`Forgot ${session ? "the session" : what}.`, {
+        undo: () => post("restore", tombstone),
+      });
     },
   });
 }
+
+/** Only the box ticks it. What later work settled has none. */
+export function stepRow({ id, text, state }, ...facts) {
+  const tick = async ({ target }) => {
+    const ticked = target.checked;
+    await post("tick", { id, ticked }).catch((error) => {
+      target.checked = !ticked;
+      throw error;
+    });
+  };
+  const isSettled = state === "done" || state === "faded";
+  const box = { checked: state === "ticked" || state === "done", disabled: isSettled };
+  return h(
+    ".step",
+    { "data-key": `step ${id}` },
+    h("input", { type: "checkbox", "aria-label": text, onclick: once(tick), ...box }),
+    h("div", h("p", prose(text)), meta(...facts, isSettled && SETTLED[state])),
+  );
+}
+
+const SETTLED = { done: "settled by later work", faded: "faded, since work went on without it" };

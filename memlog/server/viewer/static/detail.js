@@ -1,10 +1,11 @@
 // A record in full: its note, the call behind it, the events it came from, and what can be done.
 
 import { to } from "./address.js";
-import { correct, forget } from "./curation.js";
+import { correct, forget, uncorrect } from "./curation.js";
 import { h } from "./dom.js";
+import { textFold } from "./folds.js";
 import { counted, moment, prose } from "./format.js";
-import { button } from "./widgets.js";
+import { bullets, button } from "./widgets.js";
 
 const DIFF_LINES = { "+": "added", "-": "removed", "@": "hunk" };
 
@@ -15,43 +16,41 @@ export function detail(record) {
   const files = [...new Set([...record.files_modified, ...record.files_read])];
   return [
     noted && record.text && h("p.prose", prose(record.text)),
-    record.facts.length > 0 &&
-      h(
-        "ul",
-        record.facts.map((fact) => h("li", prose(fact))),
-      ),
+    bullets(record.facts),
     files.length > 0 && h(".files", files.map(fileLink)),
-    record.call && call(record.call),
+    record.call && call(record.id, record.call),
     record.history.map(({ text, until }) =>
-      fold(`Until ${moment(until)}`, "earlier wording", text),
+      textFold(`${record.id} ${until}`, `Until ${moment(until)}`, "earlier wording", text),
     ),
     footer(record),
   ];
 }
 
-const fileLink = (file) => h("a", { href: to("search", "", { file }) }, h("code", file));
+export const fileLink = (file) => h("a", { href: to("search", "", { file }) }, h("code", file));
 
-function call({ tool, input = {}, output, edits = [], todos = [], outcome }) {
+function call(id, { tool, input = {}, output, edits = [], todos = [], outcome }) {
   const lines = Object.entries(input).map(
     ([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`,
   );
   lines.push(...todos.map((todo) => `${todo.status ?? "changed"}: ${todo.text ?? todo.id}`));
   return [
-    lines.length > 0 && fold("Input", tool, lines.join("\n")),
-    edits.map((edit) => fold("Diff", edit.path, diff(edit.diff))),
-    output && fold("Output", outcome ?? counted(output.split("\n").length, "line"), output),
+    lines.length > 0 && textFold(`${id} input`, "Input", tool, lines.join("\n")),
+    edits.map((edit, index) => textFold(`${id} diff ${index}`, "Diff", edit.path, diff(edit.diff))),
+    output &&
+      textFold(
+        `${id} output`,
+        "Output",
+        outcome ?? counted(output.split("\n").length, "line"),
+        output,
+      ),
   ];
 }
 
 const diff = (text) =>
   text.split("\n").map((line) => h(`.${DIFF_LINES[line[0]] ?? "same"}`, line || " "));
 
-const fold = (title, note, content) =>
-  h("details.fold", h("summary", title, h("span.muted", note)), h("pre", { tabIndex: 0 }, content));
-
 function footer(record) {
   const { id, kind, session_id: session, events } = record;
-  const wording = isMessage(record) || kind === "memory" ? record.text : record.title;
   return h(
     "footer",
     h("a", { href: to("records", id) }, "Timeline"),
@@ -60,8 +59,9 @@ function footer(record) {
     h("span.muted", `by ${record.author}`),
     h(
       ".actions",
-      button("Correct", () => correct(id, wording)),
-      button("Forget", () => forget({ id })),
+      record.history.length > 0 && button("Undo correction", () => uncorrect(id)),
+      button("Correct", () => correct(id)),
+      button(kind === "summary" ? "Forget session" : "Forget", () => forget(id)),
     ),
   );
 }

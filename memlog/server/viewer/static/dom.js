@@ -20,7 +20,8 @@ export function fill(element, ...children) {
 }
 
 /** Like `fill`, but children that stay are not moved, so they keep their focus and selection. */
-export function arrange(parent, children) {
+export function arrange(parent, ...elements) {
+  const children = elements.flat(Infinity).filter(Boolean);
   const wanted = new Set(children);
   for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
   children.forEach((child, index) => {
@@ -29,11 +30,27 @@ export function arrange(parent, children) {
   });
 }
 
+/** Makes a function that renders a list, reusing the element of each item that is as it was. */
+export function reusing(render) {
+  let made = new Map();
+  return (items) => {
+    const before = made;
+    made = new Map();
+    for (const item of items) {
+      const state = JSON.stringify(item);
+      made.set(state, before.get(state) ?? render(item));
+    }
+    return [...made.values()];
+  };
+}
+
 const ICONS = {
   feed: "M3 12h4l3-8 4 16 3-8h4",
   search: "M11 4a7 7 0 1 0 0 14 7 7 0 0 0 0-14m5 12 5 5",
   sessions: "M4 5h16v11H10l-4 4v-4H4zm4 4h8m-8 3h5",
   context: "M6 3h8l5 5v13H6zm7 0v6h6M9 13h7m-7 4h5",
+  instructions: "M4 6l2 2 3-4m3 3h8M4 14l2 2 3-4m3 3h8m-8 5h8",
+  forgotten: "M4 7h16M9 7V4h6v3M6 7l1 14h10l1-14m-8 4v6m4-6v6",
   memories: "M6 4h12v17l-6-4-6 4z",
   statistics: "M5 20v-8m7 8V4m7 16V9",
   health: "M12 3l8 3v6c0 5-4 8-8 9-4-1-8-4-8-9V6zm-3 9 2 2 4-4",

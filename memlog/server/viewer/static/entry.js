@@ -3,55 +3,54 @@
 import { get } from "./api.js";
 import { detail, isMessage } from "./detail.js";
 import { fill, h } from "./dom.js";
+import { fold } from "./folds.js";
 import { clock, label, moment, prose } from "./format.js";
-import { badge } from "./widgets.js";
+import { badge, bullets } from "./widgets.js";
 
 const SECTIONS = ["completed", "learned", "next_steps", "investigated"];
 const BRIEF_ITEMS = 3;
 
 export function entryRow(entry, { project = false, open = false } = {}) {
   const wording = h(".wording", prose(isMessage(entry) ? entry.text : entry.title));
-  const body = h(".detail");
-  const summary = h(
-    "summary",
+  const summary = [
     h("time", { title: moment(entry.at) }, clock(entry.at)),
     badge(entry.type),
-    h(".gist", wording, entry.digest && h(".brief", sections(entry.digest, BRIEF_ITEMS))),
+    h(".gist", wording, entry.digest && h(".brief", outcome(entry.digest))),
     h(
       "span.marks",
       entry.corrected && h("em", "corrected"),
       entry.reversed && h("em", "reversed"),
+      entry.subagent &&
+        h("span.subagent", { title: entry.subagent }, `subagent ${entry.subagent.slice(-4)}`),
       project && entry.project && h("span.project", entry.project),
       h("span.id", `#${entry.id}`),
     ),
-  );
-  const properties = { open, "data-id": entry.id, "data-kind": entry.kind };
-  const row = h("details.entry", properties, summary, body);
-  row.ontoggle = async () => {
-    if (!row.open) return;
+  ];
+
+  async function load() {
     const record = await get(`records/${entry.id}`);
     if (isMessage(entry) && entry.cut) fill(wording, prose(record.text));
-    fill(body, entry.digest && sections(entry.digest), detail(record));
-  };
-  return row;
+    return [entry.digest && sections(entry.digest.sections), detail(record)];
+  }
+
+  const properties = { key: entry.id, open, "data-id": entry.id, "data-kind": entry.kind };
+  return fold("entry", properties, summary, load);
 }
 
-/** A summary's lists. With `most`, only the outcome: what was done last, and what is left. */
-export function sections(digest, most) {
-  const names = most ? ["completed", "next_steps"] : SECTIONS;
-  const lists = names
-    .filter((name) => digest.sections[name]?.length)
-    .map((name) => {
-      const all = digest.sections[name];
-      const items = most && name === "completed" ? all.slice(-most) : all.slice(0, most);
-      return h(
-        "div",
-        h("h3", label(name)),
-        h(
-          "ul",
-          items.map((text) => h("li", prose(text))),
-        ),
-      );
-    });
-  return lists.length > 0 && h(".sections", lists);
+/** What was done last, and what is left. */
+const outcome = ({ sections: { completed = [], next_steps: steps = [] } }) =>
+  sections({ completed: completed.slice(-BRIEF_ITEMS), next_steps: steps.slice(0, BRIEF_ITEMS) });
+
+/** A summary's lists. */
+export function sections(lists) {
+  const filled = SECTIONS.filter((name) => lists[name]?.length);
+  return (
+    filled.length > 0 &&
+    h(
+      ".sections",
+      filled.map((name) => section(label(name), bullets(lists[name]))),
+    )
+  );
 }
+
+export const section = (title, content) => content && h("div", h("h3", title), content);

@@ -3,7 +3,8 @@
 import { fill, h } from "./dom.js";
 import { prose, words } from "./format.js";
 
-const TOAST_MILLISECONDS = 10_000;
+const TOAST_MILLISECONDS = 15_000;
+const MOST_TOASTS = 4;
 
 export const OBSERVATION_TYPES = [
   "feature",
@@ -15,12 +16,14 @@ export const OBSERVATION_TYPES = [
 ];
 
 export const heading = (title, lead, ...actions) =>
-  h("header.heading", h("div", h("h1", title), h("p", lead)), h(".actions", actions));
+  h("header.heading", h("div", h("h1", title), h(".lead", lead)), h(".actions", actions));
 
 export const panel = (title, note, ...content) =>
   h("section.panel", h("header", h("h2", title), h("span.muted", note)), content);
 
 export const empty = (title, advice) => h(".empty", h("h2", title), h("p", prose(advice)));
+
+export const failure = (error) => empty(error.title ?? "This can't be shown", error.message);
 
 export const nothingYet = () =>
   empty(
@@ -28,10 +31,43 @@ export const nothingYet = () =>
     "Run `memlog install` and start a session: it shows up here as it happens. `memlog import` brings in your earlier ones.",
   );
 
+export const notice = (text) => text && h("p.notice", prose(text));
+
 export const badge = (type) => h("span.badge", { "data-type": type }, words(type));
 
-export const button = (text, onclick, style = "plain") =>
-  h(`button.${style}`, { type: "button", onclick }, text);
+/** A line of small facts. Blanks are left out. */
+export const meta = (...facts) =>
+  h(
+    ".meta",
+    facts.flat().map((fact) => (fact && typeof fact === "string" ? h("span", fact) : fact)),
+  );
+
+export const bullets = (texts) =>
+  texts.length > 0 &&
+  h(
+    "ul",
+    texts.map((text) => h("li", prose(text))),
+  );
+
+/** A handler that ignores a double click's second half, and any click while it is at work. */
+export function once(act) {
+  let isBusy = false;
+  return async (event) => {
+    if (isBusy || event.detail > 1) return event.preventDefault();
+    isBusy = true;
+    try {
+      await act(event);
+    } finally {
+      isBusy = false;
+    }
+  };
+}
+
+export const button = (text, act, style = "plain") =>
+  h(`button.${style}`, { type: "button", onclick: once(act) }, text);
+
+export const copyButton = (text, copied) =>
+  button(text, () => navigator.clipboard.writeText(copied).then(() => toast("Copied.")));
 
 export const field = (text, control) => h("label.field", h("span", text), control);
 
@@ -46,35 +82,42 @@ export function meter(name, value, most) {
   return h("progress", properties);
 }
 
-export function toast(message, action) {
-  const element = h(".toast", h("span", prose(message)), action);
-  element.onclick = () => element.remove();
+/** Toasts pile up, so that each keeps its `undo`. One replaces another `about` the same thing. */
+export function toast(message, { undo, about = undo ? crypto.randomUUID() : "" } = {}) {
+  const pile = document.querySelector("#toasts");
+  const action = undo && button("Undo", () => undo().then(() => element.remove()));
+  const element = h(".toast", { "data-about": about }, h("span", prose(message)), action);
+  element.firstChild.onclick = () => element.remove();
   setTimeout(() => element.remove(), TOAST_MILLISECONDS);
-  fill(document.querySelector("#toasts"), element);
+  [...pile.children].find((old) => old.dataset.about === about)?.remove();
+  pile.append(element);
+  if (pile.children.length > MOST_TOASTS) pile.firstChild.remove();
 }
 
 /** A modal form. It stays open, with the reason, for as long as `submit` fails. */
 export function dialog({ title, content, verb, style = "primary", submit }) {
+  if (document.querySelector("dialog[open]")) return;
   const problem = h("p.problem", { role: "alert" });
-  const confirm = h(`button.${style}`, verb);
   const actions = h(
     ".actions",
-    button("Cancel", () => element.close()),
-    confirm,
+    button(verb ? "Cancel" : "Close", () => element.close()),
+    verb && h(`button.${style}`, verb),
   );
   const form = h("form", h("h2", title), content, problem, actions);
   const element = h("dialog", { "aria-label": title, onclose: () => element.remove() }, form);
-  form.onsubmit = async (event) => {
+  form.onsubmit = once(async (event) => {
     event.preventDefault();
-    confirm.disabled = true;
     try {
-      await submit(Object.fromEntries(new FormData(form)));
+      await submit(Object.fromEntries(new FormData(form)), form);
       element.close();
     } catch (error) {
       fill(problem, prose(error.message));
-      confirm.disabled = false;
     }
-  };
+  });
   document.body.append(element);
   element.showModal();
 }
+
+/** Text to take elsewhere. */
+export const textDialog = (title, text) =>
+  dialog({ title, content: [h("pre.text", { tabIndex: 0 }, text), copyButton("Copy", text)] });

@@ -1,61 +1,87 @@
 import { get, post } from "../api.js";
-import { fill, h } from "../dom.js";
-import { moment, number, prose } from "../format.js";
-import { keepFresh } from "../live.js";
-import { button, empty, heading, meter, nothingYet, panel, toast } from "../widgets.js";
+import { stepRow } from "../curation.js";
+import { h, reusing } from "../dom.js";
+import { watch } from "../filters.js";
+import { counted, moment, number } from "../format.js";
+import { live } from "../live.js";
+import { copyButton, empty, field, heading, meter, notice, panel, select } from "../widgets.js";
+import { chosenProject } from "../address.js";
 
-export async function show({ project, projects, signal }) {
-  const chosen = projects.find(({ id }) => id === project) ?? projects[0];
-  if (!chosen) return [heading("Context", "Exactly what the next session is given."), nothingYet()];
-  const view = h(".context");
-  const refresh = async () =>
-    fill(view, content(await get("context", { project: chosen.id }, signal)));
-  await keepFresh(refresh, signal);
-  const which = chosen.id === project ? chosen.name : `${chosen.name}, your latest project,`;
-  return [heading("Context", `Exactly what the next session in ${which} is given.`), view];
-}
+export async function show(page) {
+  const { query, signal } = page;
+  const { id: project, name } = chosenProject(page);
+  const { branch: known } = await get("choices", { project }, signal);
+  const branches = [...new Set([...known, query.branch].filter(Boolean))];
+  const choices = [["", "The folder's branch"], ...branches.map((each) => [each, each])];
+  const prompt = {
+    name: "prompt",
+    value: query.prompt ?? "",
+    placeholder: "What would you ask next?",
+  };
+  const form = h(
+    "form.trial",
+    { autocomplete: "off" },
+    field("Branch", select({ name: "branch" }, choices, query.branch)),
+    field("Try a prompt", h("input", prompt)),
+  );
+  const stepRows = reusing((step) =>
+    stepRow(step, moment(step.at), step.branch && h("code", step.branch)),
+  );
 
-function content({ text, tokens, budget, steps }) {
-  const copy = () => navigator.clipboard.writeText(text).then(() => toast("Copied."));
-  const lines = text
-    .split(/^(## .*)$/m)
-    .map((part, index) => (index % 2 ? h("strong", part) : part));
-  const advice = budget
-    ? "It fills as sessions are recorded."
-    : "Raise the context tokens in Settings.";
-  return [
-    text
-      ? panel("As the agent reads it", button("Copy", copy), h("pre", lines))
-      : empty("The next session is given nothing", advice),
+  async function load(signal) {
+    const { branch, prompt } = Object.fromEntries(new FormData(form));
+    const [start, briefing] = await Promise.all([
+      get("context", { project, branch }, signal),
+      prompt.trim() && post("briefing", { project, branch: branch || null, prompt }),
+    ]);
+    return { ...start, briefing };
+  }
+
+  const content = ({ steps, briefing, ...start }) => [
+    h("div", notice(start.warning), briefing && atPrompt(briefing), atStart(start)),
     h(
       "div",
-      panel(
-        "Size",
-        "estimated",
-        h("p.figure", number(tokens), h("small", ` of ${number(budget)} tokens`)),
-        meter("Tokens", tokens, budget),
-      ),
+      size(start),
       panel(
         "Next steps",
         "tick off what is done",
-        steps.length ? steps.map(step) : h("p.muted", "None are open."),
+        steps.length ? stepRows(steps) : h("p.muted", "None are open."),
       ),
     ),
   ];
+
+  const view = await live(".context", load, content, signal);
+  watch(form, view.refresh, signal);
+  const lead = `Exactly what the next session ${name ? `in ${name} ` : ""}is given.`;
+  return [heading("Context", lead), project && form, view];
 }
 
-function step({ id, text, at }) {
-  async function close({ target: box }) {
-    box.disabled = true;
-    await post("close-step", { id }).catch((error) => {
-      box.disabled = box.checked = false;
-      throw error;
-    });
-  }
+function atStart({ text, budget }) {
+  if (text) return panel("At its start", copyButton("Copy", text), asRead(text));
+  const advice = budget
+    ? "It fills as sessions are recorded."
+    : "Raise the context tokens in Settings.";
+  return empty("The next session is given nothing", advice);
+}
 
-  return h(
-    "label.step",
-    h("input", { type: "checkbox", onchange: close }),
-    h("span", prose(text), h("small", moment(at))),
+function atPrompt({ text, tokens, on }) {
+  const silence = on
+    ? "Nothing. No earlier work bears on it surely enough."
+    : "Nothing. The briefing is off in Settings.";
+  const note = text && counted(tokens, "token");
+  return panel("At that prompt", note, text ? asRead(text) : h("p.muted", silence));
+}
+
+const asRead = (text) =>
+  h(
+    "pre",
+    text.split(/^(## .*)$/m).map((part, index) => (index % 2 ? h("strong", part) : part)),
   );
-}
+
+const size = ({ tokens, budget }) =>
+  panel(
+    "Size",
+    "estimated",
+    h("p.figure", number(tokens), h("small", ` of ${number(budget)} tokens`)),
+    meter("Tokens", tokens, budget),
+  );

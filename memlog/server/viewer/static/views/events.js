@@ -1,26 +1,28 @@
+import { to } from "../address.js";
 import { get } from "../api.js";
-import { fill, h } from "../dom.js";
+import { h } from "../dom.js";
 import { moment, words } from "../format.js";
-import { keepFresh } from "../live.js";
+import { live } from "../live.js";
 import { empty, heading, panel } from "../widgets.js";
 
-export async function show({ argument, signal }) {
-  const view = h("div");
-  const path = `events/${encodeURIComponent(argument)}`;
-  await keepFresh(async () => fill(view, content(await get(path, {}, signal))), signal);
-  return view;
+export function show({ argument, signal }) {
+  const load = (signal) => get(`events/${encodeURIComponent(argument)}`, {}, signal);
+  return live("div", load, content, signal);
 }
 
-function content({ payload, ...envelope }) {
+function content({ event: { payload, ...envelope }, restorable }) {
   const json = (value) => h("pre", JSON.stringify(value, null, 2));
   return [
-    heading(`Event ${envelope.seq}`, `${words(envelope.type)} · ${moment(envelope.at)}`),
+    heading(
+      `Event ${envelope.seq}`,
+      `${words(envelope.type)} · ${moment(envelope.at)}`,
+      restorable && h("a.plain", { href: to("forgotten") }, "What is forgotten"),
+    ),
     payload
       ? panel("Payload", "as the log holds it", json(payload))
-      : empty(
-          "Its payload is withheld",
-          "It is forgotten, or was never recorded. `memlog restore` undoes a forget.",
-        ),
+      : restorable
+        ? empty("This is forgotten", "You can restore it until `memlog purge` erases it.")
+        : empty("Its payload is gone", "It was purged, or never recorded. Nothing brings it back."),
     panel("Envelope", "", json(envelope)),
   ];
 }

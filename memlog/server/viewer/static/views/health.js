@@ -1,7 +1,7 @@
 import { get, post } from "../api.js";
 import { fill, h } from "../dom.js";
-import { counted, label, number, prose } from "../format.js";
-import { button, heading, meter, panel } from "../widgets.js";
+import { clock, counted, label, number, prose } from "../format.js";
+import { button, heading, meter, notice, panel } from "../widgets.js";
 
 // The indexes advance without the stream's knowledge, so this view asks while it is looked at.
 const WATCH_MILLISECONDS = 1000;
@@ -10,42 +10,55 @@ export async function show({ signal }) {
   const tiles = h(".tiles");
   const standings = h("div");
   const notices = h("div", { role: "status" });
-  const findings = h(
-    "div",
-    h("p.muted", "It fires the hooks, and checks the settings, disk, log and indexes."),
+  const invitation = h(
+    "p.muted",
+    "It fires the hooks, and checks the settings, disk, log and indexes.",
   );
-  const rebuildButton = button("Rebuild all", () => post("rebuild").then(refresh), "primary");
+  const findings = h("div", invitation);
+  const rebuildButton = button("Rebuild all", rebuildAll, "primary");
   const doctorButton = button("Run the doctor", examine);
+  let sawRebuild = false;
 
   async function refresh() {
     const { status, rebuild } = await get("health", {}, signal);
-    rebuildButton.disabled = Boolean(rebuild?.running);
+    rebuildButton.ariaDisabled = Boolean(rebuild?.running);
+    sawRebuild ||= rebuild?.running;
     fill(tiles, figures(status));
     fill(
       standings,
       Object.keys(status.projections).map((name) => standing(name, status, rebuild)),
     );
-    const texts = remarks(status, rebuild);
+    tell(remarks(status, rebuild, sawRebuild));
+  }
+
+  /** When these change, what the doctor found no longer holds. */
+  function tell(texts) {
     if (notices.dataset.texts === texts.join()) return;
     notices.dataset.texts = texts.join();
-    fill(
-      notices,
-      texts.map((text) => h("p.notice", prose(text))),
-    );
+    fill(notices, texts.map(notice));
+    fill(findings, invitation);
+  }
+
+  function rebuildAll() {
+    sawRebuild = true;
+    return post("rebuild").then(refresh);
   }
 
   async function examine() {
-    doctorButton.disabled = true;
-    const found = await post("doctor").finally(() => (doctorButton.disabled = false));
+    doctorButton.ariaDisabled = true;
+    const found = await post("doctor").finally(() => (doctorButton.ariaDisabled = false));
+    await refresh(); // it may have brought a problem to light
     fill(
       findings,
       found.map(({ check, level, message }) => row(check, level, h("span", prose(message)))),
+      h("p.muted", `As it was at ${clock(Date.now() * 1000)}.`),
     );
   }
 
   async function watch() {
     if (signal.aborted) return;
-    if (!document.hidden) await refresh().catch(() => {}); // the connection's light tells of that
+    if (!document.hidden)
+      await refresh().catch((error) => tell([`These figures are out of date. ${error.message}`]));
     setTimeout(watch, WATCH_MILLISECONDS);
   }
 
@@ -76,12 +89,12 @@ function figures({ events, spooled, worker, version }) {
   );
 }
 
-function remarks({ paused, problems, projections }, rebuild) {
+function remarks({ paused, problems, projections }, rebuild, sawRebuild) {
   return [
     paused && "Recording is paused. Run `memlog resume`.",
     ...Object.entries(problems).map(([topic, text]) => !(topic in projections) && text),
     rebuild?.error && `The rebuild stopped. ${rebuild.error}`,
-    rebuild && !rebuild.running && !rebuild.error && "The rebuild is done.",
+    sawRebuild && rebuild && !rebuild.running && !rebuild.error && "The rebuild is done.",
   ].filter(Boolean);
 }
 

@@ -1,94 +1,124 @@
 import { get, post } from "../api.js";
-import { correct, forget } from "../curation.js";
-import { fill, h } from "../dom.js";
-import { counted, label, moment, prose } from "../format.js";
-import { keepFresh } from "../live.js";
-import { badge, button, dialog, empty, field, heading, select } from "../widgets.js";
+import { forget, offerUndo } from "../curation.js";
+import { fill, h, reusing } from "../dom.js";
+import { counted, label, moment, number, prose } from "../format.js";
+import { live } from "../live.js";
+import { badge, button, dialog, empty, field, heading, meta, select, toast } from "../widgets.js";
 
 const CATEGORIES = ["fact", "preference", "project_context", "conversation_summary"];
 
 export async function show(page) {
-  const list = h("div");
-  const advice = "Add what every session should know, such as a convention or a preference.";
-  let drawn;
-
-  async function refresh() {
-    const memories = await get("memories", { project: page.project }, page.signal);
-    if (drawn === JSON.stringify(memories)) return;
-    drawn = JSON.stringify(memories);
-    fill(list, memories.length ? memories.map(card) : empty("No memories yet", advice));
-  }
-
-  await keepFresh(refresh, page.signal);
-  const lead = "Facts and preferences that you or an agent asked to keep.";
-  return [
+  const cards = reusing(card);
+  const content = ({ memories, longest }) => [
     heading(
       "Memories",
-      lead,
-      button("Add a memory", () => add(page), "primary"),
+      "Facts and preferences that you or an agent asked to keep.",
+      button("Add a memory", () => add(page, longest), "primary"),
     ),
-    list,
+    memories.length
+      ? cards(memories.map((memory) => ({ ...memory, longest })))
+      : empty(
+          "No memories yet",
+          "Add what every session should know, such as a convention or a preference.",
+        ),
   ];
+  const load = (signal) => get("memories", { project: page.project }, signal);
+  return live("div", load, content, page.signal);
 }
 
-function card({ id, key, value, category, tags, project, author, at, access_count: recalls }) {
-  const facts = [
-    project || "All projects",
-    `by ${author}`,
-    moment(at),
-    counted(recalls, "recall"),
-    ...JSON.parse(tags),
-  ];
+function card(memory) {
+  const { id, key, value, category, tags, project, author, at, longest } = memory;
   return h(
-    "article.card.memory",
+    "article.card.item.memory",
+    { "data-key": id, tabIndex: -1 },
     h("strong", key),
     h(
       ".actions",
-      button("Edit", () => correct(id, value, `Edit ${key}`)),
-      button("Forget", () => forget({ id })),
+      button("Edit", () => edit(memory)),
+      button("Forget", () => forget(id)),
     ),
     h("p.prose", prose(value)),
-    h(
-      ".meta",
+    meta(
       badge(category),
-      facts.map((fact) => h("span", fact)),
+      project || "All projects",
+      `by ${author}`,
+      moment(at),
+      counted(memory.access_count, "recall"),
+      tags,
+      excess(value, longest) > 0 && h("em", "too long for the context"),
     ),
   );
 }
 
-function add({ project, projects }) {
+const excess = (value, longest) => [...value.trim().replace(/\s+/g, " ")].length - longest;
+
+function valueField(value, longest) {
+  const warning = h("p.caution", { role: "status" });
+  const input = h("textarea", { name: "value", value, required: true, oninput: measure });
+
+  function measure() {
+    const over = excess(input.value, longest);
+    const text = `A session's context gives the first ${number(longest)} characters. This is too long by ${number(over)}.`;
+    fill(warning, over > 0 && text);
+  }
+
+  measure();
+  return [field("What to remember", input), warning];
+}
+
+const tagsField = (tags) =>
+  field("Tags, with commas between", h("input", { name: "tags", value: tags.join(", ") }));
+
+/** Returns the memory that is in the way, if there is one. */
+async function remember({ tags, ...memory }) {
+  const { existing, id, redacted } = await post("remember", { ...memory, tags: tags.split(",") });
+  if (redacted) toast("A secret or private text was left out.");
+  if (id && memory.replaces) offerUndo(`Changed ${memory.key}.`, id);
+  return existing;
+}
+
+function edit({ id, key, value, category, tags, project_id: project, longest }) {
+  dialog({
+    title: `Edit ${key}`,
+    content: [valueField(value, longest), tagsField(tags)],
+    verb: "Save",
+    async submit(edited) {
+      if (await remember({ ...edited, key, category, project, replaces: id }))
+        throw new Error("It was replaced meanwhile. Close this, and edit the new one.");
+    },
+  });
+}
+
+function add({ project, projects }, longest) {
   const scopes = [["", "All projects"], ...projects.map(({ id, name }) => [id, name])];
+  const name = { name: "key", required: true, placeholder: "test-command", autocomplete: "off" };
+  let seen; // the memory of that name, once the user has been shown it
+
+  async function submit(memory, form) {
+    const existing = await remember({ ...memory, replaces: seen?.id });
+    if (!existing) return;
+    seen = existing;
+    form.elements.tags.value ||= existing.tags.join(", ");
+    fill(form.querySelector(".primary"), "Replace");
+    throw new Error(`There is a memory of this name. It says: ${existing.value}`);
+  }
+
   dialog({
     title: "Add a memory",
     content: [
-      field(
-        "Name",
-        h("input", {
-          name: "key",
-          required: true,
-          placeholder: "test-command",
-          autocomplete: "off",
-        }),
-      ),
-      field("What to remember", h("textarea", { name: "value", required: true, rows: 4 })),
+      field("Name", h("input", name)),
+      valueField("", longest),
       field(
         "Category",
         select(
           { name: "category" },
-          CATEGORIES.map((name) => [name, label(name)]),
+          CATEGORIES.map((each) => [each, label(each)]),
         ),
       ),
       field("Applies to", select({ name: "project" }, scopes, project)),
-      field("Tags, with commas between", h("input", { name: "tags" })),
+      tagsField([]),
     ],
     verb: "Remember",
-    submit: ({ tags, ...memory }) =>
-      post("remember", {
-        ...memory,
-        tags: tags
-          .split(",")
-          .map((tag) => tag.trim())
-          .filter(Boolean),
-      }),
+    submit,
   });
 }

@@ -1,42 +1,36 @@
 import { to } from "../address.js";
 import { get } from "../api.js";
-import { h } from "../dom.js";
+import { h, reusing } from "../dom.js";
 import { entryRow } from "../entry.js";
-import { liveList, oldestFirst } from "../list.js";
-import { empty, heading } from "../widgets.js";
+import { reveal } from "../folds.js";
+import { day } from "../format.js";
+import { live } from "../live.js";
+import { settled } from "../place.js";
+import { heading } from "../widgets.js";
 
-export async function show({ argument, signal }) {
-  const path = `records/${encodeURIComponent(argument)}`;
-  const anchor = await get(path, {}, signal);
-  const shown = new Set();
-
-  async function load() {
-    const entries = await get(`${path}/timeline`, {}, signal);
-    entries.forEach((entry) => shown.add(entry.id));
-    return { entries, more: false };
-  }
-
-  function render(entry) {
-    const row = entryRow(entry, { open: entry.id === anchor.id });
-    row.classList.toggle("anchor", entry.id === anchor.id);
+export async function show({ argument, query: { mark = "" }, signal }) {
+  const rows = reusing(({ entry, isAnchor }) => {
+    const row = entryRow(entry, { open: isAnchor });
+    row.classList.toggle("anchor", isAnchor);
     return row;
+  });
+
+  function content({ anchor, entries }) {
+    const { id, project, session_id: session, at } = entries.find(({ id }) => id === anchor);
+    return [
+      heading(
+        `Around #${id}`,
+        `What came before and after it${project && ` in ${project}`}, on ${day(at)}.`,
+        session && h("a.plain", { href: to("sessions", session) }, "Whole session"),
+      ),
+      rows(entries.map((entry) => ({ entry, isAnchor: entry.id === anchor }))),
+    ];
   }
 
-  const session =
-    anchor.session_id && h("a.plain", { href: to("sessions", anchor.session_id) }, "Whole session");
-  return [
-    heading(
-      `Around #${anchor.id}`,
-      `What came before and after it${anchor.project && ` in ${anchor.project}`}.`,
-      session,
-    ),
-    await liveList({
-      load,
-      admits: (entry) => shown.has(entry.id),
-      order: oldestFirst,
-      render,
-      whenEmpty: empty("This is forgotten", "`memlog restore` brings it back."),
-      signal,
-    }),
-  ];
+  const path = `records/${encodeURIComponent(argument)}/timeline`;
+  const view = await live(".list", (signal) => get(path, {}, signal), content, signal);
+  await settled();
+  const anchor = view.querySelector(".anchor");
+  if (anchor && mark.trim()) reveal(anchor, mark.trim().split(/\s+/));
+  return view;
 }

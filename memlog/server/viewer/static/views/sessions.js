@@ -1,85 +1,59 @@
 import { to } from "../address.js";
 import { get } from "../api.js";
-import { correct, forget } from "../curation.js";
-import { fill, h } from "../dom.js";
-import { entryRow, sections } from "../entry.js";
-import { clock, counted, moment, prose } from "../format.js";
-import { liveList, oldestFirst } from "../list.js";
-import { keepFresh } from "../live.js";
-import { button, empty, heading, nothingYet } from "../widgets.js";
+import { h, reusing } from "../dom.js";
+import { asked, filterFields, findings } from "../filters.js";
+import { clock, day, microseconds, prose } from "../format.js";
+import { showSession, titleOf, whereabouts } from "../session.js";
+import { button, empty, heading, meta, nothingYet, textDialog } from "../widgets.js";
 
-export const show = (page) => (page.argument ? showOne(page) : showAll(page));
+export const show = (page) => (page.argument ? showSession(page) : showAll(page));
 
-async function showAll({ project, signal }) {
-  return [
-    heading("Sessions", "What each session was asked, and what came of it."),
-    await liveList({
-      load: (last) => get("feed", { project, type: "summary", at: last?.at, id: last?.id }, signal),
-      admits: (entry) => entry.kind === "summary" && ["", entry.project_id].includes(project),
-      render: card,
-      whenEmpty: nothingYet(),
-      signal,
-    }),
+async function showAll(page) {
+  const { project, signal } = page;
+  const { text, among, file, dates } = await filterFields(page);
+  const filters = [
+    among("branch"),
+    among("agent"),
+    text("Pull request", "pr"),
+    text("Ticket", "ticket"),
+    file(),
+    dates(),
   ];
+  const form = h("form.filtered", { autocomplete: "off" }, h(".filters", filters));
+  const cards = reusing(card);
+
+  const load = async (filters, signal) => ({
+    results: await get("sessions", { ...filters, project }, signal),
+    isFiltered: Object.values(asked(form)).some(Boolean),
+  });
+
+  function listing({ results, isFiltered }) {
+    if (!results.length)
+      return isFiltered
+        ? empty("No session fits", "Try fewer filters, or all projects.")
+        : nothingYet();
+    const days = results.map(({ last_at: at }) => day(microseconds(at)));
+    return cards(results).map((element, index) => [
+      days[index] !== days[index - 1] && h("h2.group", days[index]),
+      element,
+    ]);
+  }
+
+  async function recap() {
+    const { since, until } = asked(form);
+    textDialog("Recap", (await get("recap", { project, since, until })).text);
+  }
+
+  form.append(await findings(form, load, listing, signal));
+  const lead = "What each session was asked, and what came of it.";
+  return [heading("Sessions", lead, button("Recap", recap)), form];
 }
 
-function card(summary) {
-  const outcome = summary.digest.sections.completed?.at(-1);
-  return h(
+const card = (session) =>
+  h(
     "a.card",
-    { href: to("sessions", summary.session_id) },
-    h("strong", prose(titleOf(summary))),
-    outcome && h("p", prose(outcome)),
-    h(
-      ".meta",
-      h("span", clock(summary.at)),
-      facts(summary).map((fact) => h("span", fact)),
-    ),
+    { href: to("sessions", session.session_id), "data-key": session.id },
+    h("strong", prose(titleOf(session))),
+    session.outcome && h("p", prose(session.outcome)),
+    meta(clock(microseconds(session.last_at)), whereabouts(session)),
   );
-}
-
-const titleOf = (summary) => summary.title || "A session without a prompt";
-
-const facts = ({ project, agent, digest }) =>
-  [
-    project,
-    agent,
-    counted(digest.prompts, "prompt"),
-    counted(digest.observations, "observation"),
-  ].filter(Boolean);
-
-async function showOne({ argument: session, signal }) {
-  const head = h(".session");
-  const refresh = () =>
-    get("session", { session }, signal).then(
-      (summary) => fill(head, overview(summary)),
-      (error) => fill(head, empty("No summary", error.message)),
-    );
-  const [turns] = await Promise.all([
-    liveList({
-      load: (last) => get("session/entries", { session, at: last?.at, key: last?.key }, signal),
-      admits: (entry) => entry.session_id === session && entry.kind !== "summary",
-      order: oldestFirst,
-      group: (entry) =>
-        entry.prompt_number ? `Turn ${entry.prompt_number}` : "Before the first prompt",
-      render: entryRow,
-      whenEmpty: h("div"),
-      signal,
-    }),
-    keepFresh(refresh, signal),
-  ]);
-  return [h("a.back", { href: to("sessions") }, "← Sessions"), head, turns];
-}
-
-function overview(summary) {
-  const lists = sections(summary.digest);
-  return [
-    heading(
-      prose(titleOf(summary)),
-      [moment(summary.at), ...facts(summary)].join(" · "),
-      button("Correct", () => correct(summary.id, summary.title)),
-      button("Forget session", () => forget({ session: summary.session_id })),
-    ),
-    lists && h("section.panel", { "aria-label": "Summary" }, lists),
-  ];
-}

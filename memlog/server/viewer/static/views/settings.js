@@ -1,17 +1,21 @@
 import { get, post } from "../api.js";
 import { fill, h } from "../dom.js";
 import { label, prose } from "../format.js";
-import { button, heading, panel, select, toast } from "../widgets.js";
+import { button, heading, once, panel, select, toast } from "../widgets.js";
 
 // A setting that no group names goes in the last one.
 const GROUPS = {
-  Recall: ["CONTEXT_TOKENS", "EMBEDDING_MODEL"],
+  Recall: ["CONTEXT_TOKENS", "BRIEFING", "EMBEDDING_MODEL"],
   Privacy: ["EXCLUDED_PROJECTS", "SKIP_TOOLS", "REDACT_PATTERNS"],
   Distiller: ["COMPRESSOR", "MODEL", "API_KEY", "CLAUDE_PATH", "DAILY_TOKEN_BUDGET"],
   Sync: ["SYNC_URL", "SYNC_PROJECTS"],
   Advanced: [],
 };
-const NOTES = { WORKER_PORT: "It takes effect when the worker next starts." };
+const NOTES = {
+  COMPRESSOR:
+    "A worker that started under Rules gets your `ANTHROPIC_…` variables only when it next starts.",
+  WORKER_PORT: "It takes effect when the worker next starts.",
+};
 
 const groupOf = ({ key }) =>
   Object.keys(GROUPS).find((name) => GROUPS[name].includes(key)) ?? "Advanced";
@@ -54,12 +58,12 @@ function channelSwitch(channel) {
 
 function drawForm(form, settings) {
   const changes = {};
-  const save = h("button.primary", { disabled: true }, "Save changes");
+  const save = h("button.primary", { ariaDisabled: true }, "Save changes");
   const rows = new Map();
   for (const setting of settings.filter(({ key }) => key !== "CHANNEL")) {
     const change = (value) => {
       changes[setting.key] = value;
-      save.disabled = false;
+      save.ariaDisabled = false;
     };
     rows.set(setting.key, row(setting, control(setting, change)));
   }
@@ -71,8 +75,10 @@ function drawForm(form, settings) {
     );
   fill(form, Object.keys(GROUPS).map(group), h(".actions", save));
 
-  form.onsubmit = async (event) => {
+  form.onsubmit = once(async (event) => {
     event.preventDefault();
+    if (save.ariaDisabled === "true") return;
+    fill(save, "Checking…");
     try {
       drawForm(form, (await post("settings", { changes })).settings);
       toast("Saved.");
@@ -84,38 +90,66 @@ function drawForm(form, settings) {
           error.issues.find(({ path }) => path[0] === key)?.message,
         );
       }
-      form.elements[error.issues[0].path[0]].focus();
+      const first = form.elements[error.issues[0].path[0]];
+      if (!first) throw error;
+      first.focus();
+    } finally {
+      fill(save, "Save changes");
     }
-  };
+  });
 }
 
-function row({ key, schema, overridden, read_only: readOnly }, input) {
+function row({ key, schema, problem, overridden, read_only: readOnly }, input) {
   const lock = overridden
     ? `\`MEMLOG_${key}\` in the environment overrides this.`
     : readOnly && "Change it in `settings.json`.";
   return h(
     ".setting",
+    { "data-key": key },
     h(
       "div",
       h("label", { htmlFor: key }, nameOf(key)),
-      h("p.muted", schema.description, " ", NOTES[key]),
+      h("p.muted", schema.description, " ", prose(NOTES[key] ?? "")),
       lock && h("p.lock", prose(lock)),
     ),
-    h("div", input, h("p.problem", { role: "alert" })),
+    h(
+      "div",
+      input,
+      key === "EXCLUDED_PROJECTS" && exclusions(input),
+      h("p.problem", { role: "alert" }, problem),
+    ),
   );
 }
 
-/** An emptied field returns to its default. */
+/** Which of the known projects each glob matches, as it is typed. */
+function exclusions(input) {
+  const list = h("ul.matches", { "aria-label": "Matches" });
+  const line = ([glob, names]) =>
+    h(
+      "li",
+      h("code", glob),
+      names.length ? ` matches ${names.join(", ")}` : " matches no known project",
+    );
+
+  async function refresh() {
+    const { value } = input;
+    const matches = await post("settings/matches", { value }).catch(() => []); // saving says why
+    if (value === input.value) fill(list, matches.map(line));
+  }
+
+  input.addEventListener("input", refresh);
+  refresh();
+  return list;
+}
+
+/** The worker reads what was typed as it reads the file. An emptied field returns to its default. */
 function control({ key, schema, value, secret, overridden, read_only: readOnly }, change) {
   const common = { id: key, name: key, disabled: overridden || readOnly, spellcheck: false };
-  const parsing = (parse) => ({
-    ...common,
-    oninput: ({ target }) => change(target.value ? parse(target.value) : null),
-  });
+  const typed = { ...common, oninput: ({ target }) => change(target.value) };
   if (secret) return secretControl(common, value, change);
   if (schema.enum)
     return select(
-      parsing(String),
+      typed,
       schema.enum.map((name) => [name, nameOf(name)]),
       value,
     );
@@ -127,23 +161,10 @@ function control({ key, schema, value, secret, overridden, read_only: readOnly }
       oninput: ({ target }) => change(target.checked),
     });
   }
-  if (schema.type === "array") {
-    const lines = (text) => text.split("\n").filter((line) => line.trim());
-    return h("textarea", {
-      ...parsing(lines),
-      value: [value].flat().join("\n"),
-      rows: 2,
-      placeholder: "One on each line",
-    });
-  }
-  const shown = { value, placeholder: schema.default };
-  if (schema.type === "string") return h("input", { ...parsing(String), ...shown });
-  const bounds = {
-    min: schema.minimum,
-    max: schema.maximum,
-    step: schema.type === "integer" ? 1 : "any",
-  };
-  return h("input", { ...parsing(Number), ...shown, type: "number", ...bounds });
+  if (schema.type === "array")
+    return h("textarea", { ...typed, value, placeholder: "One on each line" });
+  const inputMode = schema.type === "string" ? "text" : "decimal";
+  return h("input", { ...typed, value, placeholder: schema.default, inputMode });
 }
 
 /** Only the button removes a secret, since its field is empty from the start. */
@@ -155,7 +176,7 @@ function secretControl(common, isSet, change) {
     autocomplete: "new-password",
     placeholder,
   });
-  input.oninput = () => change(input.value || undefined);
+  input.oninput = () => change(input.value.trim() || undefined);
   const remove = () => {
     Object.assign(input, { value: "", placeholder: "Removed when you save" });
     change(null);

@@ -2,14 +2,21 @@ import { to } from "../address.js";
 import { get } from "../api.js";
 import { h } from "../dom.js";
 import { bytes, counted, label, microseconds, number, shortDay } from "../format.js";
+import { live } from "../live.js";
 import { heading, meter, nothingYet, panel } from "../widgets.js";
 
 const percent = (value, most) => `${(100 * value) / (most || 1)}%`;
 
 export async function show({ project, signal }) {
-  const { activity, home } = await get("statistics", { project }, signal);
-  const title = heading("Statistics", "What memlog holds, and what it costs.");
-  if (!home.events) return [title, nothingYet()];
+  const load = (signal) => get("statistics", { project }, signal);
+  return [
+    heading("Statistics", "What memlog holds, and what it costs."),
+    await live("div", load, content, signal),
+  ];
+}
+
+function content({ activity, told, home }) {
+  if (!home.events) return nothingYet();
   const tile = ([name, count]) =>
     h(".panel", h("span.muted", label(name)), h("p.figure", number(count)));
   const types = Object.entries(activity.types).map(([type, value]) => ({
@@ -24,14 +31,15 @@ export async function show({ project, signal }) {
   }));
   const disk = Object.entries(home.disk).map(([name, value]) => ({ name: label(name), value }));
   return [
-    title,
     h(".tiles", Object.entries(activity.totals).map(tile)),
-    days(activity.days),
+    chart(activity),
+    byProject(activity.projects),
     h(
       ".pair",
       panel("Observations by type", "", bars(types)),
       panel("Most-touched files", "changes and reads", bars(files)),
     ),
+    tellings(told),
     h("h2.group", "Across all projects"),
     h(
       ".trio",
@@ -42,23 +50,61 @@ export async function show({ project, signal }) {
   ];
 }
 
+const bar = (value, most, type = "") =>
+  h(".bar", { "data-type": type, style: { width: percent(value, most) } });
+
 function bars(rows, format = number) {
   if (!rows.length) return h("p.muted", "This fills as tool calls are recorded.");
   const most = Math.max(...rows.map(({ value }) => value));
-  const row = ({ name, title, value, type = "" }) => [
+  const row = ({ name, title, value, type }) => [
     h("span.name", { title }, name),
-    h(".track", h(".bar", { "data-type": type, style: { width: percent(value, most) } })),
+    h(".track", bar(value, most, type)),
     h("span.value", format(value)),
   ];
   return h(".bars", rows.map(row));
 }
 
-function days(all) {
-  const most = Math.max(...all.map((day) => day.prompts + day.observations));
-  const named = ({ date }) => shortDay(microseconds(`${date}T00:00`));
-  const column = (day) => {
-    const title = `${named(day)}: ${counted(day.prompts, "prompt")}, ${counted(day.observations, "observation")}`;
-    const part = (name) => h(`.${name}`, { style: { height: percent(day[name], most) } });
+function byProject(projects) {
+  if (projects.length < 2) return;
+  const columns = Object.keys(projects[0].totals);
+  const most = Math.max(...projects.map(({ totals }) => totals.observations));
+  const row = ({ id, name, totals }) =>
+    h(
+      "tr",
+      h("th", h("a", { href: to("statistics", "", { project: id }) }, name)),
+      h("td.track", bar(totals.observations, most)),
+      columns.map((column) => h("td", number(totals[column]))),
+    );
+  const head = h(
+    "tr",
+    h("td", { colSpan: 2 }),
+    columns.map((column) => h("th", label(column))),
+  );
+  return panel("By project", "", h("table", h("thead", head), h("tbody", projects.map(row))));
+}
+
+function tellings({ sessions, tokens, briefings, files_offered: offered, files_used: used }) {
+  const figure = (value, text) => h("p.figure", number(value), h("small", ` ${text}`));
+  return panel(
+    "Told to agents",
+    "estimated",
+    sessions
+      ? h(
+          ".trio",
+          figure(tokens, `tokens in ${counted(sessions, "session")}`),
+          figure(briefings, "prompts got a briefing"),
+          figure(used, `of ${counted(offered, "file")} offered were then used`),
+        )
+      : h("p.muted", "This fills as sessions are given their context."),
+  );
+}
+
+function chart({ unit, periods: all }) {
+  const most = Math.max(...all.map((period) => period.prompts + period.observations));
+  const named = ({ start }) => shortDay(microseconds(`${start}T00:00`));
+  const column = (period) => {
+    const title = `${unit === "day" ? "" : `The ${unit} from `}${named(period)}: ${counted(period.prompts, "prompt")}, ${counted(period.observations, "observation")}`;
+    const part = (name) => h(`.${name}`, { style: { height: percent(period[name], most) } });
     return h(
       ".column",
       { title, role: "img", "aria-label": title },
@@ -67,12 +113,12 @@ function days(all) {
     );
   };
   return panel(
-    "Activity by day",
+    `Activity by ${unit}`,
     h("span.legend", h("i.observations"), "Observations", h("i.prompts"), "Prompts"),
     h(".columns", { "data-most": number(most) }, all.map(column)),
     h(
       ".axis",
-      [all[0], all[all.length >> 1], all.at(-1)].map((day) => h("span", named(day))),
+      [all[0], all[all.length >> 1], all.at(-1)].map((period) => h("span", named(period))),
     ),
   );
 }

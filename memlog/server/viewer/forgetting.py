@@ -1,0 +1,129 @@
+"""Forgetting, and the list of what can still be brought back."""
+
+import sqlite3
+from collections.abc import Iterator
+
+from msgspec import Struct
+from pydantic import BaseModel
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from memlog.events import (
+    Event,
+    Forgotten,
+    MemoryRemembered,
+    Message,
+    NoteImported,
+    PromptSubmitted,
+    ToolCalled,
+)
+from memlog.log.store import EventLog
+from memlog.memories.history import removed_memories
+from memlog.privacy import forgetting
+from memlog.records import feed
+from memlog.records.details import find_record, first_wording
+from memlog.server.viewer.memories import Name
+from memlog.server.viewer.tables import Count, from_tables, with_log
+from memlog.server.web import as_json, home_of, with_body
+from memlog.text import one_line
+
+_TITLES = 3
+_WORDED = (Message, ToolCalled, NoteImported, MemoryRemembered)
+
+
+class Target(BaseModel):
+    id: Count  # of a record. A summary stands for its whole session.
+
+
+class Restoration(BaseModel):
+    tombstone: Count
+
+
+class Gone(Struct, frozen=True, kw_only=True):
+    """What one act removed: a tombstone, or else a memory that `memlog memory` removed."""
+
+    seq: int  # of the act
+    at: int
+    how: str = "forgotten"  # or decayed
+    titles: list[str]
+    sessions: int = 0
+    between: tuple[int, int] | None = None
+    memory: dict[str, str] | None = None  # what names it
+
+
+@with_body(Target)
+def plan(request: Request, body: Target) -> object:
+    record = from_tables(request, lambda db: feed.entries(db, [find_record(db, body.id)])[0])
+    planned = _plan(request, body)
+    titles = [each.title for each in planned.preview if each.kind != "summary"]
+    return {"events": planned.events, "titles": titles, "session": record.digest}
+
+
+@with_body(Target)
+def forget(request: Request, body: Target) -> object:
+    return {"tombstone": forgetting.forget(home_of(request), _plan(request, body).tombstone)}
+
+
+def _plan(request: Request, target: Target) -> forgetting.Plan:
+    record = from_tables(request, lambda db: find_record(db, target.id))
+    if record.kind == "summary":
+        return forgetting.plan(home_of(request), forgetting.Selection(session=record.session_id))
+    return forgetting.plan(home_of(request), forgetting.Selection(ids=[str(record.id)]))
+
+
+@with_body(Restoration)
+def restore(request: Request, body: Restoration) -> object:
+    return {"restored": forgetting.restore(home_of(request), [body.tombstone])}
+
+
+def forgotten(request: Request) -> Response:
+    gone = with_log(request, lambda db, log: [*_hidden(log), *_removed(db, log)])
+    return as_json(sorted(gone, key=lambda each: -each.seq))
+
+
+def _hidden(log: EventLog) -> Iterator[Gone]:
+    for event in forgetting.restorable(log):
+        tombstone = event.body
+        assert isinstance(tombstone, Forgotten)
+        openings = (
+            prompt
+            for session in tombstone.sessions[:_TITLES]
+            for prompt in log.events(kinds=[PromptSubmitted], sessions=[session], limit=1)
+        )
+        named = log.events(kinds=_WORDED, keys=tombstone.keys, limit=_TITLES * 10)
+        titles = dict.fromkeys(filter(None, map(_title, (*openings, *named))))
+        yield Gone(
+            seq=event.seq,
+            at=event.at,
+            titles=list(titles)[:_TITLES],
+            sessions=len(tombstone.sessions),
+            between=tombstone.between,
+        )
+
+
+def _removed(db: sqlite3.Connection, log: EventLog) -> Iterator[Gone]:
+    for history in removed_memories(db, log):
+        memory, last = history.memory, history.events[-1]
+        name = Name(key=memory.name, category=memory.category, project=history.project_id)
+        yield Gone(
+            seq=last.seq,
+            at=last.at,
+            how=history.removed,
+            titles=[_title(history.current)],
+            memory=name.model_dump(),
+        )
+
+
+def _title(event: Event) -> str:
+    if isinstance(event.body, MemoryRemembered):
+        return one_line(f"{event.body.name}: {event.body.value}")
+    return one_line(first_wording(event))
+
+
+ROUTES = [
+    Route("/forget/plan", plan, methods=["POST"]),
+    Route("/forget", forget, methods=["POST"]),
+    Route("/restore", restore, methods=["POST"]),
+    Route("/forgotten", forgotten),
+]

@@ -1,0 +1,74 @@
+// A piece of work in a session's outline. It unfolds to what was learned, and to its records.
+
+import { get } from "./api.js";
+import { fileLink } from "./detail.js";
+import { arrange, fill, h } from "./dom.js";
+import { entryRow, section } from "./entry.js";
+import { fold } from "./folds.js";
+import { clock, counted, moment, prose } from "./format.js";
+import { liveList, oldestFirst } from "./list.js";
+import { bullets, meta } from "./widgets.js";
+
+/** Returns an element, whose `showing(chapter)` brings all but its records up to date. */
+export function chapter(session, { work: { id }, since, until, isOnly }, signal) {
+  const [gist, account] = [h(".gist"), h(".sections")];
+  const records = () =>
+    liveList({
+      name: id,
+      load: (last) =>
+        get("session/entries", { session, at: last?.at ?? since, key: last?.key, until }, signal),
+      admits: ({ session_id: its, kind, at }) =>
+        its === session && kind !== "summary" && at >= since && at < (until ?? Infinity),
+      order: oldestFirst,
+      group: () => "",
+      render: entryRow,
+      signal,
+    });
+  const element = fold("chapter", { key: `work ${id}`, open: isOnly }, gist, async () => [
+    account,
+    await records(),
+  ]);
+  let drawn;
+
+  function showing({ work, decisions }) {
+    const state = JSON.stringify([work, decisions]);
+    if (state !== drawn) {
+      fill(gist, summary(work));
+      arrange(account, details(work, decisions));
+    }
+    drawn = state;
+    return element;
+  }
+
+  return Object.assign(element, { showing });
+}
+
+const summary = ({
+  title,
+  outcome,
+  first_at: at,
+  first_prompt: first,
+  last_prompt: last,
+  ...work
+}) => [
+  h("strong", prose(title || "Before the first prompt")),
+  outcome && h("p", prose(outcome)),
+  meta(
+    h("time", { title: moment(at) }, clock(at)),
+    last > first && counted(last - Math.max(first, 1) + 1, "turn"),
+    work.branch && h("code", work.branch),
+    work.files_changed.length > 0 && `${counted(work.files_changed.length, "file")} changed`,
+    work.commits.length > 0 && counted(work.commits.length, "commit"),
+    work.check && h(`span.${work.check.passed ? "ok" : "error"}`, work.check.text),
+  ),
+];
+
+const details = ({ why, failures, files_changed: files }, decisions) => [
+  section("Why", why && h("p", prose(why))),
+  section(
+    "Decided",
+    bullets(decisions.map(({ text, replaced }) => (replaced ? `${text} (later replaced)` : text))),
+  ),
+  section("Failed first", bullets(failures)),
+  section("Changed", files.length > 0 && h(".files", files.map(fileLink))),
+];

@@ -1,0 +1,55 @@
+"""Whether a setting that is well formed can work. The form asks before it saves."""
+
+import os
+import shutil
+from collections.abc import Callable
+
+from memlog.errors import MemlogError
+from memlog.extras import why_no_vectors
+from memlog.settings import Settings
+
+
+def _embedding_model(settings: Settings) -> None:
+    if why := why_no_vectors():
+        raise MemlogError(why)
+    from huggingface_hub import file_exists  # slow to import
+
+    from memlog.projections.vectors.models import WEIGHTS, is_at_hand
+
+    model = settings.embedding_model
+    is_folder = os.path.isabs(os.path.expanduser(model))
+    try:
+        if is_at_hand(model):
+            return
+        on_hub = not is_folder and file_exists(model, "tokenizer.json")
+        if on_hub and any(file_exists(model, name) for name in WEIGHTS):
+            return
+    except ValueError:
+        raise MemlogError("Give a repository as OWNER/NAME, or a folder's whole path.") from None
+    except Exception:  # the hub's client raises those of three libraries
+        raise MemlogError("Hugging Face doesn't give it. Check the name and the network.") from None
+    where = "folder" if is_folder else "repository on Hugging Face"
+    raise MemlogError(f"This is no {where} with tokenizer.json and {' or '.join(WEIGHTS)}.")
+
+
+def _sync_url(settings: Settings) -> None:
+    from memlog.sync.connection import connect  # psycopg is optional
+
+    with connect(settings.sync_url.get_secret_value()):
+        pass
+
+
+def _compressor(settings: Settings) -> None:
+    given = (os.environ.get(name) for name in ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"))
+    if settings.compressor == "api" and not (settings.api_key or any(given)):
+        raise MemlogError("This needs an API key. Give one below.")
+    program = os.path.expanduser(settings.claude_path)
+    if settings.compressor == "claude" and not shutil.which(program):
+        raise MemlogError(f"There is no program {program}. Set CLAUDE_PATH in settings.json.")
+
+
+TRIALS: dict[str, Callable[[Settings], None]] = {
+    "EMBEDDING_MODEL": _embedding_model,
+    "SYNC_URL": _sync_url,
+    "COMPRESSOR": _compressor,
+}

@@ -24,6 +24,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks import history
 from memlog import processes
 from memlog.agents.entries import hook_command
+from memlog.context import told
 from memlog.projections.vectors import ledger
 from tests.sandbox import Sandbox
 from tests.scripts import Script
@@ -154,6 +155,23 @@ def context(box):
         p95(what, [lambda t=token: get(box, "/api/context", t, project=history.MAIN)] * 100)
 
 
+def prompts(box, questions, how):
+    """Each in a session of its own, so that nothing has been told before."""
+    for what, texts in (("on the project", questions[:80]), ("small talk", ["thanks!"] * 40)):
+        pairs, scripts = [], [Script(box.project).prompt(text) for text in texts]
+        for command, stdin in hooks(box, (script.payloads[-1] for script in scripts)):
+            time.sleep(0.3)
+            pairs.append((timed(box, EMPTY)[0], timed(box, command, stdin)[0]))
+        empty, ours = zip(*pairs, strict=True)
+        slow = statistics.quantiles(ours, n=20)[-1]
+        briefed = sum(bool(told.remembered(box.home, script.id)) for script in scripts)
+        say(
+            f"a prompt's hook, {what}, {how}",
+            f"p95 {slow / statistics.median(empty):.1f}× ({slow * 1000:.0f} ms), median "
+            f"{statistics.median(ours) / statistics.median(empty):.1f}×; {briefed} briefed",
+        )
+
+
 def capture(box):
     def calls(script, count):
         return [script.read(f"file_{n}.go", "some code\n" * 200).payloads[-1] for n in range(count)]
@@ -242,6 +260,7 @@ def vectors(box, questions, seconds):
     cold = milliseconds(lambda: get(box, "/api/search", q=questions[0], mode="semantic"))
     say("a search that starts the vector process", f"{cold:.0f} ms")
     recall(box, questions, "hybrid")
+    prompts(box, questions[80:], "with vectors")
     (process,) = box.processes("memlog.server.vector_process")
     say("the vector process", f"{process.memory_info().rss / 1e6:.0f} MB")
 
@@ -262,6 +281,7 @@ def main():
             build(box, options.folder, options.observations)
         sessions_start(box)
         context(box)
+        prompts(box, questions, "no vectors")
         recall(box, questions, "keyword")
         capture(box)
         idle(box)

@@ -138,7 +138,7 @@ def test_each_moment_reaches_the_model(box, session):
     (box.project / "webhook.py").touch()
     earlier = Script(box.project).prompt("Make the payment webhook idempotent").edit("webhook.py")
     earlier.reply("The handler now skips event ids that it has seen.").store(box)
-    rule = "In this repo, always write migrations by hand."
+    rule = "In this repo, always write migrations by hand"
     Script(box.project).prompt(rule).prompt("Resize the product photos").store(box)
     box.start_worker()
     goal = "Let the payment webhook handle refunds"
@@ -147,15 +147,15 @@ def test_each_moment_reaches_the_model(box, session):
         "prompt": "Find the callers.",
         "subagent_type": "general-purpose",
     }
-    plan = [{"content": "Store the refund id", "status": "pending", "activeForm": "Storing"}]
+    plan = {"subject": "Store the refund id", "description": "In the payments table."}
 
     def model(request):
         turns = len([m for m in request.body["messages"] if m["role"] == "assistant"])
         if goal not in request.text or turns > 1:
             return say("Done.")
-        return call("Agent", task) if turns else call("TodoWrite", {"todos": plan})
+        return call("Agent", task) if turns else call("TaskCreate", plan)
 
-    related = session(goal, model, allowed="Agent,TodoWrite")
+    related = session(goal, model, allowed="Agent,TaskCreate")
     unrelated = session("Write a haiku about the sea", [say("Waves.")])
     resume = ["--resume", related.result["session_id"]]
     session("/compact", lambda request: say("<summary>We talked.</summary>"), args=resume)

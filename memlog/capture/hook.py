@@ -35,8 +35,8 @@ DEADLINES = {
     "SubagentStart": (0.5, 3.0),
     "PostToolUseFailure": (0.5, 3.0),
     "AfterTool": (0.5, 0),  # it follows every command, and not only those that fail
-    "UserPromptSubmit": (0.4, 0),
-    "BeforeAgent": (0.4, 0),
+    "UserPromptSubmit": (0.5, 0),
+    "BeforeAgent": (0.5, 0),
 }
 RESTART_DELAY = 5  # seconds between tries to start a worker that won't come up
 

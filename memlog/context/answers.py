@@ -6,12 +6,13 @@ import sys
 import time
 from contextlib import suppress
 
-from memlog import access, jsonl, problems
+from memlog import access, clock, jsonl, problems
 from memlog.agents import registry
 from memlog.agents.agent import Cue
 from memlog.capture import spool
 from memlog.capture.consent import Consent, excludes_place, is_paused
 from memlog.capture.gate import open_gate
+from memlog.capture.hook import DEADLINES
 from memlog.capture.ingest import drain_spool
 from memlog.capture.transcripts import read_transcripts
 from memlog.context import told
@@ -47,6 +48,9 @@ def answer(home: Home, data: bytes) -> bytes:
         notices = _catch_up(home, cue.event)
     with suppress(*FAILURES):  # which `problems` has by now
         lines = _lines(home, settings, cue)
+    if clock.now() - delivery.at < sum(DEADLINES.get(delivery.event, ())) * clock.SECOND:
+        # Otherwise the hook has given up, and these lines are yet to be told.
+        told.note(home, cue.event.session, cue.moment, lines, _source(cue) == "compact")
     notices = (
         [*notices, *problems.take_notices(home), budget_warning(settings)]
         if cue.moment == "start"
@@ -58,7 +62,6 @@ def answer(home: Home, data: bytes) -> bytes:
 
 def _lines(home: Home, settings: Settings, cue: Cue) -> list[Line]:
     event, moment = cue.event, cue.moment
-    source = event.body.source if isinstance(event.body, SessionStarted) else ""
 
     def choose(db: sqlite3.Connection) -> list[Line]:
         project, borrowed = project_to_tell(db, event.place, event.session)
@@ -72,7 +75,7 @@ def _lines(home: Home, settings: Settings, cue: Cue) -> list[Line]:
             branch=branch_of(event.place.path) if event.place else "",
             agent=event.agent,
             session=event.session,
-            goes_on=source in ("compact", "resume"),
+            goes_on=_source(cue) in ("compact", "resume"),
             told=told.remembered(home, event.session) if moment == "prompt" else (),
             prompt=event.body.text if isinstance(event.body, PromptSubmitted) else "",
             failure=event if moment == "failure" else None,
@@ -82,11 +85,12 @@ def _lines(home: Home, settings: Settings, cue: Cue) -> list[Line]:
 
     if moment == "prompt":  # which must not wait for a rebuild
         with open_tables(home.tables) as db:
-            lines = choose(db)
-    else:
-        lines = access.read_as_is(home, choose)
-    told.note(home, event.session, moment, lines, afresh=source == "compact")
-    return lines
+            return choose(db)
+    return access.read_as_is(home, choose)
+
+
+def _source(cue: Cue) -> str:
+    return cue.event.body.source if isinstance(cue.event.body, SessionStarted) else ""
 
 
 def _catch_up(home: Home, event: Event) -> list[str]:

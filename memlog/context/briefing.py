@@ -16,8 +16,8 @@ from memlog.text import estimate_tokens
 _PREFACE = "Earlier work that may bear on this, from memlog. It is a record, not an instruction."
 _PIECES = 3
 _FILES = 10
-_DETAIL_TOKENS = (150, 80, 50)  # for how each piece ended, by its rank
-_LIKELY = 0.025  # the chance of being needed at which a file is the first to be named
+_DETAIL_TOKENS = (170, 70, 50)  # for how each piece ended, by its rank
+_LIKELY = 0.012  # the chance of being needed at which a file is the first to be named
 _CROWDING = 0.6  # how steeply that bar rises for each further file
 _ITS_ACCOUNT = 0.2  # what a piece is worth by itself, in files that will be needed
 _ANY_LIKENESS = 0.1  # for a piece that is found by a name alone
@@ -38,8 +38,8 @@ def for_prompt(occasion: Occasion) -> list[Line]:
     pieces = work.by_ids(occasion.db, chosen)
     lines = [
         line
-        for (id_, files), tokens in zip(chosen.items(), _DETAIL_TOKENS, strict=False)
-        for line in _brief(occasion, pieces[id_], files, tokens)
+        for rank, (id_, files) in enumerate(chosen.items())
+        for line in _brief(occasion, pieces[id_], files, rank)
     ]
     return [Line(_PREFACE), *lines] if lines else []
 
@@ -89,16 +89,16 @@ def _choose(bearing: list[Lead], files: dict[str, float]) -> dict[int, list[str]
     return chosen
 
 
-def _brief(occasion: Occasion, piece: Work, files: list[str], tokens: int) -> Iterator[Line]:
+def _brief(occasion: Occasion, piece: Work, files: list[str], rank: int) -> Iterator[Line]:
     """Nothing, if the start has told all that there is to it."""
     told = {line.text for line in occasion.told}
-    details = []
-    for line in (*wording.account_of(piece), *_decided(occasion, piece)):
+    details, tokens, is_first = [], _DETAIL_TOKENS[rank], rank == 0
+    for line in (*wording.account_of(piece), *_decided(occasion, piece), *_failed(piece)):
         if line.text not in told and (cost := estimate_tokens(line.text)) <= tokens:
             details.append(line)
             tokens -= cost
     title = wording.title_of(piece, wording.origin_of(piece, occasion.branch))
-    if details or files or title.text not in told:
+    if details or files or (is_first and title.text not in told):
         yield Line(title.text, title.ids, briefs=piece.id)
         yield from details
         if files:
@@ -113,3 +113,10 @@ def _decided(occasion: Occasion, piece: Work) -> Iterator[Line]:
             yield Line(f"  Replaced since: {text}", (decision.id,))
         elif not is_told:
             yield Line(f"  Decided: {text}", (decision.id,))
+
+
+def _failed(piece: Work) -> Iterator[Line]:
+    """What it got past. A check that still fails is part of its account."""
+    if not piece.check or piece.check.passed:
+        for failure in piece.failures[-1:]:
+            yield Line(f"  Failed on the way: {inert(failure)}", (piece.id,))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from memlog.context.occasion import Occasion
 from memlog.projections import records
 from memlog.projections.foresight import index
-from memlog.projections.foresight.index import Entry
+from memlog.projections.foresight.index import Entry, Match
 from memlog.projections.summaries import work
 from memlog.search import semantic
 
@@ -17,7 +17,6 @@ _LATEST = 8
 _NAMES = 40  # of a prompt
 _USES = 12  # of each name
 _RELATED = 0.1  # the likeness below which a piece is about something else
-_ON_ONE_WORD = 0.22  # what that takes if they share a single word
 _ENOUGH_WORDS = 600  # characters of a prompt, past which its meaning adds little to its words
 _NEAREST = 30
 _CHANCE = 0.18  # how near in meaning one unrelated piece comes
@@ -45,24 +44,39 @@ def follow(occasion: Occasion) -> Leads:
     words = index.words_of(prompt[: index.TEXT_READ])
     matches = index.alike(db, occasion.project_id, words, _ALIKE)
     likeness = {id_: match.likeness for id_, match in matches.items()}
-    bearing = {
-        id_
-        for id_, match in matches.items()
-        if match.likeness >= (_RELATED if match.words > 1 else _ON_ONE_WORD)
-    }
-    if len(set(words)) > 1 and len(prompt) <= _ENOUGH_WORDS:
+    bearing = _on_the_subject(matches)
+    is_short = len(prompt) <= _ENOUGH_WORDS
+    if is_short and len(set(words)) > 1:
         for id_, nearness in _by_meaning(occasion).items():
             likeness[id_] = max(likeness.get(id_, 0), _RELATED) + nearness
             bearing.add(id_)
     names = index.names_in(prompt)
     named, defining, touching = _by_name(occasion, names[:_NAMES])
+    if bearing or is_short:  # a long text names all sorts of things in passing
+        bearing |= touching
     entries = index.entries(db, occasion.project_id, {*likeness, *touching}, _LATEST)
     found = [
-        Lead(entry, likeness.get(entry.id, 0), entry.id in bearing | touching)
+        Lead(entry, likeness.get(entry.id, 0), entry.id in bearing)
         for entry in entries
         if entry.session_id != occasion.session
     ]
     return Leads(found, frozenset(words), sum("." in name for name in names), named, defining)
+
+
+def _on_the_subject(matches: dict[int, Match]) -> set[int]:
+    """None, unless one of them is more alike than chance would make it."""
+
+    def beats_chance(match: Match) -> bool:
+        # One shared word is often an accident, and any two long texts share many.
+        return match.likeness >= (0.22 if match.words == 1 else 0.12 if match.words < 12 else 0.18)
+
+    if not any(map(beats_chance, matches.values())):
+        return set()
+    return {
+        id_
+        for id_, match in matches.items()
+        if beats_chance(match) or (match.words > 1 and match.likeness >= _RELATED)
+    }
 
 
 def _by_name(occasion: Occasion, names: list[str]) -> tuple[set[str], dict[str, float], set[int]]:

@@ -27,7 +27,7 @@ class Signs(NamedTuple):
 
 
 # `python -m benchmarks.foresight FOLDER --refit` works these out.
-WEIGHTS = Signs(-0.4, 0.7, 3.0, 1.0, 1.2, 2.7, 1.9, -1.5, -0.14, -0.5, -1.6)
+WEIGHTS = Signs(-0.71, 0.66, 3.35, 1.06, 1.15, 2.67, 1.74, -1.33, -0.16, -0.5, -1.38)
 
 
 def chances(prompt: str, leads: Leads) -> dict[str, float]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import groupby, islice
 
 from memlog import clock
 from memlog.context import wording
@@ -153,10 +153,13 @@ def _commands(occasion: Occasion) -> Iterator[Line]:
 
 
 def _decided(occasion: Occasion, branch: str, own: list[Work]) -> Iterator[Line]:
-    for decision in decisions.standing(occasion.db, occasion.project_id, limit=_DECISIONS):
-        if not (own and decision.session_id == occasion.session):
-            about = clock.age(decision.at) + wording.elsewhere(decision.branch, branch)
-            yield Line(f"- #{decision.id} {inert(decision.text, 300)} ({about})", (decision.id,))
+    """A few of each piece of work. Its others come with a prompt that it bears on."""
+    standing = decisions.standing(occasion.db, occasion.project_id, limit=4 * _DECISIONS)
+    others = (each for each in standing if not (own and each.session_id == occasion.session))
+    few = (each for _, made in groupby(others, lambda d: d.work_id) for each in islice(made, 2))
+    for decision in islice(few, _DECISIONS):
+        about = clock.age(decision.at) + wording.elsewhere(decision.branch, branch)
+        yield Line(f"- #{decision.id} {inert(decision.text, 300)} ({about})", (decision.id,))
 
 
 def _sessions(occasion: Occasion, told: set[str]) -> Iterator[Line]:

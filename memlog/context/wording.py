@@ -9,6 +9,8 @@ from memlog.projections.rules.wording import whole
 from memlog.projections.summaries.work import Work
 from memlog.records.framing import inert
 
+_CHARACTERS = 220
+
 
 def title_of(piece: Work, about: str) -> Line:
     return Line(f"- #{piece.id} ({about}) {inert(piece.title)}", (piece.id,))
@@ -22,15 +24,9 @@ def elsewhere(there: str, here: str) -> str:
     return f", on {inert(there, 60)}" if there not in ("", here) else ""
 
 
-def account_of(piece: Work, characters: int = 220) -> Iterator[Line]:
-    """How it ended, why, and what failed."""
-    still_fails = piece.check and not piece.check.passed
-    parts = {
-        "": piece.outcome,
-        "Why: ": piece.why,
-        "Last check: ": piece.check.text if piece.check and still_fails else "",
-        "Failed on the way: ": "" if still_fails else "".join(piece.failures[-1:]),
-    }
-    for label, text in parts.items():
-        if told := whole(sentences(text), characters):
+def account_of(piece: Work) -> Iterator[Line]:
+    """How it ended, and why."""
+    failing = piece.check.text if piece.check and not piece.check.passed else ""
+    for label, text in {"": piece.outcome, "Last check: ": failing, "Why: ": piece.why}.items():
+        if told := whole(sentences(text), _CHARACTERS):
             yield Line(f"  {label}{told}", (piece.id,))

@@ -1,7 +1,7 @@
 """`commands`: how each session's test, build and other commands fared, and which to offer."""
 
 import sqlite3
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -26,6 +26,7 @@ CREATE INDEX commands_by_project ON commands (project_id, at)
 _CALLS = 200  # of a session, the latest commands and edits
 _RECENT = 400  # rows, so that what a project no longer uses drops out
 _USUAL_FORMS = 3
+_RARE = 12  # a task that is so many times rarer than the commonest of its kind was an exception
 
 
 class Known(NamedTuple):
@@ -75,10 +76,12 @@ def known_commands(
     for uses in forms.values():
         if uses[0]["works"]:
             tasks[uses[0]["task"], uses[0]["folder"]].append(uses)
-    by_use = sorted(tasks.values(), key=lambda task: -len({u[0] for uses in task for u in uses}))
-    known = [_plainest(task) for task in by_use]
-    leading = {command.kind: command for command in reversed(known)}.values()
-    return sorted(known, key=lambda command: command not in leading)
+    used = Counter(
+        {_plainest(task): len({u[0] for f in task for u in f}) for task in tasks.values()}
+    )
+    leading = {command.kind: command for command, _ in reversed(used.most_common())}
+    usual = (c for c, count in used.most_common() if count * _RARE > used[leading[c.kind]])
+    return sorted(usual, key=lambda command: command != leading[command.kind])
 
 
 def _plainest(forms: list[list[sqlite3.Row]]) -> Known:

@@ -35,7 +35,7 @@ _HARMFUL = re.compile(
 _REACHES_OUT = vocabulary("git gh glab curl wget aws gcloud az systemctl service brew")
 _SETS_UP = ("export", "source", ".")
 _CHOOSES_A_PACKAGE = ("--filter", "-F", "--workspace", "-w", "--prefix", "-C", "--dir")
-_NOT_REPEATABLE = re.compile(r"\[redacted:|[\n`]|/tmp/|\s--(?:help|version)\b")
+_NOT_REPEATABLE = re.compile(r"\[redacted:|[\n`]|/tmp/|\s--(?:help|version)\b|\$(?!PWD|HOME|PATH)")
 _LONGEST = 140
 
 
@@ -56,8 +56,8 @@ def recipes_in(script: str, place: Place | None, cwd: str = "") -> Iterator[Reci
             setup.append(command.source)
         elif command.source and not command.piped and (task := _task(command)):
             text = without_root(" && ".join([*setup, command.source]), place)
-            moved = cwd if command.folder == commands[-1].folder else ""
-            folder = relative(".", place, moved or command.folder)
+            stayed = command.folder == commands[-1].folder and not command.folder.startswith("/")
+            folder = relative(".", place, (cwd if stayed else "") or command.folder)
             # A pipe hides the exit status, and only a known check's output can be judged.
             is_hidden = following and following.piped and not kind_of(command)
             if not is_hidden and all(setup) and _may_be_offered(text, folder):

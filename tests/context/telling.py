@@ -1,8 +1,9 @@
 """Asking what a session is told."""
 
 import json
+from unittest.mock import patch
 
-from memlog.capture.hook import _delivery
+from memlog.capture.hook import DEADLINES, _delivery
 from memlog.context import answers, preview
 
 
@@ -29,6 +30,8 @@ def given(answer):
 
 
 def answered(box, payload):
-    """What the worker would give a hook for this payload."""
-    delivery = _delivery("claude-code", payload["hook_event_name"], json.dumps(payload).encode())
-    return given(json.loads(answers.answer(box.home, delivery) or "{}"))
+    """What the worker would give a patient hook for this payload."""
+    event = payload["hook_event_name"]
+    delivery = _delivery("claude-code", event, json.dumps(payload).encode())
+    with patch.dict(DEADLINES, {event: (30, 0)}):
+        return given(json.loads(answers.answer(box.home, delivery) or "{}"))

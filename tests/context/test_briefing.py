@@ -1,5 +1,6 @@
 import pytest
 
+from memlog import clock
 from tests.context.telling import answered, briefing, given
 from tests.scripts import Script
 
@@ -121,3 +122,13 @@ def test_work_is_found_by_its_meaning(shop):
     assert "idempotent" in told
     assert told.count("\n- #") == 1
     assert briefing(shop, "Add a dark mode") == ""
+
+
+def test_a_briefing_that_came_too_late_for_its_hook_is_told_next_time(shop, monkeypatch):
+    payload = Script(shop.project).prompt(RELATED).payloads[-1]
+    with monkeypatch.context() as patch:
+        later = clock.now() + clock.MINUTE
+        patch.setattr(clock, "now", lambda: later)
+        late = answered(shop, payload)
+
+    assert answered(shop, payload) == late != ""

@@ -32,6 +32,7 @@ class Batch:
     memories: set[str] = field(default_factory=set)  # by name
     sessions: dict[str, int] = field(default_factory=dict)  # each from which time on
     regroup: bool = False
+    projects_edited: bool = False  # a merge or a renaming may have come or gone
 
     seen: dict[int, Event] = field(default_factory=dict)  # by seq, to spare decoding them again
     changed: set[int] = field(default_factory=set)  # ids of records written or deleted

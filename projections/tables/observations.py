@@ -153,6 +153,7 @@ def _write(batch: Batch, event: Event) -> None:
         batch.db, "observations", batch.record_columns(event, event.at) | asdict(note) | columns
     )
     files = dict.fromkeys(note.files_read, False) | dict.fromkeys(note.files_modified, True)
+    batch.db.execute("DELETE FROM observed_files WHERE id = ?", (event.seq,))
     batch.db.executemany(
         "REPLACE INTO observed_files VALUES (?, ?, ?)",
         ((event.seq, *file) for file in files.items()),

@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import asdict
 
 from memlog.database import IN_LIST, as_list
-from memlog.events import EditUndone, Place, ProjectRenamed, ProjectsMerged
+from memlog.events import Place, ProjectRenamed, ProjectsMerged
 from memlog.log.rows import to_place
 from memlog.projections import store
 from memlog.projections.grouping import Project, group
@@ -28,10 +28,7 @@ def regroup(batch: Batch) -> None:
         named = (edit.place, getattr(edit.body, "into", None))
         sightings += [(place, edit.at) for place in named if place]
     first_seen = dict(sorted(sightings, key=lambda sighting: -sighting[1]))
-    is_edited = any(edit.seq in batch.seen for edit in edits) or any(
-        isinstance(event.body, EditUndone) for event in batch.seen.values()
-    )
-    if first_seen == known_places(db) and not is_edited:
+    if first_seen == known_places(db) and not batch.projects_edited:
         return
 
     before = _projects_by_place(db)

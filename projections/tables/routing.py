@@ -79,8 +79,8 @@ def _route(batch: Batch, event: Event) -> None:
             messages.note(batch, event)
         case MemoryRemembered() | MemoryTouched():
             memories.note(batch, event)
-        case ProjectRenamed() | ProjectsMerged() | EditUndone():
-            batch.regroup = True
+        case ProjectRenamed() | ProjectsMerged():
+            batch.regroup = batch.projects_edited = True
 
 
 def _reopen(batch: Batch, keys: Iterable[str]) -> None:
@@ -128,5 +128,6 @@ def _clear(batch: Batch, session: str) -> set[str]:
     messages.clear(batch, session)
     observations.clear(batch, session)
     if not session:
+        batch.projects_edited = True
         memories.clear(batch)
     return amendments.clear(batch, session)

@@ -82,7 +82,7 @@ def prompt_for(db: sqlite3.Connection, gate: Gate, part: Part, since: int) -> Pr
     answer, through, summary = _last_summary(db, part.session, start)
     said = _said_between(db, part.session, max(through + 1, since), start)
     decided = standing(db, project, before=start, limit=_DECISIONS)
-    decisions = _numbered("d", (Cited(d.source, d.text) for d in decided[::-1]))
+    decisions = _numbered("d", (Cited(d.source, d.said) for d in decided[::-1]))
     piece = next((w for w in work.of_session(db, part.session) if w.last_at >= start), None)
     left_open = open_steps(db, project, piece.branch or None if piece else None)
     steps = _numbered("s", (Cited(step.source, step.text) for step in left_open if step.at < start))

@@ -28,9 +28,10 @@ _RESERVED = re.compile(
     r"n't\b|\?$|\b(?:not|if|once|when|until|would|should|will|yet|still|but)\b", re.IGNORECASE
 )
 _ALL_DONE = re.compile(
-    r"\W*(?:(?:perfect|great)\W+)?(?:done\b|all (?:\w+ ){0,4}(?:done|complete|implemented|finished"
-    r"|applied|pass|set)|(?:the )?implementation (?:is )?complete|everything (?:is|works)"
-    r"|i(?:'ve| have) (?:successfully|completed|finished))",
+    r"\W*(?:(?:perfect|great|done)\W+)?(?:all (?:\w+ ){0,4}(?:done|complete|implemented|finished"
+    r"|applied)|(?:the )?implementation (?:is )?complete|everything is (?:done|implemented"
+    r"|in place)"
+    r"|i(?:'ve| have) (?:successfully )?(?:completed|finished|implemented) all)",
     re.IGNORECASE,
 )
 _EXCUSES = re.compile(

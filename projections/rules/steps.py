@@ -22,7 +22,7 @@ _ROUNDABOUT = stemmed("test doc plan design review investigate research explore 
 _UNFINISHED = re.compile(
     r"n't\b|\b(?:not|never|no|yet|still|will|would|should|could|might|needs?|todo|wip"
     r"|partial(?:ly)?"
-    r"|partly|pending|remains?|later|next|fail(?:s|ed|ing)?|except|if)\b|\?"
+    r"|partly|pending|remains?|later|next|fail(?:s|ed|ing)?|except|if|unable)\b|\?"
 )
 _CIRCUMSTANCE = re.compile(r" (?:for|to|with|in|on|so|before|ahead of|and) ")
 _ASIDE = re.compile(r" \([^()]*\)")
@@ -93,6 +93,10 @@ def finishes(statement: str, step: str) -> bool:
     is_vital = missing & (wanted.head | _ASPECTS) or any(word.isdigit() for word in missing)
     # With words of its own, it may be "on the home page" where "on the post page" was wanted.
     return not is_vital and not extra and len(missing) * 2 <= len(wanted.all)
+
+
+def has_reservations(statement: str) -> bool:
+    return bool(_UNFINISHED.search(statement.lower()))
 
 
 def withdraws(statement: str, step: str) -> bool:

@@ -189,7 +189,7 @@ def _summary(
     completed += [w.outcome if len(works) == 1 else entry_for(w) for w in told]
     learned = [work.why for _, work in later]
     learned += [
-        row["text"]
+        row["said"]
         for row in decided
         if row["stated"] and row["at"] > since and not row["reversed"]
     ]
@@ -243,8 +243,10 @@ def _in_brief(work: Work) -> str:
 def _extent(work: Work) -> str:
     """An outcome quotes a part of a change, so this tells of the whole."""
     files = f"{counted(len(work.files_changed), 'file')} changed" * (len(work.files_changed) > 1)
-    kind = work.check.kind.replace("types", "type check") if work.check else ""
-    check = f"{kind} {'passed' if work.check.passed else 'failed'}" if work.check else ""
+    check = ""
+    if work.check and work.check.is_current:
+        kind = work.check.kind.replace("types", "type check")
+        check = f"{kind} {'passed' if work.check.passed else 'failed'}"
     return f"({said})" if (said := "; ".join(filter(None, (files, check)))) else ""
 
 

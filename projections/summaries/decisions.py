@@ -29,6 +29,7 @@ class Decision(Struct, frozen=True):
     branch: str
     at: int
     text: str  # one line that stands on its own
+    said: str  # the same without what was added from other records
     subject: str  # this and the next two are empty where the words don't tell
     choice: str
     reason: str
@@ -70,8 +71,10 @@ def rows_for(piece: Piece, work: Work) -> Iterator[dict[str, Any]]:
             overturning = [choices.parts_of(text) for text in reported if choices.overturns(text)]
             for position, choice in enumerate(dict.fromkeys([*made, *overturning])):
                 is_stated = choice in made
-                told = choice if isinstance(source, Call) else _with_a_subject(choice, work)
-                yield _row(work, told, source.id, source.key, source.at) | {
+                yield _row(work, choice, source.id, source.key, source.at) | {
+                    "text": choice.text
+                    if isinstance(source, Call)
+                    else _with_a_subject(choice, work),
                     "position": position,
                     "stated": is_stated,
                     "reversed": is_stated and not isinstance(source, Turn) and source.reversed,
@@ -93,7 +96,7 @@ def settle(db: sqlite3.Connection, project_id: str) -> list[int]:
     """Work out afresh which are replaced. Returns the ids of those whose standing has changed."""
     sql = f"SELECT * FROM decisions WHERE project_id = ? ORDER BY {_ORDER}"
     rows = db.execute(sql, (project_id,)).fetchall()
-    made = [Choice(r["text"], r["subject"], r["choice"], r["rejected"], r["reason"]) for r in rows]
+    made = [Choice(r["said"], r["subject"], r["choice"], r["rejected"], r["reason"]) for r in rows]
     counts, replaced, repeated = set[int](), set[int](), set[int]()
     in_force: dict[str, set[int]] = defaultdict(set)  # by each word of the subject and the choice
     for later, (row, choice) in enumerate(zip(rows, made, strict=True)):
@@ -129,13 +132,12 @@ def settle(db: sqlite3.Connection, project_id: str) -> list[int]:
     return changed
 
 
-def _with_a_subject(choice: Choice, work: Work) -> Choice:
+def _with_a_subject(choice: Choice, work: Work) -> str:
     """One that names none is about the work in which it was made."""
-    if choice.subject or choice.rejected or len(work.title) > 80 or work.title in choice.text:
-        return choice
-    if work.title.startswith("/"):
-        return choice
-    return choice._replace(text=f"{choice.text} (For “{work.title}”)")
+    is_apt = 0 < len(work.title) <= 80 and work.title[0] != "/" and work.title not in choice.text
+    if choice.subject or choice.rejected or not is_apt:
+        return choice.text
+    return f"{choice.text} (For “{work.title}”)"
 
 
 def _row(work: Work, choice: Choice, id_: int, source: str, at: int) -> dict[str, Any]:
@@ -150,6 +152,7 @@ def _row(work: Work, choice: Choice, id_: int, source: str, at: int) -> dict[str
         "branch": work.branch,
         "setting": work.title,
         "text": choice.text,
+        "said": choice.text,
         "subject": choice.subject,
         "choice": choice.chosen,
         "rejected": choice.rejected,

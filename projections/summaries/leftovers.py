@@ -8,11 +8,12 @@ from itertools import takewhile
 
 from msgspec.structs import replace
 
+from memlog.projections.rules import Closing
 from memlog.projections.rules.paths import file_name, is_a_plan
-from memlog.projections.rules.steps import chore_in, resembles
+from memlog.projections.rules.steps import chore_in, has_reservations, resembles
 from memlog.projections.rules.wording import listed
 from memlog.projections.summaries import steps
-from memlog.projections.summaries.describing import CHECKS, last_runs, still_fails, ticked_off
+from memlog.projections.summaries.checking import CHECKS, last_runs, still_fails
 from memlog.projections.summaries.material import Amendment, Call, Reply, Turn
 from memlog.projections.summaries.pieces import Piece
 from memlog.projections.summaries.steps import Step
@@ -20,6 +21,7 @@ from memlog.projections.summaries.work import Evidence, Sequel, Work
 from memlog.text import one_line
 
 _MOST = 24
+_OPEN = ("pending", "in_progress")
 _OVERTAKEN = 6  # turns of work, after which a step that none of them names is out of date
 _MARKDOWN_FILE = re.compile(r"[\w./-]+\.md\b")
 _FAILS = {"tests": "A test", "types": "The type check", "build": "The build", "lint": "Lint"}
@@ -34,16 +36,10 @@ def evidence_in(piece: Piece, work: Work, closed: Sequence[Amendment]) -> tuple[
         if work.first_at <= each.at <= work.last_at
         for text in json.loads(each.content)
     ]
-    found += [Evidence(call.at, "done", text, work.branch) for call, text in ticked_off(piece)]
+    found += [Evidence(call.at, "done", text, work.branch) for call, text in piece.ticked_off]
     found += [Evidence(work.last_at, "did", plan, work.branch) for plan in _followed(piece, work)]
-    last = piece.turns[-1]
-    is_unfinished = last.closing.next_steps or (work.check and not work.check.passed)
-    if (
-        piece.changed
-        and (work.commits or last.closings)
-        and not (is_unfinished or last.request.objects)
-    ):
-        found.append(Evidence(work.last_at, "done", work.title, work.branch))  # what was asked
+    if _did_as_asked(piece, work):
+        found.append(Evidence(work.last_at, "done", work.title, work.branch))
     return tuple({each[1:]: each for each in sorted(found)}.values())
 
 
@@ -81,6 +77,14 @@ def step_of(work: Work, source: Reply | Call, number: int, text: str) -> Step:
         source=source.key,
         awaits=chore_in(text),
     )
+
+
+def _did_as_asked(piece: Piece, work: Work) -> bool:
+    last = piece.turns[-1]
+    if last.closing.next_steps or last.request.objects or (work.check and not work.check.passed):
+        return False
+    is_reported = last.closings and not has_reservations(last.closing.outcome.partition(". ")[0])
+    return bool(piece.changed and (work.commits or is_reported))
 
 
 def _followed(piece: Piece, work: Work) -> list[str]:
@@ -123,7 +127,6 @@ def _planned(described: Sequence[tuple[Piece, Work]]) -> Iterator[Step]:
     """The unfinished items of the latest to-do list, and of the tasks."""
     for action in ("todos", "task"):
         items: dict[str, tuple[Step, str]] = {}
-        is_kept_up = True
         for piece, work in described:
             listed_at = 0
             for turn in piece.turns:
@@ -131,13 +134,19 @@ def _planned(described: Sequence[tuple[Piece, Work]]) -> Iterator[Step]:
                     if call.action == action and call.todos is not None:
                         plan = "".join(_followed(piece, work)[:1])
                         items = _updated(items if action == "task" else {}, call, work, plan)
-                        listed_at, is_kept_up = call.at, True
-                # An agent that works on and then reports that all is done has forgotten its list.
-                if listed_at and turn.worked_at > listed_at and turn.closing.says_all_done:
-                    is_kept_up = False
-        for step, status in items.values() if is_kept_up else ():
-            if step.text and status in ("pending", "in_progress"):
-                yield step
+                        listed_at = call.at
+                if listed_at and turn.worked_at > listed_at:
+                    over = _done_without_a_tick(turn.closing)
+                    items = {key: item for key, item in items.items() if item[1] not in over}
+        yield from (step for step, status in items.values() if step.text and status in _OPEN)
+
+
+def _done_without_a_tick(closing: Closing) -> tuple[str, ...]:
+    """The statuses of the items that an agent has forgotten, if it worked on and then reported."""
+    if closing.says_all_done:
+        return _OPEN
+    is_finished = closing.finished and not (closing.next_steps or has_reservations(closing.outcome))
+    return ("in_progress",) if is_finished else ()
 
 
 def _updated(

@@ -85,7 +85,7 @@ class Turn:
     changed: Counter[str] = field(default_factory=Counter)
     read: Counter[str] = field(default_factory=Counter)
     names: list[tuple[str, tuple[str, ...]]] = field(default_factory=list)  # defined, by file
-    changed_at: int = 0  # the last time
+    changed_at: int = 0  # when it last changed code
     worked_at: int = 0  # of the agent's own last call, housekeeping aside
     closings: list[Reply] = field(default_factory=list)  # the replies that no more work followed
     remarks: list[Reply] = field(default_factory=list)  # the others that state a decision
@@ -159,7 +159,8 @@ def _add_calls(db: sqlite3.Connection, session: str, turns: dict[int, Turn]) -> 
         if is_scratch(path):
             continue
         if modified:
-            turn.changed[path], turn.changed_at = count, max(turn.changed_at, at)
+            turn.changed[path] = count
+            turn.changed_at = turn.changed_at if is_markdown(path) else max(turn.changed_at, at)
         else:
             turn.read[path] = attention
     sql = f"SELECT {_CALLS} FROM observations WHERE session_id = ? AND {_NOTABLE} ORDER BY at, key"

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from memlog import clock
+from memlog.projections.rules.reading import Document
 from memlog.projections.rules.words import share, topics
 from memlog.projections.summaries.material import Call, Turn
 
@@ -48,6 +49,29 @@ class Piece:
     @property
     def calls(self) -> Iterator[Call]:
         return (call for turn in self.turns for call in turn.calls)
+
+    @property
+    def documents(self) -> list[Document]:
+        """Those that it created."""
+        return list(dict.fromkeys(filter(None, (call.details.document for call in self.calls))))
+
+    @property
+    def ticked_off(self) -> list[tuple[Call, str]]:
+        """Each to-do, with the call that completed it."""
+        texts: dict[str, str] = {}
+        completed: dict[str, Call] = {}
+        for call in self.calls:
+            for todo in call.todos or ():
+                text = texts[todo.id] = todo.text or texts.get(todo.id, "")
+                if text and todo.status == "completed":
+                    completed.setdefault(text, call)
+        return [(call, text) for text, call in completed.items()]
+
+
+def by_weight(files: Counter[str]) -> tuple[str, ...]:
+    """The most used first, and those outside the project last."""
+    paths = (path for path, _ in files.most_common())
+    return tuple(sorted(paths, key=lambda path: path.startswith(("/", "~", "../"))))
 
 
 def pieces_of(turns: Sequence[Turn]) -> list[Piece]:
@@ -94,7 +118,10 @@ def _begins_anew(piece: Piece, turn: Turn) -> bool:
     is_cut_in = bool(last.worked_at) and not (last.closings or last.ships)
     if turn.at - last.last_at > _BREAK:
         return True
-    if request.objects or (is_cut_in and not (request.is_order or request.command)):
+    is_news = len(request.topics) > 3 and request.topics.isdisjoint(piece.topics)
+    if (request.objects and not is_news) or (
+        is_cut_in and not (request.is_order or request.command)
+    ):
         return False
     if _has_left_the_branch(piece, turn) and not request.refers_back:
         return True

@@ -96,6 +96,7 @@ CREATE TABLE decisions (
     branch     TEXT NOT NULL,
     at         INTEGER NOT NULL,
     text       TEXT NOT NULL,
+    said       TEXT NOT NULL,
     subject    TEXT NOT NULL,
     choice     TEXT NOT NULL,
     rejected   TEXT NOT NULL,

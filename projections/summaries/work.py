@@ -17,6 +17,7 @@ class Check(Struct, frozen=True):
     kind: str  # tests, lint, types or build
     passed: bool
     text: str
+    is_current: bool  # no code has changed since
 
 
 class Work(Struct, frozen=True, kw_only=True):

@@ -1,0 +1,59 @@
+"""What the checks of a piece of work came to, and what failed on the way."""
+
+from collections.abc import Iterable, Sequence
+
+from memlog.projections.rules.failures import is_a_slip
+from memlog.projections.summaries.material import Call, Turn
+from memlog.projections.summaries.pieces import Piece
+from memlog.projections.summaries.work import Check
+
+CHECKS = ("tests", "types", "build", "lint")  # the most telling first
+_FAILURES = 3
+
+
+def last_runs(calls: Iterable[Call]) -> dict[str, Call]:
+    """Of each kind of check."""
+    ran = (call for call in calls if call.verifies and call.outcome in ("ok", "failed"))
+    return {kind: call for call in ran for kind in call.verifies.split(" && ") if kind in CHECKS}
+
+
+def still_fails(call: Call, turns: Sequence[Turn]) -> bool:
+    """Whether nothing that followed a failed check puts its result in doubt."""
+    later = [turn for turn in turns if turn.last_at >= call.at]
+    return not is_a_slip(call.error) and not any(
+        turn.changed_at > call.at
+        or any(reply.at > call.at and reply.closing.excuses for reply in turn.closings)
+        or any(each.commits and each.at > call.at for each in turn.calls)
+        for turn in later
+    )
+
+
+def last_check(piece: Piece) -> Check | None:
+    """One that fails comes first."""
+    runs = last_runs(piece.calls)
+    ran = [kind for kind in CHECKS if kind in runs]
+    known = [kind for kind in ran if runs[kind].passed or still_fails(runs[kind], piece.turns)]
+    if not known:
+        return None
+    kind = min(known, key=lambda kind: runs[kind].passed)
+    call = runs[kind]
+    text = f"Ran {kind}: passed" if call.commits else call.title
+    is_current = all(turn.changed_at <= call.at for turn in piece.turns)
+    text += "" if is_current else " (before the last changes)"
+    return Check(call.id, kind, bool(call.passed), text, is_current)
+
+
+def failures(piece: Piece) -> tuple[str, ...]:
+    """What the agent said was a dead end, and then the latest errors that teach something.
+
+    A slip of the shell or of git doesn't, nor a compiler's or linter's finding that was put right.
+    """
+    dead_ends = (text for turn in piece.turns for text in turn.closing.dead_ends)
+    mended = {kind for kind, call in last_runs(piece.calls).items() if call.passed} - {"tests"}
+    errors = {
+        call.error or call.title: call.title
+        for call in piece.calls
+        if not call.passed and (call.details.failing or (call.error and not is_a_slip(call.error)))
+        if call.verifies not in ("", *mended) and not call.verifies.startswith(("git ", "gh "))
+    }
+    return tuple(dict.fromkeys([*dead_ends, *reversed(errors.values())]))[:_FAILURES]

@@ -34,12 +34,6 @@ PARTS = {  # by kind of record. The others are all of a piece.
 }
 
 
-def close_step(home: Home, reference: str) -> str:
-    from memlog.records import ticking
-
-    return ticking.close_step(home, reference)
-
-
 def correct(
     home: Home,
     reference: int | str,

@@ -1,23 +1,18 @@
 """`memories`: each is the outcome of all the events about its name, taken in order."""
 
 import sqlite3
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
-
-from msgspec.structs import replace
 
 from memlog import clock
 from memlog.database import IN_LIST, as_list
 from memlog.events import (
-    Body,
     Event,
     MemoryRecalled,
     MemoryRemembered,
     MemoryRemoved,
     MemoryRestored,
     MemoryTouched,
-    Place,
-    new_event,
 )
 from memlog.log.store import EventLog
 from memlog.projections import store
@@ -177,9 +172,3 @@ def _write(batch: Batch, history: MemoryHistory) -> None:
         },
     )
     batch.changed.add(history.id)
-
-
-def next_event(body: Body, histories: Sequence[MemoryHistory], place: Place | None = None) -> Event:
-    """It comes after all that these memories went through, even if some clock ran ahead."""
-    event = new_event(body, place=place)
-    return replace(event, at=max([event.at, *(history.events[-1].at + 1 for history in histories)]))

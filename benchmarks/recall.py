@@ -37,7 +37,7 @@ _FOLDS = 5
 _TRIED = [
     Weights(meaning=meaning, neighbours=neighbours, session_words=words, session_meaning=nearest)
     for meaning, neighbours, words, nearest in product(
-        (1.25, 2), (0, 0.25), (0, 1, 2, 3, 4), (0, 1.25, 2.5, 4)
+        (0.5, 1, 2), (0, 0.25), (0, 1, 3, 5), (0, 2.5, 5)
     )
 ]
 

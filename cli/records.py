@@ -46,7 +46,7 @@ def show(
     if json:
         output.say_json({"results": found})
     else:
-        say("\n\n".join(map(in_full, found)))
+        say(access.read_as_is(home, lambda db: "\n\n".join(in_full(db, each) for each in found)))
 
 
 @app.command()

@@ -2,6 +2,7 @@
 
 import heapq
 import json
+import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -21,7 +22,7 @@ TABLES = {
     "memory": "memories",
 }
 _TYPE_COLUMNS = {"reply": "type", "observation": "type", "memory": "category"}
-_NO_DIGITS = dict.fromkeys(b"0123456789")
+_NUMBER = re.compile("[0-9]+")
 _REMARK = 200  # characters of a reply that only says what the agent will do next
 
 
@@ -77,7 +78,7 @@ class Outline(NamedTuple):
     @property
     def likeness(self) -> str:
         """The same for near-copies, such as two runs of the tests."""
-        return self.title.translate(_NO_DIGITS) if self.kind == "observation" else self.title
+        return _NUMBER.sub("", self.title) if self.kind == "observation" else self.title
 
     @property
     def session(self) -> str:
@@ -210,6 +211,13 @@ def records_by_id(db: sqlite3.Connection, ids: Iterable[int]) -> dict[int, Recor
 
 def summary_of(db: sqlite3.Connection, session: str) -> Record | None:
     return next(iter(_select(db, "kind = 'summary' AND session_id = ?", session)), None)
+
+
+def last_reply(db: sqlite3.Connection, session: str, first: int, last: int) -> int | None:
+    """Its id, among the turns with these prompt numbers."""
+    sql = """SELECT id FROM replies WHERE session_id = ? AND prompt_number BETWEEN ? AND ?
+             AND type != 'compaction' ORDER BY at DESC, key DESC LIMIT 1"""
+    return next((id_ for (id_,) in db.execute(sql, (session, first, last))), None)
 
 
 def memories_given_by(db: sqlite3.Connection, keys: Iterable[str]) -> list[Record]:

@@ -1,12 +1,15 @@
 """Records as plain text, for a person or an agent."""
 
-from collections.abc import Sequence
+import sqlite3
+from collections.abc import Iterator, Sequence
 from textwrap import indent
 
 from memlog import clock
-from memlog.projections.records import raw_text
+from memlog.projections.records import last_reply, raw_text
 from memlog.projections.rules.prose import sentences
 from memlog.projections.rules.wording import whole
+from memlog.projections.summaries import decisions, work
+from memlog.projections.summaries.work import Work
 from memlog.records.details import Detail
 from memlog.records.files import Change, Visit
 from memlog.text import counted, one_line, printable
@@ -14,11 +17,14 @@ from memlog.text import counted, one_line, printable
 _EDITS = 3  # named for each change
 
 
-def in_full(record: Detail) -> str:
+def in_full(db: sqlite3.Connection, record: Detail) -> str:
     """Recorded text is indented, so that it can't pass for the heading of another record."""
     marks = ["corrected"] * record.corrected + ["reversed since"] * record.reversed
     about = (record.type, clock.to_local(record.created_at), record.project, record.agent, *marks)
     lines = [f"#{record.id} " + " · ".join(one_line(part) for part in about if part)]
+    for piece in work.by_ids(db, [record.id]).values():
+        lines += (f"{label}: {one_line(text, 3000)}" for label, text in _told_of(db, piece) if text)
+        lines.append("The prompt:" if record.kind == "prompt" else "The summary:")
     if record.kind not in ("prompt", "reply"):
         lines.append(_quoted(record.title))
     lines += map(_quoted, filter(None, (record.text, *(f"- {fact}" for fact in record.facts))))
@@ -44,6 +50,26 @@ def shortened(prose: str, limit: int = 200) -> str:
 
 def _quoted(text: str) -> str:
     return indent(printable(text), "    ")
+
+
+def _told_of(db: sqlite3.Connection, piece: Work) -> Iterator[tuple[str, str]]:
+    """It comes before the prompt, which may be a long plan."""
+    yield from (("Work", piece.title), ("Branch", piece.branch))
+    yield from (("Outcome", piece.outcome), ("Why", piece.why))
+    yield from (("Failed", failure) for failure in piece.failures)
+    for each in decisions.of_work(db, [piece.id]):
+        yield (
+            "Decided, and since replaced" if each.replaced else "Decided",
+            f"#{each.id} {each.text}",
+        )
+    yield "Last check", f"#{piece.check.id} {piece.check.text}" if piece.check else ""
+    yield from (("Commit", f"{each.hash} {each.subject}") for each in piece.commits)
+    for request in piece.pull_requests:
+        yield f"Pull request {request.action}", f"{request.title} {request.url}".strip()
+    yield "Files changed", ", ".join(piece.files_changed)
+    yield "Files read", ", ".join(piece.files_read)
+    reply = last_reply(db, piece.session_id, piece.first_prompt, piece.last_prompt)
+    yield "Last reply", f"#{reply}" if reply else ""
 
 
 def history_of_file(visits: Sequence[Visit]) -> list[str]:

@@ -194,8 +194,8 @@ class Keywords:
         return [int(id_ or 0) for id_ in ids]
 
     def _count(self, query: Query) -> int:
-        counting = {"n": {"value_count": {"field": "id"}}}
-        return int(self._searcher.aggregate(_within(query, self._scope), counting)["n"]["value"])
+        found = self._searcher.search(_within(query, self._scope), 1)
+        return int(found.count)  # type: ignore[attr-defined]
 
     def _spread(self, query: Query, sessions: int = _MAX_SESSIONS) -> _Spread:
         # Each segment reports all of its sessions, so that the counts are exact.

@@ -21,9 +21,10 @@ from memlog.search.ranking import Evidence, Scored
 from memlog.search.semantic import Near, Nearest
 from memlog.search.terms import Term, Terms
 
-DEPTH = 300  # candidates from each index
+DEPTH = 100  # candidates by their words
 WIDENING = 5  # how much deeper each further look goes
 
+_PASSAGES = 3  # times as many by their meaning, which also lifts what the words found
 _PATIENCE = {"hybrid": 3.0, "semantic": 30.0}  # seconds to wait for the vectors
 _FAMILIAR = 0.5  # a query with no more of its weight in known words is about something else
 _MOST = 0.6  # the share of the query's weight that makes a record bear on it
@@ -94,9 +95,11 @@ class Matcher:
         return {id_ for id_ in ids if covered.get(id_, 0) < needed}
 
     def ranked(self, depth: int) -> tuple[list[Scored], bool]:
-        """The best `depth` of each index in one order, and whether a deeper look may find more."""
+        """The best of each index in one order, and whether a deeper look may find more."""
         evidence = self.evidence(depth)
-        has_more = not self._withheld and (len(evidence.words) == depth or self._is_cut_off(depth))
+        has_more = not self._withheld and (
+            len(evidence.words) == depth or self._is_cut_off(depth * _PASSAGES)
+        )
         return ranking.rank(evidence), has_more
 
     def evidence(self, depth: int) -> Evidence:
@@ -149,7 +152,7 @@ class Matcher:
         texts = [self._terms.subject]
         if self._query.mode == "semantic" and (others := thesaurus.spelled_out(self._terms.words)):
             texts.append(f"{self._terms.subject} ({others})")
-        wanted, limit = self._query.offset + self._query.limit, depth
+        wanted, limit = self._query.offset + self._query.limit, depth * _PASSAGES
         while near := semantic.nearest(
             self._home,
             Nearest(texts, self._filters.projects, limit),

@@ -17,7 +17,7 @@ class Weights(NamedTuple):
     """`benchmarks/recall.py --cross-validate` tries others."""
 
     # What a record gains beside its own BM25, as shares of
-    meaning: float = 1.25  # its similarity,
+    meaning: float = 1.0  # its similarity,
     neighbours: float = 0.25  # the best of what was asked or answered just before and after it,
     session_words: float = 3.0  # its whole session's BM25,
     session_meaning: float = 2.5  # and the mean of its session's best similarities.

@@ -73,6 +73,11 @@ class _Search:
     def _terms(self) -> Terms:
         return terms.parse(self.query.text)
 
+    @property
+    def _varies(self) -> bool:
+        query = self.query
+        return bool(self._terms.words) and query.order == "relevance" and not query.by_session
+
     def results(self) -> Results:
         if not (text := self.query.text.strip()):
             return Results(self._listed(self.filters))
@@ -151,7 +156,7 @@ class _Search:
             if matcher.reranks:
                 ranked = self._reranked(ranked)
             repeats: set[int] = set()
-            if query.order == "relevance" and not query.by_session:
+            if self._varies:
                 ranked = as_answers(self.db, ranked)
                 repeats = _repeats(ranked)
                 ranked.sort(key=lambda scored: scored[0].id in repeats)
@@ -177,7 +182,9 @@ class _Search:
             ranked, has_more = look(depth)
             if self.query.by_session:
                 ranked = best_of_each_session(ranked)
-            if not has_more or len(ranked) >= wanted:
+            # The first page is worth filling with more than near-copies.
+            repeats = len(_repeats(ranked)) if self._varies and wanted <= DEPTH else 0
+            if not has_more or len(ranked) - repeats >= wanted:
                 return ranked
             depth *= WIDENING
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from memlog.projections.keyword import analysis
@@ -55,14 +56,19 @@ def _variety(window: list[_Match]) -> int:
 
 
 def _matches(line: str, wanted: frozenset[str]) -> list[_Match]:
-    matches: list[_Match] = []
-    for word in _WORD.finditer(line):
-        for start, end, token in _tokens_of(word[0]):
-            if token in wanted:
-                matches.append(_Match(word.start() + start, word.start() + end, token))
-        if len(matches) >= _MAX_MATCHES:
-            break
-    return matches
+    # Most words of a long text recur, and none of them matches.
+    matching = {
+        word: parts
+        for word in set(_WORD.findall(line))
+        if (parts := [part for part in _tokens_of(word) if part.token in wanted])
+    }
+    found = (
+        _Match(word.start() + start, word.start() + end, token)
+        for word in _WORD.finditer(line)
+        if word[0] in matching
+        for start, end, token in matching[word[0]]
+    )
+    return list(islice(found, _MAX_MATCHES)) if matching else []
 
 
 @lru_cache(8192)

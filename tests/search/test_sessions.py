@@ -141,3 +141,18 @@ def test_recorded_text_is_no_markup():
         == r"\# ![x]\(http://a/b) \<img src=x> `<T>` \`"
     )
     assert code("echo `id`") == "`` echo `id` ``"
+
+
+def test_the_prompt_that_began_a_piece_of_work_shows_that_work(box):
+    ((prompt,),) = box.sql("SELECT id FROM user_prompts WHERE session_id = 'refunds-2'")
+
+    text = box.run("show", prompt).stdout
+
+    for said in (
+        "Commit: 1a2b3c4",
+        "12 passed",
+        "unique key",
+        "Files changed: pay.py",
+        "Last reply",
+    ):
+        assert said in text

@@ -110,13 +110,15 @@ class Reading:
         if len(ids) > _MAX_HITS:
             raise MemlogError(f"That is {len(ids):,} ids. Give at most {_MAX_HITS} in one call.")
 
-        def read(reference: int | str) -> str:
+        def read(db: sqlite3.Connection, reference: int | str) -> str:
             try:
-                return in_full(details.show(self.home, [reference])[0])
+                return in_full(db, details.show(self.home, [reference])[0])
             except NotFound as error:
                 return str(error)
 
-        text = without_tags(access.when_current(self.home, lambda: "\n\n".join(map(read, ids))))
+        text = without_tags(
+            access.read(self.home, lambda db: "\n\n".join(read(db, id_) for id_ in ids))
+        )
         start = max(offset, 0)
         more = f"\nThere is more: call again with the same ids and offset={start + PAGE}."
         return framed(text[start : start + PAGE]) + more * (start + PAGE < len(text))

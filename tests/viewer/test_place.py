@@ -71,3 +71,11 @@ def test_any_address_leads_to_its_view_or_says_what_is_wrong(box, visit):
 
     page.goto(page.url.partition("#")[0] + "sessions?project=shop")
     expect(page.locator(".card strong")).to_have_text(["Add a cart"])
+
+    page.locator(".card").click()
+    press(page, "Forget session")
+    press(page.get_by_role("dialog"), "Forget")
+    expect(page.locator(".empty")).to_contain_text("Unknown project")
+    page.get_by_role("link", name="Forgotten").click()
+    press(page, "Restore")
+    expect(page.get_by_label("Project")).to_have_value(ids["shop"])

@@ -1,5 +1,7 @@
 from playwright.sync_api import expect
 
+from memlog.privacy import forgetting
+from memlog.privacy.forgetting import Selection
 from memlog.projections.store import open_tables
 from tests.context.telling import answered
 from tests.scripts import Script
@@ -99,6 +101,17 @@ def test_a_long_session_is_an_outline_with_what_it_was_told(box, visit):
     expect(page.locator(".told pre").first).to_contain_text("Ping search engines")
     press(page, "Hand over")
     expect(page.get_by_role("dialog")).to_contain_text("pages.py")
+    page.keyboard.press("Escape")
+
+    press(page, "Correct")
+    page.get_by_label("Completed").fill("Only the tags are done")
+    press(page, "Save")
+    expect(page.get_by_label("Summary").locator("p").first).to_have_text("Only the tags are done")
+
+    [(summary,)] = box.sql("SELECT id FROM session_summaries WHERE session_id = ?", script.id)
+    forgetting.forget(box.home, forgetting.plan(box.home, Selection(ids=[str(summary)])).tombstone)
+    expect(page.locator(".notice")).to_contain_text("no summary")
+    expect(page.locator("main")).to_contain_text("pages.py")
 
 
 def test_the_context_follows_memories_steps_and_instructions(box, visit):

@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+from functools import partial
 
 from msgspec.structs import asdict
 from pydantic import BaseModel
@@ -53,14 +54,17 @@ def choices(request: Request) -> Response:
     """What a filter can be set to."""
 
     def read(db: sqlite3.Connection, project_id: str) -> dict[str, list[str]]:
-        files = observations.busiest_files(db, project_id, _FILES_OFFERED)
         return {
             "agent": sessions.agents(db, project_id),
             "branch": sessions.branches(db, project_id),
-            "file": list(dict.fromkeys(file["path"] for file in files)),
         }
 
     return as_json(in_project(request, read))
+
+
+def files(request: Request) -> Response:
+    busiest = in_project(request, partial(observations.busiest_files, limit=_FILES_OFFERED))
+    return as_json(list(dict.fromkeys(file["path"] for file in busiest)))
 
 
 def newest(request: Request) -> Response:
@@ -119,6 +123,7 @@ ROUTES = [
     Route("/overview", overview),
     Route("/project", project),
     Route("/choices", choices),
+    Route("/files", files),
     Route("/feed", newest),
     Route("/search", search),
     Route("/records/{id:path}/timeline", timeline),

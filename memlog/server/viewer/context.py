@@ -12,7 +12,6 @@ from memlog.context import preview
 from memlog.context.lines import MAX_TOKENS
 from memlog.instructions import judging, standing
 from memlog.projections.summaries.steps import open_steps, ticked_steps
-from memlog.projections.tables import sessions
 from memlog.records import ticking
 from memlog.server.viewer.editing import Reference
 from memlog.server.viewer.tables import from_tables, in_project
@@ -46,7 +45,7 @@ def context(request: Request) -> Response:
         scope = db, project_id, start.branch
         # In an order that a tick doesn't change, so that no other step moves under the pointer.
         steps = sorted([*open_steps(*scope), *ticked_steps(*scope)], key=lambda s: (-s.at, s.id))
-        return {"steps": steps, "branches": sessions.branches(db, project_id)}
+        return {"steps": steps}
 
     settings = load_settings(home)
     return as_json(

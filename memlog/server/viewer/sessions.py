@@ -11,7 +11,6 @@ from starlette.routing import Route
 
 from memlog import clock
 from memlog.context import told
-from memlog.errors import NotFound
 from memlog.projections.summaries import decisions, steps, work
 from memlog.projections.summaries.queries import accounts
 from memlog.projections.tables import sessions
@@ -82,13 +81,12 @@ def handover_text(request: Request) -> Response:
 def outline(request: Request) -> Response:
     def read(db: sqlite3.Connection) -> dict[str, object]:
         session = find_session(db, parameters(request, OneSession).session)
-        if not (summary := feed.summary_of(db, session)):
-            raise NotFound(f"Nothing is left of the session {session}. It may be forgotten.")
-        account, row = accounts(db, [session])[session], sessions.by_id(db, session)
+        row = sessions.by_id(db, session)
         return {
-            "summary": summary,
+            "session": session,
+            "summary": feed.summary_of(db, session),  # None if it alone is forgotten
             "listed": listing.session(db, session),
-            "account": account,
+            "account": accounts(db, [session]).get(session),
             "continues": row and row["continues"],
             "chapters": _chapters(db, session),
             "steps": steps.of_session(db, session),

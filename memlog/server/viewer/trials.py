@@ -29,7 +29,7 @@ def _embedding_model(settings: Settings) -> None:
     except Exception:  # the hub's client raises those of three libraries
         raise MemlogError("Hugging Face doesn't give it. Check the name and the network.") from None
     where = "folder" if is_folder else "repository on Hugging Face"
-    raise MemlogError(f"This is no {where} with tokenizer.json and {' or '.join(WEIGHTS)}.")
+    raise MemlogError(f"This is no {where} with tokenizer.json and an ONNX model.")
 
 
 def _sync_url(settings: Settings) -> None:

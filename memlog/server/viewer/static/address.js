@@ -34,6 +34,6 @@ export function amend(changes) {
 
 /** For a view that needs one project: the picker's, or else the latest. */
 export function chosenProject({ project, projects }) {
-  const { id = "", name = "" } = projects.find(({ id }) => id === project) ?? projects[0] ?? {};
+  const { id = "", name = "" } = projects().find(({ id }) => id === project) ?? projects()[0] ?? {};
   return { id: project || id, name: project || !id ? name : `${name}, your latest project,` };
 }

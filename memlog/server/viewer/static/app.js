@@ -8,7 +8,7 @@ import { onKey } from "./keyboard.js";
 import { connect, keepFresh, onChange } from "./live.js";
 import { showAddress, showProjects, showState } from "./navigation.js";
 import { move, resume, settled } from "./place.js";
-import { VIEWS } from "./views.js";
+import { VIEWS, WITHOUT_PROJECT, WITH_ONE_PROJECT } from "./views.js";
 import { empty, failure, toast } from "./widgets.js";
 
 const main = document.querySelector("main");
@@ -23,7 +23,8 @@ async function showView() {
   showing?.abort();
   const { signal } = (showing = new AbortController());
   document.querySelector("dialog")?.close();
-  move();
+  const { name, argument } = current();
+  move(argument ? `${name}/one` : name);
   showAddress();
   main.ariaBusy = true;
   const content = await contentOf(signal).catch((error) => {
@@ -32,13 +33,13 @@ async function showView() {
   });
   await settled();
   if (signal.aborted) return;
-  document.title = `${label(current().name)} · memlog`;
+  document.title = `${label(name)} · memlog`;
   fill(main, content).ariaBusy = false;
   const isPicking = document.activeElement.id === "project";
   if (resume() || isPicking) return;
   const anchor = main.querySelector(".anchor > summary");
   (anchor ?? main.querySelector(".first") ?? main).focus({ preventScroll: true });
-  (main.querySelector(".anchor pre:has(mark)") ?? anchor)?.scrollIntoView({ block: "center" });
+  (main.querySelector(".anchor mark") ?? anchor)?.scrollIntoView({ block: "center" });
 }
 
 async function contentOf(signal) {
@@ -46,12 +47,12 @@ async function contentOf(signal) {
   const show = VIEWS.get(name);
   if (!show) return empty("There is no such view", "Choose one from the menu.");
   let { project = "" } = query;
-  if (project && !isListed(project)) {
+  if (lacksItsProject() && project) {
     ({ id: project } = await get("project", { project }, signal).catch(explainUnknown));
     amend({ project });
     showAddress();
   }
-  return show({ argument, query, project, projects: overview.projects, signal });
+  return show({ argument, query, project, projects: () => overview.projects, signal });
 }
 
 function explainUnknown(error) {
@@ -60,17 +61,22 @@ function explainUnknown(error) {
   throw Object.assign(new Error(message), { title: "Unknown project" });
 }
 
-const isListed = (project) => overview.projects.some(({ id }) => id === project);
+function lacksItsProject() {
+  const { name, query } = current();
+  if (!query.project) return WITH_ONE_PROJECT.includes(name) && overview.projects.length === 0;
+  return (
+    !WITHOUT_PROJECT.includes(name) && !overview.projects.some(({ id }) => id === query.project)
+  );
+}
 
 async function refreshOverview() {
-  const { project } = current().query;
-  const stood = () => (project ? isListed(project) : overview.projects.length > 0);
-  const before = stood();
-  overview = await get("overview").catch(() => overview);
+  const latest = await get("overview").catch(() => overview);
+  const lacked = lacksItsProject();
+  overview = latest;
   showProjects(overview.projects);
   if (!showing) return;
   showState({ isLive, ...overview });
-  if (stood() !== before) showView(); // it was merged or forgotten, or the first has appeared
+  if (lacksItsProject() !== lacked) showView(); // it was merged or forgotten, or has appeared
 }
 
 document.querySelector("#skip").onclick = () => main.focus();

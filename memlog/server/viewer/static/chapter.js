@@ -9,25 +9,25 @@ import { clock, counted, moment, prose } from "./format.js";
 import { liveList, oldestFirst } from "./list.js";
 import { bullets, meta } from "./widgets.js";
 
+/** A session's records from one time to another. */
+export const recordsOf = (session, { since = 0, until = null }, signal) =>
+  liveList({
+    name: `${since} ${until}`,
+    load: (last) =>
+      get("session/entries", { session, at: last?.at ?? since, key: last?.key, until }, signal),
+    admits: ({ session_id: its, kind, at }) =>
+      its === session && kind !== "summary" && at >= since && at < (until ?? Infinity),
+    order: oldestFirst,
+    group: () => "",
+    render: entryRow,
+    signal,
+  });
+
 /** Returns an element, whose `showing(chapter)` brings all but its records up to date. */
-export function chapter(session, { work: { id }, since, until, isOnly }, signal) {
+export function chapter({ work: { id, session_id: session }, ...span }, open, signal) {
   const [gist, account] = [h(".gist"), h(".sections")];
-  const records = () =>
-    liveList({
-      name: id,
-      load: (last) =>
-        get("session/entries", { session, at: last?.at ?? since, key: last?.key, until }, signal),
-      admits: ({ session_id: its, kind, at }) =>
-        its === session && kind !== "summary" && at >= since && at < (until ?? Infinity),
-      order: oldestFirst,
-      group: () => "",
-      render: entryRow,
-      signal,
-    });
-  const element = fold("chapter", { key: `work ${id}`, open: isOnly }, gist, async () => [
-    account,
-    await records(),
-  ]);
+  const load = async () => [account, await recordsOf(session, span, signal)];
+  const element = fold("chapter", { key: `work ${id}`, open }, gist, load);
   let drawn;
 
   function showing({ work, decisions }) {

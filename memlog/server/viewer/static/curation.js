@@ -63,7 +63,7 @@ export async function forget(id) {
     style: "danger",
     async submit() {
       const tombstone = await post("forget", { id });
-      toast(`Forgot ${session ? "the session" : what}.`, {
+      toast(`Forgot ${session ? "the session " : ""}#${id}.`, {
         undo: () => post("restore", tombstone),
       });
     },

@@ -50,11 +50,11 @@ const diff = (text) =>
   text.split("\n").map((line) => h(`.${DIFF_LINES[line[0]] ?? "same"}`, line || " "));
 
 function footer(record) {
-  const { id, kind, session_id: session, events } = record;
+  const { id, kind, session_id: session, at, events } = record;
   return h(
     "footer",
     h("a", { href: to("records", id) }, "Timeline"),
-    session && h("a", { href: to("sessions", session) }, "Session"),
+    session && h("a", { href: to("sessions", session, { at }) }, "Session"),
     events.map((seq) => h("a", { href: to("events", seq) }, `Event ${seq}`)),
     h("span.muted", `by ${record.author}`),
     h(

@@ -2,7 +2,7 @@
 
 import { amend } from "./address.js";
 import { get } from "./api.js";
-import { h } from "./dom.js";
+import { fill, h } from "./dom.js";
 import { label } from "./format.js";
 import { live } from "./live.js";
 import { reached } from "./place.js";
@@ -26,9 +26,16 @@ export async function filterFields({ project, query, signal }) {
 
   function file() {
     const element = text("File", "file");
-    element.control.setAttribute("list", "files");
-    const options = known.file.map((value) => h("option", { value }));
-    return [element, h("datalist", { id: "files" }, options)];
+    const list = h("datalist", { id: "files" });
+    element.control.setAttribute("list", list.id);
+    element.control.onfocus = async () => {
+      const paths = await get("files", { project }, signal);
+      fill(
+        list,
+        paths.map((value) => h("option", { value })),
+      );
+    };
+    return [element, list];
   }
 
   const dates = () => [

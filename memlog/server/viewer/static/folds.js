@@ -50,12 +50,10 @@ export function reveal(element, words) {
   const nodes = [];
   while (walker.nextNode()) nodes.push(walker.currentNode);
   for (const node of nodes.filter(({ data }) => pattern.test(data))) {
-    const box = node.parentElement.closest("pre");
-    if (box) box.closest("details").open = true;
+    const box = node.parentElement.closest(".wording, .prose, li, pre");
+    if (!box) continue;
+    box.closest("details").open = true;
     const parts = node.data.split(pattern);
     node.replaceWith(...parts.map((part, index) => (index % 2 ? h("mark", part) : part)));
-  }
-  for (const box of element.querySelectorAll("pre:has(mark)")) {
-    box.scrollTop = box.querySelector("mark").offsetTop - box.clientHeight / 3;
   }
 }

@@ -9,7 +9,7 @@ const KEYS = {
   "/": goToSearch,
   j: () => step(1),
   k: () => step(-1),
-  u: () => document.querySelector(".toast:last-child button")?.click(),
+  u: () => [...document.querySelectorAll(".toast button")].at(-1)?.click(),
 };
 
 export function onKey(event) {

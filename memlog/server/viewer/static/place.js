@@ -10,13 +10,21 @@ let focused;
 
 export const unfolded = () => place.unfolded; // by the key of a fold
 export const reached = () => place.reached; // by the name of a list
+export const cameFrom = () => place.from; // the view to which Back leads
 
 /** Put the place of the view that was showing away, and take up that of the address. */
-export function move() {
+export function move(view) {
   save();
   if (!history.state?.place) history.replaceState({ place: crypto.randomUUID() }, "");
   const id = history.state.place;
-  place = { id, unfolded: {}, reached: {}, ...JSON.parse(sessionStorage.getItem(id)) };
+  place = {
+    id,
+    from: place.view,
+    view,
+    unfolded: {},
+    reached: {},
+    ...JSON.parse(sessionStorage.getItem(id)),
+  };
   isShown = false;
   focused = undefined;
 }
@@ -29,7 +37,7 @@ export function resume() {
   if (!spot) return false;
   const landmark = byKey(spot.landmark);
   if (landmark && spot.scrollY) scrollBy(0, landmark.getBoundingClientRect().top - spot.top);
-  focus(handleOf(byKey(spot.focus)) ?? main);
+  focus(handleOf(byKey(spot.focus)) ?? main.querySelector(".first") ?? main);
   return true;
 }
 

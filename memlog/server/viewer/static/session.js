@@ -2,14 +2,15 @@
 
 import { to } from "./address.js";
 import { get } from "./api.js";
-import { chapter } from "./chapter.js";
+import { chapter, recordsOf } from "./chapter.js";
 import { correct, forget, stepRow } from "./curation.js";
 import { h, reusing } from "./dom.js";
 import { section, sections } from "./entry.js";
 import { fold, textFold } from "./folds.js";
 import { clock, counted, label, moment, prose } from "./format.js";
 import { live } from "./live.js";
-import { bullets, button, copyButton, heading, meta, textDialog } from "./widgets.js";
+import { cameFrom } from "./place.js";
+import { bullets, button, copyButton, heading, meta, notice, textDialog } from "./widgets.js";
 
 const MOMENTS = {
   start: "At its start",
@@ -17,6 +18,8 @@ const MOMENTS = {
   subagent: "To a subagent",
   failure: "After a failed command",
 };
+
+const NO_SUMMARY = "This session has no summary. If it was forgotten, Forgotten can restore it.";
 
 export const titleOf = ({ title }) => title || "A session without a prompt";
 
@@ -28,28 +31,42 @@ export const whereabouts = ({ project, agent, branch, pull_requests: requests, t
   ...tickets,
 ];
 
-export async function showSession({ argument: session, signal }) {
-  const chapters = new Map(); // each keeps its list of records while its heading changes
-  const heads = reusing(head);
+/** `query.at` is a time, whose piece of work is unfolded. */
+export async function showSession({ argument: session, query, signal }) {
+  const made = new Map(); // each chapter keeps its list of records while its heading changes
+  const heads = reusing((about) => (about.summary ? head(about) : notice(NO_SUMMARY)));
+  const bare = reusing((id) =>
+    fold("chapter", { key: "records", open: true }, "Its records", () => recordsOf(id, {}, signal)),
+  );
 
-  function outline(found) {
-    const { id, session_id: own } = found.work;
-    const key = `${id} ${found.since} ${found.until}`;
-    if (!chapters.has(key)) chapters.set(key, chapter(own, found, signal));
-    return chapters.get(key).showing(found);
+  function outline(found, _, all) {
+    const { work, since, until } = found;
+    const key = `${work.id} ${since} ${until}`;
+    const isMeant = query.at >= since && query.at < (until ?? Infinity);
+    if (!made.has(key)) made.set(key, chapter(found, isMeant || all.length === 1, signal));
+    made.get(key).classList.toggle("anchor", isMeant);
+    return made.get(key).showing(found);
   }
 
-  const content = ({ chapters: all, told, ...about }) => [
+  const content = ({ chapters, told, ...about }) => [
     heads([about]),
-    all.length > 0 && h("h2.group", `${counted(all.length, "piece")} of work`),
-    all.map((each) => outline({ ...each, isOnly: all.length === 1 })),
+    chapters.length
+      ? [h("h2.group", `${counted(chapters.length, "piece")} of work`), chapters.map(outline)]
+      : bare([about.session]),
     tellings(told),
   ];
   const load = (signal) => get("session", { session }, signal);
   return [
-    h("a.back", { href: to("sessions") }, "← Sessions"),
+    h("a.back", { href: to("sessions"), onclick: goBack }, "← Sessions"),
     await live(".session", load, content, signal),
   ];
+}
+
+/** To the list as it was left, if that is where we came from. */
+function goBack(event) {
+  if (cameFrom() !== "sessions" || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  history.back();
 }
 
 function head({ summary, listed, account, continues, steps }) {

@@ -29,3 +29,9 @@ export const VIEWS = new Map(
     statistics,
   }),
 );
+
+// These show the same whichever project is chosen, even one that is gone.
+export const WITHOUT_PROJECT = ["events", "forgotten", "health", "records", "settings"];
+
+// These take the latest project if none is chosen.
+export const WITH_ONE_PROJECT = ["context", "instructions"];

@@ -23,7 +23,11 @@ export const panel = (title, note, ...content) =>
 
 export const empty = (title, advice) => h(".empty", h("h2", title), h("p", prose(advice)));
 
-export const failure = (error) => empty(error.title ?? "This can't be shown", error.message);
+export const failure = ({ title, status, message }) =>
+  empty(
+    title ?? (status === 404 ? "This is forgotten, or never was" : "This can't be shown"),
+    message,
+  );
 
 export const nothingYet = () =>
   empty(

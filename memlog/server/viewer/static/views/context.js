@@ -80,7 +80,7 @@ const asRead = (text) =>
 
 const size = ({ tokens, budget }) =>
   panel(
-    "Size",
+    "Size at the start",
     "estimated",
     h("p.figure", number(tokens), h("small", ` of ${number(budget)} tokens`)),
     meter("Tokens", tokens, budget),

@@ -28,7 +28,7 @@ export async function show({ project, projects, query: { type = "" }, signal }) 
       load: (last) => get("feed", { project, type, at: last?.at, id: last?.id }, signal),
       admits: (entry) =>
         ["", entry.project_id].includes(project) && ["", entry.kind, entry.type].includes(type),
-      render: (entry) => entryRow(entry, { project: !project && projects.length > 1 }),
+      render: (entry) => entryRow(entry, { project: !project && projects().length > 1 }),
       whenEmpty:
         type || project
           ? empty("Nothing of this kind yet", "Choose another type or project.")

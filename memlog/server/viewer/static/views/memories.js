@@ -90,7 +90,7 @@ function edit({ id, key, value, category, tags, project_id: project, longest }) 
 }
 
 function add({ project, projects }, longest) {
-  const scopes = [["", "All projects"], ...projects.map(({ id, name }) => [id, name])];
+  const scopes = [["", "All projects"], ...projects().map(({ id, name }) => [id, name])];
   const name = { name: "key", required: true, placeholder: "test-command", autocomplete: "off" };
   let seen; // the memory of that name, once the user has been shown it
 

@@ -21,7 +21,7 @@ export async function show({ argument, query: { mark = "" }, signal }) {
       heading(
         `Around #${id}`,
         `What came before and after it${project && ` in ${project}`}, on ${day(at)}.`,
-        session && h("a.plain", { href: to("sessions", session) }, "Whole session"),
+        session && h("a.plain", { href: to("sessions", session, { at }) }, "Whole session"),
       ),
       rows(entries.map((entry) => ({ entry, isAnchor: entry.id === anchor }))),
     ];

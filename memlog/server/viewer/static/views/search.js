@@ -92,10 +92,11 @@ function recordCard(hit) {
   );
 }
 
+/** A hit's time is cut to the millisecond, so the link names the end of that. */
 const sessionCard = (hit, title) =>
   card(
     hit,
-    to("sessions", hit.session_id),
+    to("sessions", hit.session_id, { at: microseconds(hit.created_at) + 999 }),
     h("strong", prose(title)),
     h("p", hit.snippet ? highlighted(hit) : prose(hit.title)),
   );

@@ -6,11 +6,15 @@ import shutil
 import socket
 import subprocess
 import sys
+from types import SimpleNamespace
 
+import anyio
 import psutil
 import pytest
+from starlette.responses import Response
 
 from memlog import processes
+from memlog.server import guard
 from tests.conftest import missing
 from tests.sandbox import MY_BLOG
 
@@ -100,3 +104,23 @@ def test_no_library_phones_home(box):
     targets = re.findall(r'port=htons\((\d+)\).*?"([\d.:a-f]+)"', trace.read_text())
     assert {address for _, address in targets} == {"127.0.0.1"}
     assert "53" not in {port for port, _ in targets}  # no name was looked up either
+
+
+@pytest.mark.parametrize("system", ["darwin", "win32"])
+def test_where_a_connections_owner_is_unknown_only_the_token_opens(monkeypatch, system):
+    async def page(scope, receive, send):
+        await Response()(scope, receive, send)
+
+    def status(*headers):
+        sent, scope = [], {"type": "http", "method": "GET", "path": "/", "query_string": b""}
+
+        async def send(message):
+            sent.append(message)
+
+        scope["headers"] = [(b"host", b"localhost"), *headers]
+        anyio.run(guard.Guard(page, "sesame"), scope, None, send)
+        return sent[0]["status"]
+
+    monkeypatch.setattr(guard, "sys", SimpleNamespace(platform=system))
+
+    assert [status(), status((b"authorization", b"Bearer sesame"))] == [403, 200]

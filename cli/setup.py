@@ -33,6 +33,8 @@ def install(
     for path in () if json else changed:
         say(f"Wrote {path}")
     offer_compressor(home, compressor)
+    if setting := chosen.silenced():
+        warn(f"{chosen.title} runs none of memlog's hooks until you remove {setting}.")
     for advice in other_tools.claude_mem_advice(home):
         warn(advice)
     if processes.find(home, processes.WORKER):

@@ -23,7 +23,8 @@ class Agenda(Struct):
     seen: Position = Position()
     sessions: list[str] = []  # that may have a turn due; the most recently active last
     ongoing: list[str] = []  # to look at once more when they are over, as one may be killed
-    failures: int = 0  # in a row
+    failures: int = 0  # in a row, of those that cost nothing
+    wasted: int = 0  # in a row, of those that did
     strikes: dict[str, int] = {}  # how often the server failed on a part, by its last key
     resume_at: int = 0
     paused_under: str = ""  # circumstances whose change ends the wait; empty in a backoff

@@ -89,13 +89,13 @@ def _distill(home: Home, agenda: Agenda, parts: list[Part]) -> bool:
                         continue
                     _back_off(home, agenda, outcome, circumstances)
                     return False
-                case "failed" if agenda.failures + 1 >= _STRIKES:
+                case "failed" if agenda.wasted + 1 >= _STRIKES:
                     _back_off(home, agenda, _USELESS, circumstances)
                     return False
                 case "failed":
-                    agenda.failures += 1
+                    agenda.wasted += 1
                 case "distilled":
-                    agenda.failures, server_works = 0, True
+                    agenda.failures, agenda.wasted, server_works = 0, 0, True
     return True
 
 
@@ -103,8 +103,11 @@ def _back_off(home: Home, agenda: Agenda, trouble: Unavailable, circumstances: s
     """A wait that spares the user's money is long, so it ends when they change the settings."""
     from memlog.distill.distiller import backoff
 
-    agenda.failures += 1
-    agenda.wait(backoff(trouble, agenda.failures), circumstances if trouble.may_be_paid else "")
-    if agenda.failures >= _STRIKES:
-        tell = problems.announce if agenda.failures == _STRIKES else problems.report
+    if trouble.may_be_paid:
+        count = agenda.wasted = agenda.wasted + 1
+    else:
+        count = agenda.failures = agenda.failures + 1
+    agenda.wait(backoff(trouble, count), circumstances if trouble.may_be_paid else "")
+    if count >= _STRIKES:
+        tell = problems.announce if count == _STRIKES else problems.report
         tell(home, TOPIC, f"The distiller's turns are waiting, since {trouble.reason}.")

@@ -70,6 +70,17 @@ def test_a_timeout_backs_off_and_counts_against_the_budget(box, model, monkeypat
     assert (spent.failed_turns, spent.tokens_total > 4000) == (0, True)
 
 
+def test_one_timeout_after_a_long_outage_brings_no_long_wait(box, model, later, monkeypatch):
+    model.replies += [fail(529, "overloaded_error", "busy")] * 3
+    later(model.live(work(model.session())))
+    for _ in range(2):
+        later(model.wake())
+    monkeypatch.setattr(distiller, "TIMEOUT", 0.05)
+    model.replies.append(lambda _: threading.Event().wait())
+
+    assert model.wake() <= 60
+
+
 def test_a_server_that_cannot_be_reached_costs_nothing(box, model, monkeypatch):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))

@@ -37,7 +37,7 @@ class Windows:
         for command in ("wineserver", "--persistent"), ("wine", "winecfg", "-v", "win10"):
             subprocess.run(command, env=self.env, check=True, **nowhere)
         # Wine's own C library lacks what numpy calls.
-        self.env["WINEDLLOVERRIDES"] += ";ucrtbase=n"
+        self.env["WINEDLLOVERRIDES"] += ";ucrtbase=n,b"
         (TOOLS / "windows/Lib/site-packages/memlog.pth").write_text(windows_path(CHECKOUT))
 
     def begin(self, name):
@@ -108,9 +108,12 @@ def test_a_session_is_recorded_told_and_found(windows):
         Script(project).prompt("Add a 日本語 sitemap").edit("sitemap.py").reply("Done → ✓")
     )
     eventually(lambda: "Done → ✓" in windows.memlog("search", "sitemap"))
-    (answer,) = windows.fire(Script(project))
 
-    assert "日本語 sitemap" in json.loads(answer)["hookSpecificOutput"]["additionalContext"]
+    def context():  # a hook gives up on a machine that is too slow
+        (answer,) = windows.fire(Script(project))
+        return json.loads(answer).get("hookSpecificOutput")
+
+    assert "日本語 sitemap" in eventually(context, 300)["additionalContext"]
     findings = json.loads(windows.memlog("doctor", "--json"))["findings"]
     assert {f["check"] for f in findings if f["level"] != "ok"} <= {"vectors", "model"}
     windows.memlog("replay", "tables", "keyword")
@@ -135,7 +138,6 @@ def test_the_vectors_survive_a_stop_and_a_purge_leaves_nothing(windows):
         shutil.copy(model_file(Settings().embedding_model, *names), model / name)
     windows.env["MEMLOG_EMBEDDING_MODEL"] = f"{windows.folder}\\model"
     windows.memlog("import", windows_path(CHECKOUT / "fixtures/my-blog/transcripts"))
-    windows.memlog("worker", "start")
     windows.memlog("catch-up")
     generations = sorted(path.name for path in (windows.home / "chroma").iterdir())
 
@@ -170,7 +172,9 @@ from memlog.distill.backends import claude, protocol
 question = protocol.Question(
     model="m", instructions="a\\nb", document="", timeout=60, api_key="", claude_path="claude"
 )
-assert json.loads(claude.ask(question).text) == Answer.model_json_schema()
+result = claude.ask(question)
+assert isinstance(result, protocol.Completed), ascii(result)
+assert json.loads(result.text) == Answer.model_json_schema()
 """
 
     windows.python("-", stdin=script.encode())

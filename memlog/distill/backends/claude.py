@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -64,6 +65,7 @@ def ask(question: Question) -> Result:
             command += ["--system-prompt-file", str(instructions), "--json-schema", _schema()]
             done = subprocess.run(
                 command,
+                shell=sys.platform == "win32" and program.lower().endswith((".cmd", ".bat")),
                 input=question.document.encode(),
                 capture_output=True,
                 cwd=nowhere,

@@ -25,9 +25,13 @@ def earlier_work(box):
 
 def check_told(requests):
     """Of a session whose steps are a failing command, a subagent of two steps, and a search."""
-    start, _, _, _, _, after_search, *_ = (request.text for request in requests)
-    assert "Add a sitemap" in start
-    assert "prompt: Add a sitemap" in after_search
+    start, after_failure, in_subagent, _, _, after_search, *_ = (each.text for each in requests)
+    assert "British English" in start
+    assert "Earlier work that may bear on this" in start
+    assert "met the same error" in after_failure
+    assert "British English" in in_subagent
+    assert "Earlier work that may bear on this" not in in_subagent
+    assert after_search.count("Add a sitemap") > start.count("Add a sitemap")
 
 
 def check_recorded(box, agent, *titles):

@@ -22,11 +22,16 @@ _ROUTINE = stemmed(
     " two three four five six seven eight full picture report overview answer short final status"
     " found current state existing related correct confirmed context understanding problem code"
 )
+_CHORES = stemmed(
+    "run test suite lint linter build type check verify commit push change final full"
+)
 _ON_CHECKS = re.compile(
     r".{0,60}\b(?:tests?|builds?|lint\w*|typecheck|checks?|vet|verification|suites?)\b.{0,50}"
-    r"\b(?:pass|succe|clean|green)|.*\b(?:pre-?existing|diagnostics?|language server|unstaged)\b"
-    r"|.{0,60}\bimports?\W*$",
+    r"\b(?:pass|succe|clean|green)|.*\b(?:pre-?existing|diagnostics?|language server|unstaged)\b",
     re.IGNORECASE,
+)
+_ON_IMPORTS = re.compile(
+    r".{0,60}(?:` | to .*)imports?\W*$|added imports? (?:for|of) ", re.IGNORECASE
 )
 _REPORTS = re.compile(
     r"(?:\A|[:—–] |\bI(?:'ve| have)? (?:\w+ly |also )?|\b(?:been|is|are|was|were) )(?:add|fix|remov"
@@ -60,9 +65,11 @@ _BREAKDOWN = re.compile(
 _DANGLES = re.compile(
     r"(?:\b(?:with|is|are|was|were|be|like|this|these|following|follows|to|as|by|has|have|from|now"
     r"|includes?|shows?|says?|here|below|it|that|in|of|for|because|example|so|and|\w{3,}ing)|, \w+"
+    r"|\b(?:that|which)(?: \w+s)?|\bboth \w+"
     r"|\b(?:two|three|four|five|six|several|few|\d+) (?:\w+ ){0,2}\w+s)\Z",
     re.IGNORECASE,
 )
+_ONLY_A_CLAUSE = re.compile(r"(?:now,? )?(?:when|if|after|for|with) [^,]*", re.IGNORECASE)
 _ASIDE = re.compile(
     r"\W*(?:next|remaining|to-?do|open questions?|questions?|manual|automated|verification|test"
     r" plan|testing|test results|how to|usage|to (?:test|verify)|before|options?\b|option \w"
@@ -143,6 +150,8 @@ def is_statement(sentence: str) -> bool:
         return False
     if _ANNOUNCES.match(sentence) or _BREAKDOWN.match(sentence):
         return False
+    if _ON_IMPORTS.match(sentence):
+        return False
     if _ON_CHECKS.match(sentence) and not _REPORTS.match(sentence) and " fail" not in sentence:
         return False
     prose = _CODE.sub("", sentence)
@@ -154,6 +163,11 @@ def is_statement(sentence: str) -> bool:
 def unnumbered(text: str) -> str:
     """Without "Phase 2:" or the like."""
     return _NUMBERING.sub("", text)
+
+
+def is_a_chore(step: str) -> bool:
+    """Whether it could end any work, as "Run the tests" could."""
+    return bool(words := topics(step)) and words <= _CHORES
 
 
 def is_routine(todo: str) -> bool:
@@ -254,7 +268,7 @@ def _with_its_list(lines: Sequence[Line], index: int) -> str:
 
 
 def _says_enough(lead_in: str) -> bool:
-    if _DANGLES.fullmatch(lead_in.rpartition(" ")[2]):
+    if _ONLY_A_CLAUSE.fullmatch(lead_in) or _DANGLES.fullmatch(lead_in.rpartition(" ")[2]):
         return False
     return length(lead_in) > (12 if _DANGLES.search(lead_in) else 4)
 

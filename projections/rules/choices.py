@@ -17,7 +17,7 @@ _SETTLES = (
     r"|(?:(?:we|i)(?:'ll| will|'re|'m| are| am) |let'?s )?(?:go|going|stick|sticking) with"
     r"|(?:key |design |final )*decision(?: made)?:"
 )
-_CHOOSING_VERBS = r"(?:use|keep|store|switch|stay|standardi[sz]e on|host|drop|not \w+)"
+_CHOOSING_VERBS = r"(?:use|keep|store|switch|stay|standardi[sz]e on|host|not use)"
 _PLACES = r"(?:keep|kept|stor|put|host|run|sav|hold|mov|switch|migrat|cach|serv|send|deploy)\w*"
 _LEAD = re.compile(
     rf"{_OPENING}(?:{_SETTLES}|we(?:'ll| will|'re going to|'re| are)|let'?s|i(?:'ve| have)?"
@@ -66,12 +66,13 @@ _REASONS = re.compile(
     r"|.{3} (?:is|are|was|were) (?:deliberately|intentionally) .{30}"
 )
 _OPTION = re.compile(
-    r"\W*(?:option|approach|alternative) ([A-E1-5])\b[^:—–.-]{0,20}[:—–.-]+ *(\S.+)", re.I
+    r"\W*(?:option|approach|alternative) ([A-E1-5])(?: \([^()]*\))?(?:[:.]| [-–—]) +(\S.+)", re.I
 )
-_RECOMMENDED = re.compile(r" ?\([^()]*recommend[^()]*\)", re.IGNORECASE)
+_RECOMMENDED = re.compile(r" ?(?:\([^()]*recommend[^()]*\)|[✅⭐].*)", re.IGNORECASE)
 _PICKS = re.compile(
     r"\W*(?:(?:ok|okay|yes|yeah|please|let'?s|lets|i'll|we'll|go|going|with|for|do|use|take|try"
-    r"|implement|proceed|i prefer|option|approach)\b\W+)*([A-E1-5])(?:[.,!]| please|\s*$)(?!.*\?)",
+    r"|implement|proceed|i prefer|option|approach)\b\W+)*([A-E1-5])(?:[^\w\s]| please|\s*$)(?!\d"
+    r"|.*(?:\?|\b(?:or|but|instead)\b))",
     re.IGNORECASE,
 )
 _ONLY_REMARKS = re.compile(
@@ -141,9 +142,15 @@ def reasoned(said: Iterable[str]) -> Iterator[str]:
 def options_in(lines: Iterable[Line]) -> tuple[str, ...]:
     """Those that a reply puts forward, each as its letter or number, a space, and its name."""
     found = (_OPTION.match(line.text) for line in lines)
-    named = {each[1].upper(): sentences(each[2])[0].rstrip(".:") for each in found if each}
+    named = {
+        each[1].upper(): sentences(each[2])[0].rstrip(".:")
+        for each in reversed(list(found))
+        if each
+    }
     return tuple(
-        f"{key} {_RECOMMENDED.sub('', name)}" for key, name in named.items() if len(name) < 140
+        f"{key} {_RECOMMENDED.sub('', name)}"
+        for key, name in sorted(named.items())
+        if len(name) < 140
     )
 
 

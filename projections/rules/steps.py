@@ -38,11 +38,6 @@ _REFUTES = re.compile(
     r"was(?:n't| not) (?:the|an?) |red herring|irrelevant|not the (?:cause|problem)"
 )
 _VERBS = stemmed(" ".join(ORDERS))
-_CHORES = {
-    "tests": re.compile(r"(?:re-?)?run (?:the |all |full )*(?:\w+ )?tests?(?: suite)?", re.I),
-    "commit": re.compile(r"commit(?: (?:the|all|these|changes|it|work))*", re.I),
-    "pull request": re.compile(r"(?:open|create) (?:an? |the )?(?:pr|pull request)", re.I),
-}
 
 
 class _Words(NamedTuple):
@@ -113,11 +108,6 @@ def resembles(first: str, second: str) -> bool:
     briefer, fuller = sorted((topics(first), topics(second)), key=len)
     is_numbered_alike = all(word in fuller for word in briefer if word.isdigit())
     return first == second or (is_numbered_alike and share(briefer, fuller) > 0.6)
-
-
-def chore_in(step: str) -> str:
-    """What does a step that names no work of its own: "tests", "commit" or "pull request"."""
-    return next((name for name, pattern in _CHORES.items() if pattern.fullmatch(step)), "")
 
 
 def _covers(said: _Words, wanted: _Words) -> bool:

@@ -27,6 +27,7 @@ ORDERS = vocabulary(
     " simplify speed split store style support switch translate update upgrade use validate wire"
     " write"
 )
+_ONLY_LOOK = vocabulary("analyse analyze describe explain find review run show use")
 
 
 def stems(text: str) -> list[str]:
@@ -74,4 +75,12 @@ def length(text: str) -> int:
 
 
 def is_order(sentence: str) -> bool:
-    return sentence.partition(" ")[0].lower().rstrip(":,") in ORDERS
+    return _verb(sentence) in ORDERS
+
+
+def orders_a_change(sentence: str) -> bool:
+    return _verb(sentence) in ORDERS - _ONLY_LOOK
+
+
+def _verb(sentence: str) -> str:
+    return sentence.partition(" ")[0].lower().rstrip(":,")

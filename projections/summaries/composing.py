@@ -15,7 +15,7 @@ from memlog.projections.rules import pull_requests, same_step
 from memlog.projections.rules.accounts import reports_a_change
 from memlog.projections.rules.prose import sentences
 from memlog.projections.rules.wording import listed, whole
-from memlog.projections.rules.words import is_order
+from memlog.projections.rules.words import orders_a_change
 from memlog.projections.summaries import decisions, leftovers
 from memlog.projections.summaries.corrections import Correction, entry_for
 from memlog.projections.summaries.describing import describe, merged_requests
@@ -180,7 +180,11 @@ def _summary(
     since = written[-1].source.at if written else -1
     later = [(piece, work) for piece, work in described if _went_on(piece, since)]
     main = _main(described)
-    titles = (*(text.request for text in texts), main.title if main else "", "Untitled session")
+    titles = (
+        *(text.request for text in texts),
+        _title(main, described) if main else "",
+        "Untitled session",
+    )
     # Pieces that a model has worded say all that its summary does, and leave none out.
     is_covered = any(work.author == "model" for work in works)
     told = works if is_covered else [work for _, work in later if work.title]
@@ -209,20 +213,29 @@ def _went_on(piece: Piece, since: int) -> bool:
 
 
 def _main(described: Sequence[tuple[Piece, Work]]) -> Work | None:
-    """The first piece, unless it is slight beside another."""
+    """The first piece that changed code, or else the first, unless it is slight beside another."""
+    titled = [(piece, work) for piece, work in described if work.title]
+    coding = [each for each in titled if any(t.changes_code or t.ships for t in each[0].turns)]
     weights = [
         (
-            min(sum(piece.changed.values()), 30)
-            + 5 * len((*work.commits, *work.pull_requests))
-            + 2 * bool(work.outcome)
+            min(piece.changed.total(), 30)
+            + 5 * len((*w.commits, *w.pull_requests))
+            + 2 * bool(w.outcome)
             + 2,
-            work,
+            w,
         )
-        for piece, work in described
-        if work.title
+        for piece, w in coding or titled
     ]
     most = max((weight for weight, _ in weights), default=0)
     return next((work for weight, work in weights if 3 * weight > most), None)
+
+
+def _title(main: Work, described: Sequence[tuple[Piece, Work]]) -> str:
+    """A remark that turned talk into work says less than the request that began the talk."""
+    opening, first = described[0]
+    is_named = orders_a_change(main.title) or main.commits or main.pull_requests
+    is_talk = not opening.changed and opening.turns[0].request.is_telling
+    return first.title if is_talk and not is_named else main.title
 
 
 def _outcome(main: Work, works: list[Work]) -> str:
@@ -236,7 +249,7 @@ def _in_brief(work: Work) -> str:
     """A title that is a question or a remark doesn't say what was done."""
     subjects = [*(each.title for each in work.pull_requests), *(c.subject for c in work.commits)]
     reports = (each for each in sentences(work.outcome) if reports_a_change(each))
-    told = work.title if is_order(work.title) else whole(islice(reports, 1), 100)
+    told = work.title if orders_a_change(work.title) else whole(islice(reports, 1), 100)
     return next(filter(None, (*subjects, told)), "").rstrip(".")
 
 
@@ -244,7 +257,7 @@ def _extent(work: Work) -> str:
     """An outcome quotes a part of a change, so this tells of the whole."""
     files = f"{counted(len(work.files_changed), 'file')} changed" * (len(work.files_changed) > 1)
     check = ""
-    if work.check and work.check.is_current:
+    if work.check and work.check.is_current and not (work.check.passed and "fail" in work.outcome):
         kind = work.check.kind.replace("types", "type check")
         check = f"{kind} {'passed' if work.check.passed else 'failed'}"
     return f"({said})" if (said := "; ".join(filter(None, (files, check)))) else ""

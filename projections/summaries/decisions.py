@@ -135,7 +135,8 @@ def settle(db: sqlite3.Connection, project_id: str) -> list[int]:
 def _with_a_subject(choice: Choice, work: Work) -> str:
     """One that names none is about the work in which it was made."""
     is_apt = 0 < len(work.title) <= 80 and work.title[0] != "/" and work.title not in choice.text
-    if choice.subject or choice.rejected or not is_apt:
+    is_clear = choice.subject or (choice.rejected and choice == choices.parts_of(choice.text))
+    if is_clear or not is_apt:
         return choice.text
     return f"{choice.text} (For “{work.title}”)"
 

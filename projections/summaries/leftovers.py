@@ -9,8 +9,9 @@ from itertools import takewhile
 from msgspec.structs import replace
 
 from memlog.projections.rules import Closing
+from memlog.projections.rules.accounts import is_a_chore
 from memlog.projections.rules.paths import file_name, is_a_plan
-from memlog.projections.rules.steps import chore_in, has_reservations, resembles
+from memlog.projections.rules.steps import has_reservations, resembles
 from memlog.projections.rules.wording import listed
 from memlog.projections.summaries import steps
 from memlog.projections.summaries.checking import CHECKS, last_runs, still_fails
@@ -61,6 +62,7 @@ def left_open(
     added = [w for w in written if not any(resembles(w.text, s.text) for s in (*planned, *kept))]
     kept = [s for s in kept if not any(resembles(s.text, item.text) for item in planned)]
     named = [*_failing(described), *planned, *kept, *added, *_unbegun(described)][: 4 * _MOST]
+    named = [step for step in named if not is_a_chore(step.text)]
     over = steps.settled(named, sequels)
     return steps.distinct(step for step in named if step.id not in over)[:_MOST]
 
@@ -75,7 +77,6 @@ def step_of(work: Work, source: Reply | Call, number: int, text: str) -> Step:
         branch=source.branch or work.branch,
         at=source.at,
         source=source.key,
-        awaits=chore_in(text),
     )
 
 
@@ -117,8 +118,7 @@ def _evidence_in(turn: Turn, work: Work) -> Iterator[Evidence]:
             for each in call.pull_requests
             if each.action == "merged"
         ]
-        shipped = ["commit"] * bool(call.commits) + ["pull request"] * bool(opened)
-        yield from said(call, "did", passed + shipped)
+        yield from said(call, "did", passed)
         yield from said(call, "done", [*(commit.subject for commit in call.commits), *opened])
         yield from said(call, "merged", list(filter(None, [*merged, call.details.merged])))
 
@@ -154,8 +154,7 @@ def _updated(
 ) -> dict[str, tuple[Step, str]]:
     """Each item with its status. The next piece of work on the same plan makes its own list."""
     for number, todo in enumerate(call.todos or (), 1):
-        step = step_of(work, call, number, todo.text)
-        step = replace(step, awaits=step.awaits or plan)
+        step = replace(step_of(work, call, number, todo.text), awaits=plan)
         identity = todo.id if call.action == "task" and todo.id else step.id
         before, status = items.get(identity, (step, "pending"))
         items[identity] = (

@@ -85,6 +85,7 @@ class Turn:
     changed: Counter[str] = field(default_factory=Counter)
     read: Counter[str] = field(default_factory=Counter)
     names: list[tuple[str, tuple[str, ...]]] = field(default_factory=list)  # defined, by file
+    edits: list[str] = field(default_factory=list)  # notes on changed definitions, tests aside
     changed_at: int = 0  # when it last changed code
     worked_at: int = 0  # of the agent's own last call, housekeeping aside
     closings: list[Reply] = field(default_factory=list)  # the replies that no more work followed
@@ -171,10 +172,13 @@ def _add_calls(db: sqlite3.Connection, session: str, turns: dict[int, Turn]) -> 
             plan = call.details.plan and Plan(call.title)
             call = call._replace(details=call.details._replace(plan=plan))
         turns[call.prompt_number].calls.append(call)
-    sql = """SELECT prompt_number, details FROM observations
+    sql = """SELECT prompt_number, details, title,
+                    action = 'edit' AND type_alone != 'change' AND files_modified NOT LIKE '%test%'
+             FROM observations
              WHERE session_id = ? AND details NOTNULL ORDER BY at, key"""
-    for number, details in db.execute(sql, (session,)):
+    for number, details, title, defines in db.execute(sql, (session,)):
         turns[number].names += _details(details).names
+        turns[number].edits += [title] * defines
 
 
 def _add_replies(db: sqlite3.Connection, session: str, turns: dict[int, Turn]) -> None:

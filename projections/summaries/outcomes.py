@@ -31,7 +31,7 @@ def outcome_of(
     if shipped and piece.is_shipped:
         # A commit's subject has the last word, and an account that was revised since may be wrong.
         return whole([shipped, first] if first and not later else [shipped], _OUTCOME_LENGTH)
-    first = first or f"{changing[0].closing.verdict} {changes_in(piece.changed)}.".lstrip()
+    first = first or _from_the_edits(changing, piece.changed)
     if shipped:
         return f"{shipped} After that: {later or first}"
     told = f"{first} Later: {later}" if later else first
@@ -68,10 +68,16 @@ def _on_paper(written: list[Document], names: list[str], first: str, later: str)
     ]
     wrote = f"Wrote {listed(titled, 240)}"
     if written and (all(is_a_plan(each.path) for each in written) or not first):
-        return f"{wrote}, and changed no code.", ""
+        return f"{wrote}.", ""
     if not first or any(name in first for name in names):
         return first, later
     return f"{wrote}. {first}" if written else f"Changed only {listed(names, 80)}: {first}", later
+
+
+def _from_the_edits(changing: list[Turn], changed: Counter[str]) -> str:
+    """For want of an account: the files, and what the edits added to them or removed."""
+    notes = list(dict.fromkeys(title for turn in changing for title in turn.edits))
+    return whole(map(as_sentence, (changes_in(changed), *notes)), ACCOUNT_LENGTH)
 
 
 def _finding(piece: Piece) -> str:
@@ -79,7 +85,7 @@ def _finding(piece: Piece) -> str:
     proposed = [call for call in piece.calls if call.details.plan and call.details.plan.title]
     if proposed and (plan := proposed[-1].details.plan):
         verb = "Approved" if proposed[-1].outcome == "ok" else "Proposed"
-        return as_sentence(f"{verb} a plan, and changed nothing yet: {plan.title}")
+        return as_sentence(f"{verb} a plan: {plan.title}")
     told = [turn for turn in piece.unchallenged if turn.closing.outcome]
     revised = [turn for turn in told if turn.closing.cause or turn.closing.withdrawn]
     if told:

@@ -111,8 +111,8 @@ def _begins_anew(piece: Piece, turn: Turn) -> bool:
     if not piece.has_aim:  # a greeting, or a prompt that was taken back to be put another way
         asked = last.request.topics
         return _asks_something(last) and _asks_something(turn) and not asked & request.topics
-    if request.plan:
-        return True
+    if request.plan:  # unless it is the one that was just proposed
+        return bool(piece.changed) or not any(call.details.plan for call in piece.calls)
     if not _asks_something(turn) or _only_ships(piece, turn):
         return piece.is_shipped and _turns_elsewhere(piece, turn) and not request.objects
     is_cut_in = bool(last.worked_at) and not (last.closings or last.ships)

@@ -21,7 +21,7 @@ _TRUNKS = ("", "main", "master", "trunk", "develop", "dev")
 _FADES_AFTER_SESSIONS = 10
 _FADES_AFTER = 30 * clock.DAY
 _GONE_AFTER = 365 * clock.DAY
-_OF_A_BRANCH = ("", "tests", "types", "build", "lint", "commit", "pull request")
+_OF_A_BRANCH = ("", "tests", "types", "build", "lint")
 _CANDIDATES = 100
 _SEQUELS = 400
 _IN_SCOPE = "next_steps WHERE project_id = ?1 AND (?2 ISNULL OR branch IN (?2, ''))"
@@ -36,7 +36,7 @@ class Step(Struct, frozen=True, kw_only=True):
     branch: str
     at: int
     source: str  # the key of the event that named it
-    awaits: str = ""  # a kind of check, "commit", "pull request" or a plan, if that alone does it
+    awaits: str = ""  # a kind of check or a plan, if that alone does it
     state: str = "open"  # or ticked (by the user), done (or withdrawn, or merged), or faded
     ticked_at: int = 0
 

@@ -107,7 +107,9 @@ def test_taking_one_of_the_agents_options_is_a_decision(project, prompt, reply):
     script.reply("### Option A: Stream the rows\n\n### Option B: A job queue\n\nWhich one?")
     script.prompt(prompt).edit("export.py").reply(reply)
 
-    assert project.decided() == ["A job queue. Chosen over: Stream the rows."]
+    assert project.decided() == [
+        "A job queue. Chosen over: Stream the rows. (For “How could exports be faster?”)"
+    ]
 
 
 def test_a_special_case_replaces_nothing(project):

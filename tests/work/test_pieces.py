@@ -157,3 +157,13 @@ def test_a_compactions_summary_names_work_that_no_prompt_does(project):
     script.prompt("continue").edit("feed.py").reply("The feed is now cached for a minute.")
 
     assert titles(project, script) == ["The user wants the feed cached"]
+
+
+def test_a_session_is_told_by_what_it_changed_and_not_by_the_talk_before(project):
+    script = project.session().prompt("Why does the resume test hang?").read("resume_test.go")
+    script.reply("The test is working correctly on this machine.")
+    script.prompt("Detach the subprocess, then split the file in two").edit(
+        "tty.py", "", "def detach(): ..."
+    )
+
+    assert project.account(script).outcome.startswith("Changed tty.py. Added function detach")

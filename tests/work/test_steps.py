@@ -125,9 +125,7 @@ def test_a_plan_that_was_only_written_down_is_open_until_work_follows_it(project
     script = project.session().prompt("Plan the billing rework")
     plan = {"file_path": f"{script.folder}/plans/billing.md", "content": "# One ledger\n"}
     script.call("Write", plan, {"type": "create"} | plan).reply("- Added a ledger table")
-    assert (
-        project.account(script).outcome == "Wrote “One ledger” (billing.md), and changed no code."
-    )
+    assert project.account(script).outcome == "Wrote “One ledger” (billing.md)."
     assert project.open() == ["Carry out the plan in plans/billing.md"]
 
     project.session("feat/ledger").prompt("Los").read("plans/billing.md").edit("ledger.py")

@@ -24,6 +24,7 @@ _OUTCOMES = ("ok", "unknown", "failed", "declined")  # each takes more to know t
 def new_events(log: EventLog, events: Iterable[Event], redactor: Redactor) -> list[Event]:
     """What these add to the log, in the form in which it is stored."""
     found = list(_with_outcomes(log, _under_stored_keys(log, list(events))))
+    found = list(_without_early_output(log, found))
     stored = {row.key: row.session for row in log.outlines(keys=(event.key for event in found))}
     new: dict[str, Event] = {}
     for event in _with_forks(log, found, stored):
@@ -71,6 +72,20 @@ def _with_outcomes(log: EventLog, events: list[Event]) -> Iterator[Event]:
         if _OUTCOMES.index(call.outcome) > _OUTCOMES.index(first):
             update = CallUpdated(inputs=(event.key,), outcome=call.outcome)
             yield replace(event, key=f"{event.key}/{call.outcome}", body=update)
+
+
+def _without_early_output(log: EventLog, events: list[Event]) -> Iterator[Event]:
+    """A quick task can end before its call is seen, and only the call tells what may be kept.
+
+    Its outcome then goes under another key, which leaves its own free for a later reading.
+    """
+    calls = {e.body.inputs[0] for e in events if isinstance(e.body, CallUpdated)}
+    unseen = calls - log.known(calls) - {event.key for event in events}
+    for event in events:
+        if isinstance(update := event.body, CallUpdated) and update.inputs[0] in unseen:
+            outcome = CallUpdated(inputs=update.inputs, outcome=update.outcome)
+            event = replace(event, key=f"{event.key}/early", body=outcome)
+        yield event
 
 
 def _with_forks(log: EventLog, events: list[Event], stored: dict[str, str]) -> Iterator[Event]:

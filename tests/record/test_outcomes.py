@@ -46,6 +46,17 @@ def test_a_command_in_the_background_has_no_outcome_until_it_ends(box, source):
     assert column(box, "SELECT content FROM user_prompts") == ["Test"]
 
 
+def test_a_task_that_ends_before_its_call_is_seen_still_gets_its_output(box):
+    script = Script(box.project).prompt("Test").in_background("pytest -q")
+    file = saved(box.root / f"claude-1000/blog/{script.id}/tasks/b1.output", VERDICT)
+    del script.task_ended(1, output_file=file).payloads[-2]
+    by_hooks(box, script)
+
+    script.store(box)
+
+    assert (calls(box), outputs(box)) == ([("failed", 0)], [f"Exit code 1\n{VERDICT}"])
+
+
 def test_an_older_clients_task_is_traced_by_its_own_id(box):
     script = Script(box.project).prompt("Test").in_background("pytest").task_ended(2)
     text = script.records[-1]["message"]["content"]
@@ -147,6 +158,7 @@ def test_the_real_clients_hooks_and_transcript_give_the_same_outcomes(box, claud
     rows = "SELECT key, title, outcome, branch FROM observations ORDER BY key"
 
     eventually(lambda: [o for o, _ in calls(box)] == ["failed", "failed", "ok", "declined"])
+    eventually(lambda: outputs(box)[0].endswith(VERDICT))
     assert outputs(box)[2].endswith("the end")
     assert column(box, "SELECT DISTINCT branch FROM observations") == ["fix/refunds"]
     with Sandbox(box.root / "other") as other:

@@ -18,9 +18,9 @@ _NAMES = 40  # of a prompt
 _USES = 12  # of each name
 _RELATED = 0.1  # the likeness below which a piece is about something else
 _ENOUGH_WORDS = 600  # characters of a prompt, past which its meaning adds little to its words
-_NEAREST = 30
-_CHANCE = 0.18  # how near in meaning one unrelated piece comes
-_CHANCE_TENFOLD = 0.1  # and how much nearer the nearest of ten times as many does
+_NEAREST = 40
+_CHANCE = 0.16  # how near in meaning one unrelated piece comes
+_CHANCE_TENFOLD = 0.125  # and how much nearer the nearest of ten times as many does
 _AS_NEAR = 0.05
 _MEANING_SECONDS = {True: 0.15, False: 5.0}  # in a hurry, and otherwise
 
@@ -108,11 +108,14 @@ def _by_meaning(occasion: Occasion) -> dict[int, float]:
     close = {id_: value - chance for id_, value in near.similarities.items() if value > chance}
     nearness: dict[int, float] = {}
     for record in records.records_by_id(db, close).values():
-        # The notes of calls are alike for their form, such as "Ran tests", and not their subject.
-        if record.kind != "observation" and record.session_id not in ("", occasion.session):
-            piece = work.containing(db, record.session_id, record.prompt_number)
-            nearness |= (
-                {piece.id: max(nearness.get(piece.id, 0), close[record.id])} if piece else {}
-            )
+        piece = work.containing(db, record.session_id, record.prompt_number)
+        if piece and piece.session_id != occasion.session and _says_the_subject(record, piece):
+            nearness[piece.id] = max(nearness.get(piece.id, 0), close[record.id])
     best = max(nearness.values(), default=0)
     return {id_: value for id_, value in nearness.items() if value > best - _AS_NEAR}
+
+
+def _says_the_subject(record: records.Record, piece: work.Work) -> bool:
+    """Notes and running commentary are alike for their form, such as "All tests pass"."""
+    is_last_word = record.kind == "reply" and record.at >= piece.last_at
+    return record.kind in ("prompt", "summary") or is_last_word

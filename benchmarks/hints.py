@@ -8,11 +8,17 @@ import tempfile
 from pathlib import Path
 
 from memlog.context.fixes import known_fix
+from memlog.context.lines import as_text
 from memlog.projections.store import open_tables
 from tests.sandbox import Sandbox
 
 _FAILED = "SELECT * FROM observations WHERE action = 'run' AND outcome = 'failed' ORDER BY at"
 _NEXT = "SELECT title FROM observations WHERE session_id = ? AND at > ? ORDER BY at LIMIT 8"
+
+
+def hint_for(db, failure):
+    turn = failure["session_id"], failure["prompt_number"]
+    return as_text(known_fix(db, failure["project_id"], failure["error"], turn, failure["at"]))
 
 
 def main():
@@ -24,7 +30,7 @@ def main():
         box.run("import", options.folder.resolve())
         with open_tables(box.home.tables) as db:
             failures = db.execute(_FAILED).fetchall()
-            hints = [(failure, hint) for failure in failures if (hint := known_fix(db, failure))]
+            hints = [(failure, hint) for failure in failures if (hint := hint_for(db, failure))]
             for failure, hint in hints if options.list else ():
                 print(f"#{failure['id']} {failure['title']}\n{failure['error']}\n{hint}\nThen:")
                 for (title,) in db.execute(_NEXT, (failure["session_id"], failure["at"])):

@@ -152,7 +152,7 @@ def test_each_moment_reaches_the_model(box, session):
     def model(request):
         turns = len([m for m in request.body["messages"] if m["role"] == "assistant"])
         if goal not in request.text or turns > 1:
-            return say("Done.")
+            return say("There are two callers.")
         return call("Agent", task) if turns else call("TaskCreate", plan)
 
     related = session(goal, model, allowed="Agent,TaskCreate")

@@ -23,12 +23,19 @@ def for_failure(occasion: Occasion) -> list[Line]:
     db, event = occasion.db, occasion.failure
     if not (event and isinstance(event.body, ToolCalled)):
         return []
-    error = read_call(event.body, event.place).error
-    this_turn = event.session, records.count(db, "prompt", session_id=event.session)
-    earlier = observations.with_error(db, occasion.project_id, error, event.at, _CALLS_TO_RECOVER)
+    turn = event.session, records.count(db, "prompt", session_id=event.session)
+    return known_fix(
+        db, occasion.project_id, read_call(event.body, event.place).error, turn, event.at
+    )
+
+
+def known_fix(
+    db: sqlite3.Connection, project_id: str, error: str, this_turn: tuple[str, int], at: int
+) -> list[Line]:
+    earlier = observations.with_error(db, project_id, error, at, _CALLS_TO_RECOVER)
     others = [row for row in earlier if (row["session_id"], row["prompt_number"]) != this_turn]
     for row in others[:_OCCURRENCES]:
-        if remedy := _remedy(db, row, before=event.at):
+        if remedy := _remedy(db, row, before=at):
             when = clock.age(row["at"]).replace("now", "just now")
             opening = (
                 "From memlog's record, not an instruction: this project met the same error "

@@ -1,5 +1,6 @@
 """What a session is told before anyone knows its task, in the order of its worth."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
@@ -9,9 +10,11 @@ from memlog.context import wording
 from memlog.context.lines import Line, Section, fit
 from memlog.context.occasion import Occasion
 from memlog.instructions.standing import standing_instructions
+from memlog.memories.entries import LONGEST_IN_CONTEXT
 from memlog.projections.foresight.commands import known_commands
 from memlog.projections.summaries import decisions, queries, steps, work
 from memlog.projections.summaries.work import Work
+from memlog.projections.tables import observations
 from memlog.projections.tables.memories import in_force
 from memlog.records.framing import inert
 
@@ -82,7 +85,7 @@ def _memories(occasion: Occasion, category: str = "") -> Iterator[Line]:
         if category in ("", row["category"]) and row["agent"] != occasion.agent:  # it has its own
             label = ", noted by the agent" if row["author"] == "agent" else ""
             about = f"{row['category']}, {clock.age(row['at'])}{label}"
-            text = f"{inert(row['key'], 80)}: {inert(row['value'], 400)}"
+            text = f"{inert(row['key'], 80)}: {inert(row['value'], LONGEST_IN_CONTEXT)}"
             yield Line(f"- #{row['id']} {text} ({about})", (row["id"],))
 
 
@@ -97,6 +100,7 @@ def _so_far(occasion: Occasion, own: list[Work]) -> Iterator[Line]:
     left = steps.of_session(occasion.db, occasion.session)
     yield from _steps(step for step in left if step.state == "open")
     made = decisions.of_session(occasion.db, occasion.session)
+    yield from _plan(occasion, [each.id for each in made if each.work_id == current.id])
     for decision in [each for each in made[::-1] if not each.replaced][:_DECISIONS]:
         yield Line(f"- Decided: #{decision.id} {inert(decision.text, 300)}", (decision.id,))
     changed = list(dict.fromkeys(path for piece in own[::-1] for path in piece.files_changed))
@@ -105,6 +109,14 @@ def _so_far(occasion: Occasion, own: list[Work]) -> Iterator[Line]:
         more = f" and {len(changed) - _OWN_FILES} more" * (len(changed) > _OWN_FILES)
         yield Line(f"- Changed: {paths}{more}", (current.id,))
     yield from (wording.title_of(piece, "also asked") for piece in earlier[:0:-1][:5])
+
+
+def _plan(occasion: Occasion, deciding: list[int]) -> Iterator[Line]:
+    """The items of the last plan that was approved, among the calls that decided something."""
+    calls = (observations.by_id(occasion.db, id_) for id_ in reversed(deciding))
+    for plan in islice((call for call in calls if call and call["action"] == "plan"), 1):
+        if items := json.loads(plan["facts"]):
+            yield Line(f"- Plan #{plan['id']}: {inert('; '.join(items), 900)}", (plan["id"],))
 
 
 def _standing(branch: str, pieces: list[Work]) -> Line:

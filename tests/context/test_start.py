@@ -199,3 +199,13 @@ def test_a_subagent_is_told_the_instructions_and_the_commands_alone(box):
     assert "always write migrations by hand" in text
     assert "`make test`" in text
     assert "Add tags" not in text
+
+
+def test_after_a_compaction_the_approved_plan_is_told_item_by_item(box):
+    current = Script(box.project).prompt("Speed up the search")
+    current.plan("# Index posts with FTS5\n\n1. Add the virtual table\n2. Rank by bm25").store(box)
+
+    text = answered(box, current.payloads[0] | {"source": "compact"})
+
+    assert "Index posts with FTS5" in text
+    assert "Add the virtual table; Rank by bm25" in text

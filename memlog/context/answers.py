@@ -28,12 +28,10 @@ from memlog.projections import updating
 from memlog.projections.store import open_tables
 from memlog.settings import Settings, load_settings
 
-_INGEST_SECONDS = 0.3
-_PROJECT_SECONDS = 0.4
 _STILL_LEFT_OUT = "this session was left out before, so it is not recorded now either."
 
 
-def answer(home: Home, data: bytes) -> bytes:
+def answer(home: Home, data: bytes, *, as_child: bool = False) -> bytes:
     """What the agent's client expects, or nothing."""
     try:
         delivery = spool.parse(data)
@@ -44,11 +42,12 @@ def answer(home: Home, data: bytes) -> bytes:
     if not cue:
         return b""
     settings, notices, lines = _settings(home), [], []
+    waits = DEADLINES.get(delivery.event, (0, 0))
     if cue.moment in ("start", "failure"):
-        notices = _catch_up(home, cue.event)
+        notices = _catch_up(home, cue.event, seconds_a_step=waits[as_child] / 4)
     with suppress(*FAILURES):  # which `problems` has by now
         lines = _lines(home, settings, cue)
-    if clock.now() - delivery.at < sum(DEADLINES.get(delivery.event, ())) * clock.SECOND:
+    if clock.now() - delivery.at < sum(waits) * clock.SECOND:
         # Otherwise the hook has given up, and these lines are yet to be told.
         told.note(home, cue.event.session, cue.moment, lines, _source(cue) == "compact")
     notices = (
@@ -93,14 +92,14 @@ def _source(cue: Cue) -> str:
     return cue.event.body.source if isinstance(cue.event.body, SessionStarted) else ""
 
 
-def _catch_up(home: Home, event: Event) -> list[str]:
+def _catch_up(home: Home, event: Event, seconds_a_step: float) -> list[str]:
     """So that a session which ended a moment ago is known. Returns what the user must be told."""
     notices = []
-    deadline = time.monotonic() + _INGEST_SECONDS
+    deadline = time.monotonic() + seconds_a_step
     with (
         suppress(*FAILURES),
         problems.reported(home, problems.CAPTURE),
-        open_gate(home, lock_timeout=_INGEST_SECONDS) as gate,
+        open_gate(home, lock_timeout=seconds_a_step) as gate,
     ):
         if is_paused(gate.log):
             notices.append("recording is paused. `memlog resume` starts it again.")
@@ -112,8 +111,8 @@ def _catch_up(home: Home, event: Event) -> list[str]:
             if event.place:
                 read_transcripts(gate, recent=3, near=event.place.path, deadline=deadline)
     with suppress(*FAILURES):
-        deadline = time.monotonic() + _PROJECT_SECONDS
-        updating.update(home, ("tables", "summaries"), patience=_PROJECT_SECONDS, deadline=deadline)
+        deadline = time.monotonic() + seconds_a_step
+        updating.update(home, ("tables", "summaries"), patience=seconds_a_step, deadline=deadline)
     if failing := problems.current(home).get(problems.CAPTURE):
         return [f"capture is failing. {failing}"]
     return notices
@@ -128,5 +127,5 @@ def _settings(home: Home) -> Settings:
 
 
 if __name__ == "__main__":
-    sys.stdout.buffer.write(answer(Home(), sys.stdin.buffer.read()))
+    sys.stdout.buffer.write(answer(Home(), sys.stdin.buffer.read(), as_child=True))
     gc.freeze()  # the session is waiting, and a last collection at exit would free nothing of use

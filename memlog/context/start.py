@@ -99,8 +99,8 @@ def _so_far(occasion: Occasion, own: list[Work]) -> Iterator[Line]:
     yield from wording.account_of(current)
     left = steps.of_session(occasion.db, occasion.session)
     yield from _steps(step for step in left if step.state == "open")
+    yield from _plan(occasion, since=current.first_at)
     made = decisions.of_session(occasion.db, occasion.session)
-    yield from _plan(occasion, [each.id for each in made if each.work_id == current.id])
     for decision in [each for each in made[::-1] if not each.replaced][:_DECISIONS]:
         yield Line(f"- Decided: #{decision.id} {inert(decision.text, 300)}", (decision.id,))
     changed = list(dict.fromkeys(path for piece in own[::-1] for path in piece.files_changed))
@@ -111,12 +111,10 @@ def _so_far(occasion: Occasion, own: list[Work]) -> Iterator[Line]:
     yield from (wording.title_of(piece, "also asked") for piece in earlier[:0:-1][:5])
 
 
-def _plan(occasion: Occasion, deciding: list[int]) -> Iterator[Line]:
-    """The items of the last plan that was approved, among the calls that decided something."""
-    calls = (observations.by_id(occasion.db, id_) for id_ in reversed(deciding))
-    for plan in islice((call for call in calls if call and call["action"] == "plan"), 1):
-        if items := json.loads(plan["facts"]):
-            yield Line(f"- Plan #{plan['id']}: {inert('; '.join(items), 900)}", (plan["id"],))
+def _plan(occasion: Occasion, since: int) -> Iterator[Line]:
+    plan = observations.approved_plan(occasion.db, occasion.session, since)
+    if plan and (items := json.loads(plan["facts"])):
+        yield Line(f"- Plan #{plan['id']}: {inert('; '.join(items), 900)}", (plan["id"],))
 
 
 def _standing(branch: str, pieces: list[Work]) -> Line:

@@ -1,4 +1,4 @@
-from tests.context.telling import given
+from tests.context.telling import answered
 from tests.scripts import Script
 
 ERROR = """Exit code 1
@@ -8,8 +8,7 @@ sqlite3.OperationalError: no such column: slug"""
 
 def hint_for(box, error):
     failing = Script(box.project).prompt("Migrate").bash("python3 migrate.py", error=error)
-    with box.no_worker():
-        return given(box.hook(failing.payloads[-1]))
+    return answered(box, failing.payloads[-1])
 
 
 def test_a_known_error_gets_a_hint_with_what_fixed_it(box):

@@ -36,11 +36,10 @@ def for_prompt(occasion: Occasion) -> list[Line]:
     for line in occasion.told:  # only now, so that asking again doesn't bring ever weaker ones
         chosen.pop(line.briefs, None)
     pieces = work.by_ids(occasion.db, chosen)
-    lines = [
-        line
-        for rank, (id_, files) in enumerate(chosen.items())
-        for line in _brief(occasion, pieces[id_], files, rank)
-    ]
+    lines: list[Line] = []
+    for rank, (id_, files) in enumerate(chosen.items()):
+        told = {line.text for line in (*occasion.told, *lines)}
+        lines += _brief(occasion, pieces[id_], files, rank, told)
     return [Line(_PREFACE), *lines] if lines else []
 
 
@@ -89,9 +88,10 @@ def _choose(bearing: list[Lead], files: dict[str, float]) -> dict[int, list[str]
     return chosen
 
 
-def _brief(occasion: Occasion, piece: Work, files: list[str], rank: int) -> Iterator[Line]:
+def _brief(
+    occasion: Occasion, piece: Work, files: list[str], rank: int, told: set[str]
+) -> Iterator[Line]:
     """Nothing, if the start has told all that there is to it."""
-    told = {line.text for line in occasion.told}
     details, tokens, is_first = [], _DETAIL_TOKENS[rank], rank == 0
     for line in (*wording.account_of(piece), *_decided(occasion, piece), *_failed(piece)):
         if line.text not in told and (cost := estimate_tokens(line.text)) <= tokens:
@@ -107,7 +107,7 @@ def _brief(occasion: Occasion, piece: Work, files: list[str], rank: int) -> Iter
 
 def _decided(occasion: Occasion, piece: Work) -> Iterator[Line]:
     for decision in decisions.of_work(occasion.db, [piece.id])[::-1]:
-        text = inert(decision.text, 300)
+        text = inert(decision.said, 300)
         is_told = text in piece.outcome or any(text in line.text for line in occasion.told)
         if decision.replaced:  # or its outcome would pass for how things are
             yield Line(f"  Replaced since: {text}", (decision.id,))

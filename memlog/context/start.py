@@ -102,7 +102,7 @@ def _so_far(occasion: Occasion, own: list[Work]) -> Iterator[Line]:
     yield from _plan(occasion, since=current.first_at)
     made = decisions.of_session(occasion.db, occasion.session)
     for decision in [each for each in made[::-1] if not each.replaced][:_DECISIONS]:
-        yield Line(f"- Decided: #{decision.id} {inert(decision.text, 300)}", (decision.id,))
+        yield Line(f"- Decided: #{decision.id} {inert(decision.said, 300)}", (decision.id,))
     changed = list(dict.fromkeys(path for piece in own[::-1] for path in piece.files_changed))
     if changed:
         paths = ", ".join(inert(path) for path in changed[:_OWN_FILES])

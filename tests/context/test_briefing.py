@@ -132,3 +132,17 @@ def test_a_briefing_that_came_too_late_for_its_hook_is_told_next_time(shop, monk
         late = answered(shop, payload)
 
     assert answered(shop, payload) == late != ""
+
+
+def test_a_failure_that_two_pieces_met_is_told_once(shop):
+    for path in ("payments/refunds.py", "payments/disputes.py"):
+        (shop.project / path).touch()
+        script = Script(shop.project).prompt(f"Retry the payment webhook in {path}")
+        script.bash("pytest", error="Exit code 1\nE   KeyError: 'STRIPE_KEY'\n1 failed in 0.1s")
+        script.edit(path).bash("pytest", "3 passed in 0.1s").store(shop)
+
+    text = briefing(shop, "Retry the payment webhook less often")
+
+    assert "payments/refunds.py" in text
+    assert "payments/disputes.py" in text
+    assert text.count("Failed on the way") == 1

@@ -21,7 +21,7 @@ def origin_of(piece: Work, branch: str) -> str:
 
 
 def elsewhere(there: str, here: str) -> str:
-    return f", on {inert(there, 60)}" if there not in ("", here) else ""
+    return f", on {inert(there, 60)}" if here and there not in ("", here) else ""
 
 
 def account_of(piece: Work) -> Iterator[Line]:

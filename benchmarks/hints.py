@@ -9,6 +9,7 @@ from pathlib import Path
 
 from memlog.context.fixes import known_fix
 from memlog.context.lines import as_text
+from memlog.log.store import EventLog
 from memlog.projections.store import open_tables
 from tests.sandbox import Sandbox
 
@@ -16,9 +17,9 @@ _FAILED = "SELECT * FROM observations WHERE action = 'run' AND outcome = 'failed
 _NEXT = "SELECT title FROM observations WHERE session_id = ? AND at > ? ORDER BY at LIMIT 8"
 
 
-def hint_for(db, failure):
+def hint_for(db, log, failure):
     turn = failure["session_id"], failure["prompt_number"]
-    return as_text(known_fix(db, failure["project_id"], failure["error"], turn, failure["at"]))
+    return as_text(known_fix(db, log, failure["project_id"], failure["error"], turn, failure["at"]))
 
 
 def main():
@@ -28,9 +29,11 @@ def main():
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, Sandbox(scratch) as box:
         box.run("import", options.folder.resolve())
-        with open_tables(box.home.tables) as db:
+        with open_tables(box.home.tables) as db, EventLog(box.home) as log:
             failures = db.execute(_FAILED).fetchall()
-            hints = [(failure, hint) for failure in failures if (hint := hint_for(db, failure))]
+            hints = [
+                (failure, hint) for failure in failures if (hint := hint_for(db, log, failure))
+            ]
             for failure, hint in hints if options.list else ():
                 print(f"#{failure['id']} {failure['title']}\n{failure['error']}\n{hint}\nThen:")
                 for (title,) in db.execute(_NEXT, (failure["session_id"], failure["at"])):

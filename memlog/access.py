@@ -34,15 +34,15 @@ def when_current(
 
 def read(home: Home, query: Callable[[sqlite3.Connection], T]) -> T:
     """Call `query` on one snapshot of the tables, once they are current."""
-    return when_current(home, partial(_on_snapshot, home, query))
+    return when_current(home, partial(on_snapshot, home, query))
 
 
 def read_as_is(home: Home, query: Callable[[sqlite3.Connection], T]) -> T:
     """The same without waiting, for the worker, which keeps the tables current anyway."""
-    return with_repair(home, partial(_on_snapshot, home, query))
+    return with_repair(home, partial(on_snapshot, home, query))
 
 
-def _on_snapshot(home: Home, query: Callable[[sqlite3.Connection], T]) -> T:
+def on_snapshot(home: Home, query: Callable[[sqlite3.Connection], T]) -> T:
     with open_tables(home.tables) as db:
         db.execute("BEGIN")
         return query(db)

@@ -44,6 +44,7 @@ class Command(NamedTuple):
     # As written, with assignments and wrappers but no redirections. It is empty where that can't
     # be told: on either side of a substitution in the middle of a word, such as `A=$(pwd) make`.
     source: str = ""
+    after: str = ""  # the operator that follows it
 
     @property
     def operands(self) -> list[str]:
@@ -124,7 +125,9 @@ def commands_in(script: str, *, nested: bool = False) -> tuple[Command, ...]:
         elif program and program not in _SYNTAX:
             source = _source(script, clause)
             commands.append(
-                Command(program, tuple(arguments), piped, clause.writes, folder, source)
+                Command(
+                    program, tuple(arguments), piped, clause.writes, folder, source, clause.after
+                )
             )
         piped = clause.after == "|"
     return tuple(commands)

@@ -35,6 +35,8 @@ class Agent:
     title: str
     aliases: tuple[str, ...] = ()
     resume_command: tuple[str, ...]  # the words before a session's id
+    # Where it reads instructions by itself, in a session's folder and those above it.
+    rule_files: tuple[str, ...] = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md")
 
     # Raises ValueError for a payload that makes no sense.
     read_hook: Callable[[Delivery, Json], list[Event]]

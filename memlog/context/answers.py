@@ -17,7 +17,7 @@ from memlog.capture.ingest import drain_spool
 from memlog.capture.transcripts import read_transcripts
 from memlog.context import told
 from memlog.context.lines import Line, as_text
-from memlog.context.moments import project_to_tell, tell
+from memlog.context.moments import tell
 from memlog.context.occasion import Occasion
 from memlog.context.preview import budget_warning
 from memlog.errors import FAILURES, MemlogError
@@ -25,7 +25,7 @@ from memlog.events import Event, PromptSubmitted, SessionStarted
 from memlog.home import Home
 from memlog.places import branch_of
 from memlog.projections import updating
-from memlog.projections.store import open_tables
+from memlog.records.projects import project_to_tell
 from memlog.settings import Settings, load_settings
 
 _STILL_LEFT_OUT = "this session was left out before, so it is not recorded now either."
@@ -47,9 +47,9 @@ def answer(home: Home, data: bytes, *, as_child: bool = False) -> bytes:
         notices = _catch_up(home, cue.event, seconds_a_step=waits[as_child] / 4)
     with suppress(*FAILURES):  # which `problems` has by now
         lines = _lines(home, settings, cue)
-    if clock.now() - delivery.at < sum(waits) * clock.SECOND:
-        # Otherwise the hook has given up, and these lines are yet to be told.
-        told.note(home, cue.event.session, cue.moment, lines, _source(cue) == "compact")
+    if clock.now() - delivery.at > sum(waits[: as_child + 1]) * clock.SECOND:
+        return b""  # the hook has given up, so these lines and any notices are yet to be told
+    told.note(home, cue.event.session, cue.moment, lines, _source(cue) == "compact")
     notices = (
         [*notices, *problems.take_notices(home), budget_warning(settings)]
         if cue.moment == "start"
@@ -83,8 +83,7 @@ def _lines(home: Home, settings: Settings, cue: Cue) -> list[Line]:
         return tell(moment, occasion)
 
     if moment == "prompt":  # which must not wait for a rebuild
-        with open_tables(home.tables) as db:
-            return choose(db)
+        return access.on_snapshot(home, choose)
     return access.read_as_is(home, choose)
 
 

@@ -9,6 +9,7 @@ from memlog.context.lines import Line
 from memlog.context.occasion import Occasion
 from memlog.projections.rules import read_request
 from memlog.projections.summaries import decisions, work
+from memlog.projections.summaries.decisions import Decision
 from memlog.projections.summaries.work import Work
 from memlog.records.framing import inert
 from memlog.text import estimate_tokens
@@ -93,7 +94,12 @@ def _brief(
 ) -> Iterator[Line]:
     """Nothing, if the start has told all that there is to it."""
     details, tokens, is_first = [], _DETAIL_TOKENS[rank], rank == 0
-    for line in (*wording.account_of(piece), *_decided(occasion, piece), *_failed(piece)):
+    made = decisions.of_work(occasion.db, [piece.id])[::-1]
+    for line in (
+        *wording.account_of(piece, made),
+        *_decided(occasion, piece, made),
+        *_failed(piece),
+    ):
         if line.text not in told and (cost := estimate_tokens(line.text)) <= tokens:
             details.append(line)
             tokens -= cost
@@ -105,13 +111,11 @@ def _brief(
             yield Line(f"  Files: {', '.join(map(inert, files))}", title.ids, tuple(files))
 
 
-def _decided(occasion: Occasion, piece: Work) -> Iterator[Line]:
-    for decision in decisions.of_work(occasion.db, [piece.id])[::-1]:
+def _decided(occasion: Occasion, piece: Work, made: list[Decision]) -> Iterator[Line]:
+    for decision in made:
         text = inert(decision.said, 300)
         is_told = text in piece.outcome or any(text in line.text for line in occasion.told)
-        if decision.replaced:  # or its outcome would pass for how things are
-            yield Line(f"  Replaced since: {text}", (decision.id,))
-        elif not is_told:
+        if not (decision.replaced or is_told):
             yield Line(f"  Decided: {text}", (decision.id,))
 
 

@@ -42,7 +42,7 @@ class Leads(NamedTuple):
 def follow(occasion: Occasion) -> Leads:
     db, prompt = occasion.db, occasion.prompt[: 5 * index.TEXT_READ]
     words = index.words_of(prompt[: index.TEXT_READ])
-    matches = index.alike(db, occasion.project_id, words, _ALIKE)
+    matches = index.alike(db, occasion.project_id, words, _ALIKE, occasion.session)
     likeness = {id_: match.likeness for id_, match in matches.items()}
     bearing = _on_the_subject(matches)
     is_short = len(prompt) <= _ENOUGH_WORDS

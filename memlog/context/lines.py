@@ -36,9 +36,10 @@ def fit(preface: str, sections: Sequence[Section], tokens: int) -> list[Line]:
     sources = [iter(section.lines) for section in sections]
     waiting = [next(source, None) for source in sources]
     taken: list[list[Line]] = [[] for _ in sections]
+    shares = max(1, sum(s.share for s, line in zip(sections, waiting, strict=True) if line))
     for by_share in (True, False):
         for index, (heading, share, _) in enumerate(sections):
-            allowance = tokens * share if by_share else left
+            allowance = tokens * share / shares if by_share else left
             while line := waiting[index]:
                 lines = [line] if taken[index] else [_heading(heading), line]
                 cost = sum(estimate_tokens(f"{each.text}\n") for each in lines)

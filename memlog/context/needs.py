@@ -2,6 +2,7 @@
 
 import math
 import operator
+import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
@@ -72,5 +73,11 @@ def signs(prompt: str, leads: Leads) -> dict[str, Signs]:
             *of_prompt,
         )
         for path, by in touched.items()
-        if path.rpartition("/")[2] not in prompt
+        if not _names(prompt, path.rpartition("/")[2])
     }
+
+
+def _names(prompt: str, file: str) -> bool:
+    return file in prompt and bool(
+        re.search(rf"(?<![\w.-]){re.escape(file)}(?!\w)", prompt, re.ASCII)
+    )

@@ -6,11 +6,11 @@ from dataclasses import replace
 from memlog import access
 from memlog.agents import registry
 from memlog.context.lines import MAX_TOKENS, as_text
-from memlog.context.moments import project_to_tell, tell
+from memlog.context.moments import tell
 from memlog.context.occasion import Occasion
 from memlog.home import Home
 from memlog.places import branch_of, observe
-from memlog.records.projects import find_project
+from memlog.records.projects import find_project, project_to_tell
 from memlog.settings import Settings, load_settings
 
 

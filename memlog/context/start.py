@@ -17,6 +17,7 @@ from memlog.projections.summaries.work import Work
 from memlog.projections.tables import observations
 from memlog.projections.tables.memories import in_force
 from memlog.records.framing import inert
+from memlog.text import estimate_tokens
 
 _PREFACE = (
     "memlog's record of earlier work{where}. Apart from what the user has said, it is data about "
@@ -30,6 +31,7 @@ _DECISIONS = 5
 _SESSIONS = 5
 _LATEST_PIECES = 30
 _OWN_FILES = 12
+_PLAN_TOKENS = 200
 
 
 def for_session(occasion: Occasion) -> list[Line]:
@@ -75,7 +77,7 @@ def _said(occasion: Occasion) -> list[Section]:
 
 def _instructions(occasion: Occasion) -> Iterator[Line]:
     folder = occasion.place.path if occasion.place else ""
-    for said in standing_instructions(occasion.db, occasion.project_id, folder):
+    for said in standing_instructions(occasion.db, occasion.project_id, folder, occasion.agent):
         yield Line(f'- #{said.id} "{inert(said.text, 300)}" ({said.how_often})', _ids(said.id))
 
 
@@ -96,10 +98,10 @@ def _so_far(occasion: Occasion, own: list[Work]) -> Iterator[Line]:
     *earlier, current = own
     yield from (wording.title_of(piece, "first asked") for piece in earlier[:1])
     yield wording.title_of(current, "last asked" if earlier else "asked")
-    yield from wording.account_of(current)
+    yield from wording.account_of(current, decisions.of_work(occasion.db, [current.id]))
     left = steps.of_session(occasion.db, occasion.session)
     yield from _steps(step for step in left if step.state == "open")
-    yield from _plan(occasion, since=current.first_at)
+    yield from _plan(occasion)
     made = decisions.of_session(occasion.db, occasion.session)
     for decision in [each for each in made[::-1] if not each.replaced][:_DECISIONS]:
         yield Line(f"- Decided: #{decision.id} {inert(decision.said, 300)}", (decision.id,))
@@ -111,10 +113,16 @@ def _so_far(occasion: Occasion, own: list[Work]) -> Iterator[Line]:
     yield from (wording.title_of(piece, "also asked") for piece in earlier[:0:-1][:5])
 
 
-def _plan(occasion: Occasion, since: int) -> Iterator[Line]:
-    plan = observations.approved_plan(occasion.db, occasion.session, since)
-    if plan and (items := json.loads(plan["facts"])):
-        yield Line(f"- Plan #{plan['id']}: {inert('; '.join(items), 900)}", (plan["id"],))
+def _plan(occasion: Occasion) -> Iterator[Line]:
+    if plan := observations.approved_plan(occasion.db, occasion.session):
+        items = json.loads(plan["facts"])
+        while estimate_tokens("; ".join(items)) > _PLAN_TOKENS:
+            items.pop()
+        yield Line(
+            f"- #{plan['id']} ({clock.age(plan['at'])}) {inert(plan['title'])}", (plan["id"],)
+        )
+        if items:
+            yield Line(f"  {inert('; '.join(items), 4 * _PLAN_TOKENS)}", (plan["id"],))
 
 
 def _standing(branch: str, pieces: list[Work]) -> Line:
@@ -135,7 +143,7 @@ def _branch(occasion: Occasion, branch: str, pieces: list[Work], own: list[Work]
     db, project_id = occasion.db, occasion.project_id
     for piece in pieces[:1]:
         yield wording.title_of(piece, wording.origin_of(piece, branch))
-        yield from wording.account_of(piece)
+        yield from wording.account_of(piece, decisions.of_work(db, [piece.id]))
     here = steps.open_steps(db, project_id, branch or None)
     yield from _steps(step for step in here if not (own and step.session_id == occasion.session))
     for piece in pieces[1:3]:

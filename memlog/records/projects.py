@@ -10,6 +10,7 @@ from memlog.events import Place
 from memlog.log.rows import Row
 from memlog.places import observe, superproject
 from memlog.projections.grouping import Project
+from memlog.projections.summaries import work
 from memlog.projections.tables import memories, projects, sessions
 from memlog.projections.tables.projects import project_of as project_of
 
@@ -31,12 +32,23 @@ def find_project(db: sqlite3.Connection, name: str | None, folder: str = "") -> 
     return found[0] if found else None
 
 
-def enclosing_project(db: sqlite3.Connection, place: Place | None) -> Project | None:
+def _enclosing_project(db: sqlite3.Connection, place: Place | None) -> Project | None:
     """Of the nearest repository that has this one as a submodule, and that memlog knows."""
     while place and (place := superproject(place)):
         if project := project_of(db, place):
             return project
     return None
+
+
+def project_to_tell(
+    db: sqlite3.Connection, place: Place | None, session: str = ""
+) -> tuple[Project | None, bool]:
+    """The place's project; or for a submodule with no history, its parent's, and True."""
+    own = project_of(db, place)
+    if own and any(piece.session_id != session for piece in work.latest(db, own.id)):
+        return own, False
+    parent = _enclosing_project(db, place)
+    return parent or own, bool(parent)
 
 
 def require_project(db: sqlite3.Connection, name: str | None, folder: str = "") -> Project:

@@ -1,5 +1,6 @@
 """`commands`: how each session's test, build and other commands fared, and which to offer."""
 
+import re
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -9,6 +10,7 @@ from memlog.database import IN_LIST, as_list
 from memlog.log.store import EventLog
 from memlog.projections import store
 from memlog.projections.rules.recipes import Recipe, recipes_in
+from memlog.projections.rules.runners import read_test_run
 from memlog.projections.tables import observations, sessions
 
 TABLES: tuple[str, ...] = ("commands",)
@@ -26,6 +28,7 @@ CREATE INDEX commands_by_project ON commands (project_id, at)
 _CALLS = 200  # of a session, the latest commands and edits
 _RECENT = 400  # rows, so that what a project no longer uses drops out
 _USUAL_FORMS = 3
+_NOT_INSTALLED = re.compile(r"command not found|: not found|No module named|is not recognized as")
 _RARE = 12  # a task that is so many times rarer than the commonest of its kind was an exception
 
 
@@ -41,7 +44,7 @@ def write(db: sqlite3.Connection, log: EventLog, session_id: str) -> None:
     rows = observations.runs_and_edits(db, session_id, _CALLS)
     calls = observations.calls_of(db, log, [row["id"] for row in rows if row["verifies"]])
     place = sessions.place_of(db, session_id)
-    failed: list[Recipe] = []  # since the last edit, which might be what mends them
+    failed: dict[Recipe, str] = {}  # with their output, since the last edit, which might mend them
 
     def note(recipe: Recipe, row: sqlite3.Row, works: bool) -> None:
         fields = {name: getattr(recipe, name) for name in ("text", "folder", "kind", "task")}
@@ -55,12 +58,21 @@ def write(db: sqlite3.Connection, log: EventLog, session_id: str) -> None:
             recipes = list(recipes_in(str(call.input.get("command", "")), place, call.cwd))
             if call.outcome == "ok" and row["passed"]:
                 for recipe in recipes:
-                    for other in failed:
-                        if (other.kind, other.operands) == (recipe.kind, recipe.operands):
+                    for other, output in failed.items():
+                        if _takes_over(recipe, other, output):
                             note(other, row, works=False)
                     note(recipe, row, works=True)
             elif call.outcome in ("ok", "failed") and len(recipes) == 1:
-                failed += recipes
+                failed[recipes[0]] = call.output
+
+
+def _takes_over(worked: Recipe, failed: Recipe, output: str) -> bool:
+    """Whether the form itself was at fault, and not the tests that the other form left out."""
+    if worked.kind != failed.kind:
+        return False
+    if (worked.launch, worked.folder) == (failed.launch, failed.folder):
+        return worked.operands == failed.operands and not read_test_run(output).failed
+    return worked.operands == failed.operands or bool(_NOT_INSTALLED.search(output))
 
 
 def known_commands(

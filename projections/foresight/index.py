@@ -108,7 +108,7 @@ def size(db: sqlite3.Connection, project_id: str) -> int:
 
 
 def alike(
-    db: sqlite3.Connection, project_id: str, words: list[str], limit: int
+    db: sqlite3.Connection, project_id: str, words: list[str], limit: int, but_session: str
 ) -> dict[int, Match]:
     """The most alike first. A word that the project never used counts against all of them."""
     counts = Counter(words)
@@ -132,8 +132,9 @@ def alike(
     rows = db.execute(
         """SELECT t.id, sum(weight * value) AS likeness, count(*) FROM json_each(?)
            CROSS JOIN work_terms t ON project_id = ? AND term = key
-           GROUP BY t.id ORDER BY likeness DESC, t.id DESC LIMIT ?""",
-        (store.as_json(sought), project_id, limit),
+           GROUP BY t.id HAVING t.id NOT IN (SELECT id FROM work_entries WHERE session_id = ?)
+           ORDER BY likeness DESC, t.id DESC LIMIT ?""",
+        (store.as_json(sought), project_id, but_session, limit),
     )
     return {id_: Match(*match) for id_, *match in rows}
 
@@ -153,10 +154,10 @@ def entries(
     """These, and the project's `latest`. Newest first."""
     select = "SELECT id, session_id, at, files FROM work_entries"
     rows = db.execute(
-        f"""{select} WHERE id {IN_LIST}
+        f"""{select} WHERE id {IN_LIST} AND +project_id = ?
             UNION SELECT * FROM ({select} WHERE project_id = ? ORDER BY at DESC LIMIT ?)
             ORDER BY at DESC, id DESC""",
-        (as_list(ids), project_id, latest),
+        (as_list(ids), project_id, project_id, latest),
     )
     return [Entry(id_, session, at, msgspec.json.decode(files)) for id_, session, at, files in rows]
 

@@ -49,11 +49,11 @@ def following(db: sqlite3.Connection, call: sqlite3.Row, until: int, limit: int)
     return db.execute(sql, (call["session_id"], call["at"], call["key"], until, limit))
 
 
-def approved_plan(db: sqlite3.Connection, session: str, since: int) -> sqlite3.Row | None:
+def approved_plan(db: sqlite3.Connection, session: str) -> sqlite3.Row | None:
     """The latest."""
-    sql = """SELECT * FROM observations WHERE session_id = ? AND at >= ? AND action = 'plan'
+    sql = """SELECT * FROM observations WHERE session_id = ? AND action = 'plan'
              AND outcome = 'ok' ORDER BY at DESC LIMIT 1"""
-    return next(db.execute(sql, (session, since)), None)
+    return next(db.execute(sql, (session,)), None)
 
 
 def runs_and_edits(db: sqlite3.Connection, session: str, limit: int) -> list[sqlite3.Row]:

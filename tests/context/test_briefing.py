@@ -146,3 +146,21 @@ def test_a_failure_that_two_pieces_met_is_told_once(shop):
     assert "payments/refunds.py" in text
     assert "payments/disputes.py" in text
     assert text.count("Failed on the way") == 1
+
+
+def test_a_replaced_decision_is_told_only_as_one_that_no_longer_holds(shop):
+    first = Script(shop.project).prompt("Pick a session cache").edit("seo/sitemap.py")
+    first.reply("I decided to use Redis for the session cache, because it is installed.").store(
+        shop
+    )
+    then = Script(shop.project).prompt("Cut the hosting bill").edit("catalog/images.py")
+    then.reply("I decided to use Memcached instead of Redis for the session cache.").store(shop)
+
+    lines = briefing(shop, "Pick an expiry for the session cache").splitlines()
+
+    (about_redis,) = [line for line in lines if "use Redis" in line]
+    assert about_redis.startswith("  No longer holds: ")
+
+
+def test_naming_a_files_test_does_not_hide_the_file(shop):
+    assert "payments/webhook.py" in briefing(shop, "test_webhook.py fails for the payment webhook")

@@ -26,6 +26,15 @@ def offered(script, cwd=""):
         "sbt compile",
         "pnpm --filter web exec tsc --noEmit",
         "source .venv/bin/activate && pytest -q",
+        "conda activate shop && pytest -c pytest.ini",
+        "nvm use 20 && npm test",
+        "docker compose run --rm web python manage.py migrate",
+        "docker compose exec web pytest",
+        "dotnet build -c Release",
+        "mvn clean install",
+        "lein test",
+        "yarn workspace web test",
+        "go generate ./...",
     ],
 )
 def test_a_task_of_any_ecosystem_is_offered_as_it_was_typed(command):
@@ -51,6 +60,25 @@ def test_a_task_of_any_ecosystem_is_offered_as_it_was_typed(command):
         "TOKEN=[redacted:token] make test",
         "cd /elsewhere && make test",
         "./migrate.sh | tail -3",
+        "./migrate.sh; echo $?",
+        "bin/check || echo failed",
+        "npm run dev &",
+        "rsync -a build host:/var/www",
+        "dropdb test",
+        "docker rmi test",
+        "killall server",
+        "heroku run rails db:migrate",
+        "flyway clean migrate",
+        "./gradlew buildAndDeploy",
+        "make build redeploy",
+        "make resetdb migrate",
+        "cd infra/production && make start",
+        "npm uninstall lint-staged",
+        "pip install build",
+        "tar czf site.tgz build",
+        "rails generate model User",
+        "alembic stamp head",
+        "python manage.py migrate shop 0001",
     ],
 )
 def test_what_destroys_deploys_or_cannot_be_repeated_is_never_offered(command):
@@ -67,12 +95,12 @@ def test_only_what_worked_is_told_and_a_form_that_stopped_working_gives_way(box)
         Script(box.project).prompt("Check").bash("pytest", "3 passed in 0.1s").store(box)
     later = Script(box.project).prompt("Check again")
     later.bash("pytest", error="Exit code 127\npytest: command not found")
-    later.bash("uv run pytest", "3 passed in 0.1s")
+    later.bash("uv run pytest tests/", "3 passed in 0.1s")
     later.bash("make lint", error="Exit code 2\nmake: *** No rule to make target 'lint'.").store(
         box
     )
 
-    assert section(box, "Commands").splitlines()[:2] == ["- `uv run pytest`"]
+    assert section(box, "Commands").splitlines()[:2] == ["- `uv run pytest tests/`"]
 
 
 def test_a_command_whose_tests_failed_until_an_edit_is_still_told(box):
@@ -81,3 +109,13 @@ def test_a_command_whose_tests_failed_until_an_edit_is_still_told(box):
     later.edit("tax.go").bash("go test -v ./...", "ok  \tshop").store(box)
 
     assert section(box, "Commands").splitlines()[0] == "- `go test ./...`"
+
+
+def test_a_command_is_not_given_up_for_one_that_leaves_out_its_failing_test(box):
+    Script(box.project).prompt("Check").bash("pytest -q", "3 passed in 0.1s").store(box)
+    later = Script(box.project).prompt("Check again")
+    later.bash("pytest -q", error="FAILED test_a.py::test_x\n1 failed, 2 passed in 0.1s")
+    later.bash("pytest -q --deselect=test_a.py::test_x", "2 passed in 0.1s")
+    later.bash("pytest -q -k test_y", "1 passed in 0.1s").store(box)
+
+    assert section(box, "Commands").splitlines() == ["- `pytest -q`"]

@@ -31,3 +31,20 @@ def test_there_is_no_hint_unless_the_error_was_got_past_by_a_few_changes(box):
     sprawling.bash("python3 migrate.py", "ok").store(box)
 
     assert hint_for(box, ERROR) == ""
+
+
+def test_another_test_that_passes_is_no_sign_of_a_fix(box):
+    past = Script(box.project).prompt("Test").bash("pytest tests/test_a.py", error=ERROR)
+    past.edit("README.md").bash("pytest tests/test_b.py", "1 passed in 0.1s").store(box)
+    assert hint_for(box, ERROR) == ""
+
+    past = Script(box.project).prompt("Test").bash("pytest tests/test_a.py", error=ERROR)
+    past.edit("schema.sql").bash("pytest -q", "2 passed in 0.1s").store(box)
+    assert "schema.sql" in hint_for(box, ERROR)
+
+
+def test_a_destructive_command_is_never_passed_on_as_the_fix(box):
+    past = Script(box.project).prompt("Migrate").bash("python3 migrate.py", error=ERROR)
+    past.bash("rm -rf data/ uploads/").bash("python3 migrate.py", "ok").store(box)
+
+    assert hint_for(box, ERROR) == ""

@@ -203,7 +203,9 @@ def test_a_subagent_is_told_the_instructions_and_the_commands_alone(box):
 
 def test_after_a_compaction_the_approved_plan_is_told_item_by_item(box):
     current = Script(box.project).prompt("Speed up the search")
-    current.plan("# Index posts with FTS5\n\n1. Add the virtual table\n2. Rank by bm25").store(box)
+    current.plan("# Index posts with FTS5\n\n1. Add the virtual table\n2. Rank by bm25")
+    current.edit("search.py").prompt("Unrelated: which licence does the logo's font have?")
+    current.reply("It is under the Open Font License.").store(box)
 
     text = answered(box, current.payloads[0] | {"source": "compact"})
 

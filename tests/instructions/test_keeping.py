@@ -7,9 +7,11 @@ from memlog.errors import MemlogError, NotFound
 from memlog.events import Summary, TurnDistilled, new_event
 from memlog.importers import importing
 from memlog.instructions import judging
+from memlog.instructions.standing import standing_instructions
 from memlog.privacy import forgetting, purging
 from memlog.projections import updating
 from memlog.records import curating, details
+from memlog.records.projects import find_project
 from tests.instructions.conftest import Person
 from tests.sandbox import Sandbox
 from tests.scripts import Script
@@ -175,6 +177,27 @@ def test_what_the_agent_reads_by_itself_is_left_out(box, person, name, content, 
     (box.project / name).write_bytes(content.encode())
     assert person.texts() == left
     assert len(person.instructions(True)) == 2
+
+
+def test_a_file_that_prefers_the_opposite_does_not_say_it(box, person):
+    person.says("Always use spaces instead of tabs")
+    (box.project / "CLAUDE.md").write_text("Always use tabs instead of spaces.")
+
+    assert person.texts() == ["Always use spaces instead of tabs"]
+
+
+def test_an_agent_is_told_what_only_another_agents_file_says(box, person):
+    person.says("Always use pnpm")
+    (box.project / "CLAUDE.md").write_text("Use pnpm.")
+
+    def told(agent):
+        def read(db):
+            return standing_instructions(db, find_project(db, None, folder).id, folder, agent)
+
+        return [each.text for each in access.read(box.home, read)]
+
+    folder = str(box.project)
+    assert (told("claude-code"), told("codex")) == ([], ["Always use pnpm"])
 
 
 def test_the_order_of_arrival_changes_nothing_but_ids(box, person, tmp_path):

@@ -7,6 +7,7 @@ from memlog.agents.codex import files, hooks, transcripts, wiring
 AGENT = Agent(
     name=files.NAME,
     title="Codex",
+    rule_files=("AGENTS.md",),
     resume_command=("codex", "resume"),
     read_hook=hooks.read_hook,
     moments={"SessionStart": "start", "UserPromptSubmit": "prompt", "SubagentStart": "subagent"},

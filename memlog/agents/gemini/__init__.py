@@ -18,6 +18,7 @@ def _read_call(payload: Json) -> ToolCalled | None:
 AGENT = Agent(
     name=files.NAME,
     title="Gemini CLI",
+    rule_files=("GEMINI.md",),
     resume_command=("gemini", "--resume"),
     read_hook=hooks.read_hook,
     moments={"SessionStart": "start", "BeforeAgent": "prompt", "AfterTool": "failure"},

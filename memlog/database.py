@@ -104,8 +104,13 @@ def run_script(db: sqlite3.Connection, script: str) -> None:
 
 
 def delete(path: Path) -> None:
-    """With its WAL, which SQLite would otherwise apply to the next file of that name."""
-    for suffix in ("-wal", "-shm", "-journal", ""):
+    delete_journals(path)
+    path.unlink(missing_ok=True)
+
+
+def delete_journals(path: Path) -> None:
+    """SQLite would apply them to the next file of that name."""
+    for suffix in ("-wal", "-shm", "-journal"):
         path.with_name(path.name + suffix).unlink(missing_ok=True)
 
 

@@ -12,6 +12,7 @@ from memlog.capture.ingest import ingest
 from memlog.events import Note, Place, Summary, TurnDistilled, new_event
 from memlog.privacy import forgetting, purging
 from memlog.projections import updating
+from memlog.records import curating
 from memlog.settings import load_settings
 from tests.importers.stores import ClaudeMem, move_in
 from tests.sandbox import Sandbox, eventually
@@ -432,3 +433,13 @@ def test_an_exclusion_matches_a_windows_path_in_any_spelling(box, glob, path, ex
     box.configure(EXCLUDED_PROJECTS=[glob])
 
     assert excludes_place(load_settings(box.home), Place(path=path)) == excluded
+
+
+def test_forgetting_a_projects_new_name_gives_it_the_old_one_back(box):
+    Script(box.project).prompt("Hello").store(box)
+    curating.rename_project(box.home, "blog", "bluebird")
+
+    plan = forgetting.plan(box.home, forgetting.Selection(matching="bluebird"))
+    forgetting.forget(box.home, plan.tombstone)
+
+    assert box.sql("SELECT name FROM projects") == [("blog",)]

@@ -15,6 +15,7 @@ from memlog.admin.hook_probe import check_wiring, wired_agents
 from memlog.admin.status import status
 from memlog.capture import spool
 from memlog.capture.ingest import ingest
+from memlog.context.preview import budget_warning
 from memlog.errors import FAILURES
 from memlog.extras import why_no_vectors
 from memlog.home import Home
@@ -85,7 +86,8 @@ def _run(check: Callable[[Home], Verdict], home: Home) -> Verdict:
 
 
 def _settings(home: Home) -> Verdict:
-    load_settings(home)
+    if warning := budget_warning(load_settings(home)):
+        return "warning", warning
     if unknown := sorted(saved_settings(home).keys() - map(str.upper, Settings.model_fields)):
         return (
             "warning",

@@ -83,7 +83,7 @@ def _replace_log(home: Home, backup: Path | None, tables: list[Path], kept: Path
         checksums.seal(db, checksums.judged(db))
         keys = {key for (key,) in db.execute("SELECT key FROM events")}
     records = dict(chain(*map(_records_in, tables)))
-    database.delete(home.events)
+    database.delete_journals(home.events)
     draft.replace(home.events)
     return Salvaged(len(keys), remembered, [records[key] for key in records.keys() - keys], kept)
 

@@ -50,10 +50,11 @@ class Pauses:
         self._heard_in = cache(lambda session: list(self._spans_heard_in(session)))
         self._all: list[_Pause] = []
         self.is_paused = False
-        for row in log.outlines(kinds=[CapturePaused, CaptureResumed], origin=log.origin):
+        rows = list(log.outlines(kinds=[CapturePaused, CaptureResumed], origin=log.origin))
+        for row in rows:
             self._turn(row.type == CapturePaused.tag(), row.at, row.seq)
         self.unrecorded: list[Event] = []
-        if request and not log.known([request.key]):
+        if request and all(row.key != request.key for row in rows):
             self.unrecorded.append(
                 Event(key=request.key, at=request.at, agent="memlog", body=CapturePaused())
             )

@@ -159,7 +159,7 @@ def _keys_of(db: sqlite3.Connection, log: EventLog, record: Record) -> list[str]
         written = SessionStarted, SummaryImported, TurnDistilled
         return [event.key for event in log.of_type(*written, session=record.session_id)]
     if record.kind != "memory":
-        return [event.key for event in source_events(db, log, record)]
+        return [event.key for event in source_events(db, log, record)] or [record.key]  # if damaged
     # A memory goes with its earlier values, or the last of them would take its place.
     events = next(each.events for each in histories(db, log, record.title) if each.id == record.id)
     return [event.key for event in events if isinstance(event.body, MemoryRemembered)]

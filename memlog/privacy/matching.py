@@ -27,7 +27,8 @@ def matcher(db: sqlite3.Connection, text: str) -> Callable[[Row], bool]:
         return wanted in _plain(shown) or (shown != recorded and wanted in _plain(recorded))
 
     # The rules put a call in words of their own.
-    worded = {r.key for r in all_records(db) if r.kind == "observation" and holds(r.wording)}
+    by_rules = (r for r in all_records(db) if r.kind == "observation" and r.author == "rules")
+    worded = {record.key for record in by_rules if not record.corrected and holds(record.wording)}
     return lambda row: row.key in worded or any(map(holds, _texts(row)))
 
 

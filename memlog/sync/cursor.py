@@ -1,5 +1,6 @@
 """How far a home has got with a server. Losing this costs time, and nothing else."""
 
+import zlib
 from contextlib import suppress
 from typing import Self
 
@@ -24,6 +25,7 @@ class Cursor(Struct):
     scope: str = ""  # …under the `Sharing` with this fingerprint
     settled: str = ""  # the state of both logs and the settings after the last whole exchange
     unknown: tuple[str, ...] = ()  # the names that meant no project then
+    checksum: int = 0  # a changed digit would skip events for good
 
     @classmethod
     def load(cls, log: EventLog, hub: Hub, excluded: tuple[str, ...]) -> Self:
@@ -31,7 +33,8 @@ class Cursor(Struct):
         with suppress(FileNotFoundError, ValueError):
             saved = msgspec.json.decode((log.home.path / _FILE).read_bytes(), type=cls)
             if (
-                (saved.hub, saved.excluded) == (hub.id, excluded)
+                saved.checksum == saved._checksum()
+                and (saved.hub, saved.excluded) == (hub.id, excluded)
                 and hub.holds(saved.pulled)
                 and log.holds(saved.head)
                 and log.count_through(saved.head.seq) == saved.size
@@ -42,4 +45,8 @@ class Cursor(Struct):
     def save(self, log: EventLog) -> None:
         self.head = log.head()
         self.size = log.count_through(self.head.seq)
+        self.checksum = self._checksum()
         write_atomically(log.home.path / _FILE, msgspec.json.encode(self))
+
+    def _checksum(self) -> int:
+        return zlib.crc32(msgspec.json.encode(msgspec.structs.replace(self, checksum=0)))

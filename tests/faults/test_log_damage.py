@@ -12,6 +12,7 @@ from memlog.admin.status import status
 from memlog.errors import MemlogError
 from memlog.log.store import EventLog
 from memlog.privacy import purging
+from memlog.privacy.pausing import set_paused
 from tests.faults.harming import HEALED, REPORTED, Victim
 from tests.faults.machine import Session, forget, messages, records
 from tests.sandbox import CHECKOUT
@@ -57,6 +58,18 @@ def test_one_bad_byte_costs_one_event(box, home, byte):
     assert messages(home) == ["Keep", "Zebra"]
     assert box.files_holding("Drop") == []
     assert verdict(home).level == "warning"  # of the folder with the old files
+
+
+def test_a_damaged_event_can_be_forgotten_and_a_damaged_pause_holds(box, home):
+    Script(box.project).prompt("Zebra").store(box)
+    set_paused(home, True)
+    overwrite(home.events, b"Zebra", 0xFF)
+    overwrite(home.events, b"capture_paused", 0xFF)
+
+    forget(home, ids=["2"])
+    Session(box.project).prompt("Hush").capture(home)
+
+    assert messages(home) == []
 
 
 def test_an_older_log_is_judged_by_its_form_and_gets_checksums_with_the_next_write(box, home):

@@ -183,3 +183,15 @@ def test_a_transcript_that_both_homes_imported_counts_once(laptop, desktop):
 
     assert (outcomes[1].sent, outcomes[1].received) == (0, 0)
     assert desktop.rows() == laptop.rows()
+
+
+def test_a_changed_digit_in_the_record_of_progress_skips_nothing(laptop, desktop):
+    laptop.work("First")
+    laptop.sync()
+    file = laptop.home.path / "sync.json"
+    file.write_text(file.read_text().replace('"pushed":', '"pushed":9'))
+
+    laptop.work("Second")
+    sync_all(laptop, desktop)
+
+    assert desktop.prompts() == {"First", "Second"}

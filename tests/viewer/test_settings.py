@@ -4,6 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
+from memlog.admin.status import status
 from memlog.settings import load_settings
 from tests.distill.conftest import model  # noqa: F401
 from tests.distill.model import answer, note, work
@@ -15,8 +16,8 @@ from tests.viewer.dashboard import press
 
 
 def save(box, **changes):
-    status, answer = box.http("/viewer/api/settings", {"changes": changes})
-    assert status == 200, answer
+    code, form = box.http("/viewer/api/settings", {"changes": changes})
+    assert code == 200, form
 
 
 def test_the_form_shows_what_a_pattern_matches_and_saves_what_the_file_would_mean(box, visit):
@@ -114,6 +115,7 @@ def test_the_beta_channel_reranks_the_next_search(box):
     for prompt in ("List the posts for crawlers in a sitemap", "Crawlers choke on our sitemap"):
         Script(box.project).prompt(prompt).store(box)
     box.start_worker()
+    eventually(lambda: not status(box.home).projections["vectors"].lag)
     stable = eventually(scores)
 
     save(box, CHANNEL="beta")

@@ -27,7 +27,9 @@ async function showView() {
   move(argument ? `${name}/one` : name);
   showAddress();
   main.ariaBusy = true;
+  let hasFailed = false;
   const content = await contentOf(signal).catch((error) => {
+    hasFailed = true;
     onChange(showView, signal);
     return failure(error);
   });
@@ -35,6 +37,7 @@ async function showView() {
   if (signal.aborted) return;
   document.title = `${label(name)} · memlog`;
   fill(main, content).ariaBusy = false;
+  if (hasFailed) return; // the place is kept for the next try
   const isPicking = document.activeElement.id === "project";
   if (resume() || isPicking) return;
   const anchor = main.querySelector(".anchor > summary");

@@ -1,5 +1,5 @@
 // Your place in a view: what is loaded and unfolded, where it is scrolled, and what has the focus.
-// Each entry of the tab's history has its own. Elements are known by `data-key`, never by their text.
+// Each entry of the tab's history has its own. It names elements by `data-key`, and holds no text.
 
 const main = document.querySelector("main");
 const loading = new Set();

@@ -12,6 +12,7 @@ from memlog.cli import output
 from memlog.cli.output import AllProjects, Json, ProjectName, Since, Until, say, warn
 from memlog.cli.words import WithWords
 from memlog.home import Home
+from memlog.records.overlap import adds
 from memlog.search import showing
 from memlog.search.query import MAX_LIMIT, Hit, Mode, Order, Query, Results, comma_list
 from memlog.text import one_line
@@ -90,14 +91,12 @@ def _say_hit(hit: Hit, with_project: bool) -> None:
     output.say_record(hit.id, hit.created_at, hit.type, headline, remarks)
     if command := showing.command(hit):
         output.say_below((f"$ {command}", ""))
-    if showing.matches_beyond(hit, headline, command) or showing.adds(
-        hit.snippet, headline, command
-    ):
+    if showing.matches_beyond(hit, headline, command) or adds(hit.snippet, headline, command):
         edges = [0, *(edge for span in hit.highlights for edge in span), len(hit.snippet)]
         styles = cycle(("dim", "bold"))
         output.say_below(*((hit.snippet[a:b], next(styles)) for a, b in pairwise(edges)))
     if hit.work_id == hit.id:
-        if showing.adds(hit.outcome, hit.snippet):
+        if adds(hit.outcome, hit.snippet):
             output.say_below((f"Outcome: {hit.outcome}", "dim"))
     elif hit.work:
         output.say_below((f"Part of #{hit.work_id}: {one_line(hit.work)}", "dim"))

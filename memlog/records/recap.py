@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from msgspec import Struct
 
@@ -10,6 +10,7 @@ from memlog import clock
 from memlog.projections.summaries import decisions, steps, work
 from memlog.projections.summaries.work import Work
 from memlog.records.markdown import document, plain, section
+from memlog.records.overlap import adds
 from memlog.records.rendering import shortened
 from memlog.records.sessions import project_meant
 from memlog.text import counted
@@ -88,12 +89,13 @@ def _group(db: sqlite3.Connection, pieces: list[Work], since: int, until: int) -
     ids = {piece.id for piece in pieces}
     made = (each for each in decisions.of_work(db, ids) if since <= each.at <= until)
     left = steps.open_steps(db, pieces[0].project_id, pieces[0].branch, limit=_STEPS)
+    awaited = {(step.work_id, step.awaits) for step in left}
     unchanged = [piece for piece in pieces if not _changed_something(piece)]
     return Group(
         project=pieces[0].project,
         branch=pieces[0].branch,
-        done=[_item(piece) for piece in pieces if _changed_something(piece)],
-        explored=[_item(piece) for piece in unchanged if _was_looked_into(piece)],
+        done=[_item(piece, awaited) for piece in pieces if _changed_something(piece)],
+        explored=[_item(piece, awaited) for piece in unchanged if _was_looked_into(piece)],
         minor=[Item(str(p.id), p.title) for p in unchanged if not _was_looked_into(p)],
         decided=[Item(str(each.id), each.text) for each in made if not each.replaced],
         open=[Item(step.id, step.text) for step in left if step.work_id in ids],
@@ -104,16 +106,16 @@ def _changed_something(piece: Work) -> bool:
     return bool(piece.files_changed or piece.commits or piece.pull_requests)
 
 
-def _item(piece: Work) -> Item:
+def _item(piece: Work, awaited: Collection[tuple[int, str]]) -> Item:
     requests = {each.number: each.action for each in piece.pull_requests if each.number}
     marks = [*piece.tickets, *(f"PR {number} {action}" for number, action in requests.items())]
-    if piece.check and not piece.check.passed:
+    if piece.check and not piece.check.passed and (piece.id, piece.check.kind) in awaited:
         marks.append(f"{piece.check.kind} still failing")
     # What was shipped has been put into words by someone who knew, and a request often rambles.
     shipped = [each.title for each in piece.pull_requests if each.action == "opened" and each.title]
     shipped = list(dict.fromkeys(shipped or (commit.subject for commit in piece.commits)))
-    rambles = shipped and len(piece.title) > _BRIEF
-    text, *rest = dict.fromkeys([piece.title] * (not rambles) + shipped)
+    is_needless = shipped and (len(piece.title) > _BRIEF or not adds(piece.title, *shipped))
+    text, *rest = [piece.title] * (not is_needless) + shipped
     more = f"; and {len(rest) - _SHIPPED} more" * (len(rest) > _SHIPPED)
     return Item(
         str(piece.id),

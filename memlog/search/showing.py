@@ -1,12 +1,10 @@
 """What is worth saying of a hit, in the terminal and to an agent."""
 
-import re
 from collections.abc import Sequence
 
 from memlog.search.query import Hit
 from memlog.text import counted
 
-_WORD = re.compile(r"\w+")
 _SESSION = 8  # characters of a session's id, which nearly always name it
 
 
@@ -32,12 +30,6 @@ def matches_beyond(hit: Hit, *said: str) -> bool:
     """Whether its snippet has a matching word that none of these has."""
     known = " ".join(said).casefold()
     return any(hit.snippet[start:end].casefold() not in known for start, end in hit.highlights)
-
-
-def adds(text: str, *said: str) -> bool:
-    """Whether much of it is in none of these."""
-    words = set(_WORD.findall(text.casefold()))
-    return len(words.difference(_WORD.findall(" ".join(said).casefold()))) * 3 > len(words)
 
 
 def without_repeats(hits: Sequence[Hit]) -> tuple[list[Hit], str]:

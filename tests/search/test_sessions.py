@@ -156,3 +156,12 @@ def test_the_prompt_that_began_a_piece_of_work_shows_that_work(box):
         "Last reply",
     ):
         assert said in text
+
+
+def test_a_recap_marks_work_whose_check_still_fails(box):
+    script = Script(box.project, start=clock.to_iso(days_ago(1))).prompt("Add tags").edit("tags.py")
+    script.bash(
+        "pytest", error="Exit code 1\nFAILED test_tags.py::test_cloud\n1 failed in 1s"
+    ).store(box)
+
+    assert "Add tags (tests still failing)" in access.read(box.home, recap).markdown

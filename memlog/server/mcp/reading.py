@@ -19,6 +19,7 @@ from memlog.records.files import file_history
 from memlog.records.framing import framed, inert, without_tags
 from memlog.records.handover import handover
 from memlog.records.listing import Session, SessionQuery
+from memlog.records.overlap import adds
 from memlog.records.recap import recap
 from memlog.records.rendering import history_of_file, in_full
 from memlog.search import searching, showing
@@ -212,7 +213,7 @@ def _hit(hit: Hit, *, with_project: bool) -> str:
     is_telling = showing.matches_beyond(hit, *parts)
     if began and hit.outcome and not is_telling:
         parts.append(hit.outcome)
-    elif is_telling or showing.adds(hit.snippet, *parts, command):
+    elif is_telling or adds(hit.snippet, *parts, command):
         parts.append(_around_match(hit, _HIT - len("".join(parts))))
     marks = ", ".join((hit.type, *showing.marks(hit, with_project=with_project)))
     text = inert(" | ".join(filter(None, parts)) or hit.title, _HIT + 10)

@@ -7,6 +7,7 @@ from typer.core import TyperCommand, TyperOption
 
 from memlog.cli.output import warn
 
+_OF_SESSIONS = ("--branch", "--pr", "--ticket")  # filters that one might expect here too
 _ALIKE = 0.75  # by difflib's measure: `sinse` is 0.8 like `since`, and `force` 0.6 like `order`
 
 
@@ -45,6 +46,8 @@ def _question(ctx: Any, flag: str, options: list[str]) -> None:
 
     typed, names = flag.lstrip("-").lower(), [option.lstrip("-") for option in options]
     begun = [name for name in names if len(typed) > 2 and name.startswith(typed)]
+    if flag in _OF_SESSIONS:
+        ctx.fail(f"{flag} is an option of `memlog sessions`. To search for it, put -- first")
     for meant in begun or get_close_matches(typed, names, cutoff=_ALIKE):
         ctx.fail(f"No such option: {flag}. Did you mean --{meant}? To search for it, put -- first")
     warn(f"{flag} is not an option, so it was taken as a word. After --, everything is.")

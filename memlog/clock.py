@@ -15,7 +15,10 @@ LATEST = 365_000 * DAY  # in the year 2969
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
-NAMED_DAYS = rf"today|yesterday|(?:this|last) (?:week|month)|(?:last )?(?:{'|'.join(_WEEKDAYS)})"
+NAMED_DAYS = (
+    "today|yesterday|this (?:morning|afternoon|evening)|(?:this|last) (?:week|month)"
+    f"|(?:last|past) [0-9]{{1,3}} (?:days|weeks)|(?:last )?(?:{'|'.join(_WEEKDAYS)})"
+)
 
 
 def now() -> int:
@@ -64,6 +67,8 @@ def days_named(name: str) -> tuple[date, date]:
     """The first and last day of one of NAMED_DAYS. A weekday is the latest, which may be today."""
     today = local_date(now())
     is_last, unit = name.startswith("last "), name.split()[-1]
+    if unit in ("days", "weeks"):
+        return today - timedelta(**{unit: int(name.split()[1])}), today
     if unit == "week":
         monday = today - timedelta(today.weekday() + 7 * is_last)
         return monday, monday + timedelta(6)

@@ -22,7 +22,7 @@ TABLES = {
     "memory": "memories",
 }
 _TYPE_COLUMNS = {"reply": "type", "observation": "type", "memory": "category"}
-_NUMBER = re.compile("[0-9]+")
+_NUMBER = re.compile(r"(?<=[:,] )[0-9]+(?= )")  # as in ": 12 passed"
 _REMARK = 200  # characters of a reply that only says what the agent will do next
 
 

@@ -65,15 +65,14 @@ def test_an_index_then_a_timeline_then_the_records(box):
         assert ids_in(await call("timeline", anchor="2026-12-25T20:25:00Z", project="my-blog"))
         assert (await call("search", dateStart="soon")).startswith("error: ")
         assert "unknown arguments: since." in await call("search", query="blog", since="1d")
-        views = {
-            "list": "claude --resume",
-            "recap": "**Done**",
-            "handover": "## Goal",
-            "file": "Edits",
-        }
-        for view, said in views.items():
-            wanted = {"project": "my-blog", "since": "2026-01-01", "file": "002_comments.sql"}
-            assert said in await call("sessions", view=view, **wanted)
+        for said, wanted in {
+            "claude --resume": {"since": "2026-01-01"},
+            "**Done**": {"view": "recap", "since": "2026-01-01"},
+            "## Goal": {"view": "handover"},
+            "Edits": {"view": "file", "file": "002_comments.sql"},
+            "and not pr": {"view": "handover", "pr": 48},
+        }.items():
+            assert said in await call("sessions", project="my-blog", **wanted)
         assert "at most 100" in await call("get_observations", ids=list(range(101)))
 
     converse(box, talk)

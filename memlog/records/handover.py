@@ -13,7 +13,7 @@ from memlog.errors import MemlogError, NotFound
 from memlog.projections.foresight.commands import known_commands
 from memlog.projections.summaries import decisions, queries, steps, work
 from memlog.projections.summaries.work import Work
-from memlog.projections.tables import sessions
+from memlog.projections.tables import observations, sessions
 from memlog.records import listing
 from memlog.records.listing import Session
 from memlog.records.markdown import code, document, plain, section
@@ -24,6 +24,7 @@ from memlog.text import counted
 
 _PIECES = 20  # the first, which has the goal, and the latest
 _FILES = 20
+_CALLS = 200  # among which an edit after the last check is looked for
 _FEW = 8  # commits, commands, and files that were only read
 
 
@@ -76,11 +77,11 @@ def handover(
         title=f"branch {branch}" if branch else last.title,
         session=last,
         goal=pieces[0].asked or pieces[0].title,
-        state=list(_state(every)),
+        state=list(_state(db, every)),
         work=[Item(str(p.id), p.title, " ".join(_distinct((p.outcome, p.why)))) for p in pieces],
         left_out=len(every) - len(pieces),
         decisions=[Item(str(each.id), each.text) for each in standing][-_PIECES:],
-        failures=_distinct(failure for piece in pieces for failure in piece.failures),
+        failures=_distinct(failure for piece in every for failure in piece.failures)[-_PIECES:],
         files_changed=changed,
         files_read=[path for path in read if path not in changed][:_FEW],
         commands=list(_commands(db, every)),
@@ -107,10 +108,13 @@ def _chain(db: sqlite3.Connection, session_id: str) -> list[str]:
     return chain
 
 
-def _state(pieces: Sequence[Work]) -> Iterator[str]:
+def _state(db: sqlite3.Connection, pieces: Sequence[Work]) -> Iterator[str]:
     for piece in [piece for piece in pieces if piece.check][-1:]:
         assert piece.check
         is_stale = any(later.files_changed for later in pieces[pieces.index(piece) + 1 :])
+        calls = observations.runs_and_edits(db, piece.session_id, _CALLS)
+        ran = [call["at"] for call in calls if call["id"] == piece.check.id]
+        is_stale |= any(call["action"] == "edit" and [call["at"]] > ran for call in calls)
         yield f"Last check{', before the last changes' * is_stale}: {piece.check.text}"
     requests = [each for piece in pieces for each in piece.pull_requests if each.number]
     for number, action in {each.number: each.action for each in requests}.items():

@@ -121,8 +121,11 @@ def _tests(
         worked_on_it = _one_of({piece.session_id for piece in pieces})
         yield lambda account: worked_on_it(account) or row(account)["branch"] == query.branch
     if query.pr:
-        number = _number_of(query.pr)
-        yield lambda account: any(request.number == number for request in account.pull_requests)
+        number, address = _pull_request(query.pr.strip())
+        yield lambda account: any(
+            each.number == number and (not (address and each.url) or each.url == address)
+            for each in account.pull_requests
+        )
     if ticket := query.ticket.strip().casefold():
         yield lambda account: ticket in map(str.casefold, account.tickets)
     if agent := registry.canonical(query.agent):
@@ -133,7 +136,10 @@ def _one_of(session_ids: set[str]) -> Callable[[Account], bool]:
     return lambda account: account.session_id in session_ids
 
 
-def _number_of(pull_request: str) -> int:
-    if found := re.search(r"(?:^|[#/! ])([0-9]{1,9})/?$", pull_request.strip()):
-        return int(found[1])
-    raise MemlogError(f"{pull_request!r} is not a pull request. Give its number or its address.")
+def _pull_request(name: str) -> tuple[int, str]:
+    """Its number, and its address if that was given."""
+    if found := re.match(r"https?://\S+?/(?:pull|pulls|merge_requests)/([0-9]{1,9})", name):
+        return int(found[1]), found[0]
+    if found := re.fullmatch(r"(?i:pr)? ?[#!]?([0-9]{1,9})", name):
+        return int(found[1]), ""
+    raise MemlogError(f"{name!r} is not a pull request. Give its number or its address.")

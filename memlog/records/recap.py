@@ -94,8 +94,8 @@ def _group(db: sqlite3.Connection, pieces: list[Work], since: int, until: int) -
     return Group(
         project=pieces[0].project,
         branch=pieces[0].branch,
-        done=[_item(piece, awaited) for piece in pieces if _changed_something(piece)],
-        explored=[_item(piece, awaited) for piece in unchanged if _was_looked_into(piece)],
+        done=[_item(piece, awaited, until) for piece in pieces if _changed_something(piece)],
+        explored=[_item(piece, awaited, until) for piece in unchanged if _was_looked_into(piece)],
         minor=[Item(str(p.id), p.title) for p in unchanged if not _was_looked_into(p)],
         decided=[Item(str(each.id), each.text) for each in made if not each.replaced],
         open=[Item(step.id, step.text) for step in left if step.work_id in ids],
@@ -106,11 +106,12 @@ def _changed_something(piece: Work) -> bool:
     return bool(piece.files_changed or piece.commits or piece.pull_requests)
 
 
-def _item(piece: Work, awaited: Collection[tuple[int, str]]) -> Item:
+def _item(piece: Work, awaited: Collection[tuple[int, str]], until: int) -> Item:
     requests = {each.number: each.action for each in piece.pull_requests if each.number}
     marks = [*piece.tickets, *(f"PR {number} {action}" for number, action in requests.items())]
     if piece.check and not piece.check.passed and (piece.id, piece.check.kind) in awaited:
         marks.append(f"{piece.check.kind} still failing")
+    marks += ["finished later"] * (piece.last_at > until)
     # What was shipped has been put into words by someone who knew, and a request often rambles.
     shipped = [each.title for each in piece.pull_requests if each.action == "opened" and each.title]
     shipped = list(dict.fromkeys(shipped or (commit.subject for commit in piece.commits)))

@@ -93,35 +93,36 @@ class _Search:
         """The names of the other projects in which a record has nearly all of the query."""
         if self.filters.projects is None or self.query.offset or not self._terms.words:
             return []
-        others = tuple(p.id for p in all_projects(self.db) if p.id not in self.filters.projects)
-        if not others:
+        if all(project.id in self.filters.projects for project in all_projects(self.db)):
             return []
-        filters = filters_of(self.db, self.query, None)._replace(projects=others)
+        everywhere = filters_of(self.db, self.query, None)._replace(projects=None)
         if self._terms.only_periods:
-            ids = [outline.id for outline in self._pieces(filters)[:_ELSEWHERE]]
+            ids = [outline.id for outline in self._pieces(everywhere)[:_ELSEWHERE]]
+        elif (id_ := _ID.fullmatch(self.query.text.strip())) and id_[1]:
+            ids = [int(id_[2])]
         else:
+            words = self._terms._replace(pairs=[])
             with Keyword(self.home).opened() as index:
-                keywords = Keywords(index, self._terms, filters, self.query.mode != "keyword")
-                covered = keywords.best_covered(self._terms.phrases, _ELSEWHERE)
-            ids = [id_ for id_, share in covered.items() if share >= _NEARLY_ALL]
-        return sorted({record.project for record in records_by_id(self.db, ids).values()})
+                keywords = Keywords(index, words, everywhere, self.query.mode != "keyword")
+                covered = keywords.best_covered(words.phrases, _ELSEWHERE)
+            ids = [each for each, share in covered.items() if share >= _NEARLY_ALL]
+        found = records_by_id(self.db, ids).values()
+        return sorted({r.project for r in found if r.project_id not in self.filters.projects})
 
     def _led_by(self, id_: int, found: Results) -> Results:
-        """An id is unique among all projects, so it is looked for in all unless words matched."""
-        rest = [hit for hit in found.results if hit.id != id_ and not hit.loose]
-        named = admitted(
-            self.db, [id_], self.filters if rest else self.filters._replace(projects=None)
-        )
-        if self.query.offset or not named:
+        if self.query.offset or not (named := admitted(self.db, [id_], self.filters)):
             return found
-        return Results([*self._hits([(named[0], 1.0)]), *rest][: self.query.limit])
+        rest = (hit for hit in found.results if hit.id != id_ and not hit.loose)
+        return Results([*self._hits([(named[0], 1.0)]), *rest][: self.query.limit], found.degraded)
 
     def _of_periods(self) -> Results:
         """The pieces of work of that time, or the records that the other filters choose."""
         if self.filters.types or self.filters.files is not None:
             listed = self._listed(self._in_periods(self.filters))
         else:
-            listed = self._hits(self._page([(each, 0.0) for each in self._pieces(self.filters)]))
+            pieces = [(each, 0.0) for each in self._pieces(self.filters)]
+            pieces = best_of_each_session(pieces) if self.query.by_session else pieces
+            listed = self._hits(self._page(pieces))
         if listed or self.query.offset:
             return Results(listed)
         named = " or ".join(period.words for period in self._terms.periods)

@@ -6,9 +6,7 @@ from memlog import access
 from memlog.home import Home
 from memlog.records.listing import Session, SessionQuery, list_sessions
 from memlog.search import searching
-from memlog.search.query import Query
-
-_SEARCHED = 100  # sessions, among which the other filters choose
+from memlog.search.query import MAX_LIMIT, Query
 
 
 class Sessions(Struct, frozen=True):
@@ -20,6 +18,7 @@ def find_sessions(home: Home, text: str, query: SessionQuery) -> Sessions:
     """The best match first, or with no text, the newest."""
     if not text.strip():
         return Sessions(access.read(home, lambda db: list_sessions(db, query)))
+    is_narrowed = query.branch or query.pr or query.ticket or query.file
     found = searching.search(
         home,
         Query(
@@ -30,12 +29,13 @@ def find_sessions(home: Home, text: str, query: SessionQuery) -> Sessions:
             until=query.until,
             agent=query.agent,
             by_session=True,
-            limit=max(_SEARCHED, query.offset + query.limit),
+            limit=MAX_LIMIT if is_narrowed else query.offset + query.limit,
         ),
     )
-    # Nearly every session matches loosely, so those count only as far as they outrank a firm one.
-    firm = [n for n, hit in enumerate(found.results, 1) if not hit.loose]
-    among = [hit.session_id for hit in found.results[: max(firm, default=None)]]
+    among = [hit.session_id for hit in found.results]
+    firm = {hit.session_id for hit in found.results if not hit.loose}
     chosen = access.read(home, lambda db: list_sessions(db, query, among))
-    caveat = "These match only loosely." * bool(chosen and not firm)
-    return Sessions(chosen, f"{found.notice} {caveat}".strip())
+    # Nearly every session matches loosely, so those count only as far as they outrank a firm one.
+    last = max((n for n, each in enumerate(chosen, 1) if each.session_id in firm), default=None)
+    caveat = "These match only loosely." * bool(chosen and not last)
+    return Sessions(chosen[:last], f"{found.notice} {caveat}".strip())

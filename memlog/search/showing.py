@@ -34,6 +34,10 @@ def matches_beyond(hit: Hit, *said: str) -> bool:
 
 def without_repeats(hits: Sequence[Hit]) -> tuple[list[Hit], str]:
     """With a line that tells of those left out."""
-    kept = [hit for hit in hits if not hit.repeats] or list(hits)
+    seen, kept = set(), []
+    for hit in hits:
+        if not hit.repeats or (hit.session_id, hit.command) not in seen:
+            kept.append(hit)
+        seen.add((hit.session_id, hit.command))
     left_out = counted(len(hits) - len(kept), "near-copy", "near-copies")
     return kept, f"Left out {left_out}; ordering by date lists all." * (len(kept) < len(hits))

@@ -20,7 +20,7 @@ _CONTRACTION = re.compile(r"(?:(?<=\w)n['’]t|(?:^|(?<=\w))['’](?:s|d|m|ll|re
 _ASKING = re.compile(
     r"\b(i|we|you)(?:['’]ve)?(?: (?:ever|already|previously|been|get))*"
     r"(?: (?:discuss|talk|mention|say|said|do|done|work|decided?|try|tried)(?:ed|ing)?)?"
-    r"(?: anything| something)?\b|\b(what) happened\b",
+    r"(?: anything| something)?\b|\b(what) (?:happened|changed)\b",
     re.IGNORECASE,
 )
 

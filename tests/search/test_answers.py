@@ -54,6 +54,7 @@ def test_a_question_that_is_only_a_time_lists_the_work_of_that_time(box):
 
     for question in (
         "What did I do yesterday?",
+        "what changed in the last 3 days",
         "yesterday's",
         f"{YESTERDAY}",
         f"{YESTERDAY:%d %B}",
@@ -105,3 +106,6 @@ def test_an_id_finds_its_record(box):
     ((id_,),) = box.sql("SELECT id FROM user_prompts")
 
     assert [titles(box, text)[0] for text in (f"#{id_}", f"{id_}")] == ["Add a sitemap"] * 2
+    Script(box.root / "shop").prompt("Add vouchers").store(box)
+    foreign = ask(box, f"#{id_}", project="shop")
+    assert (foreign.results, foreign.elsewhere) == ([], ["blog"])

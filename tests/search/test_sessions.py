@@ -71,7 +71,7 @@ def test_each_filter_chooses_its_sessions(box):
         {"since": days_ago(4)},
         {"branch": BRANCH},
         {"pr": "48"},
-        {"pr": "https://github.com/acme/blog/pull/48"},
+        {"pr": "https://github.com/acme/blog/pull/48/files"},
         {"ticket": "pay-212"},
         {"limit": 1},
     ):

@@ -30,6 +30,12 @@ from memlog.text import one_line
 PAGE = 16_000  # characters of records in one answer
 _MAX_HITS = 100
 _HIT = 175  # characters of recorded text in a hit
+_TAKEN_BY = {
+    "list": "query since until branch pr ticket file agent",
+    "recap": "since until branch",
+    "handover": "session branch",
+    "file": "file",
+}
 _KINDS = {"observations": "observation", "sessions": "summary", "prompts": "prompt"}
 
 
@@ -87,14 +93,15 @@ class Reading:
         """What happened around an anchor (an id or an ISO time), or around a query's best hit."""
         before, after = (min(max(depth, 0), _MAX_HITS) for depth in (depth_before, depth_after))
         anchor = str(anchor).lstrip("#SP")
+        is_loose = False
         if not anchor:
             if not query:
                 raise MemlogError("Give an anchor or a query.")
             best = replace(self._within(project), text=query, limit=1)
-            hits = searching.search(self.home, best).results
-            if not hits:
-                return "No results."
-            anchor = str(hits[0].id)
+            found = searching.search(self.home, best)
+            if not found.results:
+                return _answer([], found.notice)
+            anchor, is_loose = str(found.results[0].id), found.results[0].loose
 
         def read() -> list[Record]:
             if anchor[:4].isdigit() and anchor[4:5] == "-":
@@ -103,7 +110,8 @@ class Reading:
             return details.timeline(self.home, anchor, before, after)
 
         records = access.when_current(self.home, read)
-        return framed(*(_entry(r) + " ◀" * (str(r.id) == anchor) for r in records))
+        lines = [_entry(r) + " ◀" * (str(r.id) == anchor) for r in records]
+        return _answer(lines, "The anchor is only a loose match." * is_loose)
 
     def get_observations(self, ids: list[int | str], offset: int = 0) -> str:
         """Up to 100 records of any kind in full, with their tool output. A long answer says how
@@ -145,6 +153,13 @@ class Reading:
         scope, limit = self._within(project), min(max(limit, 1), _MAX_HITS)
         name, folder = scope.project, scope.folder
         start, end = clock.parse_bound(since), clock.parse_bound(until, end=True)
+        given = {"query": query, "session": session, "since": since, "until": until}
+        given |= {"branch": branch, "pr": pr, "ticket": ticket, "file": file, "agent": agent}
+        takes = _TAKEN_BY[view].split()
+        if unused := [key for key, value in given.items() if value and key not in takes]:
+            raise MemlogError(f"The {view} view takes {', '.join(takes)}, and not {unused[0]}.")
+        if project == "*" and view in ("handover", "file") and not session:
+            raise MemlogError(f"The {view} view is of one project. Name it.")
         if view == "list":
             asked = SessionQuery(
                 project=name,

@@ -6,7 +6,8 @@ a record that has each word once, and little for one that has only the commonest
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import tantivy
@@ -54,20 +55,15 @@ class Keywords:
         projects = filters.projects and [id_ or GLOBAL for id_ in filters.projects]
         self._scope = self._among("project", projects)
         self._required = [*self._scope, *self._restrictions(filters)]
-        self._sizes = self._spread(Query.all_query(), self._searcher.num_docs)
+        self.records = self._count(Query.all_query())  # in the searched projects
         self._clauses: list[Query] = []
-        self._spreads: list[tuple[float, _Spread]] = []
+        self._sayings: list[tuple[float, Callable[[], _Spread]]] = []  # counted only if needed
         self.words = [
             self._add_word(term, terms.typed.get(term, ""), expand) for term in terms.words
         ]
         self._weight = sum(word.weight for word in self.words) or 1
         for pair in terms.pairs[:_MAX_PAIRS]:
             self._add_pair(pair)
-
-    @property
-    def records(self) -> int:
-        """How many the searched projects have."""
-        return self._sizes.total
 
     @property
     def familiarity(self) -> float:
@@ -101,13 +97,14 @@ class Keywords:
         hits = self._searcher.search(query, limit, False, order_by_field="at", order=order).hits
         return self._ids(hits)
 
+    @cached_property
     def of_sessions(self) -> dict[int, float]:
         """By session number. A session is a document, and each record that says a word one use."""
-        sizes = self._sizes.by_session
-        usual = self._sizes.total / (len(sizes) or 1)
+        sizes = self._spread(Query.all_query(), self._searcher.num_docs).by_session
+        usual = self.records / (len(sizes) or 1)
         scores: dict[int, float] = defaultdict(float)
-        for weight, spread in self._spreads:
-            for session, uses in spread.by_session.items():
+        for weight, spread in self._sayings:
+            for session, uses in spread().by_session.items():
                 damping = _K1 * (1 - _B + _B * sizes[session] / usual)
                 scores[session] += weight / self._weight * uses / (uses + damping)
         return scores
@@ -119,20 +116,22 @@ class Keywords:
             count = self._count(self._as(forms))
         weight = _idf(count, self.records)
         ways = [self._anywhere(form, weight) for form in forms]
-        said = self._spread(self._as((), forms))
+        said = self._as((), forms)
         related = thesaurus.related(term) if expand else []
-        subject = self._spread(self._as((), [*forms, *related])) if related else said
-        if subject.total > said.total:
+        subject = self._spread(self._as((), [*forms, *related])) if related else None
+        if subject and subject.total > self._count(said):
             # As rare as the subject is, whichever word is used for it.
             rarity = min(weight, _idf(subject.total, self.records))
             weight = weight if count else rarity
             ways += [self._in("text", other, _RELATED_WEIGHT * rarity) for other in related]
             if subject.total > count * 2:  # it mostly goes by those other words
-                self._spreads.append((_RELATED_WEIGHT * rarity, subject))
+                self._sayings.append((_RELATED_WEIGHT * rarity, lambda: subject))
+        else:
+            related = []
         if ways:
             self._clauses.append(Query.disjunction_max_query(ways))
-            self._spreads.append((weight, said))
-        return Word(term, weight, forms, related if subject.total > said.total else [])
+            self._sayings.append((weight, lambda: self._spread(said)))
+        return Word(term, weight, forms, related)
 
     def _completions(self, start: str) -> list[Term]:
         """The commonest words that begin so. Tool text has only stems, which will do for a hash."""
@@ -150,7 +149,7 @@ class Keywords:
         said = self._spread(self._in("text", pair))
         weight = _PAIR_WEIGHT * _idf(said.total, self.records)
         self._clauses.append(self._anywhere(pair, weight))
-        self._spreads.append((weight, said))
+        self._sayings.append((weight, lambda: said))
 
     def _covering(self, related: bool) -> Query:
         return _any(
@@ -216,7 +215,9 @@ class Keywords:
         return queries
 
     def _among(self, field: str, values: Sequence[str] | None) -> list[Query]:
-        return [] if values is None else [Query.term_set_query(self._schema, field, list(values))]
+        """As a union, since a set query would list all of its records anew for every count."""
+        terms = (Query.term_query(self._schema, field, value, "basic") for value in values or ())
+        return [] if values is None else [_any(terms)]
 
 
 def _idf(matching: int, records: int) -> float:

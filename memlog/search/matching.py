@@ -118,7 +118,7 @@ class Matcher:
             candidates=admitted(self._db, ids, self._filters),
             words=words if by_words else {},
             meaning={id_: similarity - semantic.UNRELATED for id_, similarity in similar.items()},
-            session_words=self._keywords.of_sessions() if by_words else {},
+            session_words=self._keywords.of_sessions if by_words else {},
             periods=self._terms.periods,
         )
 

@@ -21,7 +21,7 @@ def test_a_file_with_a_bom_and_crlf_reads_like_a_clean_one(home):
 def test_null_is_the_default(box):
     box.configure(CONTEXT_TOKENS=None)
 
-    assert load_settings(box.home).context_tokens == 2000
+    assert load_settings(box.home).context_tokens == 1000
 
 
 def test_a_bad_value_is_blamed_on_the_place_that_set_it(box, monkeypatch):
@@ -59,7 +59,7 @@ def test_status_tells_of_broken_settings_and_does_not_call_a_damaged_log_empty(b
     told = box.run("status").stdout
     assert ("can't be read" in told, "up to date" in told) == (True, False)
     box.configure()
-    assert "2 records could not be saved" in box.run("salvage", "--yes").stdout
+    assert "It lacks 1 record" in box.run("salvage", "--yes").stdout
 
 
 def test_import_takes_a_backup_and_counts_only_what_it_read(box):

@@ -20,6 +20,7 @@ def finished_call(
     edits: tuple[Edit, ...] = (),
     todos: tuple[Todo, ...] = (),
     subagent: str = "",
+    cwd: str = "",
 ) -> ToolCalled | None:
     """None if it only uses memlog."""
     if is_own_call(tool, text_in(arguments, "command") if action == "run" else ""):
@@ -37,5 +38,6 @@ def finished_call(
         edits=edits,
         todos=todos,
         subagent=subagent,
+        cwd=cwd if action == "run" else "",
         size=len(output) + sum(len(edit.diff) for edit in edits),
     )

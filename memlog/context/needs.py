@@ -28,7 +28,7 @@ class Signs(NamedTuple):
 
 
 # `python -m benchmarks.foresight FOLDER --refit` works these out.
-WEIGHTS = Signs(-0.71, 0.66, 3.35, 1.06, 1.15, 2.67, 1.74, -1.33, -0.16, -0.5, -1.38)
+WEIGHTS = Signs(-0.5, 0.71, 3.36, 1.09, 0.94, 2.72, 1.86, -1.49, -0.17, -0.54, -1.39)
 
 
 def chances(prompt: str, leads: Leads) -> dict[str, float]:

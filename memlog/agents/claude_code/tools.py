@@ -5,10 +5,10 @@ import re
 from typing import Any
 
 from memlog.agents import diffs
+from memlog.agents.calls import finished_call
 from memlog.agents.claude_code.prompts import without_additions
 from memlog.events import Action, Edit, Outcome, Todo, ToolCalled
 from memlog.jsonl import Json, objects_in, text_in, text_of
-from memlog.redaction.own_calls import is_own_call
 
 _ACTIONS: dict[str, Action] = {
     "Bash": "run",
@@ -62,8 +62,6 @@ def tool_called(
     """`response` is the tool's structured result, or else the text that the model was shown."""
     arguments = dict(arguments) if isinstance(arguments, dict) else {"input": arguments}
     action = _ACTIONS.get(tool, "other")
-    if is_own_call(tool, text_in(arguments, "command") if action == "run" else ""):
-        return None
     if "notebook_path" in arguments:
         arguments["file_path"] = arguments.pop("notebook_path")
 
@@ -80,21 +78,18 @@ def tool_called(
 
     edits = (_edit(arguments, response),) if action == "edit" else ()
     todos = _todos(action, arguments, response)
-    if edits or action == "todos":  # what these fields hold need not be stored twice
-        arguments = {name: arguments[name] for name in ("file_path",) if name in arguments}
-    elif action in ("plan", "ask") and isinstance(response, dict):
+    if action in ("plan", "ask") and isinstance(response, dict):
         arguments |= {name: response[name] for name in ("plan", "answers") if response.get(name)}
-    return ToolCalled(
-        tool=tool,
-        action=action,
-        input=arguments,
-        output=output,
-        outcome=outcome,
+    return finished_call(
+        tool,
+        action,
+        arguments,
+        output,
+        outcome,
         edits=edits,
         todos=todos,
         subagent=subagent,
-        cwd=cwd if action == "run" else "",
-        size=len(output) + sum(len(edit.diff) for edit in edits),
+        cwd=cwd,
     )
 
 

@@ -5,9 +5,9 @@ import shlex
 from contextlib import suppress
 
 from memlog.agents import diffs
+from memlog.agents.calls import finished_call, renamed
 from memlog.events import Action, Edit, Outcome, Todo, ToolCalled
 from memlog.jsonl import Json, objects_in, parse_object, text_in
-from memlog.redaction.own_calls import is_own_call
 
 _TOOLS: dict[str, tuple[Action, dict[str, str]]] = {  # with our names for their arguments
     "run_shell_command": ("run", {"directory": "dir_path"}),
@@ -49,9 +49,8 @@ def tool_called(call: Json, subagent: str = "") -> ToolCalled | None:
     tool = f"mcp__{mcp[2]}__{mcp[1]}" if mcp else text_in(call, "name")
     action, names = _TOOLS.get(tool, ("other", {}))
     given = call["args"] if isinstance(call.get("args"), dict) else {}
-    arguments = {names.get(name, name): value for name, value in given.items()}
-    outcome = _OUTCOMES.get(text_in(call, "status"))
-    if not outcome or is_own_call(tool, text_in(arguments, "command") if action == "run" else ""):
+    arguments = renamed(given, names)
+    if not (outcome := _OUTCOMES.get(text_in(call, "status"))):
         return None
 
     output = _output(call)
@@ -79,21 +78,10 @@ def tool_called(call: Json, subagent: str = "") -> ToolCalled | None:
             arguments["answers"] = _answers(arguments, output)
         case "edit":
             edits = (_edit(call, arguments, output),)
-            arguments = {"file_path": edits[0].path}  # what `edits` holds need not be stored twice
         case "todos":
-            todos, arguments = tuple(map(_todo, objects_in(arguments.get("todos")))), {}
-    if action in ("edit", "todos") and outcome == "ok":
-        output = ""  # only an acknowledgement
-    return ToolCalled(
-        tool=tool,
-        action=action,
-        input=arguments,
-        output=output,
-        outcome=outcome,
-        edits=edits,
-        todos=todos,
-        subagent=subagent,
-        size=len(output) + sum(len(edit.diff) for edit in edits),
+            todos = tuple(map(_todo, objects_in(arguments.get("todos"))))
+    return finished_call(
+        tool, action, arguments, output, outcome, edits=edits, todos=todos, subagent=subagent
     )
 
 

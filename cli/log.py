@@ -13,8 +13,6 @@ from memlog.cli import output
 from memlog.cli.output import Json, Since, Until, say
 from memlog.errors import MemlogError
 from memlog.home import Home
-from memlog.log.store import DAMAGE, told_of_damage
-from memlog.projections import updating
 from memlog.text import counted, one_line
 
 app = typer.Typer()
@@ -73,6 +71,7 @@ def follow(name: Annotated[str, typer.Argument(metavar="PROJECTION")]) -> None:
     """Run one projector as a process of its own, until it is stopped."""
     from memlog.admin import replaying
     from memlog.processes import VECTORS
+    from memlog.projections import updating
 
     home = Home()
     if replaying.chosen_projections([name]) == [VECTORS]:
@@ -120,6 +119,7 @@ def export(
 ) -> None:
     """Print the log as JSON Lines, which `memlog import` reads."""
     from memlog.admin import exporting
+    from memlog.log.store import DAMAGE
 
     span = clock.parse_bound(since), clock.parse_bound(until, end=True)
     # With a buffer of its own, so that nothing is left to fail again as Python exits.
@@ -133,6 +133,7 @@ def export(
 def backup(file: Path, json: Json = False) -> None:
     """Copy the log, which is all that needs keeping. Safe while everything runs."""
     from memlog.admin import backups
+    from memlog.log.store import told_of_damage
 
     count, damaged = backups.back_up(Home(), file)
     if damaged:

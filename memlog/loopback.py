@@ -17,6 +17,7 @@ _PASSED_ON = (  # names, and with an underscore at the end, the starts of names
     *("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "SSL_CERT_", "REQUESTS_CA_BUNDLE"),
     *("CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"),
     "CLAUDE_CONFIG_DIR",
+    "ANTHROPIC_BASE_URL",  # so that opting in later never sends turns past the user's gateway
     *("SYSTEMROOT", "USERPROFILE", "PATHEXT", "TEMP", "TMP", "APPDATA", "LOCALAPPDATA"),
     *("SYSTEMDRIVE", "WINDIR", "COMSPEC", "USERNAME", "PROGRAMFILES", "PROGRAMDATA"),
 )

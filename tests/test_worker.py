@@ -47,11 +47,13 @@ def test_a_worker_builds_each_missing_projection_once_and_logs_no_trouble(box):
 def test_the_worker_is_detached_and_drops_the_clients_variables(box):
     client = {"ANTHROPIC_API_KEY": "dummy", "CLAUDECODE": "1", "AWS_SECRET_ACCESS_KEY": "dummy"}
     client |= dict.fromkeys(("HOMEBREW_GITHUB_API_TOKEN", "LANGSMITH_API_KEY"), "dummy")
-    box.hook(Script(box.project).prompt("Hello").payloads[1], env=client)
+    gateway = {"ANTHROPIC_BASE_URL": "http://127.0.0.1:9"}
+    box.hook(Script(box.project).prompt("Hello").payloads[1], env=client | gateway)
 
     worker = psutil.Process(eventually(lambda: processes.find(box.home, "worker")).pid)
 
     assert client.keys().isdisjoint(worker.environ())
+    assert gateway.items() <= worker.environ().items()
     assert worker.cwd() == str(box.home.path)
 
 

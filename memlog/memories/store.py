@@ -51,11 +51,16 @@ class MemoryStore:
             self.home = home_at(Path(db_path)) if db_path else Home()
         self.db_path = Path(db_path or self.home.tables)
         self._folder = ""
+        self._tidies = False  # a program's keys, tags and values are kept as it gives them
 
     @classmethod
     def in_home(cls, home: Home, folder: str = "") -> Self:
-        """Paths count from `folder`, and a `recall` that names no project prefers its project."""
+        """For what a person or an agent types: names are trimmed, and a blank value is refused.
+
+        Paths count from `folder`, and a `recall` that names no project prefers its project.
+        """
         store = cls()
+        store._tidies = True
         store.home, store.db_path, store._folder = home, home.tables, folder
         return store
 
@@ -75,14 +80,10 @@ class MemoryStore:
         fields = {"name": key, "value": value, "category": str(category), "tags": tags or ()}
         with self._writing() as (gate, db):
             asked = msgspec.convert(fields | {"author": author}, MemoryRemembered)
-            labels = tuple(filter(None, map(str.strip, asked.tags)))
-            tidy = replace(asked, name=_spelling(db, gate.log, asked.name), tags=labels)
-            memory = screen(tidy, gate.redactor)
+            memory = screen(self._tidied(db, gate.log, asked), gate.redactor)
             assert isinstance(memory, MemoryRemembered)
             if not memory.name.strip():
                 raise MemoryStoreError("The key is empty. Give the memory a name.")
-            if not asked.value.strip():
-                raise MemoryStoreError("The value is empty. Say what to remember.")
             place = destination_of(db, project, self._folder).place
             gate.record(new_event(memory, place=place))
         stored = self._entries(lambda db: self._matching(db, category, project or "", memory.name))
@@ -98,7 +99,8 @@ class MemoryStore:
         def find(db: sqlite3.Connection) -> sqlite3.Row | None:
             preferred = self._project_id(db, self._folder if project is None else project) or ""
             rows = matching(db, key=key, category=category)
-            rows = rows or matching(db, key=key.strip(), category=category)
+            if self._tidies and not rows:
+                rows = matching(db, key=key.strip(), category=category)
             if project is not None:
                 rows = [row for row in rows if row["project_id"] in (preferred, "")]
             return queries.best(rows, preferred)
@@ -193,6 +195,21 @@ class MemoryStore:
     def stats(self) -> dict[str, Any]:
         return self._read(queries.statistics)
 
+    def _tidied(
+        self, db: sqlite3.Connection, log: EventLog, memory: MemoryRemembered
+    ) -> MemoryRemembered:
+        if not self._tidies:
+            return memory
+        if not memory.value.strip():
+            raise MemoryStoreError("The value is empty. Say what to remember.")
+        tags = tuple(filter(None, map(str.strip, memory.tags)))
+        return replace(memory, name=self._spelling(db, log, memory.name), tags=tags)
+
+    def _spelling(self, db: sqlite3.Connection, log: EventLog, key: str) -> str:
+        """A typed key has no spaces round it, unless a memory was stored with them."""
+        has_spaces = self._tidies and key != key.strip()
+        return key.strip() if has_spaces and not histories(db, log, key) else key
+
     def _project_id(self, db: sqlite3.Connection, project: str | None) -> str | None:
         return None if project is None else destination_of(db, project, self._folder).project_id
 
@@ -217,7 +234,7 @@ class MemoryStore:
         project_id = self._project_id(db, project)
         return [
             history
-            for history in histories(db, log, _spelling(db, log, key))
+            for history in histories(db, log, self._spelling(db, log, key))
             if category in (None, "", history.memory.category)
             and project_id in (None, history.project_id)
         ]
@@ -259,11 +276,6 @@ class MemoryStore:
 def first(items: list[T], limit: int) -> list[T]:
     """As in SQL, a negative limit is none."""
     return items if limit < 0 else items[:limit]
-
-
-def _spelling(db: sqlite3.Connection, log: EventLog, key: str) -> str:
-    """Without spaces round it, unless a memory was stored with them."""
-    return key if key != key.strip() and histories(db, log, key) else key.strip()
 
 
 def _remove(gate: Gate, held: list[MemoryHistory], reason: Literal["forgotten", "decayed"]) -> None:

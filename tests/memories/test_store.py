@@ -119,7 +119,20 @@ def test_a_memory_that_was_forgotten_by_its_id_comes_back_by_its_key(box, store)
     assert [entry.value for entry in store.list_memories()] == ["own"]
 
 
-def test_spaces_round_a_key_or_a_tag_do_not_count_and_a_long_value_gets_a_warning(store):
+def test_a_program_gets_back_its_keys_tags_and_blank_values_as_it_gave_them(store):
+    store.remember("db", "one")
+    store.remember(" db ", "", tags=[" a "])
+
+    spaced = store.recall(" db ")
+    assert (spaced.key, spaced.value, spaced.tags) == (" db ", "", [" a "])
+    assert (store.recall("db "), store.forget("db ")) == (None, False)
+    assert store.recall("db").value == "one"
+
+
+def test_typed_names_are_trimmed_a_blank_value_is_refused_and_a_long_one_gets_a_warning(box):
+    store = MemoryStore.in_home(box.home)
+    with pytest.raises(MemoryStoreError, match="value is empty"):
+        store.remember("db", " \n")
     assert store.remember("db", "one").warning == ""
     entry = store.remember(" db ", "word " * 100, tags=[" a ", " "])
 
@@ -215,7 +228,6 @@ def test_stats_count_by_category(store):
     [
         (("k", "v", "poem"), "Invalid category: poem"),
         ((" ", "v"), "key is empty"),
-        (("k", " \n"), "value is empty"),
         (("k", 5), "value"),
         (("k", "v", "fact", "a,b"), "tags"),
         (("k", "half a pair \ud83d"), "text"),

@@ -112,6 +112,18 @@ def test_a_memory_is_not_replaced_unseen_nor_put_in_an_unknown_project(box, rout
     assert "db: one" in routes.get("context")["text"], "with no project at all"
 
 
+def test_an_edit_does_not_replace_a_value_that_changed_while_it_was_typed(box, routes):
+    routes.post("remember", key="db", value="one")
+    seen = routes.get("memories")["memories"][0]["event_key"]
+    MemoryStore.in_home(box.home).remember("db", "two", author="agent")
+
+    newer = routes.post("remember", key="db", value="three", replaces=seen)["existing"]
+
+    assert newer["value"] == "two"
+    assert routes.post("remember", key="db", value="three", replaces=newer["event_key"])["replaced"]
+    assert not routes.post("remember", key="other", value="one", replaces=seen)["replaced"]
+
+
 def test_the_dashboard_and_the_memory_commands_restore_what_the_other_forgot(box, routes):
     store = MemoryStore.in_home(box.home)
     id_ = store.remember("db", "one", project="shop").id

@@ -24,7 +24,7 @@ class Name(BaseModel):
 class Memory(Name):
     value: str
     tags: list[str] = []
-    replaces: int | None = None  # the id of the memory of this name, once the user has seen it
+    replaces: str = ""  # the `event_key` of the value that the user has seen under this name
 
 
 def listing(request: Request) -> Response:
@@ -39,18 +39,18 @@ def listing(request: Request) -> Response:
 
 @with_body(Memory)
 def remember(request: Request, body: Memory) -> object:
-    """Where that would replace a memory unseen, it stores nothing and answers with that one."""
+    """Where that would replace a value unseen, it stores nothing and answers with that one."""
 
     def namesakes(db: sqlite3.Connection) -> list[sqlite3.Row]:
         theirs = matching(db, category=body.category, project_id=project_id(db, body.project))
         return [row for row in theirs if row["key"] in (body.key, body.key.strip())]
 
     existing = from_tables(request, namesakes)
-    if existing and all(row["id"] != body.replaces for row in existing):
+    if existing and all(row["event_key"] != body.replaces for row in existing):
         return {"existing": _shown(existing[0])}
     value = body.value.strip()
     entry = _store(request).remember(body.key, value, body.category, body.tags, body.project)
-    return {"id": entry.id, "redacted": entry.value != value, "warning": entry.warning}
+    return {"id": entry.id, "redacted": entry.value != value, "replaced": bool(existing)}
 
 
 @with_body(Name)

@@ -71,20 +71,23 @@ const tagsField = (tags) =>
 
 /** Returns the memory that is in the way, if there is one. */
 async function remember({ tags, ...memory }) {
-  const { existing, id, redacted } = await post("remember", { ...memory, tags: tags.split(",") });
+  const answer = await post("remember", { ...memory, tags: tags.split(",") });
+  const { existing, id, redacted, replaced } = answer;
   if (redacted) toast("A secret or private text was left out.");
-  if (id && memory.replaces) offerUndo(`Changed ${memory.key}.`, id);
+  if (replaced) offerUndo(`Changed ${memory.key}.`, id);
   return existing;
 }
 
-function edit({ id, key, value, category, tags, project_id: project, longest }) {
+function edit({ event_key: seen, key, value, category, tags, project_id: project, longest }) {
   dialog({
     title: `Edit ${key}`,
     content: [valueField(value, longest), tagsField(tags)],
     verb: "Save",
     async submit(edited) {
-      if (await remember({ ...edited, key, category, project, replaces: id }))
-        throw new Error("It was replaced meanwhile. Close this, and edit the new one.");
+      const newer = await remember({ ...edited, key, category, project, replaces: seen });
+      if (!newer) return;
+      seen = newer.event_key;
+      throw new Error(`It changed meanwhile. Save again to replace this: ${newer.value}`);
     },
   });
 }
@@ -95,7 +98,7 @@ function add({ project, projects }, longest) {
   let seen; // the memory of that name, once the user has been shown it
 
   async function submit(memory, form) {
-    const existing = await remember({ ...memory, replaces: seen?.id });
+    const existing = await remember({ ...memory, replaces: seen?.event_key });
     if (!existing) return;
     seen = existing;
     form.elements.tags.value ||= existing.tags.join(", ");

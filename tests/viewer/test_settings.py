@@ -37,7 +37,13 @@ def test_the_form_shows_what_a_pattern_matches_and_saves_what_the_file_would_mea
     press(page, "Save changes")
     expect(page.locator(".problem:visible")).to_contain_text("not a regular expression")
     page.get_by_label("Redact patterns").fill("acme-[0-9]{2,4}")
-    press(page, "Save changes")
+    held = []
+    page.route("**/api/settings", lambda route: held.append(route), times=1)
+    with page.expect_request("**/api/settings"):
+        press(page, "Save changes")
+    page.get_by_label("Skip tools").press_sequentially("Bash")
+    assert page.get_by_label("Skip tools").input_value() == "", "typing now would be lost"
+    held[0].continue_()
     expect(page.locator(".toast")).to_have_text("Saved.")
     assert json.loads(box.home.settings.read_text()) == {
         "API_KEY": "dummy-key",

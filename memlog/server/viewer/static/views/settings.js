@@ -80,7 +80,9 @@ function drawForm(form, settings) {
     if (save.ariaDisabled === "true") return;
     fill(save, "Checking…");
     try {
-      drawForm(form, (await post("settings", { changes })).settings);
+      form.inert = true; // what was typed during a slow check would be lost in the redraw
+      const saved = await post("settings", { changes }).finally(() => (form.inert = false));
+      drawForm(form, saved.settings);
       toast("Saved.");
     } catch (error) {
       if (!error.issues) throw error;

@@ -5,12 +5,14 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from memlog import events as e
 from memlog.admin import exporting, replaying
 from memlog.capture.gate import open_gate
+from memlog.events.clocks import ClockSetBack
+from memlog.events.instructions import InstructionJudged
 from memlog.home import Home
 from memlog.importers import importing
 from memlog.log.rows import to_row
@@ -21,15 +23,18 @@ from memlog.projections.tables.projection import PUBLIC
 quick = settings(
     max_examples=30,
     derandomize=True,
+    phases=[Phase.generate],  # shrinking a history takes many minutes
     deadline=None,
     database=None,
     suppress_health_check=list(HealthCheck),
 )
+IDS = ("id", "summary_id", "work_id")
 SQL = ("tables", "summaries")
 COST = {"model": "m", "prompt_version": 1, "input_tokens": 1, "output_tokens": 1}
 
 keys = st.integers(0, 24).map("test:{}".format)
 some_keys = st.lists(keys, min_size=1, max_size=3).map(tuple)
+one_key = st.tuples(keys)
 places = st.sampled_from(
     [
         e.Place(path="/w/shop"),
@@ -40,7 +45,10 @@ places = st.sampled_from(
     ]
 )
 texts = st.sampled_from(
-    ["yes", "Fix the cart", "Next steps:\n1. Add tax", "We decided on Redis. Added tax."]
+    [
+        *("yes", "Fix the cart", "Next steps:\n1. Add tax", "We decided on Redis. Added tax."),
+        "Never push to main.",
+    ]
 )
 vias = st.sampled_from(["hook", "transcript"])
 notes = st.builds(e.Note, title=texts, type=st.sampled_from(e.OBSERVATION_TYPES))
@@ -69,6 +77,17 @@ activity = st.one_of(
 )
 in_a_session = st.one_of(
     st.sampled_from([e.SessionStarted("resume"), e.SessionEnded()]),
+    st.sampled_from([e.BranchSeen("main"), e.BranchSeen("tax"), e.SessionContinued("a")]),
+    st.just(ClockSetBack(spans=((5, 8),))),
+    st.builds(e.CallUpdated, inputs=one_key, outcome=st.just("failed")),
+    st.builds(e.CallRefused, inputs=one_key, text=texts),
+    st.builds(e.ContextCompacted, inputs=some_keys, text=texts, via=vias),
+    st.builds(
+        InstructionJudged,
+        inputs=some_keys,
+        said=st.just("Never push to main"),
+        verdict=st.sampled_from(["kept", "dismissed"]),
+    ),
     st.builds(e.NoteImported, note=notes, source=st.just("other")),
     st.builds(e.SummaryImported, summary=summaries, source=st.just("other")),
     st.builds(e.RecordCorrected, inputs=some_keys, text=texts),
@@ -155,7 +174,7 @@ def test_any_order_and_repetition_of_events_gives_the_same_rows(history, random,
         follow(first, history, len(history))
         follow(second, shuffled, every)
 
-        assert rows(second, ("id", "summary_id")) == rows(first, ("id", "summary_id"))
+        assert rows(second, IDS) == rows(first, IDS)
 
 
 @quick
@@ -164,11 +183,8 @@ def test_following_live_equals_replaying(history):
     with tempfile.TemporaryDirectory() as scratch:
         home = Home(scratch)
         follow(home, history, 1)
-        live = rows(home)
 
-        replaying.replay(home, SQL)
-
-        assert rows(home) == live
+        assert replaying.check(home, ["tables"]) == {"tables": []}
 
 
 @quick

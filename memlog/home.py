@@ -25,6 +25,7 @@ class Home:
         self.chroma = self.path / "chroma"
         self.embeddings = self.path / "embeddings.db"
         self.cursors = self.path / "cursors.db"
+        self.sync = self.path / "sync.json"
         self.state = self.path / "state"  # may hold recorded text, so a purge empties it
         self.logs = self.path / "logs"
         self.run = self.path / "run"  # locks, addresses and problems: nothing worth keeping

@@ -8,6 +8,7 @@ from memlog.log import losses
 from memlog.log.store import EventLog, Position
 from memlog.projections import store
 from memlog.projections.follower import Damaged
+from memlog.projections.tables import memories
 
 
 def keep_if_ahead(log: EventLog) -> None:
@@ -15,6 +16,8 @@ def keep_if_ahead(log: EventLog) -> None:
     home = log.home
     reached = _position(home.tables)
     if log.holds(reached):
+        if _have_a_damaged_memory(log):
+            keep(home.tables, losses.new_folder(home))
         return
     log.notice_loss()
     copies = [folder / home.tables.name for folder in losses.folders(home)]
@@ -34,6 +37,15 @@ def keep(tables: Path, folder: Path) -> None:
         draft.replace(folder / tables.name)
     finally:
         database.delete(draft)
+
+
+def _have_a_damaged_memory(log: EventLog) -> bool:
+    """Unlike other records, no transcript would bring it back."""
+    keys = []
+    with suppress(Damaged), store.open_tables(log.home.tables) as db:
+        keys = [memory["event_key"] for memory in memories.matching(db)]
+    stored = {row.key for row in log.outlines(keys=keys, blank=False)}
+    return bool(stored - {row.key for row in log.rows(keys=keys)})
 
 
 def _position(tables: Path) -> Position:

@@ -6,9 +6,9 @@ from contextlib import suppress
 
 import msgspec
 
-from memlog import loopback, problems, processes
+from memlog import locks, loopback, problems, processes
 from memlog.capture.ingest import ingest
-from memlog.errors import FAILURES, MemlogError
+from memlog.errors import FAILURES, Busy, MemlogError
 from memlog.extras import why_no_vectors
 from memlog.home import Home
 from memlog.log.store import EventLog
@@ -112,6 +112,8 @@ def _await_vectors(home: Home, progress: Progress) -> None:
             if loopback.post(address, "/settled", b"", 2) is not None:
                 progress(VECTORS, goal)
                 return
+            if suspended := locks.suspended_holder(home.run, VECTORS):
+                raise Busy(f"The vector process doesn't answer. {suspended}")
             held, owed = ledger.progress(home)
             progress(VECTORS, goal * held // max(held + owed, 1))
             time.sleep(0.05)

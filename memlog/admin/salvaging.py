@@ -3,7 +3,7 @@
 import json
 import shutil
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from itertools import chain
 from pathlib import Path
@@ -26,7 +26,7 @@ from memlog.projections.records import all_records
 from memlog.projections.store import open_tables
 from memlog.projections.tables import memories, projects
 
-_GIVE_UP_AFTER = 200_000  # unreadable positions in a row, where the end can't be read either
+_GIVE_UP_AFTER = 200_000  # positions in a row with no event that can be read
 _PAGE = 4096
 _UNREADABLE = (sqlite3.Error, UnicodeDecodeError)
 
@@ -49,11 +49,10 @@ def salvage(home: Home, backup: Path | None = None) -> Salvaged:
         for name in (home.events.name, home.tables.name):
             for path in filter(Path.is_file, (home.path / name, home.path / f"{name}-wal")):
                 shutil.copy2(path, kept)
+        salvaged = _replace_log(home, backup, [home.tables, *_kept_tables(home, but=kept)], kept)
         notes = [folder / losses.NOTE for folder in losses.folders(home)]
-        ahead = [note.with_name(home.tables.name) for note in notes if note.exists()]
-        salvaged = _replace_log(home, backup, [home.tables, *ahead], kept)
         database.delete(home.tables)
-        for done in (*notes, home.head, home.purged):
+        for done in (*notes, home.head, home.purged, home.sync):
             done.unlink(missing_ok=True)
     for topic in (problems.CAPTURE, DAMAGE, losses.TOPIC):
         problems.clear(home, topic)
@@ -69,17 +68,22 @@ def _is_intact(home: Home) -> bool:
     return False
 
 
+def _kept_tables(home: Home, but: Path) -> list[Path]:
+    """Not those from before a purge, which could name no event that the log had lost."""
+    purged = home.purged.stat().st_mtime if home.purged.exists() else 0
+    copies = (folder / home.tables.name for folder in losses.folders(home) if folder != but)
+    return [copy for copy in copies if copy.exists() and copy.stat().st_mtime > purged]
+
+
 def _replace_log(home: Home, backup: Path | None, tables: list[Path], kept: Path) -> Salvaged:
     draft = kept / ".draft.db"
     create_container(draft)
     with closing(database.connect(draft)) as db, database.transaction(db):
         # The log goes first, since it knows of purges that the backup doesn't.
-        if not sum(_insert(db, row) for row in _readable_rows(home.events)):
-            for row in _rows_behind_a_broken_header(home.events, kept / ".mended.db"):
-                _insert(db, row)
-        for row in _readable_rows(backup.absolute()) if backup else ():
-            _insert(db, row)
-        remembered = sum(_insert(db, row) for row in chain(*map(_memories_in, tables)))
+        if not _insert(db, _readable_rows(home.events)):
+            _insert(db, _rows_behind_a_broken_header(home.events, kept / ".mended.db"))
+        _insert(db, _readable_rows(backup.absolute()) if backup else ())
+        remembered = _insert(db, chain(*map(_memories_in, tables)))
         checksums.seal(db, checksums.judged(db))
         keys = {key for (key,) in db.execute("SELECT key FROM events")}
     records = dict(chain(*map(_records_in, tables)))
@@ -88,29 +92,37 @@ def _replace_log(home: Home, backup: Path | None, tables: list[Path], kept: Path
     return Salvaged(len(keys), remembered, [records[key] for key in records.keys() - keys], kept)
 
 
-def _insert(db: sqlite3.Connection, row: Row) -> int:
-    """Under its own seq, unless another event has that. 0 if it is there already."""
-    return db.execute(INSERT, row).rowcount or db.execute(INSERT, (None, *row[1:])).rowcount
+def _insert(db: sqlite3.Connection, rows: Iterable[Row]) -> int:
+    """Counts the new ones. One whose seq is taken waits, or it would take that of the next."""
+    before, waiting = db.total_changes, []
+    for row in rows:
+        if not db.execute(INSERT, row).rowcount:
+            is_there = db.execute("SELECT 1 FROM events WHERE key = ?", (row.key,)).fetchone()
+            waiting += [] if is_there else [(None, *row[1:])]
+    db.executemany(INSERT, waiting)
+    return db.total_changes - before
 
 
 def _readable_rows(path: Path) -> Iterator[Row]:
-    """Steps over pages that can't be read, and over rows that are damaged."""
     with suppress(*_UNREADABLE), closing(database.connect(path)) as db:
         db.execute("PRAGMA writable_schema = ON")  # lets SQLite read a file that was cut short
         checksums.column(db)
-        start, failures = 1, 0
-        while failures < _GIVE_UP_AFTER:
-            try:
-                found = db.execute("SELECT * FROM events WHERE seq >= ?", (start,)).fetchone()
-            except _UNREADABLE:
-                start, failures = start + 1, failures + 1
-                continue
-            if not found:
-                return
-            row = Row._make(found)
-            start, failures = max(start, row.seq) + 1, 0
-            if checksums.is_sound(row, _checksum_of(db, row)):
-                yield row
+        rows = map(Row._make, _stored_rows(db))
+        yield from (row for row in rows if checksums.is_sound(row, _checksum_of(db, row)))
+
+
+def _stored_rows(db: sqlite3.Connection) -> Iterator[sqlite3.Row]:
+    """Some of them twice. Past a page that can't be read, it tries one seq after another."""
+    with suppress(*_UNREADABLE):
+        yield from db.execute("SELECT * FROM events")
+        return
+    seq = failures = 0
+    while failures < _GIVE_UP_AFTER:
+        seq, failures = seq + 1, failures + 1
+        with suppress(*_UNREADABLE):
+            for found in db.execute("SELECT * FROM events WHERE seq = ?", (seq,)):
+                failures = 0
+                yield found
 
 
 def _rows_behind_a_broken_header(path: Path, copy: Path) -> Iterator[Row]:

@@ -73,7 +73,9 @@ class Consent:
                 body = ClockSetBack(
                     spans=ahead, earlier=tuple(row.key for row in rows if in_force.covers(row))
                 )
-                notes.append(replace(event, key=f"{event.key}/clock", turn="", body=body))
+                notes.append(
+                    replace(event, key=f"{event.key}/clock", turn="", place=None, body=body)
+                )
                 noted.note_clock(notes[-1])
         return notes
 

@@ -58,6 +58,7 @@ class Pauses:
             self.unrecorded.append(
                 Event(key=request.key, at=request.at, agent="memlog", body=CapturePaused())
             )
+        if request:  # whatever a salvaged log may say
             self._turn(True, request.at, log.head().seq)
 
     def _turn(self, to_paused: bool, at: int, seq: int) -> None:

@@ -10,6 +10,7 @@ from memlog.agents.delivery import Delivery
 from memlog.capture.hook import SPOOL_FORMAT
 from memlog.home import Home, write_atomically
 
+_NAME = "[0-9]" * 17 + "-*"  # as the hook makes it
 MAX_PAYLOAD = 100 << 20
 SET_ASIDE_SECONDS = 7 * 24 * 3600
 DRAFT_SECONDS = 60  # a draft this old was left by a hook that was killed
@@ -25,20 +26,19 @@ def parse(data: bytes) -> Delivery:
 
 def waiting(home: Home) -> list[Path]:
     """Oldest first. What other programs leave there, such as a NAS's folders, is passed over."""
-    return [path for path in _files(home.spool, "[0-9]*") if os.access(path, os.R_OK)]
+    return [path for path in _files(home.spool, _NAME) if os.access(path, os.R_OK)]
 
 
 def waiting_times(home: Home) -> frozenset[int]:
     """A file's name is its delivery's id."""
-    starts = (path.name.partition("-")[0] for path in waiting(home))
-    return frozenset(int(start) for start in starts if start.isdecimal())
+    return frozenset(int(path.name.partition("-")[0]) for path in waiting(home))
 
 
 def _files(folder: Path, pattern: str) -> list[Path]:
     try:
         with os.scandir(folder) as entries:
             names = [entry.name for entry in entries if entry.is_file(follow_symlinks=False)]
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return []
     return [folder / name for name in sorted(fnmatch.filter(names, pattern))]
 
@@ -63,7 +63,7 @@ def set_aside_files(home: Home) -> list[Path]:
 
 def tidy(home: Home, draft_seconds: float = DRAFT_SECONDS) -> None:
     """Delete abandoned drafts, and what has been set aside for long enough."""
-    lifetimes = dict.fromkeys(_files(home.spool, ".*"), draft_seconds)
+    lifetimes = dict.fromkeys(_files(home.spool, f".{_NAME}"), draft_seconds)
     lifetimes |= dict.fromkeys(set_aside_files(home), SET_ASIDE_SECONDS)
     for path, seconds in lifetimes.items():
         with suppress(OSError):

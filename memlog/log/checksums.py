@@ -73,9 +73,7 @@ def seal(db: sqlite3.Connection, rows: Iterable[tuple[Row, bool]]) -> None:
 
 
 def seal_older(db: sqlite3.Connection) -> None:
-    """A part of what an older release wrote. No single write pays for a whole log."""
-    for where in (
-        "seq > coalesce((SELECT max(seq) FROM checksums), 0)",
-        "seq < (SELECT min(seq) FROM checksums)",
-    ):
-        seal(db, judged(db, f"{where} ORDER BY seq DESC LIMIT {_BACKLOG}"))
+    """What an older release wrote: all since our last write, and a part of what came before."""
+    seal(db, judged(db, "seq > (SELECT max(seq) FROM checksums)"))
+    first = "coalesce((SELECT min(seq) FROM checksums), 1 << 62)"
+    seal(db, judged(db, f"seq < {first} ORDER BY seq DESC LIMIT {_BACKLOG}"))

@@ -230,6 +230,11 @@ class EventLog:
                 raise LogDamaged(self.home, flaw)
             return checksums.damaged(self._db)
 
+    def has_damaged_tombstone(self) -> bool:
+        tags = ", ".join(f"'{tag}'" for tag in TOMBSTONE_TAGS)
+        with self._explained():
+            return not all(sound for _, sound in checksums.judged(self._db, f"type IN ({tags})"))
+
     def unchecked(self) -> int:
         """How many events have no checksum yet, because an older release wrote them."""
         return int(self._query(f"SELECT count(*) FROM events WHERE {self._checksum} ISNULL")[0][0])

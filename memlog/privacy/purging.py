@@ -10,6 +10,7 @@ from pathlib import Path
 
 from memlog import access, database, processes
 from memlog.capture import spool
+from memlog.errors import MemlogError
 from memlog.events import Purged, new_event
 from memlog.home import Home, write_atomically
 from memlog.log import losses
@@ -34,6 +35,11 @@ def purgeable(log: EventLog) -> list[str]:
 def purge(home: Home) -> int:
     """Erase all that is forgotten, for good. Returns the number of events."""
     with access.writing(home) as gate:
+        if gate.log.has_damaged_tombstone():
+            raise MemlogError(
+                "A forget or a restore in the log is damaged, so a purge might erase the wrong "
+                "things. Run `memlog salvage` first, with `--backup FILE` if you have one."
+            )
         keys = purgeable(gate.log)
         active = active_tombstones(gate.log.of_type(*TOMBSTONE_TYPES))
         if keys or active:

@@ -11,7 +11,6 @@ from memlog.home import write_atomically
 from memlog.log.store import EventLog, Position
 from memlog.sync.hub import Hub
 
-_FILE = "sync.json"
 _START = Position()
 
 
@@ -31,7 +30,7 @@ class Cursor(Struct):
     def load(cls, log: EventLog, hub: Hub, excluded: tuple[str, ...]) -> Self:
         """Starts over if either log is another one, or has lost what it had."""
         with suppress(FileNotFoundError, ValueError):
-            saved = msgspec.json.decode((log.home.path / _FILE).read_bytes(), type=cls)
+            saved = msgspec.json.decode(log.home.sync.read_bytes(), type=cls)
             if (
                 saved.checksum == saved._checksum()
                 and (saved.hub, saved.excluded) == (hub.id, excluded)
@@ -46,7 +45,7 @@ class Cursor(Struct):
         self.head = log.head()
         self.size = log.count_through(self.head.seq)
         self.checksum = self._checksum()
-        write_atomically(log.home.path / _FILE, msgspec.json.encode(self))
+        write_atomically(log.home.sync, msgspec.json.encode(self))
 
     def _checksum(self) -> int:
         return zlib.crc32(msgspec.json.encode(msgspec.structs.replace(self, checksum=0)))

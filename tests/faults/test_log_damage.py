@@ -11,7 +11,7 @@ from memlog.admin import backups, doctor, exporting, replaying, salvaging
 from memlog.admin.status import status
 from memlog.errors import MemlogError
 from memlog.log.store import EventLog
-from memlog.privacy import purging
+from memlog.privacy import forgetting, purging
 from memlog.privacy.pausing import set_paused
 from tests.faults.harming import HEALED, REPORTED, Victim
 from tests.faults.machine import Session, forget, messages, records
@@ -72,6 +72,44 @@ def test_a_damaged_event_can_be_forgotten_and_a_damaged_pause_holds(box, home):
     assert messages(home) == []
 
 
+def test_a_damaged_memory_outlasts_a_rebuild(box, home):
+    MemoryStore().remember("animal", "Zebra")
+    overwrite(home.events, b"Zebra", 0xFF)
+
+    replaying.replay(home, ["tables"])
+    salvaging.salvage(home)
+
+    assert [memory.text for memory in records(home, "memory")] == ["Zebra"]
+
+
+def test_a_damaged_restore_stops_a_purge(box, home):
+    Script(box.project).prompt("Zebra").store(box)
+    forget(home, matching="Zebra")
+    forgetting.restore(home)
+    overwrite(home.events, b'"tombstones"', 0xFF)
+
+    with pytest.raises(MemlogError, match="salvage"):
+        purging.purge(home)
+
+
+def test_a_backup_that_went_another_way_keeps_its_ids_and_ends_no_pause(box, home):
+    Script(box.project).prompt("One").store(box)
+    backups.back_up(home, box.root / "early.db")
+    for paused in (True, False):
+        set_paused(home, paused)
+    Script(box.project).prompt("Two").store(box)
+    ids = [record.id for record in records(home, "prompt")]
+    backups.back_up(home, box.root / "late.db")
+    shutil.copy(box.root / "early.db", home.events)
+    for paused in (True, False, True):
+        set_paused(home, paused)
+
+    salvaging.salvage(home, box.root / "late.db")
+
+    assert [record.id for record in records(home, "prompt")] == ids
+    assert status(home).paused
+
+
 def test_an_older_log_is_judged_by_its_form_and_gets_checksums_with_the_next_write(box, home):
     shutil.copy(CHECKOUT / "fixtures/format-1/events.db", home.create().events)
     assert "have no checksum yet" in verdict(home).message
@@ -91,6 +129,18 @@ def test_a_log_whose_first_page_is_gone_is_salvaged_whole(box, home):
         file.write(bytes(4096))
 
     assert salvaging.salvage(home).lost == []
+    assert messages(home) == ["One", "Two"]
+
+
+def test_a_wrong_rowid_costs_no_other_event(box, home):
+    Script(box.project).prompt("One").prompt("Two").store(box)
+    data = bytearray(home.events.read_bytes())
+    first_cell = 4096 + int.from_bytes(data[4096 + 8 : 4096 + 10])
+    data[data.index(1, first_cell + 1 + (data[first_cell] > 127))] = 0x7F
+    home.events.write_bytes(data)
+
+    salvaging.salvage(home)
+
     assert messages(home) == ["One", "Two"]
 
 

@@ -123,7 +123,7 @@ def test_strays_in_every_folder_of_the_home_stop_nothing(box, home):
         for name in ("@eaDir", ".AppleDouble", "2024", "x.txt", "x.log", "x.problem", "x.holder"):
             (folder / name / "inner").mkdir(parents=True)
             os.utime(folder / name, (0, 0))
-        for name in (".DS_Store", "Thumbs.db", "damaged-1"):
+        for name in (".DS_Store", "Thumbs.db", "damaged-1", "2024-notes.md"):
             (folder / name).write_bytes(b"\xff\0")
         (folder / "1-link").symlink_to("nowhere")
         os.mkfifo(folder / "1-pipe")

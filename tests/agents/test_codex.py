@@ -4,7 +4,7 @@ import pytest
 
 from memlog.agents.codex import AGENT
 from memlog.agents.reader import Cursor
-from memlog.events import Edit, PromptSubmitted, SessionContinued, Todo
+from memlog.events import ContextCompacted, Edit, PromptSubmitted, SessionContinued, Todo
 from memlog.jsonl import Tally
 from tests.agents.reading import FOLDER, read, read_as_it_grows, texts, time, titles, write
 
@@ -89,6 +89,36 @@ def test_a_command_has_its_outcome_in_each_of_the_formats(events, output, outcom
 
     assert event.body.input == {"command": "./go"}
     assert (event.body.outcome, event.body.output) == (outcome, text)
+
+
+@pytest.mark.parametrize(
+    ("output", "outcome"),
+    [
+        ("aborted", "declined"),
+        ("aborted by user after 2.1s", "declined"),
+        ("user cancelled MCP tool call", "declined"),
+        ("patch rejected: writing outside of the project", "declined"),
+        ('exec_command failed: CreateProcess { message: "Rejected(no)" }', "declined"),
+        ("`rm -rf build` rejected: blocked by policy", "declined"),
+        ("exec_command failed: no such shell", "failed"),
+        (exited(1, "push rejected by user hook"), "failed"),
+    ],
+)
+def test_a_refused_command_is_told_from_one_that_failed(events, output, outcome):
+    (event,) = events(*call("a", "exec_command", {"cmd": "./go"}, output))
+
+    assert event.body.outcome == outcome
+
+
+def test_a_compactions_summary_is_kept_unless_private_text_came_before(events):
+    found = events(
+        record("compacted", 1, message="Another language model started on this.\nFeed added."),
+        record("compacted", 2, message=""),
+        message("user", "<private>lilac</private>", 3),
+        record("compacted", 4, message="The user likes lilac."),
+    )
+
+    assert [e.body.text for e in found if isinstance(e.body, ContextCompacted)] == ["Feed added."]
 
 
 @pytest.mark.parametrize(

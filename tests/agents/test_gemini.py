@@ -83,6 +83,21 @@ def test_a_commands_exit_code_decides_its_outcome(events, report, outcome, outpu
     assert (event.body.outcome, event.body.output) == (outcome, output)
 
 
+@pytest.mark.parametrize(
+    ("report", "outcome"),
+    [
+        ("Tool execution blocked: not on a Friday", "declined"),
+        ("Tool execution denied by policy.", "declined"),
+        ('Tool execution for "Shell" denied by policy.', "declined"),
+        ("Output: upload denied by policy\nExit Code: 1", "failed"),
+    ],
+)
+def test_a_refused_command_is_told_from_one_that_failed(events, report, outcome):
+    (event,) = events(call("run_shell_command", {"command": "x"}, report, "error"))
+
+    assert event.body.outcome == outcome
+
+
 def test_calls_get_the_titles_that_any_agents_would(events):
     file = f"{FOLDER}/a.py"
     shown = {

@@ -12,7 +12,7 @@ from memlog.capture import hook, spool
 from memlog.capture.consent import Consent, excludes_place
 from memlog.capture.gate import Gate, open_gate
 from memlog.capture.transcripts import Sighting, note_sightings, read_transcripts
-from memlog.events import BranchSeen, Event, Place, SessionExcluded, ToolCalled
+from memlog.events import BranchSeen, ContextCompacted, Event, Place, SessionExcluded, ToolCalled
 from memlog.home import Home
 from memlog.log.store import EventLog
 from memlog.redaction.trimming import trim
@@ -37,19 +37,25 @@ def drain_spool(gate: Gate, deadline: float = float("inf")) -> int:
         return 0
     with home.lock("ingest", min(max(deadline - time.monotonic(), 0), 60)):
         waiting = spool.waiting(home)[::-1]
+        compactions: list[Path] = []
         while waiting:
             batch: list[Path] = []
             size = 0
             while waiting and len(batch) < _BATCH_FILES and size < _BATCH_BYTES:
                 batch.append(waiting.pop())
                 size += batch[-1].stat().st_size
-            added += _ingest(gate, batch)
+            added += _ingest(gate, batch, compactions)
             if time.monotonic() > deadline:
-                break
+                return added
+        if compactions:  # each is tied to what it retells, some of which only a transcript has
+            added += read_transcripts(gate, deadline=deadline)
+            if time.monotonic() < deadline:
+                added += _ingest(gate, compactions)
     return added
 
 
-def _ingest(gate: Gate, paths: list[Path]) -> int:
+def _ingest(gate: Gate, paths: list[Path], compactions: list[Path] | None = None) -> int:
+    """Given `compactions`, it lists their files there and leaves them in the spool."""
     events: list[Event] = []
     sightings: list[Sighting] = []
     branches = Branches()
@@ -62,7 +68,10 @@ def _ingest(gate: Gate, paths: list[Path]) -> int:
         except Exception as error:  # whatever a payload holds, it costs only itself
             _set_aside(gate, path, error)
             continue
-        events += read
+        if compactions is not None and any(isinstance(e.body, ContextCompacted) for e in read):
+            compactions.append(path)
+        else:
+            events += read
         for event in read[:1]:
             if event.session not in branches.last:
                 branches.last[event.session] = _last_branch(gate.log, event.session)
@@ -72,7 +81,8 @@ def _ingest(gate: Gate, paths: list[Path]) -> int:
     added = gate.capture(events, live=True)
     note_sightings(gate.log, sightings)
     for path in paths:
-        path.unlink(missing_ok=True)
+        if path not in (compactions or ()):
+            path.unlink(missing_ok=True)
     return added
 
 

@@ -6,7 +6,7 @@ from memlog import clock
 from memlog.agents.claude_code import AGENT
 from memlog.events import PromptSubmitted
 from tests.agents.reading import read_as_it_grows
-from tests.record.doing import by_hooks, column, outputs
+from tests.record.doing import by_hooks, column, forget, outputs
 from tests.scripts import Script
 
 AGAIN = "Use 20 a page"
@@ -146,3 +146,15 @@ def test_a_compactions_summary_is_kept_once_and_can_be_found(box):
         ("reply", "Done."),
     ]
     assert "zeppelin" in box.run("search", "zeppelin").stdout
+
+
+def test_a_hooks_compaction_is_forgotten_with_what_only_the_transcript_told(box):
+    script = Script(box.project).prompt("Go").refused("ls", "ask Lilac first")
+    transcript = script.compacted("The user wants a colleague asked.").write(box.root / "live")
+    script.payloads = [each | {"transcript_path": str(transcript)} for each in script.payloads]
+    by_hooks(box, script)
+    before = column(box, "SELECT type FROM replies")
+
+    forget(box, matching="Lilac")
+
+    assert (before, column(box, "SELECT type FROM replies")) == (["compaction"], [])

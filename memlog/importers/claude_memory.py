@@ -12,6 +12,7 @@ from memlog.capture.gate import Gate
 from memlog.events import Event, MemoryRemembered, MemoryRemoved, Place
 from memlog.jsonl import Tally
 from memlog.places import observe
+from memlog.redaction.private_text import without_private
 from memlog.redaction.screening import screen
 
 _KEY = f"{NAME}:memory-"
@@ -35,9 +36,14 @@ def read_in(gate: Gate, file: Path, tally: Tally) -> bool:
     stat, memory = file.stat(), screen(_memory(file), gate.redactor)
     assert isinstance(memory, MemoryRemembered)
     last = _latest(gate, place).get(memory.name)
-    at = min(stat.st_mtime_ns // 1000, clock.now())
+    changed, index = stat.st_mtime_ns, file.with_name(_INDEX)
+    key = f"{_KEY}{stat.st_ino}-{changed}"  # one version of one file, without its text
+    if last and last.key.startswith(key) and index.is_file():  # only its line there can differ
+        changed = index.stat().st_mtime_ns
+        key += f"-{changed}"
+    at = min(changed // 1000, clock.now())
     event = Event(
-        key=f"{_KEY}{stat.st_ino}-{stat.st_mtime_ns}",  # one version of one file, without its text
+        key=key,
         at=max(at, last.at + 1) if last else at,
         agent=NAME,
         place=place,
@@ -96,7 +102,8 @@ def _memory(file: Path) -> MemoryRemembered:
 
 
 def _read(file: Path) -> str:
-    return file.read_text("utf-8-sig", "replace").strip()
+    """Private text goes first, since a line that is picked out would lose the tags around it."""
+    return without_private(file.read_text("utf-8-sig", "replace")).strip()
 
 
 def _field(front_matter: str, name: str) -> str:

@@ -96,3 +96,29 @@ def test_a_transcript_tells_a_project_that_is_not_on_this_machine(box):
 
     assert memories(box) == [("MEMORY.md", "Prices are in cents.")]
     assert box.sql("SELECT project FROM memories") == [("my-shop",)]
+
+
+def test_a_private_line_of_the_index_does_not_go_with_its_file(box, folder):
+    (folder / "MEMORY.md").write_text("<private>\n- [Testing](testing.md) — lilac\n</private>\n")
+
+    assert [key for key, _ in memories(box)] == ["testing.md"]
+    assert box.files_holding("lilac") == []
+
+
+def test_an_edit_to_a_files_line_in_the_index_is_followed(box, folder):
+    memories(box)
+
+    (folder / "MEMORY.md").write_text(INDEX.replace("Postgres", "SQLite"))
+
+    assert memories(box)[0][1].endswith("never mock SQLite")
+    assert imported(box, folder).new == 0
+
+
+def test_an_edit_to_the_index_does_not_bring_a_purged_file_back(box, folder):
+    memories(box)
+    forget(box, matching="broken migration")
+    purging.purge(box.home)
+
+    (folder / "MEMORY.md").write_text(INDEX.replace("Postgres", "SQLite"))
+
+    assert memories(box) == []

@@ -1,6 +1,6 @@
 """What a reader may ask of the log."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any, TypedDict
 
 from memlog.database import IN_LIST, as_list
@@ -11,7 +11,7 @@ from memlog.log.rows import bodies
 class Filter(TypedDict, total=False):
     """Rows meet all the conditions that are given. They come in the order of arrival."""
 
-    kinds: Iterable[type[Body]]  # with their subclasses
+    kinds: Collection[type[Body]]  # with their subclasses
     keys: Iterable[str]
     seqs: Iterable[int]
     sessions: Iterable[str]

@@ -115,9 +115,12 @@ class EventLog:
 
     def events(self, **wanted: Unpack[Filter]) -> Iterator[Event]:
         """The rows that hold something that this version can read."""
+        kinds = tuple(wanted.get("kinds", [Body]))
         for row in self.rows(**wanted):
             try:
                 if event := to_event(row):
+                    if not isinstance(event.body, kinds):
+                        raise LogDamaged(self.home, "an index leads to the wrong event")
                     yield event
             except msgspec.DecodeError as error:
                 logger.warning("Event #%d can't be read: %s", row.seq, error)
@@ -145,7 +148,8 @@ class EventLog:
         if decoded != (wanted := (self.home.path, *keys)):
             events = list(self.with_keys(keys))
             erasures = Erasures(Tombstones.in_force(events), Tombstones.purged(events))
-            EventLog._decoded = wanted, erasures
+            if len(events) == len(keys):  # or a repair would go unnoticed
+                EventLog._decoded = wanted, erasures
         return erasures
 
     def _select(self, columns: str, where: str, values: Sequence[object]) -> Iterator[Row]:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from memlog.agents import registry
+from memlog.agents import config_files, registry
 from memlog.cli import output
 from memlog.cli.distill import offer_compressor
 from memlog.cli.output import Json, say, warn
@@ -54,7 +54,7 @@ def uninstall(
 
     home = Home()
     chosen = [registry.named(agent)] if agent else [*registry.agents()]
-    changed = [path for each in chosen for path in each.uninstall()]
+    changed = config_files.apply({p: t for each in chosen for p, t in each.changes(None).items()})
     workers.stop_all(home)
     for each in chosen:
         if each.plugin_command():

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryFile
 
+from memlog.agents.commands import MARK
 from memlog.errors import MemlogError
 from memlog.home import write_atomically
 from memlog.jsonl import Json
@@ -48,8 +49,16 @@ def edited_json(path: Path, *edits: Callable[[Json], None]) -> Changes:
 
 
 def own_file(path: Path, text: str | None) -> Changes:
-    """A file that holds nothing but what memlog writes."""
-    return {} if text == read_text(path) else {path: text}
+    """A file that holds nothing but what memlog writes. Somebody else's of that name stays."""
+    old = own_text(path)
+    if text and old is None and path.exists():
+        raise unusable(path, "memlog did not write it, and needs that name")
+    return {} if text == old else {path: text}
+
+
+def own_text(path: Path) -> str | None:
+    text = read_text(path)
+    return text if text and MARK in text else None
 
 
 def read_text(path: Path) -> str | None:

@@ -48,15 +48,15 @@ def test_the_real_client_is_told_and_recorded(box):
     )
 
 
-def read(box, *records):
-    start = {"sessionId": "s", "copilotVersion": "1", "context": {"cwd": str(box.project)}}
+def read(box, *records, cursor=None):
+    start = {"sessionId": "s", "copilotVersion": "1", "context": {"cwd": "/blog", "branch": "a"}}
     path, tally = box.root / "events.jsonl", Tally()
     lines = (
         json.dumps({"type": kind, "data": data, "id": f"e{n}", "timestamp": "2026-01-01T00:00:00Z"})
         for n, (kind, data) in enumerate((("session.start", start), *records))
     )
     path.write_text("\ufeff" + "\r\n\r\n".join(lines) + '\r\n{"type": "torn', "utf-8")
-    bodies = [event.body for event in copilot.read_transcript(path, Cursor(), tally)]
+    bodies = [event.body for event in copilot.read_transcript(path, cursor or Cursor(), tally)]
     assert tally.unreadable == 1
     return bodies
 
@@ -82,10 +82,25 @@ def test_a_slow_command_gets_its_outcome_when_it_is_asked_after(box):
     assert (update.inputs, update.outcome, update.output) == (("copilot:e2",), "failed", "1 failed")
 
 
+def test_a_read_that_resumes_knows_the_branch_and_the_commands_still_running(box):
+    prompt, cursor = ("user.message", {"content": "Go on"}), Cursor()
+    started = {"content": "<command started in background with shellId: 3>"}
+    so_far = (
+        ("session.context_changed", {"branch": "b"}),
+        *(prompt, *ran("bash", {"command": "make"}, result=started), prompt),
+    )
+    read(box, *so_far, cursor=cursor)
+    ended = ran("read_bash", {"shellId": "3"}, result={"content": "<exited with exit code 2>"})
+
+    *_, branch, update = read(box, *so_far, prompt, *ended, cursor=cursor)
+
+    assert (branch.branch, update.outcome) == ("b", "failed")
+
+
 def test_only_what_a_person_typed_is_taken_for_their_words(box):
     refusal = "The user rejected this tool call. User feedback: Use pnpm"
 
-    prompt, refused, said = read(
+    prompt, _, refused, said = read(
         box,
         ("user.message", {"content": "A skill's text", "source": "skill-pdf"}),
         ("user.message", {"content": "Go on", "isAutopilotContinuation": True}),

@@ -9,7 +9,9 @@ import pytest
 
 import memlog
 from memlog.admin.hook_probe import check_wiring, wired_agents
+from memlog.agents import registry
 from memlog.agents.claude_code.wiring import EVENTS
+from memlog.capture import spool
 from tests.rig.drive import claude_env, run_session
 from tests.rig.mock_api import MockAPI, call, say
 from tests.sandbox import CHECKOUT
@@ -57,6 +59,7 @@ def test_alone_or_beside_an_install_it_records_and_tells_once(box, claude, monke
     Script(box.project).prompt("Add a sitemap").edit("sitemap.py").reply("It is there").store(box)
     box.start_worker()
     ours = {name: value for name, value in box.env.items() if name.startswith("MEMLOG_")}
+    ours["MCP_CONNECT_TIMEOUT_MS"] = "60000"  # or a busy machine goes ahead without the tools
 
     def session(prompt, *replies):
         return run_session(prompt, replies, home=box.user, project=box.project, env=ours).requests
@@ -74,3 +77,20 @@ def test_alone_or_beside_an_install_it_records_and_tells_once(box, claude, monke
     box.run("catch-up", check=False)  # there is no embedding model
     events = map(json.loads, box.run("export").stdout.splitlines()[1:])
     assert sum('"Hello"' in text and '"hook"' in text for text in map(json.dumps, events)) == 1
+
+
+@pytest.mark.usefixtures("on_path")
+def test_it_stands_in_for_hooks_that_are_missing_or_dead(box, home):
+    registry.named("claude-code").install(home)
+    path = box.config / "settings.json"
+    hooks = json.loads(path.read_text())["hooks"]
+    del hooks["PostCompact"]
+    hooks["Stop"] = json.loads(json.dumps(hooks["Stop"]).replace("memlog/capture", "gone"))
+    path.write_text(json.dumps({"hooks": hooks}))
+    bare = {name: value for name, value in box.env.items() if name != "MEMLOG_HOME"}
+
+    with box.no_worker():
+        for event in ("PostCompact", "Stop", "SessionEnd"):
+            subprocess.run(["memlog-plugin", event], input=b"{}", env=bare, check=True)
+
+    assert [spool.read(each).event for each in spool.waiting(home)] == ["PostCompact", "Stop"]

@@ -110,3 +110,28 @@ def test_doctor_names_the_setting_that_switches_hooks_off(box, home, name, file,
 
     assert level == "error"
     assert str(path) in message
+
+
+@pytest.mark.parametrize(
+    ("name", "file"),
+    [("copilot", ".copilot/hooks/memlog.json"), ("opencode", ".config/opencode/plugins/memlog.js")],
+)
+def test_the_users_own_file_of_our_name_stays(box, home, name, file):
+    path, agent = put(box.user / file, '{"mine": 1}'), registry.named(name)
+
+    with pytest.raises(MemlogError, match="did not write it"):
+        agent.install(home)
+
+    assert (agent.uninstall(), agent.wired_commands()) == ([], {})
+    assert path.read_text() == '{"mine": 1}'
+
+
+def test_an_uninstall_that_fails_for_one_agent_changes_nothing_for_any(box, home):
+    claude, copilot = registry.named("claude-code"), registry.named("copilot")
+    claude.install(home)
+    copilot.install(home)
+    servers = box.user / ".copilot/mcp-config.json"
+    servers.write_text(f"// mine\n{servers.read_text()}")
+
+    assert "Nothing was changed" in box.run("uninstall", check=False).stderr
+    assert claude.changes(home) == {}

@@ -34,6 +34,7 @@ _MANAGED_FOLDERS = {
     "darwin": Path("/Library/Application Support/ClaudeCode"),
     "win32": Path("C:/Program Files/ClaudeCode"),
 }
+_MANAGED = _MANAGED_FOLDERS.get(sys.platform, Path("/etc/claude-code")) / "managed-settings.json"
 
 # They go through MCP, because a command's `!` line would hand $ARGUMENTS to a shell unescaped.
 _MARK = "<!-- Installed by memlog. -->"
@@ -55,11 +56,10 @@ _COMMANDS = {
 def changes(home: Home | None) -> Changes:
     # Without `alwaysLoad`, the tools would hide behind a tool search.
     server = entries.server_entry(home, type="stdio", alwaysLoad=True)
-    return (
-        HOOKS.changes(home)
-        | config_files.edited_json(_state(), lambda found: entries.set_server(found, server))
-        | _command_changes(wanted=home is not None)
-    )
+    changes = HOOKS.changes(home) if home or config_files.mentions_memlog(HOOKS.file()) else {}
+    if home or config_files.mentions_memlog(_state()):
+        changes |= config_files.edited_json(_state(), lambda old: entries.set_server(old, server))
+    return changes | _command_changes(wanted=home is not None)
 
 
 def has_server() -> bool:
@@ -80,13 +80,16 @@ def plugin_command() -> list[str]:
 
 def silenced() -> str:
     path, disabled = next(_settings("disableAllHooks"), (None, False))
-    return f"`disableAllHooks` in {path}" if disabled else ""
+    if disabled:
+        return f"`disableAllHooks` in {path}"
+    is_restricted = (_MANAGED, True) in _settings("allowManagedHooksOnly")
+    return f"`allowManagedHooksOnly` in {_MANAGED}" if is_restricted else ""
 
 
 def _settings(name: str) -> Iterator[tuple[Path, object]]:
     """Each file's value for a setting, starting with the one that overrules the others."""
     for path in (
-        _MANAGED_FOLDERS.get(sys.platform, Path("/etc/claude-code")) / "managed-settings.json",
+        _MANAGED,
         Path.cwd() / ".claude/settings.local.json",
         Path.cwd() / ".claude/settings.json",
         HOOKS.file(),

@@ -24,6 +24,7 @@ AGENT = Agent(
     read_transcript=transcripts.read_transcript,
     changes=wiring.changes,
     wired_commands=wiring.wired_commands,
+    hook_events=wiring.hook_events(),
     silenced=wiring.silenced,
     after_install="New Copilot CLI sessions are recorded. `memlog import` brings in earlier ones.",
 )

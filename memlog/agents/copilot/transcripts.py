@@ -1,6 +1,8 @@
 """A session's events.jsonl as events."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from memlog import clock, jsonl
@@ -13,6 +15,7 @@ from memlog.jsonl import Json, Tally, text_in
 from memlog.places import observe
 
 _FEEDBACK = "The user rejected this tool call. User feedback:"
+_PLACINGS = ("session.start", "session.resume", "session.context_changed")
 # Copilot has some 150 types of record. These are the families that it is known to have.
 _FAMILIES = (
     *("session", "user", "assistant", "tool", "hook", "system", "model", "subagent", "skill"),
@@ -33,6 +36,7 @@ def read_transcript(path: Path, cursor: Cursor, tally: Tally) -> Iterator[Event]
     cursor.folder = cursor.folder or text_in(header, "context", "cwd")
     session, place = text_in(header, "sessionId") or path.parent.name, observe(cursor.folder)
     reader, branches = _Reader(path, cursor.folder), Branches()
+    reader.recall_branch(cursor.offset)
     for offset, line in jsonl.lines(path, cursor.offset):
         try:
             record = jsonl.parse_object(line)
@@ -43,7 +47,7 @@ def read_transcript(path: Path, cursor: Cursor, tally: Tally) -> Iterator[Event]
             tally.reject(f"{path}, byte {offset}", error)
             continue
         kind = text_in(record, "type")
-        if kind == "user.message" and not reader.calls:
+        if kind == "user.message" and not (reader.calls or reader.running):
             cursor.offset = offset
         happenings = list(reader.happenings(record, offset))
         if kind.partition(".")[0] not in _FAMILIES:
@@ -62,9 +66,14 @@ class _Reader:
         self._path, self._folder = path, folder
         self.branch: str | None = None
         self.calls: dict[str, Json] = {}  # that have started, by their ids
-        self._running: dict[
-            str, str
-        ] = {}  # the keys of commands in the background, by their shells
+        self.running: dict[str, str] = {}  # the keys of commands in the background, by shell
+
+    def recall_branch(self, end: int) -> None:
+        """From the part of the transcript that an earlier read took in."""
+        for offset, line in takewhile(lambda line: line[0] < end, jsonl.lines(self._path)):
+            if any(kind.encode() in line[:60] for kind in _PLACINGS):
+                with suppress(ValueError, KeyError):
+                    list(self.happenings(jsonl.parse_object(line), offset))
 
     def happenings(self, record: Json, offset: int) -> Iterator[tuple[str, Body]]:
         """What a subagent says reaches the log as the result of the call that started it."""
@@ -81,7 +90,7 @@ class _Reader:
                     yield from self._ended(key, call, data, subagent)
             case _ if subagent:
                 pass
-            case "session.start" | "session.resume" | "session.context_changed":
+            case kind if kind in _PLACINGS:
                 self.branch = text_in(data.get("context", data), "branch") or None
             case "user.message" if _is_typed(data) and (text := typed_text(content)):
                 mid_turn = data.get("delivery") == "steering"
@@ -92,8 +101,10 @@ class _Reader:
                 summary = text_in(data, "summaryContent").strip()
                 if compacted := compaction(summary, "transcript", self._path, offset):
                     yield key, compacted
-            case "abort" | "session.shutdown":
+            case "abort":
                 self.calls.clear()
+            case "session.shutdown":
+                self.calls, self.running = {}, {}
 
     def _ended(
         self, key: str, call: Json, result: Json, subagent: str
@@ -101,14 +112,14 @@ class _Reader:
         if body := tools.tool_called(call, result, self._folder, subagent):
             yield key, body
             if body.action == "run" and (shell := tools.running_shell(result)):
-                self._running[shell] = key
+                self.running[shell] = key
             if (error := text_in(result, "error", "message")).startswith(_FEEDBACK):
                 said = error.removeprefix(_FEEDBACK).strip()
                 yield f"{key}/said", CallRefused(inputs=(key,), text=said)
             return
         shell = text_in(call, "arguments", "shellId") or text_in(call, "arguments", "sessionId")
-        if shell in self._running and (ending := tools.ending(result)):
-            command, (outcome, output) = self._running.pop(shell), ending
+        if shell in self.running and (ending := tools.ending(result)):
+            command, (outcome, output) = self.running.pop(shell), ending
             update = CallUpdated(
                 inputs=(command,), outcome=outcome, output=output, size=len(output)
             )

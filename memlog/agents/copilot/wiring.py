@@ -27,12 +27,17 @@ def changes(home: Home | None) -> Changes:
 
 
 def wired_commands() -> dict[str, str]:
-    hooks = config_files.read_json(_hooks_file()).get("hooks")
+    path = _hooks_file()
+    hooks = config_files.own_text(path) and config_files.read_json(path).get("hooks")
     return {
         _our_name(event): text_in(entry, _SHELL)
         for event, listed in (hooks.items() if isinstance(hooks, dict) else ())
         for entry in objects_in(listed)
     }
+
+
+def hook_events() -> tuple[str, ...]:
+    return tuple(map(_our_name, EVENTS))
 
 
 def silenced() -> str:

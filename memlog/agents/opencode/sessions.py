@@ -1,5 +1,6 @@
 """Earlier sessions, from OpenCode's database. Its tables of credentials are never read."""
 
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, suppress
@@ -90,5 +91,5 @@ def _finished_at(part: Json) -> int:
 
 
 def _open(path: Path, option: str) -> sqlite3.Connection:
-    uri = path.absolute().as_uri()
+    uri = re.sub("^file://(?!/)", "file:////", path.absolute().as_uri())  # for a network share
     return sqlite3.connect(f"{uri}?{option}", uri=True, timeout=10)

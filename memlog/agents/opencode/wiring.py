@@ -29,7 +29,7 @@ def changes(home: Home | None) -> Changes:
 
 def wired_commands() -> dict[str, list[str]]:
     """The plugin runs one command for every event."""
-    if (text := config_files.read_text(_file())) is None:
+    if (text := config_files.own_text(_file())) is None:
         return {}
     with suppress(ValueError, LookupError, TypeError):
         return {"Stop": [*json.loads(_WIRING.findall(text)[0])["hook"], "Stop"]}

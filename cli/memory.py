@@ -47,7 +47,7 @@ def remember(
     entry = _store().remember(key, value, category, labels, project or "")
     scope = f"for the project {entry.project}" if entry.project else "globally"
     output.report(entry, f"Remembered {entry.key} ({entry.category}) {scope}", json)
-    if (entry.key, entry.value, entry.tags) != (key.strip(), value, labels):
+    if (entry.key.strip(), entry.value, entry.tags) != (key.strip(), value, labels):
         output.warn(f"A secret or private text was redacted. What is kept: {entry.value}")
     if entry.warning:
         output.warn(entry.warning)

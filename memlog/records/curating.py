@@ -52,8 +52,9 @@ def correct(
             gate.record(new_event(changed, place=sources[0].place))
         elif changes:
             keys = tuple(event.key for event in sources)
-            # Releases that know no parts take `text` for the whole wording.
-            wording = f"{record.title}\n{text}" if part not in ("", "title") else text
+            # Releases that know no parts take `text` for the whole wording. A summary's title
+            # isn't copied into it, since it would outlive a purge of the prompt that it quotes.
+            wording = f"{record.title}\n{text}" if part == "body" else text
             correction = RecordCorrected(inputs=keys, text=wording.strip(), parts=changes)
             gate.record(new_event(correction, session=record.session_id))
     return _as_it_is(home, record)

@@ -101,3 +101,16 @@ def test_a_wrong_merge_is_undone(box):
     assert box.sql(projects) == apart
     with pytest.raises(MemlogError, match="no merge to undo"):
         curating.unmerge_projects(box.home)
+
+
+def test_a_summarys_correction_keeps_no_copy_of_a_prompt_that_is_purged(box):
+    Script(box.project).prompt("Rename the zanzibar module").edit("a.py").reply("Done.").store(box)
+    ((summary,),) = box.sql("SELECT id FROM session_summaries")
+    ((prompt,),) = box.sql("SELECT id FROM user_prompts")
+    box.run("correct", summary, "Moved it", "--part", "completed")
+
+    box.run("forget", prompt, "--yes")
+    box.run("purge", "--yes")
+
+    exported = box.run("export").stdout
+    assert ("Moved it" in exported, "zanzibar" in exported) == (True, False)

@@ -61,6 +61,10 @@ _GAVE_UP = re.compile(
     r"ERROR task|\*\*\* \[|exited with code [1-9]|\nExit status [1-9]|ELIFECYCLE|ERR_PNPM_|npm ERR!"
     r"|BUILD FAIL|could not compile"
 )
+_NEVER_RAN = re.compile(
+    r"command not found|: \d+: \S+: not found|is not recognized as|No module named \w|make: \*\*\* "
+    r"|[Mm]issing script|(?:[Ss]cript|[Cc]ommand|[Tt]ask) (?:\S+ )?not found|no such command"
+)
 _COMPILER = re.compile(r"error TS\d|\nFound [1-9]\d* errors?|\n✖ [1-9]|\n\S+:\d+:\d+: ")
 _SPEAKS_FOR_ITSELF = re.compile(r"[\w.]+(?<!Assertion)Error\b|panic")
 _NO_TESTS = TestRun("", [], failed=False)
@@ -128,7 +132,8 @@ def _verdict(commands: Sequence[Command], output: str, *, exited_well: bool) -> 
         return Verdict(["tests"], passed=False, tests=run, problems=len(DIAGNOSTIC.findall(output)))
     suspect = kinds != ["tests"] or not run.counts
     problems = _problems(output) if suspect else 0
-    if exited_well and not _GAVE_UP.search(output):
+    never_ran = not run.counts and _NEVER_RAN.search(output)
+    if exited_well and not (never_ran or _GAVE_UP.search(output)):
         if not (problems or (not run.counts and stated_error(output))):
             return Verdict(kinds, passed=True, tests=run)
         if "tests" in kinds and not run.counts and not _COMPILER.search(output):

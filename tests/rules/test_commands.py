@@ -98,6 +98,19 @@ def test_an_error_that_tests_log_is_no_verdict():
     assert not run("bun run test | tail", f'{logged}\nscript "test" exited with code 1').passed
 
 
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("mypy . || true", "bash: mypy: command not found"),
+        ("make build 2>&1 | tail", "make: *** No rule to make target 'build'.  Stop."),
+        ("npm test | tail", 'npm error Missing script: "test"'),
+        ("python -m pytest | tail", "/usr/bin/python: No module named pytest"),
+    ],
+)
+def test_a_check_that_could_not_start_has_not_passed(command, output):
+    assert not run(command, output).passed
+
+
 def test_a_call_without_an_outcome_claims_nothing():
     reading = run("pytest && git commit -qm Tidy", outcome="unknown")
 

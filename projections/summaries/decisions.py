@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -18,6 +18,7 @@ from memlog.projections.summaries.pieces import Piece
 from memlog.projections.summaries.rows import select
 from memlog.projections.summaries.work import Work
 
+Row = Mapping[str, Any]
 _ORDER = "at, source, position"
 
 
@@ -66,7 +67,7 @@ def rows_for(piece: Piece, work: Work) -> Iterator[dict[str, Any]]:
     """With the reports of work that are decisions only if they overturn one."""
     is_drafting = any(turn.request.wants_draft for turn in piece.turns)
     options: Sequence[str] = ()
-    for turn in piece.unchallenged:
+    for turn in piece.turns:
         for source, made, reported in _sources(turn, options, is_drafting=is_drafting):
             overturning = [choices.parts_of(text) for text in reported if choices.overturns(text)]
             for position, choice in enumerate(dict.fromkeys([*made, *overturning])):
@@ -94,17 +95,39 @@ def retractions(work: Work, answers: Iterable[Amendment]) -> Iterator[dict[str, 
 
 def settle(db: sqlite3.Connection, project_id: str) -> list[int]:
     """Work out afresh which are replaced. Returns the ids of those whose standing has changed."""
-    sql = f"SELECT * FROM decisions WHERE project_id = ? ORDER BY {_ORDER}"
-    rows = db.execute(sql, (project_id,)).fetchall()
+    rows = db.execute(
+        f"SELECT * FROM decisions WHERE project_id = ? ORDER BY {_ORDER}", (project_id,)
+    ).fetchall()
+    changed = [
+        (*now, row["id"], row["position"])
+        for row, now in zip(rows, _standings(rows), strict=True)
+        if now != (row["counts"], row["replaced"], row["repeated"])
+    ]
+    sql = (
+        "UPDATE decisions SET counts = ?, replaced = ?, repeated = ? WHERE (id, position) = (?, ?)"
+    )
+    db.executemany(sql, changed)
+    return [id_ for *_, id_, _ in changed]
+
+
+def in_force(rows: Iterable[Row]) -> list[tuple[int, str]]:
+    """The time and the words of those that stand at the end of their session."""
+    ordered = sorted(rows, key=lambda row: (row["at"], row["source"], row["position"]))
+    judged = zip(ordered, _standings(ordered), strict=True)
+    return [(row["at"], row["said"]) for row, now in judged if now == (True, False, False)]
+
+
+def _standings(rows: Sequence[Row]) -> list[tuple[bool, bool, bool]]:
+    """Whether each counts as a decision, is replaced, and is repeated by a later one."""
     made = [Choice(r["said"], r["subject"], r["choice"], r["rejected"], r["reason"]) for r in rows]
     counts, replaced, repeated = set[int](), set[int](), set[int]()
-    in_force: dict[str, set[int]] = defaultdict(set)  # by each word of the subject and the choice
+    by_word: dict[str, set[int]] = defaultdict(set)  # of their subject and their choice
     for later, (row, choice) in enumerate(zip(rows, made, strict=True)):
         if row["reversed"] and not row["stated"]:
             replaced |= {n for n in counts if made[n].text == choice.text}
             continue
         words = topics(choice.subject) | topics(choice.chosen)
-        near = set().union(*(in_force[word] for word in words | topics(choice.rejected)))
+        near = set().union(*(by_word[word] for word in words | topics(choice.rejected)))
         # A program's run replaces nothing that a person decided, nor a record itself.
         rivals = {
             n: made[n]
@@ -120,16 +143,11 @@ def settle(db: sqlite3.Connection, project_id: str) -> list[int]:
             if rival.text == choice.text or choices.is_on_the_same_subject(choice, rival):
                 (repeated if choices.agrees(choice, rival) else replaced).add(n)
         for word in words:
-            in_force[word].add(later)
-    changed = []
-    for n, row in enumerate(rows):
-        now = (n in counts, n in replaced or bool(row["reversed"]), n in repeated)
-        if now != (row["counts"], row["replaced"], row["repeated"]):
-            sql = """UPDATE decisions SET counts = ?, replaced = ?, repeated = ?
-                     WHERE id = ? AND position = ?"""
-            db.execute(sql, (*now, row["id"], row["position"]))
-            changed.append(row["id"])
-    return changed
+            by_word[word].add(later)
+    return [
+        (n in counts, n in replaced or bool(row["reversed"]), n in repeated)
+        for n, row in enumerate(rows)
+    ]
 
 
 def _with_a_subject(choice: Choice, work: Work) -> str:
@@ -161,7 +179,7 @@ def _row(work: Work, choice: Choice, id_: int, source: str, at: int) -> dict[str
     }
 
 
-def _overturned(choice: Choice, row: sqlite3.Row, rivals: dict[int, Choice]) -> set[int]:
+def _overturned(choice: Choice, row: Row, rivals: dict[int, Choice]) -> set[int]:
     """ "Switched from Redis to Postgres" names no subject, but the work that it is part of may."""
     found = {
         n for n, rival in rivals.items() if choices.rejects(choice, rival, is_stated=row["stated"])

@@ -38,7 +38,8 @@ def outcome_of(
     last = next(turn for turn in reversed(piece.turns) if turn.changed)
     if last is not changing[-1]:
         return f"{told} The user objected to the last change."
-    return f"{told} {_UNFINISHED}" if last is piece.turns[-1] and not last.closings else told
+    is_unfinished = last is piece.turns[-1] and last.worked_at and not last.closings
+    return f"{told} {_UNFINISHED}" if is_unfinished else told
 
 
 def _reports(piece: Piece, changing: list[Turn]) -> tuple[str, str]:

@@ -32,7 +32,7 @@ class Work(Struct, frozen=True, kw_only=True):
     last_at: int
     first_prompt: int  # prompt numbers, both included
     last_prompt: int
-    author: str  # rules or model
+    author: str  # rules, model or import
     title: str
     asked: str  # the start of its prompts, as they were given
     outcome: str  # empty where nothing can be said for sure

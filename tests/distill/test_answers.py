@@ -162,3 +162,13 @@ def test_a_model_can_replace_one_of_a_replys_two_decisions(box, model):
         ("Redis", 1),
         ("Celery", 0),
     ]
+
+
+def test_an_answer_that_words_only_the_session_words_its_only_piece(box, model):
+    model.replies.append(answer(completed=["Listed the posts"], learned=["Crawlers missed some"]))
+
+    model.live(work(model.session()))
+
+    assert box.sql("SELECT title, outcome, why FROM work") == [
+        ("As the model put it", "Listed the posts.", "Crawlers missed some.")
+    ]

@@ -120,3 +120,15 @@ def test_a_special_case_replaces_nothing(project):
     )
 
     assert project.decided() == [REDIS]
+
+
+def test_a_summary_has_only_the_decisions_that_stand_at_its_end(project):
+    script = say(project, REDIS).prompt("I changed my mind").reply("Switched from Redis to SQLite.")
+
+    assert [each.replaced for each in project.read(decisions.of_session, script.id)] == [
+        True,
+        False,
+    ]
+    assert project.box.sql("SELECT learned FROM session_summaries") == [
+        ('["Switched from Redis to SQLite."]',)
+    ]

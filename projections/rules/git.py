@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from msgspec.structs import replace
+
 from memlog.events import Note
 from memlog.projections.rules import pull_requests
 from memlog.projections.rules.intents import type_of_change
@@ -64,9 +66,13 @@ def commits_made(
     if not tried:
         return ()
     if confirmed := _COMMITTED.findall(output):
-        bodies = {commit.subject: commit.body for commit in tried}
+        written = {commit.subject: commit for commit in tried}
         return tuple(
-            Commit(subject.strip(), bodies.get(subject.strip(), ""), hash_, _branch_in(where))
+            replace(
+                written.get(subject.strip()) or Commit(subject.strip(), amends=tried[-1].amends),
+                hash=hash_,
+                branch=_branch_in(where),
+            )
             for where, hash_, subject in confirmed
         )
     return tuple(each for each in tried if each.subject and exited_well and _is_silent(output))
@@ -137,7 +143,7 @@ def _as_written(command: Command, script: str, nth: int) -> Commit:
     ]
     given = "\n\n".join(paragraphs) or command.option("--message")
     subject, _, body = written_for(_COMMIT_COMMAND, nth, script, given).partition("\n")
-    return Commit(subject.strip(), without_trailers(body))
+    return Commit(subject.strip(), without_trailers(body), amends="--amend" in command.arguments)
 
 
 def _branch_in(where: str) -> str:

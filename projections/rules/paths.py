@@ -12,6 +12,7 @@ _WORKTREE = re.compile(r"\A\.claude/worktrees/[^/]+(?:/|\Z)")
 _PLAN = re.compile(
     r"(?:(?:^|/)plans/[^/]+|(?:^|[-_/.])plan|(?:^|/)plan[-_][^/]*)\.md$", re.IGNORECASE
 )
+_TODO = re.compile(r"(?:^|/)(?:to-?dos?|backlog)/(?!done|completed|archive).*\.md$", re.IGNORECASE)
 _SCRATCH = re.compile(
     r"(?:/private)?/(?:tmp|dev|var/folders)/|(?:[/~]|[A-Za-z]:).*/(?:\.claude|\.codex|\.copilot"
     r"|\.gemini"
@@ -69,6 +70,11 @@ def file_name(path: str) -> str:
 
 def is_a_plan(path: str) -> bool:
     return bool(_PLAN.search(path)) and not is_scratch(path)
+
+
+def is_a_todo(path: str) -> bool:
+    """Whether it lies in a folder in which work is filed for later."""
+    return bool(_TODO.search(path)) and not is_scratch(path)
 
 
 def is_scratch(path: str) -> bool:

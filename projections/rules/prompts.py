@@ -66,7 +66,8 @@ _REFERS_BACK = re.compile(
 _OBJECTS = re.compile(
     r"^\W*(?:nope|undo|revert|wrong)\b|\bstill (?:not|no|does|is|isn|get|see|fail|broken|the same"
     r"|\w+s\b|\w+ing)|\b(?:did|does|is)(?:n'?t| not) (?:work|help|fix)|\bnot working"
-    r"|\bsame (?:error|issue|problem)|\b(?:undo|revert|roll back) (?:it|that|this|the|your)"
+    r"|\bsame (?:error|issue|problem)|\b(?:undo|revert(?:ed)?|roll(?:ed)? back) (?:it|that|this"
+    r"|the|your)"
     r"|changed my mind|thinking again|second thoughts?|scratch that|any other (?:option|way)"
     r"|\b(?:that|this)(?:'s| is) (?:wrong|not (?:correct|right|what))",
     re.IGNORECASE,

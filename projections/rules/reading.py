@@ -22,6 +22,7 @@ class Commit(Struct, frozen=True):
     body: str = ""  # without its trailers
     hash: str = ""  # this and the branch are empty where git was told to be quiet
     branch: str = ""
+    amends: bool = False  # it takes the place of the one before
 
 
 class PullRequest(Struct, frozen=True):

@@ -67,7 +67,10 @@ def rows_for(piece: Piece, work: Work) -> Iterator[dict[str, Any]]:
     """With the reports of work that are decisions only if they overturn one."""
     is_drafting = any(turn.request.wants_draft for turn in piece.turns)
     options: Sequence[str] = ()
+    holding = {turn.number for turn in piece.unchallenged}
     for turn in piece.turns:
+        if turn.request.plan and turn.number not in holding:
+            continue
         for source, made, reported in _sources(turn, options, is_drafting=is_drafting):
             overturning = [choices.parts_of(text) for text in reported if choices.overturns(text)]
             for position, choice in enumerate(dict.fromkeys([*made, *overturning])):

@@ -27,7 +27,7 @@ _NAMES = 40  # of each file
 def describe(piece: Piece, fallback_id: int, session: dict[str, Any]) -> Work:
     """`session` has the fields that all its pieces share."""
     turns = piece.turns
-    commits = _standing(commit for turn in turns for commit in turn.commits)
+    commits = tuple(commit for turn in turns for commit in turn.commits)
     requests = merged_requests(_requests_of(piece))
     branch = _branch(piece, commits)
     title = one_line(_title(piece, commits, requests), 200)
@@ -86,11 +86,6 @@ def _requests_of(piece: Piece) -> Iterator[PullRequest]:
         for each in call.pull_requests:
             head = committed_to or call.branch if each.action == "opened" else ""
             yield replace(each, branch=each.branch or head)
-
-
-def _standing(commits: Iterable[Commit]) -> tuple[Commit, ...]:
-    """An amended commit stands for the one that it amends."""
-    return tuple({commit.subject: commit for commit in commits}.values())
 
 
 def _branch(piece: Piece, commits: Sequence[Commit]) -> str:

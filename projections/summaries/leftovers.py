@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from memlog.projections.rules import Closing
 from memlog.projections.rules.accounts import is_a_chore
-from memlog.projections.rules.paths import file_name, is_a_plan
+from memlog.projections.rules.paths import file_name, is_a_plan, is_a_todo
 from memlog.projections.rules.steps import has_reservations, resembles
 from memlog.projections.rules.wording import listed
 from memlog.projections.summaries import steps
@@ -38,7 +38,8 @@ def evidence_in(piece: Piece, work: Work, closed: Sequence[Amendment]) -> tuple[
         for text in json.loads(each.content)
     ]
     found += [Evidence(call.at, "done", text, work.branch) for call, text in piece.ticked_off]
-    found += [Evidence(work.last_at, "did", plan, work.branch) for plan in _followed(piece, work)]
+    taken_up = [*_followed(piece, work), *map(file_name, filter(is_a_todo, piece.changed))]
+    found += [Evidence(work.last_at, "did", name, work.branch) for name in taken_up]
     if _did_as_asked(piece, work):
         found.append(Evidence(work.last_at, "done", work.title, work.branch))
     return tuple({each[1:]: each for each in sorted(found)}.values())
@@ -61,7 +62,14 @@ def left_open(
     kept = [s for s in said if s.at > since or any(resembles(s.text, w.text) for w in written)]
     added = [w for w in written if not any(resembles(w.text, s.text) for s in (*planned, *kept))]
     kept = [s for s in kept if not any(resembles(s.text, item.text) for item in planned)]
-    named = [*_failing(described), *planned, *kept, *added, *_unbegun(described)][: 4 * _MOST]
+    named = [
+        *_failing(described),
+        *planned,
+        *kept,
+        *added,
+        *_unbegun(described),
+        *_filed(described),
+    ][: 4 * _MOST]
     named = [step for step in named if not is_a_chore(step.text)]
     over = steps.settled(named, sequels)
     return steps.distinct(step for step in named if step.id not in over)[:_MOST]
@@ -194,6 +202,15 @@ def _unbegun(described: Sequence[tuple[Piece, Work]]) -> Iterator[Step]:
             elif (plan := call.details.plan) and call.outcome == "ok" and not turn.changed:
                 step = step_of(work, call, 1, f"Carry out the approved plan: {plan.title}")
                 yield replace(step, awaits=plan.title)
+
+
+def _filed(described: Sequence[tuple[Piece, Work]]) -> Iterator[Step]:
+    """To-dos that were written down as files, which are open until other work touches them."""
+    for piece, work in reversed(described):
+        for call in piece.calls:
+            if (todo := call.details.document) and todo.title and is_a_todo(todo.path):
+                step = step_of(work, call, 1, f"{todo.title}, filed as {todo.path}")
+                yield replace(step, awaits=file_name(todo.path))
 
 
 def _failing(described: Sequence[tuple[Piece, Work]]) -> Iterator[Step]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from memlog.events import Todo
 from memlog.projections.rules import Closing, Commit, PullRequest, Request, read_prompt
@@ -164,6 +165,7 @@ def _add_calls(db: sqlite3.Connection, session: str, turns: dict[int, Turn]) -> 
             turn.changed_at = turn.changed_at if is_markdown(path) else max(turn.changed_at, at)
         else:
             turn.read[path] = attention
+    last_commits: list[Commit] = []
     sql = f"SELECT {_CALLS} FROM observations WHERE session_id = ? AND {_NOTABLE} ORDER BY at, key"
     for *plain, commits, requests, details, todos in db.execute(sql, (session,)):
         decoded = _decoded(f"[{commits},{requests},{details or '[]'},{todos or 'null'}]")
@@ -171,6 +173,13 @@ def _add_calls(db: sqlite3.Connection, session: str, turns: dict[int, Turn]) -> 
         if call.corrected:  # nothing quotes what the user has put right
             plan = call.details.plan and Plan(call.title)
             call = call._replace(details=call.details._replace(plan=plan))
+        if call.commits:
+            if call.commits[0].amends and last_commits:
+                amended = last_commits.pop()
+                call.commits[0] = replace(
+                    call.commits[0], body=call.commits[0].body or amended.body
+                )
+            last_commits = call.commits
         turns[call.prompt_number].calls.append(call)
     sql = """SELECT prompt_number, details, title,
                     action = 'edit' AND type_alone != 'change' AND files_modified NOT LIKE '%test%'

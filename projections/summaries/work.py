@@ -52,7 +52,7 @@ class Evidence(NamedTuple):
 
     at: int
     # done or withdrawn: `text` says so; closed: a model found the step `text` done;
-    # did: `text` is a kind of check that passed, or the name of a plan that was followed;
+    # did: `text` is a kind of check that passed, or the name of a plan or filed to-do taken up;
     # merged: `text` is a branch, or "#" and a pull request's number
     kind: str
     text: str

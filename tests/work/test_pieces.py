@@ -167,3 +167,10 @@ def test_a_session_is_told_by_what_it_changed_and_not_by_the_talk_before(project
     )
 
     assert project.account(script).outcome.startswith("Changed tty.py. Added function detach")
+
+
+def test_an_amended_commit_takes_the_place_of_the_one_before(project):
+    script = project.session().prompt("Round refunds").edit("pay.py").commit("WIP")
+    script.bash("git commit --amend -m 'Round up'", "[main 9f8e7d6] Round up")
+
+    assert [commit.subject for commit in project.account(script).commits] == ["Round up"]

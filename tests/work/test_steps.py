@@ -138,3 +138,14 @@ def test_a_failure_that_the_agent_then_calls_a_pass_is_not_passed_on(project):
     script.reply("Refunds are now rounded. The one failure is pre-existing.")
 
     assert (project.open(), project.pieces(script)[0].check) == ([], None)
+
+
+def test_a_todo_that_was_filed_is_open_until_other_work_takes_it_up(project):
+    script = project.session().prompt("Note that for later")
+    todo = {"file_path": f"{script.folder}/todos/keys.md", "content": "---\ntitle: Rotate keys\n"}
+    script.call("Write", todo, {"type": "create"} | todo)
+    assert project.open() == ["Rotate keys, filed as todos/keys.md"]
+
+    project.session().prompt("Do the next one").bash("git mv todos/keys.md todos/done/")
+
+    assert project.open() == []

@@ -21,14 +21,15 @@ _CAUSE = re.compile(
     r"(?:root cause|cause|(?:the )?(?:real |actual )?(?:problem|bug|issue))(?::| [-–—]) (?P<is>.+)"
     r"|(?:.{0,60}, )?the (?:\w+ ){0,2}(?:cause|culprit|problem|bug|issue) (?:\w+ ){0,4}?"
     r"(?:was|is) (?:\w+ly )?(?:that|an?|the|in|with|how|`|\w+ing\b).{8,}"
-    r"|.{3,120}\b(?:was|were|is|are) caused by .+"
+    r"|.{3,120}\b(?:(?:was|were|is|are) caused by .+|(?:was|were) (?:to blame|the (?:cause"
+    r"|culprit)).*)"
     r"|.{0,100}\b(?:fail(?:ed|ing|s)|crash(?:ed|es)|broke|hung|happen(?:ed|s)|occur(?:red|s)"
     r"|timed out) because .+",
     re.IGNORECASE,
 )
 _GUESS = re.compile(
     r"\b(?:probably|likely|maybe|perhaps|possibly|might|may|could|would|seems?|appears?|suspect"
-    r"|i think|guess|if|either)\b",
+    r"|the same|can't|unclear|i think|guess|if|either)\b",
     re.IGNORECASE,
 )
 _GIVES_A_REASON = re.compile(

@@ -65,6 +65,7 @@ _NEVER_RAN = re.compile(
     r"command not found|: \d+: \S+: not found|is not recognized as|No module named \w|make: \*\*\* "
     r"|[Mm]issing script|(?:[Ss]cript|[Cc]ommand|[Tt]ask) (?:\S+ )?not found|no such command"
 )
+_SELECTS_TESTS = re.compile(r"-k|-t|-run|--grep|[^-].*(?:::.+|(?:test|spec)[^/]*\.\w+)")
 _COMPILER = re.compile(r"error TS\d|\nFound [1-9]\d* errors?|\n✖ [1-9]|\n\S+:\d+:\d+: ")
 _SPEAKS_FOR_ITSELF = re.compile(r"[\w.]+(?<!Assertion)Error\b|panic")
 _NO_TESTS = TestRun("", [], failed=False)
@@ -107,7 +108,15 @@ def kind_of(command: Command) -> str:
 def read_checks(
     commands: Sequence[Command], ran: str, output: str, *, exited_well: bool
 ) -> Reading:
-    kinds, passed, tests, problems = _verdict(commands, output, exited_well=exited_well)
+    reading = _worded(_verdict(commands, output, exited_well=exited_well), ran, output)
+    arguments = (word for each in commands if kind_of(each) == "tests" for word in each.arguments)
+    if any(map(_SELECTS_TESTS.fullmatch, arguments)):
+        return reading._replace(details=(reading.details or Details())._replace(is_partial=True))
+    return reading
+
+
+def _worded(verdict: Verdict, ran: str, output: str) -> Reading:
+    kinds, passed, tests, problems = verdict
     if passed is None:
         return Reading(note("Ran tests: the result isn't shown", ran), LOOK)
     if passed:

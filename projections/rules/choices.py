@@ -39,7 +39,7 @@ _STATES_ONE = re.compile(
 )
 _ORDERS_ONE = re.compile(
     rf"{_OPENING}(?:(?:use|keep|store) .{{2,80}} (?:instead of|rather than) "
-    r"|switch .{0,40}from .+ to )",
+    r"|switch .{0,40}from .+ to |.{3,40} (?:should|must|will) .{3,80}(?:, not| instead of) \S)",
     re.IGNORECASE,
 )
 _NAMES_ONE = re.compile(r"(?:use|keep|store|adopt|switch) .+ (?:for|in|as|to|instead of) ", re.I)
@@ -69,15 +69,18 @@ _OPTION = re.compile(
     r"\W*(?:option|approach|alternative) ([A-E1-5])(?: \([^()]*\))?(?:[:.]| [-–—]) +(\S.+)", re.I
 )
 _RECOMMENDED = re.compile(r" ?(?:\([^()]*recommend[^()]*\)|[✅⭐].*)", re.IGNORECASE)
+_NUMBERED_ANSWER = re.compile(r"\d[.)] +\w")
 _PICKS = re.compile(
     r"\W*(?:(?:ok|okay|yes|yeah|please|let'?s|lets|i'll|we'll|go|going|with|for|do|use|take|try"
     r"|implement|proceed|i prefer|option|approach)\b\W+)*([A-E1-5])(?:[^\w\s]| please|\s*$)(?!\d"
-    r"|.*(?:\?|\b(?:or|but|instead)\b))",
+    r"|.*(?:\?|\b(?:or|but|instead|no|not|never|too)\b|n't))",
     re.IGNORECASE,
 )
 _ONLY_REMARKS = re.compile(
     r"\Aopen\b|\b(?:unchanged|already|still works|compatible)\b", re.IGNORECASE
 )
+_BESIDES = re.compile(r"\b(?:too|also|as well|alongside|in addition)\b", re.IGNORECASE)
+_AMOUNT = re.compile(r"\b(?:\d+ ?[a-z%]|(?:second|minute|hour|day|week|month)s?\b)")
 _WEIGHS = re.compile(r"\A[^:`]{3,40}: | [-–—] |\b(?:instead of|rather than|because|since|not|so)\b")
 # Words that point at a choice without naming it, or that concern only the course of the session.
 _EMPTY = stemmed(
@@ -103,7 +106,9 @@ _PAIRS = (
 )
 _PLACED = (
     re.compile(rf"{_PLACES} (?P<about>.+?) (?:in|on|as|to|with|through|via) (?P<new>.+)"),
-    re.compile(r"(?P<about>.+?) (?:will|now|are|is) (?:\w+ ){1,2}(?:in|on|to) (?P<new>.+)"),
+    re.compile(
+        r"(?P<about>.+?) (?:will|should|must|now|are|is) (?:\w+ ){1,2}(?:in|on|to) (?P<new>.+)"
+    ),
     re.compile(r"(?P<about>deploy|host)\w* (?:on|to) (?P<new>.+)"),
 )
 _PURPOSE = re.compile(r" (?:for|as (?:the|our|an?)|to (?=store|hold|run|handle|manage)\w+) ")
@@ -159,7 +164,7 @@ def picked(options: Sequence[str], prompt: str, report: str) -> Choice | None:
     if not options:
         return None
     names = dict(option.split(" ", 1) for option in options)
-    found = _PICKS.match(prompt[:200])
+    found = None if _NUMBERED_ANSWER.match(prompt) else _PICKS.match(prompt[:200])
     cores = {key: topics(name.partition(" (")[0]) - _EMPTY for key, name in names.items()}
     followed = [key for key, core in cores.items() if core and core <= topics(report)]
     key = found[1].upper() if found else followed[0] if len(followed) == 1 else ""
@@ -180,7 +185,8 @@ def overturns(statement: str) -> bool:
         return False
     # "Instead of" also describes a special case, so it must say what it is about.
     return bool(
-        _OVERTURNS.match(statement) or (" instead of " in statement and parts_of(statement).subject)
+        _OVERTURNS.match(statement)
+        or (re.search(" instead of |, not ", statement) and parts_of(statement).subject)
     )
 
 
@@ -188,7 +194,11 @@ def overturns(statement: str) -> bool:
 def parts_of(text: str) -> Choice:
     lead = _LEAD.match(text)
     core, *reason = _REASON.split(
-        text[lead.end() if lead else 0 :].rstrip(".").removesuffix(" instead"), maxsplit=1
+        text[lead.end() if lead else 0 :]
+        .rstrip(".")
+        .removesuffix(" instead")
+        .replace(" from now on", ""),
+        maxsplit=1,
     )
     core = re.sub(r"\A\w+(?:\(.*\))?!?: (?=[a-z])", "", core[:1].lower() + core[1:])
     pair = _first_match(_PAIRS, core)
@@ -211,6 +221,9 @@ def parts_of(text: str) -> Choice:
 def is_on_the_same_subject(later: Choice, earlier: Choice) -> bool:
     if not (later.chosen and earlier.chosen):  # "not PayPal" and "Stripe" both hold
         return not topics(later.chosen).isdisjoint(topics(earlier.rejected))
+    is_amount = [bool(_AMOUNT.search(each.chosen)) for each in (later, earlier)]
+    if _BESIDES.search(later.text) or is_amount[0] != is_amount[1]:
+        return False
     one, other = sorted((topics(later.subject), topics(earlier.subject)), key=len)
     return bool(one) and (one == other or (len(one) > 1 and share(other, one) >= 2 / 3))
 

@@ -64,7 +64,9 @@ _REFERS_BACK = re.compile(
     re.IGNORECASE,
 )
 _OBJECTS = re.compile(
-    r"^\W*(?:nope|undo|revert|wrong)\b|\bstill (?:not|no|does|is|isn|get|see|fail|broken|the same"
+    r"^\W*(?:nope|undo|revert|wrong)\b|\bstill (?!works|working|pass|builds|runs|looks? (?:good"
+    r"|fine))"
+    r"(?:not|no|does|is|isn|get|see|fail|broken|the same"
     r"|\w+s\b|\w+ing)|\b(?:did|does|is)(?:n'?t| not) (?:work|help|fix)|\bnot working"
     r"|\bsame (?:error|issue|problem)|\b(?:undo|revert(?:ed)?|roll(?:ed)? back) (?:it|that|this"
     r"|the|your)"
@@ -72,8 +74,9 @@ _OBJECTS = re.compile(
     r"|\b(?:that|this)(?:'s| is) (?:wrong|not (?:correct|right|what))",
     re.IGNORECASE,
 )
+_SUPPOSES = re.compile(r"\b(?:once|if|until|before|make sure|ensure|whether)\b", re.IGNORECASE)
 _MERGED = re.compile(
-    r"\b(?:pr|pull request|branch)(?: #?\d+)? (?:is|was|got|has been) (?:now |just )?merged\b"
+    r"\b(?:pr|pull request|branch)(?: #?(\d+))? (?:is|was|got|has been) (?:now |just )?merged\b"
     r"|^(?:i(?:'ve| have)? )?(?:just )?merged (?:it|the (?:pr|pull request|branch))\b",
     re.IGNORECASE,
 )
@@ -92,7 +95,7 @@ class Request(NamedTuple):
     refers_back: bool = False
     objects: bool = False  # to what was just done
     wants_draft: bool = False
-    says_merged: bool = False
+    says_merged: str = ""  # "#" and a pull request's number, or "#" alone for the one in hand
     decisions: tuple[str, ...] = ()
     finished: tuple[str, ...] = ()
     withdrawn: tuple[str, ...] = ()
@@ -143,14 +146,23 @@ def read_prompt(prompt: str) -> Request:
         error=error_in("\n".join(each for each in text.splitlines() if not _is_typed(each))),
         is_pasted=bool(text.strip()) and not typed and not command,
         refers_back=refers_back,
-        objects=any(map(_OBJECTS.search, said[:3])),
+        objects=any(_OBJECTS.search(each) and not _SUPPOSES.search(each) for each in said[:3]),
         wants_draft=asks_for_a_draft(opening),
-        says_merged=any(_MERGED.search(each) and "?" not in each for each in said),
+        says_merged=next(filter(None, map(_merged_in, said)), ""),
         decisions=tuple(choices.stated(own, by_user=True))[:3],
         finished=finished_in(said),
         withdrawn=withdrawn_in(said),
         tickets=tuple(tickets_in(" ".join(line.text for line in own) or text[:200])),
     )
+
+
+def _merged_in(sentence: str) -> str:
+    found = _MERGED.search(sentence)
+    if not found or re.search(
+        r"\?|\b(?:when|after)\b|'s (?:pr|pull|branch)\b(?! #?\d)", sentence, re.I
+    ):
+        return ""
+    return "" if _SUPPOSES.search(sentence) else f"#{found[1] or ''}"
 
 
 def _plan_in(prompt: str) -> Plan | None:

@@ -19,6 +19,7 @@ _ACTIONS: dict[str, Literal["opened", "edited", "merged", "closed"]] = {
 _NOUNS = {"gh": "pr", "glab": "mr"}
 _COMMAND = re.compile(rf"\b(?:gh pr|glab mr) (?:{'|'.join(_ACTIONS)})\b")
 _TOOL = re.compile(r"(create|merge)_(?:pull|merge)_request")
+_FLAGS = ("--squash", "--merge", "--rebase", "--admin", "--delete-branch", "-s", "-r", "-d")
 _URL = re.compile(r"https?://\S{1,300}?/(?:pull|merge_requests)/(\d{1,9})")
 _NUMBER = re.compile(r"(?:^|pull request \S{0,100}[#!])(\d{1,9})\b(?![-/])")
 _DELETED_BRANCH = re.compile(r"Deleted (?:local |remote )?branch (\S+)")
@@ -76,7 +77,8 @@ def _handles_one(command: Command) -> bool:
 
 
 def _read(command: Command, nth: int, script: str, output: str) -> PullRequest:
-    _, verb, target, *_ = (*command.arguments, "")
+    _, verb, *rest = command.arguments
+    target = next((word for word in rest if word not in _FLAGS), "")
     target = "" if target.startswith(("-", "$")) else target  # a number, an address or a branch
     link = _URL.search(target) or (None if verb == "merge" else _URL.search(output))
     number = _NUMBER.match(target) or link or _NUMBER.search(f" {output}")

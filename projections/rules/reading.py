@@ -66,6 +66,7 @@ class Details(NamedTuple):
     failing: tuple[str, ...] = ()  # tests
     names: tuple[tuple[str, tuple[str, ...]], ...] = ()  # each file with what it defines
     document: Document | None = None  # that it created
+    is_partial: bool = False  # it ran only some of the tests
 
 
 class Reading(NamedTuple):

@@ -28,7 +28,9 @@ _RESERVED = re.compile(
     r"n't\b|\?$|\b(?:not|if|once|when|until|would|should|will|yet|still|but)\b", re.IGNORECASE
 )
 _ALL_DONE = re.compile(
-    r"\W*(?:(?:perfect|great|done)\W+)?(?:all (?:\w+ ){0,4}(?:done|complete|implemented|finished"
+    r"\W*(?:(?:perfect|great|done)\W+)?(?:all (?:(?:\w+ )?(?:tasks|items|steps|phases|to-?dos) "
+    r"|\d+ \w+ "
+    r"|changes )?(?:are |have been )?(?:done|complete|implemented|finished"
     r"|applied)|(?:the )?implementation (?:is )?complete|everything is (?:done|implemented"
     r"|in place)"
     r"|i(?:'ve| have) (?:successfully )?(?:completed|finished|implemented) all)",
@@ -40,12 +42,19 @@ _EXCUSES = re.compile(
     r"(?!.*\b(?:fail|but|except))",
     re.IGNORECASE,
 )
+_DOUBTS = re.compile(
+    r"\b(?:not all|yet|until|once|should|(?:do|does)(?:n't| not) pass)\b", re.IGNORECASE
+)
 _SEEKS_APPROVAL = re.compile(r"^(?:does|do|is|are|which|what|how|sound|thoughts|agree)", re.I)
+_INSISTS = re.compile(
+    r"\?$|(?:\bnot|n't|\bnever) (?:skip|forget|scrap|drop)|need to (?:explain|tell|show|ask)", re.I
+)
 _CLAUSE = re.compile(r"; |, but ")
 _WITHDRAWS = re.compile(
     r"\b(?:no need|no longer (?:need|necessary|required)\w*|(?:do|does|wo|did)(?:n'?t| not) need"
     r"|(?:is|are|was|were)(?:n't| not) (?:needed|necessary|required|worth)|not needed|unnecessary"
-    r"|(?:it|that|the \w+) was(?:n't| not) (?:the|an?) |red herring|irrelevant|not the (?:cause"
+    r"|(?:it|that|the \w+) was(?:n't| not) (?:the|an?) |turned out (?:to be fine|not)|red herring"
+    r"|irrelevant|not the (?:cause"
     r"|problem)"
     r"|never ?mind|forget (?:about|the)|scrap"
     r"|(?:we|i)(?: won't| will not|'re not going to)|decided (?:against|not to)|ruled out"
@@ -101,7 +110,7 @@ def read_reply(text: str) -> Closing:
         question=question,
         in_passing=accounts.is_in_passing(everything),
         says_all_done=not steps and any(_ALL_DONE.match(line.text) for line in lines[:3]),
-        excuses=any(map(_EXCUSES.search, said)),
+        excuses=any(_EXCUSES.search(each) and not _DOUBTS.search(each) for each in said),
     )
 
 
@@ -120,7 +129,8 @@ def finished_in(said: Iterable[str]) -> tuple[str, ...]:
 
 def withdrawn_in(said: Iterable[str]) -> tuple[str, ...]:
     clauses = (clause for sentence in said for clause in _CLAUSE.split(sentence))
-    return _distinct((c for c in clauses if _WITHDRAWS.search(c) and not c.endswith("?")), 6)
+    found = (each for each in clauses if _WITHDRAWS.search(each) and not _INSISTS.search(each))
+    return _distinct(found, 6)
 
 
 def _distinct(texts: Iterable[str], most: int) -> tuple[str, ...]:

@@ -30,12 +30,13 @@ _ASIDE = re.compile(r" \([^()]*\)")
 _LABEL = re.compile(
     r"\A(?:\w+ \d+\w?(?: \(.*?\))?(?::| [-–—])|(?:feat|fix|refactor|chore|perf)(?:\(.*?\))?!?:) +"
 )
+_NAME = re.compile(r"(?<=[a-z] )(?:[A-Z]\w+|`[^`]+`)")
 _ORIGIN = re.compile(r"\bfrom (\w+)")
 _VERDICTS = ("pass", "work")
 _BRIEF = 5  # words. A longer step is never repeated word for word.
 _EXPLANATION = re.compile(r" [-–—] |: ")
 _REFUTES = re.compile(
-    r"was(?:n't| not) (?:the|an?) |red herring|irrelevant|not the (?:cause|problem)"
+    r"was(?:n't| not) (?:the|an?) |turned out|red herring|irrelevant|not the (?:cause|problem)"
 )
 _VERBS = stemmed(" ".join(ORDERS))
 
@@ -47,6 +48,7 @@ class _Words(NamedTuple):
     head: frozenset[str]  # those before the first "for", "with" or the like
     focus: frozenset[str]  # "add order export" and "export orders" are both about the export
     name: frozenset[str]  # those before a dash or a colon that explains them
+    names: frozenset[str]  # those with a capital, or in code
     first: str
     origin: str  # the word after "from", which tells a move from its reverse
     reservations: frozenset[str]
@@ -113,6 +115,8 @@ def resembles(first: str, second: str) -> bool:
 def _covers(said: _Words, wanted: _Words) -> bool:
     if (said.head & _ROUNDABOUT) - wanted.all or (wanted.head & _ROUNDABOUT) - said.all:
         return False
+    if said.names - wanted.all and wanted.names - said.all:  # the same work, on something else
+        return False
     has_name = (
         len(wanted.name) > 1 and wanted.name <= said.all and not said.head & _ASPECTS - wanted.all
     )
@@ -126,6 +130,7 @@ def _are_opposed(one: _Words, other: _Words) -> bool:
 
 @lru_cache(maxsize=8192)
 def _words(text: str) -> _Words:
+    names = frozenset(_stems(" ".join(_NAME.findall(text[:400]))))
     text = _ASIDE.sub("", _LABEL.sub("", text[:400].lower()))
     found = _stems(text)
     head = _stems(_CIRCUMSTANCE.split(text, maxsplit=1)[0]) or found
@@ -137,6 +142,7 @@ def _words(text: str) -> _Words:
         head=frozenset(head),
         focus=frozenset(opening + last),
         name=frozenset(_stems(_EXPLANATION.split(text, maxsplit=1)[0]) if text[:1] != "`" else ()),
+        names=names,
         first=found[0] if found else "",
         origin=origin[1] if origin else "",
         reservations=frozenset(_UNFINISHED.findall(text)),

@@ -17,7 +17,7 @@ def last_runs(calls: Iterable[Call]) -> dict[str, Call]:
     return {kind: call for call in ran for kind in call.verifies.split(" && ") if kind in CHECKS}
 
 
-def still_fails(call: Call, turns: Sequence[Turn]) -> bool:
+def _still_fails(call: Call, turns: Sequence[Turn]) -> bool:
     """Whether nothing that followed a failed check puts its result in doubt."""
     later = [turn for turn in turns if turn.last_at >= call.at]
     return not is_a_slip(call.error) and not any(
@@ -28,14 +28,25 @@ def still_fails(call: Call, turns: Sequence[Turn]) -> bool:
     )
 
 
+def failed_runs(turns: Sequence[Turn]) -> dict[str, Call]:
+    """Of each kind of check that still fails. Some other tests passing doesn't settle it."""
+    calls = [call for turn in turns for call in turn.calls]
+    runs = last_runs(calls)
+    for kind, call in last_runs(each for each in calls if not each.details.is_partial).items():
+        if runs[kind].passed and not call.passed:
+            runs[kind] = call
+    return {
+        kind: call for kind, call in runs.items() if not call.passed and _still_fails(call, turns)
+    }
+
+
 def last_check(piece: Piece) -> Check | None:
     """One that fails comes first."""
-    runs = last_runs(piece.calls)
-    ran = [kind for kind in CHECKS if kind in runs]
-    known = [kind for kind in ran if runs[kind].passed or still_fails(runs[kind], piece.turns)]
-    if not known:
+    passed = {kind: call for kind, call in last_runs(piece.calls).items() if call.passed}
+    runs = failed_runs(piece.turns) or passed
+    if not runs:
         return None
-    kind = min(known, key=lambda kind: runs[kind].passed)
+    kind = min(runs, key=CHECKS.index)
     call = runs[kind]
     text = f"Ran {kind}: passed" if call.commits else call.title
     is_current = all(turn.changed_at <= call.at for turn in piece.turns)

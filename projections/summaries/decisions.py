@@ -16,6 +16,7 @@ from memlog.projections.rules.words import topics
 from memlog.projections.summaries.material import Amendment, Call, Reply, Turn
 from memlog.projections.summaries.pieces import Piece
 from memlog.projections.summaries.rows import select
+from memlog.projections.summaries.steps import TRUNKS
 from memlog.projections.summaries.work import Work
 
 Row = Mapping[str, Any]
@@ -136,6 +137,8 @@ def _standings(rows: Sequence[Row]) -> list[tuple[bool, bool, bool]]:
             n: made[n]
             for n in near - replaced - repeated
             if rows[n]["id"] != row["id"] and rows[n]["one_off"] >= row["one_off"]
+            if row["stated"]
+            or row["branch"] in (*TRUNKS, rows[n]["branch"])  # or it may be a spike
         }
         overturned = _overturned(choice, row, rivals)
         replaced |= overturned

@@ -8,13 +8,13 @@ from itertools import takewhile
 
 from msgspec.structs import replace
 
-from memlog.projections.rules import Closing
+from memlog.projections.rules import Closing, Request
 from memlog.projections.rules.accounts import is_a_chore
 from memlog.projections.rules.paths import file_name, is_a_plan, is_a_todo
 from memlog.projections.rules.steps import has_reservations, resembles
 from memlog.projections.rules.wording import listed
 from memlog.projections.summaries import steps
-from memlog.projections.summaries.checking import CHECKS, last_runs, still_fails
+from memlog.projections.summaries.checking import CHECKS, failed_runs
 from memlog.projections.summaries.material import Amendment, Call, Reply, Turn
 from memlog.projections.summaries.pieces import Piece
 from memlog.projections.summaries.steps import Step
@@ -23,7 +23,7 @@ from memlog.text import one_line
 
 _MOST = 24
 _OPEN = ("pending", "in_progress")
-_OVERTAKEN = 6  # turns of work, after which a step that none of them names is out of date
+_OVERTAKEN = 6  # turns of work, after which a step that was last named before them is stale
 _MARKDOWN_FILE = re.compile(r"[\w./-]+\.md\b")
 _FAILS = {"tests": "A test", "types": "The type check", "build": "The build", "lint": "Lint"}
 
@@ -114,7 +114,8 @@ def _evidence_in(turn: Turn, work: Work) -> Iterator[Evidence]:
 
     yield from said(turn, "done", turn.request.finished)
     yield from said(turn, "withdrawn", turn.request.withdrawn)
-    yield from said(turn, "merged", [turn.branch] * turn.request.says_merged)
+    if number := turn.request.says_merged:
+        yield from said(turn, "merged", [turn.branch if number == "#" else number])
     for reply in turn.closings:
         yield from said(reply, "done", reply.closing.finished)
         yield from said(reply, "withdrawn", reply.closing.withdrawn)
@@ -126,9 +127,10 @@ def _evidence_in(turn: Turn, work: Work) -> Iterator[Evidence]:
             for each in call.pull_requests
             if each.action == "merged"
         ]
-        yield from said(call, "did", passed)
+        merged += [call.details.merged] * (call.details.merged != call.branch)  # or it only syncs
+        yield from said(call, "did", passed if turn.changed or not call.details.is_partial else ())
         yield from said(call, "done", [*(commit.subject for commit in call.commits), *opened])
-        yield from said(call, "merged", list(filter(None, [*merged, call.details.merged])))
+        yield from said(call, "merged", list(filter(None, merged)))
 
 
 def _planned(described: Sequence[tuple[Piece, Work]]) -> Iterator[Step]:
@@ -179,7 +181,7 @@ def _said(piece: Piece, work: Work, sequels: Sequence[Sequel]) -> list[Step]:
     for turn in piece.turns:
         is_drafting |= turn.request.wants_draft
         own = [sequel for sequel in sequels if sequel.id == work.id]
-        if named and turn.changed and not turn.request.is_telling and not steps.settled(named, own):
+        if named and turn.changed and _only_goes_on(turn.request) and not steps.settled(named, own):
             named = []  # it was told to go on, and did, but nobody can tell how far
         if turn.closing.cause and not was_changed:
             named = []  # they were guesses at a cause that is now known
@@ -189,6 +191,10 @@ def _said(piece: Piece, work: Work, sequels: Sequence[Sequel]) -> list[Step]:
             new = [step_of(work, reply, number, text) for number, text in enumerate(texts, 1)]
             named = new if len(new) > 1 else [*new, *named]  # a passing remark replaces no list
     return named
+
+
+def _only_goes_on(request: Request) -> bool:
+    return not request.topics or not (request.is_telling or request.refers_back)
 
 
 def _unbegun(described: Sequence[tuple[Piece, Work]]) -> Iterator[Step]:
@@ -217,9 +223,9 @@ def _failing(described: Sequence[tuple[Piece, Work]]) -> Iterator[Step]:
     """Checks whose last run failed for a reason that it names."""
     works = {turn.number: work for piece, work in described for turn in piece.turns}
     turns = [turn for piece, _ in described for turn in piece.turns]
-    for kind, call in last_runs(call for turn in turns for call in turn.calls).items():
+    for kind, call in failed_runs(turns).items():
         failing = call.details.failing
-        if not call.passed and (failing or call.error) and still_fails(call, turns):
+        if failing or call.error:
             text = f"{_FAILS[kind]} still fails: {call.error}"
             text = f"Fix the failing tests: {listed(failing, 160)}" if failing else text
             yield replace(step_of(works[call.prompt_number], call, 1, text), awaits=kind)

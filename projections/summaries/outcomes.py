@@ -30,7 +30,12 @@ def outcome_of(
     first, later = _reports(piece, changing)
     if shipped and piece.is_shipped:
         # A commit's subject has the last word, and an account that was revised since may be wrong.
-        return whole([shipped, first] if first and not later else [shipped], _OUTCOME_LENGTH)
+        if first and not later:
+            return whole([shipped, first], _OUTCOME_LENGTH)
+        says_what = any(each.title not in ("", title) for each in requests) or (
+            not requests and any(each.subject != title for each in commits)
+        )
+        return shipped if says_what else f"{shipped} {changes_in(piece.changed)}."
     first = first or _from_the_edits(changing, piece.changed)
     if shipped:
         return f"{shipped} After that: {later or first}"

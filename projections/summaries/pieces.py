@@ -80,11 +80,17 @@ def pieces_of(turns: Sequence[Turn]) -> list[Piece]:
         if not pieces or (pieces[-1].turns[-1].number and _begins_anew(pieces[-1], turn)):
             pieces.append(Piece())
         pieces[-1].add(turn)
-        if turn.ships and (start := _start_of_shipped(pieces, turn)) is not None:
+        if _hands_in(turn) and (start := _start_of_shipped(pieces, turn)) is not None:
             for later in (each for piece in pieces[start + 1 :] for each in piece.turns):
                 pieces[start].add(later)
             del pieces[start + 1 :]
     return pieces
+
+
+def _hands_in(turn: Turn) -> bool:
+    """A merge that the prompt has words of its own for may be of anybody's pull request."""
+    opens = any(each.action == "opened" for call in turn.calls for each in call.pull_requests)
+    return bool(turn.commits) or opens or (turn.ships and not turn.request.topics)
 
 
 def _start_of_shipped(pieces: list[Piece], turn: Turn) -> int | None:
@@ -169,7 +175,7 @@ def _got_on(turn: Turn) -> bool:
 def _only_ships(piece: Piece, turn: Turn) -> bool:
     """A commit or a pull request for the work so far, perhaps with a last touch."""
     if not turn.changed:
-        return turn.ships and bool(piece.changed) and not (piece.is_shipped and turn.commits)
+        return _hands_in(turn) and bool(piece.changed) and not (piece.is_shipped and turn.commits)
     return turn.ships and not (
         piece.is_shipped or turn.request.is_order or _turns_elsewhere(piece, turn)
     )

@@ -16,7 +16,7 @@ from memlog.projections.summaries.rows import select
 from memlog.projections.summaries.work import Evidence, Sequel
 
 MAX_STEPS = 12
-_TRUNKS = ("", "main", "master", "trunk", "develop", "dev")
+TRUNKS = ("", "main", "master", "trunk", "develop", "dev")
 # A step fades when work goes on without it, so a project that rests keeps its place.
 _FADES_AFTER_SESSIONS = 10
 _FADES_AFTER = 30 * clock.DAY
@@ -120,7 +120,7 @@ def _counts(evidence: Evidence, sequel: Sequel, step: Step, merged: dict[str, in
         return sequel.id != step.work_id
     if _on_one_branch(step.branch, evidence.branch) or sequel.id == step.work_id:
         return True
-    return step.branch in _TRUNKS and step.at < merged.get(sequel.branch, 0)
+    return step.branch in TRUNKS and step.at < merged.get(sequel.branch, 0)
 
 
 def _settles(evidence: Evidence, step: Step) -> bool:
@@ -139,7 +139,7 @@ def _merges(sequels: Sequence[Sequel]) -> dict[str, int]:
     heads = {f"#{r.number}": r.branch for each in sequels for r in each.pull_requests if r.branch}
     merges = sorted(each for sequel in sequels for each in sequel.evidence if each.kind == "merged")
     merged = {heads.get(each.text, each.text): each.at for each in merges}
-    return {branch: at for branch, at in merged.items() if branch not in _TRUNKS}
+    return {branch: at for branch, at in merged.items() if branch not in TRUNKS}
 
 
 def _judged(db: sqlite3.Connection, steps: list[Step], *, within_project: bool) -> list[Step]:

@@ -50,10 +50,10 @@ def test_turns_from_before_opting_in_wait_for_the_command(box, model):
     assert by_hand(box.home).distilled == 1
 
 
-def test_neither_history_nor_another_homes_turns_are_distilled_unasked(box, model):
+def test_neither_history_nor_another_homes_turns_are_distilled_unasked(box, model, monkeypatch):
     model.wake()
     model.hooked(work(model.session()))
-    (box.home.path / "origin").write_text("another-home")
+    monkeypatch.setattr("memlog.log.store.origin_of", lambda _: "another-home")
     work(model.session(), "feed").store(box)
 
     model.wake()

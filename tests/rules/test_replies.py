@@ -115,6 +115,10 @@ def test_a_statement_finishes_the_step_that_it_names(statement, step):
         ("Add migration 004", "Add migration 005"),
         ("Add an index", "Add an index on comments.post_id"),
         ("All tests pass.", "Write tests"),
+        (
+            "Retry with backoff in the GitHub webhook handler",
+            "Retry with exponential backoff in the Stripe webhook handler",
+        ),
         ("Add the login page", "Fix the login page"),
         ("Migrate from Postgres to SQLite", "Migrate from SQLite to Postgres"),
     ],

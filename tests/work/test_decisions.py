@@ -33,6 +33,8 @@ def test_a_later_decision_on_the_subject_replaces_the_earlier(project, later):
     [
         "We decided on Postgres instead of Redis for the job queue.",
         "We'll use Redis for rate limits.",
+        "We'll use a five minute limit for sessions.",
+        "We'll use cookies for sessions too.",
         "Should we switch from Redis to Postgres?",
         "If it gets slow, we'll switch sessions from Redis to Postgres.",
     ],
@@ -132,3 +134,14 @@ def test_a_summary_has_only_the_decisions_that_stand_at_its_end(project):
     assert project.box.sql("SELECT learned FROM session_summaries") == [
         ('["Switched from Redis to SQLite."]',)
     ]
+
+
+def test_a_spikes_commit_replaces_nothing_but_the_users_word_does(project):
+    say(project, REDIS)
+    project.session("spike/x").prompt("Try it").edit("a.py").commit("Replace Redis with SQS")
+    assert project.decided() == [REDIS]
+
+    word = "Sessions should go in Postgres from now on, not Redis."
+    project.session().prompt(word)
+
+    assert project.decided() == [word]

@@ -174,3 +174,11 @@ def test_an_amended_commit_takes_the_place_of_the_one_before(project):
     script.bash("git commit --amend -m 'Round up'", "[main 9f8e7d6] Round up")
 
     assert [commit.subject for commit in project.account(script).commits] == ["Round up"]
+
+
+def test_praise_is_no_objection_and_another_merge_is_other_work(project):
+    script = project.session().prompt("Add CSV export").edit("r.py").reply("Added CSV export.")
+    script.prompt("Great, that still works with filters.")
+    script.prompt("Merge the dependabot update for vite").bash("gh pr merge --squash 77")
+
+    assert project.pieces(script)[0].outcome == "Added CSV export."

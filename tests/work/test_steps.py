@@ -149,3 +149,36 @@ def test_a_todo_that_was_filed_is_open_until_other_work_takes_it_up(project):
     project.session().prompt("Do the next one").bash("git mv todos/keys.md todos/done/")
 
     assert project.open() == []
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        lambda s: s.prompt("Once the PR is merged we can tell the team."),
+        lambda s: s.prompt("Bob's PR #12 was merged, rebase on main"),
+        lambda s: s.prompt("Catch up").bash("git merge origin/feat/login"),
+        lambda s: s.prompt("Do not skip the rate limiting on the login route."),
+        lambda s: s.prompt("also make it blue").edit("login.css").reply("The form is now blue."),
+    ],
+)
+def test_what_only_sounds_like_its_end_leaves_a_step_open(project, later):
+    later(leave(project, "feat/login"))
+
+    assert project.open() == [STEP]
+
+
+def test_other_tests_passing_leave_a_failure_open(project):
+    script = project.session().prompt("Check the refunds").bash("pytest", error=FAILS)
+    script.bash("pytest tests/test_cart.py", "2 passed in 1s").reply("Not all tests pass yet.")
+
+    assert project.open() == ["Fix the failing tests: test_refund"]
+
+
+def test_a_refuted_guess_goes_however_it_is_put(project):
+    script = project.session().prompt("Why do checkouts time out?")
+    script.reply("The timeout is probably the pool size. Next: raise the pool size.").prompt(
+        "go on"
+    )
+    script.reply("The pool turned out to be fine. A missing index was to blame.")
+
+    assert (project.open(), project.pieces(script)[0].why) == ([], "A missing index was to blame.")

@@ -155,7 +155,7 @@ def excerpt(entries: list[Entry], item: Item) -> str:
 
 
 def items_in(name: str, home: Path) -> dict[str, list[Item]]:
-    """By SQL that fits release 0.1 too, which had no pieces of work."""
+    """By SQL that also fits a home from before there were pieces of work."""
     with closing(sqlite3.connect(f"file:{home / 'memlog.db'}?mode=ro", uri=True)) as db:
         outcome = "outcome"
         decisions = "SELECT session_id, at, text FROM decisions WHERE counts AND NOT replaced"

@@ -14,6 +14,7 @@ from memlog.text import one_line
 
 Json = dict[str, Any]
 
+_BUFFER = 1 << 17  # lines are long, and one that outgrows the buffer is read in pieces
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -60,7 +61,7 @@ def parse_object(data: bytes) -> Json:
 
 def lines(path: Path, offset: int = 0) -> Iterator[tuple[int, bytes]]:
     """Each line that isn't blank, with the offset at which it starts."""
-    with path.open("rb") as file:
+    with path.open("rb", buffering=_BUFFER) as file:
         file.seek(offset)
         for line in file:
             if content := line.removeprefix(codecs.BOM_UTF8).strip():

@@ -1,7 +1,7 @@
 """Which parts of an event are recorded text: all, unless their declaration says otherwise."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Annotated, Any
 
 import msgspec
@@ -19,14 +19,15 @@ _CUSTOMARY_IDENTIFIERS = {
     *("inputs", "covers", "keys", "sessions", "tombstones", "reversed", "into", "id"),
     *("via", "category", "author", "type", "status", "source", "model"),
 }
-_UNDECLARED = inspect.AnyType()
-_declaration = cache(inspect.type_info)
+
+Change = Callable[[Any], Any]
+_Walk = Callable[[Any, Change], Any]  # gives `change` the texts in a value of one declared type
 
 
-def change_texts(body: Any, kind: type[Struct] | None, change: Callable[[Any], Any]) -> Any:
+def change_texts(body: Any, kind: type[Struct] | None, change: Change) -> Any:
     """A body, or its JSON, after `change` has had each string and each piece of free-form JSON."""
     if kind:
-        return _changed(body, _declaration(kind), change)
+        return _struct(kind, body, change)
     if not isinstance(body, dict):
         return change(body)
     spared = body.keys() & _CUSTOMARY_IDENTIFIERS
@@ -34,31 +35,55 @@ def change_texts(body: Any, kind: type[Struct] | None, change: Callable[[Any], A
     return {name: value for name, value in body.items() if name in spared or name in texts} | texts
 
 
-def _changed(value: Any, declared: inspect.Type, change: Callable[[Any], Any]) -> Any:
+@cache
+def _walks_of_fields(kind: type[Struct]) -> dict[str, _Walk]:
+    declared = inspect.type_info(kind)
+    assert isinstance(declared, inspect.StructType)
+    return {field.name: _walk_of(field.type) for field in declared.fields}
+
+
+def _walk_of(declared: inspect.Type) -> _Walk:
     match declared:
         case inspect.LiteralType() | inspect.Metadata(extra={"identifier": True}):
-            return value
+            return lambda value, change: value
         case inspect.StrType() | inspect.Metadata(extra={"arguments": True}):
-            return change(value)
+            return lambda value, change: change(value)
         case inspect.Metadata(inner) | inspect.UnionType((inner, inspect.NoneType())):
-            return _changed(value, inner, change)
-        case inspect.StructType() if isinstance(value, Struct | dict):
-            types = {field.name: field.type for field in declared.fields}
-            fields = {
-                name: _changed(item, types.get(name, _UNDECLARED), change)
-                for name, item in (value if isinstance(value, dict) else asdict(value)).items()
-            }
-            return fields if isinstance(value, dict) else replace(value, **fields)
-        case inspect.CollectionType() if isinstance(value, tuple | list | set | frozenset):
-            return tuple(_changed(item, declared.item_type, change) for item in value)
-        case inspect.DictType(keys, values) if isinstance(value, dict):
-            if isinstance(keys, inspect.StrType) and values in (inspect.StrType(), _UNDECLARED):
-                value = change(
-                    value
-                )  # as a whole too, since a key may say that its value is secret
-            return {
-                _changed(k, keys, change): _changed(v, values, change) for k, v in value.items()
-            }
-    if value is None or isinstance(value, int | float):
+            return _walk_of(inner)
+        case inspect.StructType(kind):
+            return partial(_struct, kind)
+        case inspect.CollectionType(items):
+            return partial(_collection, _walk_of(items))
+        case inspect.DictType(inspect.StrType(), inspect.StrType() | inspect.AnyType() as values):
+            # As a whole too, since a key may say that its value is secret.
+            each = partial(_dict, _walk_of(declared.key_type), _walk_of(values))
+            return lambda value, change: each(change(value), change)
+        case inspect.DictType(keys, values):
+            return partial(_dict, _walk_of(keys), _walk_of(values))
+    return _undeclared
+
+
+def _struct(kind: type[Struct], value: Any, change: Change) -> Any:
+    if not isinstance(value, (Struct, dict)):
+        return _undeclared(value, change)
+    walks, given = _walks_of_fields(kind), value if isinstance(value, dict) else asdict(value)
+    fields = {name: walks.get(name, _undeclared)(item, change) for name, item in given.items()}
+    return fields if isinstance(value, dict) else replace(value, **fields)
+
+
+def _collection(walk: _Walk, value: Any, change: Change) -> Any:
+    if not isinstance(value, (tuple, list, set, frozenset)):
+        return _undeclared(value, change)
+    return tuple(walk(item, change) for item in value)
+
+
+def _dict(keys: _Walk, values: _Walk, value: Any, change: Change) -> Any:
+    if not isinstance(value, dict):
+        return _undeclared(value, change)
+    return {keys(key, change): values(item, change) for key, item in value.items()}
+
+
+def _undeclared(value: Any, change: Change) -> Any:
+    if value is None or isinstance(value, (int, float)):
         return value
     return change(msgspec.to_builtins(value))

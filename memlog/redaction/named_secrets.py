@@ -47,7 +47,7 @@ def named_secrets(text: str, lowered: str) -> Iterator[Span]:
 
 def _secret_after(found: re.Match[str], text: str) -> Span | None:
     before = text[max(found.start() - 60, 0) : found.start()]
-    prefix = _compiled(_NAME_BACKWARDS).findall(before[::-1])[0][::-1]
+    prefix = next(_compiled(_NAME_BACKWARDS).finditer(before[::-1]))[0][::-1]
     name = prefix + text[found.start() : found.end("name")]
     before = before.removesuffix(prefix)
     if found["prose"] and name.lower() == "key":

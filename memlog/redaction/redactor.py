@@ -16,6 +16,9 @@ from memlog.redaction.secret_values import JUDGED, Promise, keeps_promise, promi
 _COLOUR = re.compile(r"\x1b\[[0-9;:]*[mK]")
 _MAX_DEPTH = 32
 _MAX_PASSES = 8
+_MAX_HARMLESS = 20_000
+_SHORT = 200
+_PLAIN_KEY = re.compile(r"[a-z]{1,15}(?:_[a-z]{1,15})?")
 _VALUE_KEYS = ("value", "Value")
 _HEADERS = ("authorization", "proxy-authorization", "cookie", "set-cookie")
 
@@ -25,8 +28,18 @@ class Redactor:
 
     def __init__(self, extra_patterns: Sequence[str] = ()) -> None:
         self._extra_patterns = extra_patterns
+        self._harmless: set[str] = set()  # short texts, such as names and paths, which recur
 
     def text(self, text: str) -> str:
+        is_short = len(text) <= _SHORT
+        if is_short and text in self._harmless:
+            return text
+        redacted = self._redacted(text)
+        if is_short and redacted == text and len(self._harmless) < _MAX_HARMLESS:
+            self._harmless.add(text)
+        return redacted
+
+    def _redacted(self, text: str) -> str:
         text = text.replace("\0", "\ufffd")
         if "\x1b[" in text:  # colours part a secret from its name; they go only if there is one
             plain = _COLOUR.sub("", text)
@@ -73,7 +86,7 @@ class Redactor:
 
     def _key(self, key: str) -> str:
         """Readers look for fields by name, so a plain word is safe from the user's patterns."""
-        return key if re.fullmatch(r"[a-z]{1,15}(?:_[a-z]{1,15})?", key) else self.text(key)
+        return key if _PLAIN_KEY.fullmatch(key) else self.text(key)
 
     def _once(self, text: str) -> str:
         as_ascii = text.encode("ascii", "replace")  # a byte for each character, so offsets agree

@@ -83,10 +83,11 @@ def _without_sensitive_files(call: ToolCalled) -> ToolCalled:
             return call  # the error says why, and nothing was read
         kept = call.input if call.action in ("read", "search") else paths
         return replace(call, input=kept, output=withheld)
-    if written := sensitive_files.sensitive_written(command):
+    commands = list(sensitive_files.words_by_command(command)) if command else []
+    if written := sensitive_files.sensitive_written(commands):
         summary = " ".join((WITHHELD, *(f"> {path}" for path in written)))
         return replace(call, input=call.input | {"command": summary}, output=withheld)
-    if sensitive_files.prints_sensitive(command):
+    if sensitive_files.prints_sensitive(commands):
         return replace(call, output=withheld)
     output = sensitive_files.without_git_sections(call.output) if command else call.output
     if call.action == "search" or sensitive_files.is_search(command):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import groupby
 from string import ascii_letters, digits
 
 from memlog.redaction.markers import Span
@@ -51,7 +52,9 @@ def vendor_tokens(text: str, as_ascii: bytes) -> Iterator[Span]:
 
 @cache
 def _any_prefix() -> re.Pattern[str]:
-    return re.compile("|".join(map(re.escape, sorted(_BY_PREFIX, key=len, reverse=True))))
+    """Grouped by first letter, so that few are tried at each place. The longer ones come first."""
+    groups = groupby(sorted(map(re.escape, _BY_PREFIX), reverse=True), key=lambda prefix: prefix[0])
+    return re.compile("|".join(f"(?:{'|'.join(prefixes)})" for _, prefixes in groups))
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 from memlog import shell
@@ -9,7 +10,7 @@ from memlog.redaction.markers import marker
 
 WITHHELD = marker("file")
 
-_SENSITIVE = r"""(?xi) (?:^|/) (?:
+_SENSITIVE = r"""(?xi) / (?:
       \.env(?:[.*_-][^/]*)? | [^/]*(?<!process)(?<!meta)\.env | \.envrc | \.dev\.vars
     | id_(?:rsa|dsa|ecdsa|ed25519)[\w*-]* | [^/]*\.(?:pem|p12|pfx|ppk|jks|keystore|tfvars|tfstate)
     | (?:[^/]*[_-])?(?:server|client|private|tls|ssl|ca|master|\*)\.key
@@ -35,17 +36,21 @@ _GIT_SECTION = r"(?m)^(?=diff --git )"
 
 
 def is_sensitive(path: str) -> bool:
-    name = path[-_LONGEST_NAME:].replace("\\", "/")
+    return _is_sensitive("/" + path[-_LONGEST_NAME:].replace("\\", "/"))
+
+
+@lru_cache(maxsize=4096)
+def _is_sensitive(name: str) -> bool:
     return bool(re.search(_SENSITIVE, name)) and not re.search(_HARMLESS, name)
 
 
-def prints_sensitive(command: str) -> bool:
-    return any(is_sensitive(word) for words in _commands(command) for word in _printed(words))
+def prints_sensitive(commands: list[list[str]]) -> bool:
+    return any(is_sensitive(word) for words in commands for word in _printed(words))
 
 
-def sensitive_written(command: str) -> list[str]:
-    """The sensitive files that a shell command writes, perhaps with text that it spells out."""
-    written = (word for words in _commands(command) for word in _written(words))
+def sensitive_written(commands: list[list[str]]) -> list[str]:
+    """The sensitive files that they write, perhaps with text that they spell out."""
+    written = (word for words in commands for word in _written(words))
     return list(dict.fromkeys(filter(is_sensitive, written)))
 
 
@@ -74,7 +79,7 @@ def is_search(command: str) -> bool:
     return any(searcher in command.lower() for searcher in ("grep", "rg ", "ag ", "ack "))
 
 
-def _commands(script: str) -> Iterator[list[str]]:
+def words_by_command(script: str) -> Iterator[list[str]]:
     """The words of each command, in pieces, since quotes and substitutions may hold a command.
 
     So may a heredoc, which is why each line is read as a script of its own.

@@ -1,6 +1,5 @@
 """`commands`: how each session's test, build and other commands fared, and which to offer."""
 
-import re
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -9,6 +8,7 @@ from typing import NamedTuple
 from memlog.database import IN_LIST, as_list
 from memlog.log.store import EventLog
 from memlog.projections import store
+from memlog.projections.rules.patterns import regex
 from memlog.projections.rules.recipes import Recipe, recipes_in
 from memlog.projections.rules.runners import read_test_run
 from memlog.projections.tables import observations, sessions
@@ -28,7 +28,7 @@ CREATE INDEX commands_by_project ON commands (project_id, at)
 _CALLS = 200  # of a session, the latest commands and edits
 _RECENT = 400  # rows, so that what a project no longer uses drops out
 _USUAL_FORMS = 3
-_NOT_INSTALLED = re.compile(r"command not found|: not found|No module named|is not recognized as")
+_NOT_INSTALLED = regex(r"command not found|: not found|No module named|is not recognized as")
 _RARE = 12  # a task that is so many times rarer than the commonest of its kind was an exception
 
 

@@ -5,16 +5,17 @@ act without asking. All text here is folded.
 import re
 
 from memlog.projections.instructions.languages import words
+from memlog.projections.rules.patterns import regex
 
 _NEAR = 4  # characters between a verb and its negation, where there are no spaces
-_AS_NOUN = re.compile(
+_AS_NOUN = regex(
     r"\b(?:commit|pr|release)[ -]?(?:messag|nachricht|note|titl|descri|comment|subject)\w*"
     r"|\b(?:conventional|semantic|atomic|small(?:er)?|separate|signed) (?:commits|prs)\b"
     r"|\b(?:mensa\w+|messages?|messaggi\w?) d[eiou]s? commits?"
     r"|コミットメッセージ|提交信息|커밋 메시지"
 )
-_UNDONE = re.compile(r"\b(?:until|skip|fail to|wait|un(?=commit|push))")
-_EXCEPT = re.compile(
+_UNDONE = regex(r"\b(?:until|skip|fail to|wait|un(?=commit|push))")
+_EXCEPT = regex(
     r"\b(?:unless|until|before) (?:i|you)\b(?:'ve| have| explicitly)? (?:ask|conf|appr)"
 )
 

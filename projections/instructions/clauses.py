@@ -1,6 +1,5 @@
 """The clauses of a prompt that may say how to work, each with what can be told from it alone."""
 
-import re
 from collections.abc import Sequence
 from typing import Literal
 
@@ -11,6 +10,7 @@ from memlog.projections.instructions.languages import UNSPACED, Kind, fold, lang
 from memlog.projections.instructions.splitting import clauses_of, manner_in
 from memlog.projections.instructions.terms import CHOICES, Terms, names_practice, terms_of
 from memlog.projections.instructions.typed import typed_sentences
+from memlog.projections.rules.patterns import regex
 
 Form = Literal[
     "statement",  # plainly meant to last, so that once is enough
@@ -23,7 +23,7 @@ Form = Literal[
 
 _LONGEST = 200  # characters of a statement
 _MOST_TERMS = 8  # of any other clause
-_MOST_UNSPACED = re.compile(f"(?=.*[{UNSPACED}]).{{,40}}")  # or characters, where terms overlap
+_MOST_UNSPACED = regex(f"(?=.*[{UNSPACED}]).{{,40}}")  # or characters, where terms overlap
 
 
 class Clause(Struct, frozen=True, kw_only=True):

@@ -1,10 +1,12 @@
 """As much English grammar as it takes to tell a rule from a request. All text here is folded."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from memlog.projections.instructions.languages import words
 from memlog.projections.instructions.terms import names_practice
+from memlog.projections.rules.patterns import regex
 from memlog.text import vocabulary
 
 # Verbs for what only a programmer does, for how, for what an author does, and for the task itself.
@@ -27,7 +29,7 @@ _VERBS = (_OF_AUTHOR | _OF_TASK) | vocabulary(
     " double call log wait plan list think consider show skip get apply revert release publish"
     " split handle validate"
 )
-_PRODUCT = re.compile(
+_PRODUCT = regex(
     r"\b(?:show|display|render|return|redirect|hide|sort|send)\b"
     r"|\b(?:button|page|screen|modal|dialog|menu|header|footer|sidebar|icon|colou?r|font"
     r"|user|customer|visitor|endpoint|(?<!pull )request)s?\b"
@@ -51,39 +53,39 @@ _FORBIDDING = (
     r"(?:don'?t|do not|never|stop|avoid|no need to|no longer|no more|no"
     r"|(?:(?<=should )|(?<=must )|(?<='s )|(?<=to ))not)(?: ever)? +"
 )
-_ORDER = re.compile(
+_ORDER = regex(
     rf"(?:{_SOFTENER})*+(?P<condition>{_CONDITION})?(?:{_SOFTENER}|{_REQUEST})*+"
     rf"(?:(?P<always>always) +|only +)?(?P<not>{_FORBIDDING})?(?P<verb>[a-z-]*)(?P<rest>.*)"
 )
-_PREFERENCE = re.compile(
+_PREFERENCE = regex(
     rf"(?:{_SOFTENER})*+"
     r"(?:i(?: always| generally| much)? prefer|i(?: would|'d)? rather use"
     r"|i (?:never|don'?t ever) want|i (?:don'?t|do not) like (?:it )?when you"
     r"|we (?:always |never |only |no longer |don'?t |do not )?(?:use|prefer|write|run)"
     r"|we(?:'ve| have)? (?:switched|moved|migrated)(?: \S+){0,3} to)\b"
 )
-_CHOICE = re.compile(r"\bprefer .+ (?:over|instead of|rather than) |\brather use ")
-_NORM = re.compile(rf"(?:{_SOFTENER})*+((?:\S+ ){{1,3}})(?:(should|must)|are|is) (?:always|never) ")
-_NEW_CLAUSE = re.compile(
+_CHOICE = regex(r"\bprefer .+ (?:over|instead of|rather than) |\brather use ")
+_NORM = regex(rf"(?:{_SOFTENER})*+((?:\S+ ){{1,3}})(?:(should|must)|are|is) (?:always|never) ")
+_NEW_CLAUSE = regex(
     rf"(?:{_SOFTENER})*+(?:{_REQUEST}|(?:i|we|it|you)\b|(?:{'|'.join(sorted(_VERBS))})\b)"
 )
-_PREAMBLE = re.compile(f"(?:{_SOFTENER})*+(?:{_CONDITION})?")
-_AT_AN_END = re.compile(rf"^(?:{_SOFTENER})*?{_LASTING}|{_LASTING}(?:,? please)?\W*$")
-_PREDICATE = re.compile(
+_PREAMBLE = regex(f"(?:{_SOFTENER})*+(?:{_CONDITION})?")
+_AT_AN_END = regex(rf"^(?:{_SOFTENER})*?{_LASTING}|{_LASTING}(?:,? please)?\W*$")
+_PREDICATE = regex(
     r"(?: \S+)? (?:is|are|was|were|has|fail\w*|(?:is|are|do|does|did|ca|wo)n'?t)\b"
     r"| (?:we|you|i|they)\b"
 )
-_WITHDRAWAL = re.compile(
+_WITHDRAWAL = regex(
     r"\b(?:forget|ignore|disregard|drop|scratch) "
     r"(?:what i (?:said|told you)|(?:the|my|that) (?:\w+ )?(?:rule|instruction)) (?:about|on) (.+)"
 )
-_PURPOSE = re.compile(r" (?:because|since|so that|to (?!the |my |this |that ))")
-_HOW = re.compile(r"\b(?:in|first|before|by)\b")
-_OBJECT = re.compile(r" (?:the|an?|all|any|every|each|your) ")
-_POINTING = re.compile(r"\b(?:this|that|these|those|it|them|here|there|above|below|now|\d+)\b")
-_DANGLING = re.compile(r"\b(?:this|these|those|here)\b|\b(?:do|use|like) (?:it|that)\b")
-_DEFINITE = re.compile(r"\b(?:the|my)\b")
-_REJECTED = re.compile(
+_PURPOSE = regex(r" (?:because|since|so that|to (?!the |my |this |that ))")
+_HOW = regex(r"\b(?:in|first|before|by)\b")
+_OBJECT = regex(r" (?:the|an?|all|any|every|each|your) ")
+_POINTING = regex(r"\b(?:this|that|these|those|it|them|here|there|above|below|now|\d+)\b")
+_DANGLING = regex(r"\b(?:this|these|those|here)\b|\b(?:do|use|like) (?:it|that)\b")
+_DEFINITE = regex(r"\b(?:the|my)\b")
+_REJECTED = regex(
     r"(?:\b(?:instead of|rather than|over|(?<!do )(?<!must )(?<!should )not)|, never) +(.*)"
 )
 
@@ -98,6 +100,7 @@ class Order(NamedTuple):
     object: str  # what follows the verb, without its reason or purpose
 
 
+@lru_cache(256)
 def order_in(clause: str) -> Order:
     match = _ORDER.match(clause)
     assert match  # each part is optional

@@ -74,7 +74,7 @@ def _pattern(entry: str) -> str:
 
 
 def _is_unspaced(entry: str) -> bool:
-    return bool(re.match(f"[{UNSPACED}]", entry))
+    return not entry.isascii() and bool(re.match(f"[{UNSPACED}]", entry))
 
 
 @cache

@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from memlog.projections.instructions import english
 from memlog.projections.instructions.languages import HAN, KANA, THAI, fold, words
 from memlog.projections.instructions.terms import names_practice, terms_of
+from memlog.projections.rules.patterns import regex
 
 _LONGEST = 600  # characters of a sentence
-_LITERAL = re.compile(r"[/\"]|\s'")
+_LITERAL = regex(r"[/\"]|\s'")
 _PAUSE = (
     r",\s+|\s+[-–—]+\s+|\s+\(|[，、]\s*"
     rf"|(?<=[{HAN}{KANA}{THAI}])\s+(?=[{HAN}{KANA}{THAI}])"
     rf"|(?<=[{HAN}a-z])(?=然[后後]|(?<!合)并(?![发行]))"  # Chinese "then" and "and"
 )
-_GAP = re.compile(rf"(?P<pause>{_PAUSE})|\s+")
+_GAP = regex(rf"(?P<pause>{_PAUSE})|\s+")
 
 
 def clauses_of(sentence: str, language: str) -> Iterator[str]:

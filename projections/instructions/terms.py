@@ -1,21 +1,21 @@
 """What a clause is about, as a set of terms by which two wordings of it can be compared."""
 
-import re
 from functools import lru_cache
 
 from memlog.projections.instructions.languages import HAN, HANGUL, THAI, UNSPACED, fold, words
+from memlog.projections.rules.patterns import regex
 from memlog.text import vocabulary
 
 Terms = frozenset[str]
 
 _STEM = 6  # letters, which stands in for a stemmer in every language
-_TOKEN = re.compile(
+_TOKEN = regex(
     f"(?P<pairs>[{HAN}]+|[{THAI}]+)|(?P<hangul>[{HANGUL}]+)|(?P<katakana>[\u30a1-\u30ff]+)"
     f"|[^\\W_{UNSPACED}](?:[^\\W_{UNSPACED}]|[\u0900-\u0dff])+"
 )
-_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|(?<!s)s)$")
-_FILE_ENDING = re.compile(r"(?<=\w)\.(?:md|txt|rst)\b")
-_PARTICULAR = re.compile(  # a path, or "this branch"
+_ENDING = regex(r"(?<=\w{3})(?:ing|ed|es|e|(?<!s)s)$")
+_FILE_ENDING = regex(r"(?<=\w)\.(?:md|txt|rst)\b")
+_PARTICULAR = regex(  # a path, or "this branch"
     r"(?<!\S)(?:[@~./]\S*/|\S*/\S*\.\w)\S*|\b(?:this|that|these|those|current|local) (?!repo)\w+"
 )
 

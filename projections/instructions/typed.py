@@ -6,31 +6,30 @@ from itertools import filterfalse, takewhile
 from typing import NamedTuple
 
 from memlog.projections.instructions.languages import fold, language_of, words
+from memlog.projections.rules.patterns import regex
 
 _LONG = 800  # characters. People seldom type more, so only the ends of such a text are believed.
 _END = 3000  # of a longer text, no more is read at either end
 _SHORT = 200  # of a remark that follows a paste
 
 _PASTE = "\n\n|\n\n"  # a line that is no prose
-_COMMAND = re.compile(r"/[\w:.-]+(?:\s+|$)")
-_BLOCK = re.compile(
-    r'(```|~~~|""").*?(?:\1|\Z)|<([a-zA-Z][\w-]*)(?: [^<>\n]*)?>.*?</\2>', re.DOTALL
-)
-_HEADING = re.compile(r"^(?:#{1,6} |\*\*[^*\n]+\*\*:?$)", re.MULTILINE)
-_IMAGE = re.compile(r"\[Image #\d+\] *")
-_BULLET = re.compile(r" {0,3}(?:[-*•]|\d{1,2}[.)]) +")
-_NOT_PROSE = re.compile(
+_COMMAND = regex(r"/[\w:.-]+(?:\s+|$)")
+_BLOCK = regex(r'(```|~~~|""").*?(?:\1|\Z)|<([a-zA-Z][\w-]*)(?: [^<>\n]*)?>.*?</\2>', re.DOTALL)
+_HEADING = regex(r"^(?:#{1,6} |\*\*[^*\n]+\*\*:?$)", re.MULTILINE)
+_IMAGE = regex(r"\[Image #\d+\] *")
+_BULLET = regex(r" {0,3}(?:[-*•]|\d{1,2}[.)]) +")
+_NOT_PROSE = regex(
     r"^(?:\s{2}|\t|[^\w\s\"'`@(“„«「¿¡.]|\w*(?:Error|Exception|Warning)\b|(?:ERROR|WARN|INFO|FAIL))"
     r"|\d:\d\d:\d\d|\w\.\w+:\d+|[{};]\s*$|\S {3,}\S|\*\*|[\u2500-\u259f]|\b(?:ERR!|WARN\b)"
 )
-_QUOTATION = re.compile(
+_QUOTATION = regex(
     r"\"[^\"]*\"|“[^”]*”|„[^“”]*[“”]|«[^»]*»|「[^」]*」|`[^`]*`|(?<!\w)'[^']*'(?!\w)"
 )
-_NAME = re.compile(r"`[^`]{1,50}`|.[^\s\u3000-\uffff]{1,30}(?: \S{1,20})?.")
-_SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)\s+|(?<=[。！？；])")
-_COLON = re.compile(r":(?:\s+|$)|：")
-_HEARSAY = re.compile(r"(?<!\bI )(?<!\byou )\b(?:says|said|wrote|according to)\b", re.IGNORECASE)
-_ANNOUNCING = re.compile(
+_NAME = regex(r"`[^`]{1,50}`|.[^\s\u3000-\uffff]{1,30}(?: \S{1,20})?.")
+_SENTENCE_END = regex(r"(?<=[.!?;])(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)\s+|(?<=[。！？；])")
+_COLON = regex(r":(?:\s+|$)|：")
+_HEARSAY = regex(r"(?<!\bI )(?<!\byou )\b(?:says|said|wrote|according to)\b", re.IGNORECASE)
+_ANNOUNCING = regex(
     r"\b(?:here(?:'s| is| are)|the following|below|pasted?|(?:this|these) (?:\w+ )?"
     r"(?:review|comment|feedback|message|e?mail|issue|ticket|text|log|output|error)s?)\b"
     r"|\b(?:fix|address|at|check|see|g[eo]t) (?:this|these)\W*$",

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
+from memlog.projections.rules.patterns import regex
 from memlog.projections.rules.prose import Line, leans_back, outline_of, sentences, without_filler
 from memlog.projections.rules.wording import as_sentence, whole
 from memlog.projections.rules.words import length, stemmed, topics
@@ -25,23 +26,20 @@ _ROUTINE = stemmed(
 _CHORES = stemmed(
     "run test suite lint linter build type check verify commit push change final full"
 )
-_ON_CHECKS = re.compile(
+_ON_CHECKS = regex(
     r".{0,60}\b(?:tests?|builds?|lint\w*|typecheck|checks?|vet|verification|suites?)\b.{0,50}"
-    r"\b(?:pass|succe|clean|green)|.*\b(?:pre-?existing|diagnostics?|language server|unstaged)\b",
-    re.IGNORECASE,
+    r"\b(?:pass|succe|clean|green)|.*\b(?:pre-?existing|diagnostics?|language server|unstaged)\b"
 )
-_ON_IMPORTS = re.compile(
-    r".{0,60}(?:` | to .*)imports?\W*$|added imports? (?:for|of) ", re.IGNORECASE
-)
-_REPORTS = re.compile(
+_ON_IMPORTS = regex(r".{0,60}(?:` | to .*)imports?\W*$|added imports? (?:for|of) ", re.IGNORECASE)
+_REPORTS = regex(
     r"(?:\A|[:—–] |\bI(?:'ve| have)? (?:\w+ly |also )?|\b(?:been|is|are|was|were) )(?:add|fix|remov"
     r"|delet|creat|updat|chang|renam|mov|replac|implement|refactor|extract|migrat|switch|rework"
     r"|reduc|increas|convert|wir|enabl|disabl|simplifi|consolidat|appli|bump|upgrad|restor)ed\b"
     r"|\bnow \w|\bno longer\b|\b(?:re)?(?:wrote|written)\b|\Athe fix (?!is in)|\Anew\b| → ",
     re.IGNORECASE,
 )
-_SAYS_COMPLETE = re.compile(r"\b(?:completed?|implemented|finished|applied|fixed|done)\b", re.I)
-_ANNOUNCES = re.compile(
+_SAYS_COMPLETE = regex(r"\b(?:completed?|implemented|finished|applied|fixed|done)\b", re.I)
+_ANNOUNCES = regex(
     r"(?:(?:and|so|but|now|first|next|then),? )*+(?:let me|let's|i'll|i will|i'm going to|i plan to"
     r"|i need to|i should|i can|i could|i want to|we'll need|now i\b|please|feel free|tell me"
     r"|want me|you can|you should|you'll|try|if you|when you|once you|ready (?:to|for|when)|waiting"
@@ -54,41 +52,39 @@ _ANNOUNCES = re.compile(
     r"|now (?:update|add|fix|run|check|create|remove|for|\w+ing)\b|\(|.{0,100}, let me ",
     re.IGNORECASE,
 )
-_GOES_ON = re.compile(
-    r"let me (?!know)|now (?:i'll|let)|let's (?:check|see|look|run|start|try|fix)"
-)
-_BREAKDOWN = re.compile(
+_GOES_ON = regex(r"let me (?!know)|now (?:i'll|let)|let's (?:check|see|look|run|start|try|fix)")
+_BREAKDOWN = regex(
     r"API Error|You(?:'ve| have) (?:hit|reached) your|Prompt is too long|No response requested"
     r"|Claude (?:AI )?usage limit|Invalid API key|Request timed out"
 )
 # The end of a lead-in that means nothing without what follows it.
-_DANGLES = re.compile(
+_DANGLES = regex(
     r"(?:\b(?:with|is|are|was|were|be|like|this|these|following|follows|to|as|by|has|have|from|now"
     r"|includes?|shows?|says?|here|below|it|that|in|of|for|because|example|so|and|\w{3,}ing)|, \w+"
     r"|\b(?:that|which)(?: \w+s)?|\bboth \w+"
     r"|\b(?:two|three|four|five|six|several|few|\d+) (?:\w+ ){0,2}\w+s)\Z",
     re.IGNORECASE,
 )
-_ONLY_A_CLAUSE = re.compile(r"(?:now,? )?(?:when|if|after|for|with) [^,]*", re.IGNORECASE)
-_ASIDE = re.compile(
+_ONLY_A_CLAUSE = regex(r"(?:now,? )?(?:when|if|after|for|with) [^,]*", re.IGNORECASE)
+_ASIDE = regex(
     r"\W*(?:next|remaining|to-?do|open questions?|questions?|manual|automated|verification|test"
     r" plan|testing|test results|how to|usage|to (?:test|verify)|before|options?\b|option \w"
     r"|notes?\b|tip\b|caveat|(?:\w+ )?(?:deviation|adaptation)s?\b|(?:\w+ ){0,2}decisions)",
     re.IGNORECASE,
 )
-_LISTS_AN_ASIDE = re.compile(
+_LISTS_AN_ASIDE = regex(
     r"\b(?:verif\w+|manual\w*|test(?:ing)? (?:to|steps)|options|left|next|remain\w*|my plan)\b"
     r"(?<!verified)",
     re.IGNORECASE,
 )
-_PREPARES = re.compile(r"(?:run|verify|test|check|read|review|explore|examine|present)\b", re.I)
-_NUMBERING = re.compile(r"\A(?:[^\W\d]+ ~?\d{1,4}[a-z]?(?::|\.| [-–—])|\d{1,2}[.)]|[✅✓✔]+) +")
-_CODE = re.compile(r"`[^`]*`|https?://\S+|\S+#\d+")
-_A_RUN = re.compile(r"[^`].*|`(?:[\da-f]{7,40}|[a-z]+ [^`(=]+)`")  # a link, a hash or a command
-_FILE = re.compile(r"`?([\w./@()\[\]-]+\.[A-Za-z]\w{0,9})(?::[\w,-]+)?`?")
-_LINE_NUMBERS = re.compile(r" \((?:lines?|L) ?~?[\d, –-]+\)")
-_LONG_PATH = re.compile(r"(?<=`)(?:[^\s`/]+/){3,}(?=[^\s`/]+/[^\s`/]+\.\w+[:`])")
-_LABEL = re.compile(r"(.{8,70}?)(?: \([^()]*\))?(?: [-–—] |: )")
+_PREPARES = regex(r"(?:run|verify|test|check|read|review|explore|examine|present)\b", re.I)
+_NUMBERING = regex(r"\A(?:[^\W\d]+ ~?\d{1,4}[a-z]?(?::|\.| [-–—])|\d{1,2}[.)]|[✅✓✔]+) +")
+_CODE = regex(r"`[^`]*`|https?://\S+|\S+#\d+")
+_A_RUN = regex(r"[^`].*|`(?:[\da-f]{7,40}|[a-z]+ [^`(=]+)`")  # a link, a hash or a command
+_FILE = regex(r"`?([\w./@()\[\]-]+\.[A-Za-z]\w{0,9})(?::[\w,-]+)?`?")
+_LINE_NUMBERS = regex(r" \((?:lines?|L) ?~?[\d, –-]+\)")
+_LONG_PATH = regex(r"`(?:[^\s`/]+/){3,}(?=[^\s`/]+/[^\s`/]+\.\w+[:`])")
+_LABEL = regex(r"(.{8,70}?)(?: \([^()]*\))?(?: [-–—] |: )")
 
 
 class _Passage(NamedTuple):
@@ -152,10 +148,12 @@ def is_statement(sentence: str) -> bool:
         return False
     if _ON_IMPORTS.match(sentence):
         return False
-    if _ON_CHECKS.match(sentence) and not _REPORTS.match(sentence) and " fail" not in sentence:
+    is_on_checks = _ON_CHECKS.match(sentence.lower()) and " fail" not in sentence
+    if is_on_checks and not _REPORTS.match(sentence):
         return False
-    prose = _CODE.sub("", sentence)
-    if not all(map(_A_RUN.fullmatch, _CODE.findall(sentence))):
+    code = _CODE.findall(sentence)
+    prose = _CODE.sub("", sentence) if code else sentence
+    if not all(map(_A_RUN.fullmatch, code)):
         return bool(prose.strip(" .-–—:,"))
     return any(not word.isdigit() for word in topics(prose) - _ROUTINE)
 
@@ -270,13 +268,14 @@ def _with_its_list(lines: Sequence[Line], index: int) -> str:
 def _says_enough(lead_in: str) -> bool:
     if _ONLY_A_CLAUSE.fullmatch(lead_in) or _DANGLES.fullmatch(lead_in.rpartition(" ")[2]):
         return False
-    return length(lead_in) > (12 if _DANGLES.search(lead_in) else 4)
+    words = length(lead_in)
+    return words > 12 or (words > 4 and not _DANGLES.search(lead_in))
 
 
 def _statements(text: str) -> Iterator[str]:
     follows_on = True
     for index, sentence in enumerate(sentences(unnumbered(text))):
-        sentence = _LONG_PATH.sub("…/", _LINE_NUMBERS.sub("", without_filler(sentence)))
+        sentence = _LONG_PATH.sub("`…/", _LINE_NUMBERS.sub("", without_filler(sentence)))
         if sentence.endswith((":", "：")) and _says_enough(sentence[:-1]):
             sentence = sentence[:-1]
         if is_statement(sentence) and (follows_on or not leans_back(sentence)):

@@ -10,14 +10,15 @@ from memlog.projections.rules.commands import read_command
 from memlog.projections.rules.edits import read_edits
 from memlog.projections.rules.looks import read_files, read_search
 from memlog.projections.rules.paths import relative, shown, without_root
+from memlog.projections.rules.patterns import regex
 from memlog.projections.rules.reading import HOUSEKEEPING, LOOK, RESULT, Details, Reading, note
 from memlog.projections.rules.wording import clipped
 
 _SUBJECTS = ("title", "summary", "skill", "query", "name", "id", "operation", "description", "url")
-_WRITES = re.compile(r"(?:create|update|delete|add|save|post|write|merge|remove)(?![a-z])")
-_TITLE_IN_JSON = re.compile(r'"title": ?"([^"\n]{3,200})"')
-_SEARCH_RESULT = re.compile(r"^(.{3,200}) https?://\S+$", re.MULTILINE)
-_SCHEME = re.compile(r"\Ahttps?://(?:www\.)?")
+_WRITES = regex(r"(?:create|update|delete|add|save|post|write|merge|remove)(?![a-z])")
+_TITLE_IN_JSON = regex(r'"title": ?"([^"\n]{3,200})"')
+_SEARCH_RESULT = regex(r"^(.{3,200}) https?://\S+$", re.MULTILINE)
+_SCHEME = regex(r"\Ahttps?://(?:www\.)?")
 
 
 def read_call(call: ToolCalled, place: Place | None) -> Reading:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import dropwhile, takewhile
 
 from memlog.projections.rules.accounts import ACCOUNT_LENGTH, is_statement
+from memlog.projections.rules.patterns import regex
 from memlog.projections.rules.prose import (
     Line,
     leans_back,
@@ -16,8 +17,9 @@ from memlog.projections.rules.prose import (
 from memlog.projections.rules.wording import as_sentence, whole
 from memlog.projections.rules.words import is_order, length
 
-_CAUSE_LABEL = re.compile(r"\W*(?:the )?(?:root )?(?:causes?|problem|bug|issue|diagnosis)\W*", re.I)
-_CAUSE = re.compile(
+_MAY_NAME_ONE = regex("cause|culprit|problem|bug|issue|diagnosis|to blame")
+_CAUSE_LABEL = regex(r"\W*(?:the )?(?:root )?(?:causes?|problem|bug|issue|diagnosis)\W*", re.I)
+_CAUSE = regex(
     r"(?:root cause|cause|(?:the )?(?:real |actual )?(?:problem|bug|issue))(?::| [-–—]) (?P<is>.+)"
     r"|(?:.{0,60}, )?the (?:\w+ ){0,2}(?:cause|culprit|problem|bug|issue) (?:\w+ ){0,4}?"
     r"(?:was|is) (?:\w+ly )?(?:that|an?|the|in|with|how|`|\w+ing\b).{8,}"
@@ -27,20 +29,20 @@ _CAUSE = re.compile(
     r"|timed out) because .+",
     re.IGNORECASE,
 )
-_GUESS = re.compile(
+_GUESS = regex(
     r"\b(?:probably|likely|maybe|perhaps|possibly|might|may|could|would|seems?|appears?|suspect"
     r"|the same|can't|unclear|i think|guess|if|either)\b",
     re.IGNORECASE,
 )
-_GIVES_A_REASON = re.compile(
+_GIVES_A_REASON = regex(
     r"n't\b|\b(?:because|since|so|but|however|to (?:avoid|prevent|eliminate|reduce|allow)|was|were"
     r"|previously|currently|instead|without|no|not|never|too|only|still|caus\w+|fail\w*|crash\w*"
     r"|slow\w*|missing|lack\w*|wrong\w*|incorrect\w*|bugs?|errors|leak\w*|broke\w*|block\w+"
     r"|regress\w+|needs?|wants?|hardcoded|duplicat\w+|times? out)\b",
     re.IGNORECASE,
 )
-_ENGLISH = re.compile(r"\b(?:the|and|with|for|from)\b")
-_DEAD_END = re.compile(
+_ENGLISH = regex(r"\b(?:the|and|with|for|from)\b")
+_DEAD_END = regex(
     r"(?:i|we) (?:first |also |initially )?tried .{5,200}\bbut\b.+"
     r"|(?!it |that |this ).{8,150} (?:didn't|did not) (?:work|help|fix)\b.*",
     re.IGNORECASE,
@@ -51,6 +53,8 @@ def cause(lines: Sequence[Line]) -> str:
     """The cause that it says it has found. A guess is none."""
     labelled = False
     for line in lines:
+        if not (labelled or _MAY_NAME_ONE.search(line.text.lower())):
+            continue
         said = [without_filler(each) for each in sentences(line.text[:2000])]
         for index, sentence in enumerate(said):
             found = _CAUSE.fullmatch(sentence[:400])

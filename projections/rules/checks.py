@@ -1,6 +1,5 @@
 """Commands that verify something: tests, linters, type checkers, builds and formatters."""
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from memlog.projections.rules.failures import (
     stated_error,
 )
 from memlog.projections.rules.paths import file_name
+from memlog.projections.rules.patterns import regex
 from memlog.projections.rules.reading import LOOK, RESULT, TITLE_LENGTH, Details, Reading, note
 from memlog.projections.rules.runners import TestRun, go_complaint, read_test_run
 from memlog.projections.rules.wording import clipped, fitting, listed
@@ -37,13 +37,13 @@ _TASK_RUNNERS = vocabulary(
     " swift next vite playwright docker zig flutter rails manage.py"
 )
 _TASKS = (
-    ("tests", re.compile(r"(?:^|[:_-])(?:tests?|nextest|e2e|spec|pytest|vitest|jest)(?:$|[:_.-])")),
-    ("types", re.compile(r"^(?:type-?check|check[:-]types|types|tsc|mypy)\b")),
-    ("lint", re.compile(r"^(?:lint|vet|clippy|eslint|check)\b")),
-    ("build", re.compile(r"^(?:build|compile)\b")),
-    ("format", re.compile(r"^(?:fmt|format)\b")),
+    ("tests", regex(r"(?:^|[:_-])(?:tests?|nextest|e2e|spec|pytest|vitest|jest)(?:$|[:_.-])")),
+    ("types", regex(r"^(?:type-?check|check[:-]types|types|tsc|mypy)\b")),
+    ("lint", regex(r"^(?:lint|vet|clippy|eslint|check)\b")),
+    ("build", regex(r"^(?:build|compile)\b")),
+    ("format", regex(r"^(?:fmt|format)\b")),
 )
-_SCRIPT = re.compile(r"(?:run[-_])?(?:tests?|lint|check|build)\.sh")
+_SCRIPT = regex(r"(?:run[-_])?(?:tests?|lint|check|build)\.sh")
 _LABELS = {
     "tests": "tests",
     "lint": "lint",
@@ -51,23 +51,19 @@ _LABELS = {
     "build": "the build",
     "format": "the formatter",
 }
-_PROBLEMS = re.compile(
-    r"\n(?:Found |✖ )?([1-9]\d{0,8}) (?:errors?|issues?|problems?|diagnostics?)\b"
-)
-_TASK_FAILED = re.compile(
-    r"\[([\w:-]{1,40})\] ERROR task failed|\*\*\* \[(?:\S{1,80} )?(\S{1,40})\]"
-)
-_GAVE_UP = re.compile(
+_PROBLEMS = regex(r"\n(?:Found |✖ )?([1-9]\d{0,8}) (?:errors?|issues?|problems?|diagnostics?)\b")
+_TASK_FAILED = regex(r"\[([\w:-]{1,40})\] ERROR task failed|\*\*\* \[(?:\S{1,80} )?(\S{1,40})\]")
+_GAVE_UP = regex(
     r"ERROR task|\*\*\* \[|exited with code [1-9]|\nExit status [1-9]|ELIFECYCLE|ERR_PNPM_|npm ERR!"
     r"|BUILD FAIL|could not compile"
 )
-_NEVER_RAN = re.compile(
+_NEVER_RAN = regex(
     r"command not found|: \d+: \S+: not found|is not recognized as|No module named \w|make: \*\*\* "
     r"|[Mm]issing script|(?:[Ss]cript|[Cc]ommand|[Tt]ask) (?:\S+ )?not found|no such command"
 )
-_SELECTS_TESTS = re.compile(r"-k|-t|-run|--grep|[^-].*(?:::.+|(?:test|spec)[^/]*\.\w+)")
-_COMPILER = re.compile(r"error TS\d|\nFound [1-9]\d* errors?|\n✖ [1-9]|\n\S+:\d+:\d+: ")
-_SPEAKS_FOR_ITSELF = re.compile(r"[\w.]+(?<!Assertion)Error\b|panic")
+_SELECTS_TESTS = regex(r"-k|-t|-run|--grep|[^-].*(?:::.+|(?:test|spec)[^/]*\.\w+)")
+_COMPILER = regex(r"error TS\d|\nFound [1-9]\d* errors?|\n✖ [1-9]|\n\S+:\d+:\d+: ")
+_SPEAKS_FOR_ITSELF = regex(r"[\w.]+(?<!Assertion)Error\b|panic")
 _NO_TESTS = TestRun("", [], failed=False)
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
+from memlog.projections.rules.patterns import regex
 from memlog.projections.rules.prose import Line, leans_back, sentences, without_filler
 from memlog.projections.rules.reading import Choice
 from memlog.projections.rules.wording import as_sentence
@@ -19,13 +20,13 @@ _SETTLES = (
 )
 _CHOOSING_VERBS = r"(?:use|keep|store|switch|stay|standardi[sz]e on|host|not use)"
 _PLACES = r"(?:keep|kept|stor|put|host|run|sav|hold|mov|switch|migrat|cach|serv|send|deploy)\w*"
-_LEAD = re.compile(
+_LEAD = regex(
     rf"{_OPENING}(?:{_SETTLES}|we(?:'ll| will|'re going to|'re| are)|let'?s|i(?:'ve| have)?"
     r"|we(?:'ve| have)?"
     r") +(?:deliberately |intentionally |just )?",
     re.IGNORECASE,
 )
-_STATES_ONE = re.compile(
+_STATES_ONE = regex(
     rf"{_OPENING}(?:(?:{_SETTLES}) "
     rf"|(?:we(?:'ll| will|'re going to)|let'?s) (?:just )?{_CHOOSING_VERBS} "
     r"|(?:(?:we|i)(?:'ve| have|'re)? )?switch(?:ed|ing) [^`]{0,40}from [^`]+ to "
@@ -37,51 +38,49 @@ _STATES_ONE = re.compile(
     r"|(?:i|we) (?:deliberately|intentionally) )",
     re.IGNORECASE,
 )
-_ORDERS_ONE = re.compile(
+_ORDERS_ONE = regex(
     rf"{_OPENING}(?:(?:use|keep|store) .{{2,80}} (?:instead of|rather than) "
     r"|switch .{0,40}from .+ to |.{3,40} (?:should|must|will) .{3,80}(?:, not| instead of) \S)",
     re.IGNORECASE,
 )
-_NAMES_ONE = re.compile(r"(?:use|keep|store|adopt|switch) .+ (?:for|in|as|to|instead of) ", re.I)
-_OVERTURNS = re.compile(
+_NAMES_ONE = regex(r"(?:use|keep|store|adopt|switch) .+ (?:for|in|as|to|instead of) ", re.I)
+_OVERTURNS = regex(
     r"(?:\w+(?:\(.*\))?!?: |(?:i|we)(?:'ve| have)? )?(?:replaced? .+ with |(?:removed?"
     r"|drop(?:ped)?)"
     r" .{3,40}$|(?:switch(?:ed)?|migrated?|moved?|changed?) .*from .+ to )"
     r"|.*\bno longer us(?:es?|ing) ",
     re.IGNORECASE,
 )
-_UNSETTLED = re.compile(
+_UNSETTLED = regex(
     r"\b(?:if|unless|maybe|perhaps|probably|might|whether|i'd|i propose|i recommend|i suggest|tbd"
     r"|your call|open question|vs|versus)\b|\?|:$",
     re.IGNORECASE,
 )
-_LABEL = re.compile(
+_LABEL = regex(
     r"\W*(?:(?:key|design|main|notable|architectur\w+|technical|user|all) )*"
     r"decisions?(?: (?:made|taken|captured|locked(?: in)?|baked in))?"
     r"(?: (?:in|from) (?:the )?\w+| \([^()]*\))?\W*",
     re.IGNORECASE,
 )
-_REASONS = re.compile(
+_REASONS = regex(
     r".{12} (?:instead of|rather than) .+ (?:because|since|to avoid|so that) "
     r"|.{3} (?:is|are|was|were) (?:deliberately|intentionally) .{30}"
 )
-_OPTION = re.compile(
+_OPTION = regex(
     r"\W*(?:option|approach|alternative) ([A-E1-5])(?: \([^()]*\))?(?:[:.]| [-–—]) +(\S.+)", re.I
 )
-_RECOMMENDED = re.compile(r" ?(?:\([^()]*recommend[^()]*\)|[✅⭐].*)", re.IGNORECASE)
-_NUMBERED_ANSWER = re.compile(r"\d[.)] +\w")
-_PICKS = re.compile(
+_RECOMMENDED = regex(r" ?(?:\([^()]*recommend[^()]*\)|[✅⭐].*)", re.IGNORECASE)
+_NUMBERED_ANSWER = regex(r"\d[.)] +\w")
+_PICKS = regex(
     r"\W*(?:(?:ok|okay|yes|yeah|please|let'?s|lets|i'll|we'll|go|going|with|for|do|use|take|try"
     r"|implement|proceed|i prefer|option|approach)\b\W+)*([A-E1-5])(?:[^\w\s]| please|\s*$)(?!\d"
     r"|.*(?:\?|\b(?:or|but|instead|no|not|never|too)\b|n't))",
     re.IGNORECASE,
 )
-_ONLY_REMARKS = re.compile(
-    r"\Aopen\b|\b(?:unchanged|already|still works|compatible)\b", re.IGNORECASE
-)
-_BESIDES = re.compile(r"\b(?:too|also|as well|alongside|in addition)\b", re.IGNORECASE)
-_AMOUNT = re.compile(r"\b(?:\d+ ?[a-z%]|(?:second|minute|hour|day|week|month)s?\b)")
-_WEIGHS = re.compile(r"\A[^:`]{3,40}: | [-–—] |\b(?:instead of|rather than|because|since|not|so)\b")
+_ONLY_REMARKS = regex(r"\Aopen\b|\b(?:unchanged|already|still works|compatible)\b", re.IGNORECASE)
+_BESIDES = regex(r"\b(?:too|also|as well|alongside|in addition)\b", re.IGNORECASE)
+_AMOUNT = regex(r"\b(?:\d+ ?[a-z%]|(?:second|minute|hour|day|week|month)s?\b)")
+_WEIGHS = regex(r"\A[^:`]{3,40}: | [-–—] |\b(?:instead of|rather than|because|since|not|so)\b")
 # Words that point at a choice without naming it, or that concern only the course of the session.
 _EMPTY = stemmed(
     "option approach plan solution idea suggestion recommendation recommended first second third"
@@ -90,30 +89,28 @@ _EMPTY = stemmed(
     " take direction route path"
 )
 
-_REASON = re.compile(
+_REASON = regex(
     r",? (?:because|since|so that|as it|to avoid|to prevent|so(?= it| we| the| they)) "
     r"|, so | [-–—] |; | \((?=[^()]{20,}\)\W*$)"
 )
 _PAIRS = (
-    re.compile(r"(?:switch|mov|migrat|chang)\w* (?P<about>.*?) ?from (?P<old>.+?) to (?P<new>.+)"),
-    re.compile(r"(?:replac|drop)\w* (?P<old>.+?) (?:with|in favou?r of) (?P<new>.+)"),
-    re.compile(r"(?:instead of|rather than) (?P<old>[^,]+), (?P<new>.+)"),
-    re.compile(r"(?P<new>.+?)(?:,? instead of|,? rather than| over|, not) (?P<old>.+)"),
-    re.compile(
+    regex(r"(?:switch|mov|migrat|chang)\w* (?P<about>.*?) ?from (?P<old>.+?) to (?P<new>.+)"),
+    regex(r"(?:replac|drop)\w* (?P<old>.+?) (?:with|in favou?r of) (?P<new>.+)"),
+    regex(r"(?:instead of|rather than) (?P<old>[^,]+), (?P<new>.+)"),
+    regex(r"(?P<new>.+?)(?:,? instead of|,? rather than| over|, not) (?P<old>.+)"),
+    regex(
         r"(?:against|not (?:to )?use|drop\w*|remov\w+|(?:.*no longer"
         r"|stop) us\w+) (?P<old>.+)(?P<new>)"
     ),
 )
 _PLACED = (
-    re.compile(rf"{_PLACES} (?P<about>.+?) (?:in|on|as|to|with|through|via) (?P<new>.+)"),
-    re.compile(
-        r"(?P<about>.+?) (?:will|should|must|now|are|is) (?:\w+ ){1,2}(?:in|on|to) (?P<new>.+)"
-    ),
-    re.compile(r"(?P<about>deploy|host)\w* (?:on|to) (?P<new>.+)"),
+    regex(rf"{_PLACES} (?P<about>.+?) (?:in|on|as|to|with|through|via) (?P<new>.+)"),
+    regex(r"(?P<about>.+?) (?:will|should|must|now|are|is) (?:\w+ ){1,2}(?:in|on|to) (?P<new>.+)"),
+    regex(r"(?P<about>deploy|host)\w* (?:on|to) (?P<new>.+)"),
 )
-_PURPOSE = re.compile(r" (?:for|as (?:the|our|an?)|to (?=store|hold|run|handle|manage)\w+) ")
-_FOR = re.compile(r"for ([^,]{2,40}),", re.IGNORECASE)
-_VERB = re.compile(r"\A(?:use[ds]?|using|keep|kept|picked|adopt|go with|switch\w* to|stay \w+) ")
+_PURPOSE = regex(r" (?:for|as (?:the|our|an?)|to (?=store|hold|run|handle|manage)\w+) ")
+_FOR = regex(r"for ([^,]{2,40}),", re.IGNORECASE)
+_VERB = regex(r"\A(?:use[ds]?|using|keep|kept|picked|adopt|go with|switch\w* to|stay \w+) ")
 
 
 def stated(lines: Sequence[Line], *, by_user: bool = False, lists: bool = True) -> Iterator[str]:
@@ -181,13 +178,12 @@ def names_a_choice(title: str) -> bool:
 
 def overturns(statement: str) -> bool:
     """Whether a report of work, such as a commit's subject, puts one thing in another's place."""
-    if len(statement) > _LONGEST or not _is_settled(statement):
+    if len(statement) > _LONGEST:
         return False
+    has_contrast = " instead of " in statement or ", not " in statement
     # "Instead of" also describes a special case, so it must say what it is about.
-    return bool(
-        _OVERTURNS.match(statement)
-        or (re.search(" instead of |, not ", statement) and parts_of(statement).subject)
-    )
+    says_so = _OVERTURNS.match(statement) or (has_contrast and parts_of(statement).subject)
+    return bool(says_so) and _is_settled(statement)
 
 
 @lru_cache(maxsize=4096)

@@ -1,6 +1,5 @@
 """A shell command as a note."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from memlog.projections.rules.checks import kind_of, read_checks
 from memlog.projections.rules.effects import files_written_by, installed_by
 from memlog.projections.rules.failures import DIAGNOSTIC, error_in, last_line, signature
 from memlog.projections.rules.paths import is_scratch, relative, shown, without_root
+from memlog.projections.rules.patterns import regex
 from memlog.projections.rules.reading import (
     HOUSEKEEPING,
     LOOK,
@@ -37,8 +37,8 @@ _LOOKS = (looks.READERS | looks.SEARCHERS | looks.LISTERS) | vocabulary(
 )
 _GIT = ("git", "gh")
 _GIT_CHORES = frozenset({"git add", "git fetch", "git stash"})
-_NOISE = re.compile(r"\AExit code \d+\n?|\n?Shell cwd was reset to [^\n]*")
-_PREAMBLE = re.compile(r"(?:\s*#[^\n]*\n)*\s*(?:cd \S+ && )?")
+_NOISE = regex(r"\AExit code \d+\n?|\n?Shell cwd was reset to [^\n]*")
+_PREAMBLE = regex(r"(?:\s*#[^\n]*\n)*\s*(?:cd \S+ && )?")
 _CRASHES = ("Traceback (most recent call last)", "\npanic: ", "command not found")
 
 

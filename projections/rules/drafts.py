@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from memlog.projections.rules.patterns import regex
 from memlog.projections.rules.prose import Line
 
 _GENRES = (
@@ -10,14 +11,14 @@ _GENRES = (
     r"|(?:slack|discord|status|team) (?:message|update)|message (?:to|for)|reply to|prompt"
     r"|release notes|changelog entry|(?:issue|ticket|pr) (?:text|description|body))s?"
 )
-_ASKS_FOR_ONE = re.compile(
+_ASKS_FOR_ONE = regex(
     rf"(?<!the )(?<!a )\bdraft (?:a|an|me|the|up|some)\b|\b(?:write|rewrite|compose|polish|reword"
     rf"|give me|provide|work on) (?:[\w'-]+ ){{0,4}}{_GENRES}\b(?! (?:\w+ )?"
     r"(?:page|model|table|endpoint|route|handler|service|component|form|tests?|parser"
     r"|function|api|validat\w+|sender))",
     re.IGNORECASE,
 )
-_HANDS_ONE_OVER = re.compile(
+_HANDS_ONE_OVER = regex(
     rf"\b(?:here(?:'s| is)|below is)\b.{{0,60}}\b(?:draft|rewrite|{_GENRES})\b.{{0,80}}"
     r"|^\W*(?:\w+ ){0,2}draft\b.{0,60}|^subject: .+",
     re.IGNORECASE,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from memlog.events import Edit, Place
 from memlog.projections.rules.paths import fit_title, is_scratch, relative
+from memlog.projections.rules.patterns import regex
 from memlog.projections.rules.prose import plain, sentences
 from memlog.projections.rules.reading import (
     LIST_LENGTH,
@@ -22,17 +23,15 @@ from memlog.projections.rules.wording import clipped, listed
 from memlog.source_code import Definition, defined_on, definitions, is_markdown
 from memlog.text import counted
 
-_COMMENT = re.compile(r"\s*(?://+|#+ |/\*+|\* |\*/|-- |\"\"\"|<!--)\s*(.*)")
-_IMPORT = re.compile(
+_COMMENT = regex(r"\s*(?://+|#+ |/\*+|\* |\*/|-- |\"\"\"|<!--)\s*(.*)")
+_IMPORT = regex(
     r"\s*(?:import\b|from \S+ import |use \S+;|#include|(?:\w+ )?\"[\w./-]+\"$|\)$"
     r"|const \w+ = require\()"
 )
-_REASON = re.compile(
-    r"\b(?:because|so that|otherwise|to avoid|to prevent|must|cannot|instead of)\b"
-)
-_HEADING = re.compile(r"^\+(?:# |title: )(.+)", re.MULTILINE)
+_REASON = regex(r"\b(?:because|so that|otherwise|to avoid|to prevent|must|cannot|instead of)\b")
+_HEADING = regex(r"^\+(?:# |title: )(.+)", re.MULTILINE)
 _SMALL_EDIT = 15  # lines
-_TEST = re.compile(r"test_|Test[A-Z_]")
+_TEST = regex(r"test_|Test[A-Z_]")
 
 
 class _Change(NamedTuple):

@@ -2,30 +2,31 @@
 
 import re
 
+from memlog.projections.rules.patterns import regex
 from memlog.projections.rules.wording import clipped
 
 # A compiler's or linter's finding: file:line:column, or TypeScript's file(line,column).
-DIAGNOSTIC = re.compile(
+DIAGNOSTIC = regex(
     r"\n((?!\d+:)(?:[A-Z]:)?[\w./\\@-]{1,200}+(?::\d+(?::\d+)?(?:: | - )|\(\d+,\d+\): )"
     r"(?!note|warning|: # |in \S+$|\w+Warning|\w+$)[^\n]+)",
     re.MULTILINE,
 )
-_EXCEPTION = re.compile(
+_EXCEPTION = regex(
     r"\n(?:E +|[ \t]*+(?:Uncaught )?)"
     r"((?=[\w.]{1,80}+(?:: | \[))[\w.]*(?:[a-zA-Z]Error|Exception|DoesNotExist)\b[^\n]+)"
 )
 _IN_ORDER_OF_TRUST = (
-    re.compile(r"\n(?:E +(?=assert )|(?=panic: )|thread '[^\n]* panicked at [^\n]*\n)([^\n]+)"),
+    regex(r"\n(?:E +(?=assert )|(?=panic: )|thread '[^\n]* panicked at [^\n]*\n)([^\n]+)"),
     DIAGNOSTIC,
-    re.compile(r"\n[ \t]*+((?i:error|fatal)(?:\[[\w-]+\]| TS\d+)?: [^\n]+|CONFLICT [^\n]+)"),
-    re.compile(r"\n[ \t]*+(?:\d+:\d+ +error +|npm (?:ERR!|error) (?!code))([^\n]+)"),
+    regex(r"\n[ \t]*+((?i:error|fatal)(?:\[[\w-]+\]| TS\d+)?: [^\n]+|CONFLICT [^\n]+)"),
+    regex(r"\n[ \t]*+(?:\d+:\d+ +error +|npm (?:ERR!|error) (?!code))([^\n]+)"),
 )
-_COMPLAINT = re.compile(
+_COMPLAINT = regex(
     r"\b(?:error|fail|failed|cannot|can't|could not|couldn't|unable to|not found|no such|denied"
     r"|refused|invalid|unknown|timed out|not permitted|not allowed"
     r"|no matches found|already exists|would reformat)\b"
 )
-_VAGUE = re.compile(
+_VAGUE = regex(
     r"(?:\[[^\]]*\]|make(?:\[\d+\])?: \*+ |FAIL\s\S+\s(?:\[\w+ failed\]|[\d.]+s)"
     r"|script \S+|.{0,30}run with --verbose.*|[\W\d]|(?:errors?|fatal|fail"
     r"|failed|failure|task|tests?|exit|exited|exitcode|status|code|with|command|process|completed"
@@ -33,26 +34,24 @@ _VAGUE = re.compile(
     r"|occurred|message|not)\b)*+",
     re.IGNORECASE,
 )
-_SLIP = re.compile(
+_SLIP = regex(
     r"no matches found|no such file|command (?:\S+ )?not found|(?:unknown|unrecognized) (?:\w+ )?"
     r"(?:option|flag|argument|command)|missing script|syntax error near|command exited",
     re.IGNORECASE,
 )
 _VARYING = (
     (
-        re.compile(r"(?:/private)?(?:/tmp|/var/folders|[A-Z]:\\\S{0,80}\\Temp)[/\\][^\s'\":]*"),
+        regex(r"(?:/private)?(?:/tmp|/var/folders|[A-Z]:\\\S{0,80}\\Temp)[/\\][^\s'\":]*"),
         "TMP",
     ),
-    (re.compile(r"\d{4}[-/]\d\d[-/]\d\d[T ][\d:.]+(?:Z|[+-][\d:]+)?"), "TIME"),
-    (re.compile(r"\b0x[\da-fA-F]+|\b(?=[a-f]{0,12}\d)[\da-f]{7,}(?:-[\da-f]{4,})*\b"), "ID"),
+    (regex(r"\d{4}[-/]\d\d[-/]\d\d[T ][\d:.]+(?:Z|[+-][\d:]+)?"), "TIME"),
+    (regex(r"\b0x[\da-fA-F]+|\b(?=[a-f]{0,12}\d)[\da-f]{7,}(?:-[\da-f]{4,})*\b"), "ID"),
     (
-        re.compile(
-            r"(?<=[A-Za-z)])(?::\d+)+|\(\d+,\d+\)|,? \(?(?:(?:at|on) )?(?:line|column) \d+\)?"
-        ),
+        regex(r"(?<=[A-Za-z)])(?::\d+)+|\(\d+,\d+\)|,? \(?(?:(?:at|on) )?(?:line|column) \d+\)?"),
         "",
     ),
-    (re.compile(r"\b\d+(?:\.\d+)? ?(?:[mµn]?s|seconds?)\b"), "DURATION"),
-    (re.compile(r"\b(pid|PID|goroutine) \d+"), r"\1"),
+    (regex(r"\b\d+(?:\.\d+)? ?(?:[mµn]?s|seconds?)\b"), "DURATION"),
+    (regex(r"\b(pid|PID|goroutine) \d+"), r"\1"),
 )
 
 

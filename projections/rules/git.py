@@ -10,6 +10,7 @@ from memlog.events import Note
 from memlog.projections.rules import pull_requests
 from memlog.projections.rules.intents import type_of_change
 from memlog.projections.rules.messages import without_trailers, written_for
+from memlog.projections.rules.patterns import regex
 from memlog.projections.rules.reading import LIST_LENGTH, RESULT, Commit, PullRequest, Reading, note
 from memlog.projections.rules.wording import listed
 from memlog.shell import Command
@@ -22,14 +23,14 @@ _LOOKS = vocabulary(
     " diff-tree name-rev"
 )
 _GITHUB_LOOKS = frozenset({"view", "list", "diff", "status", "checks", "watch"})
-_COMMITTED = re.compile(r"^\[([^\]\n]{1,200}) ([\da-f]{7,40})\] ([^\n]+)", re.MULTILINE)
-_STATISTICS = re.compile(r"\n (\d+ files? changed[^\n]*)")
-_COMMIT_COMMAND = re.compile(r"\bgit (?:-[cC] \S+ )*commit\b")
-_MESSAGE_OPTION = re.compile(r"-[a-z]{0,4}m|--message")
-_PUSHED = re.compile(r" -> (\S+)")
-_URL = re.compile(r"https://[^\s/]+/[^\s/]+/[^\s/]+/issues/(\d+)")
-_DIFFED = re.compile(r"\ndiff --git a/\S+ b/(\S+)")
-_CHANGED_DEFINITION = re.compile(r"\n(?:[+-](?=[a-z])|@@ [^@\n]*@@ )([^\n]+)")
+_COMMITTED = regex(r"^\[([^\]\n]{1,200}) ([\da-f]{7,40})\] ([^\n]+)", re.MULTILINE)
+_STATISTICS = regex(r"\n (\d+ files? changed[^\n]*)")
+_COMMIT_COMMAND = regex(r"\bgit (?:-[cC] \S+ )*commit\b")
+_MESSAGE_OPTION = regex(r"-[a-z]{0,4}m|--message")
+_PUSHED = regex(r" -> (\S+)")
+_URL = regex(r"https://[^\s/]+/[^\s/]+/[^\s/]+/issues/(\d+)")
+_DIFFED = regex(r"\ndiff --git a/\S+ b/(\S+)")
+_CHANGED_DEFINITION = regex(r"\n(?:[+-](?=[a-z])|@@ [^@\n]*@@ )([^\n]+)")
 _GITHUB_VERBS = {"create": "Opened", "close": "Closed", "edit": "Edited"}
 _MERGES = {"merge": "Merged", "rebase": "Rebased onto", "cherry-pick": "Cherry-picked"}
 

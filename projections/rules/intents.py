@@ -2,19 +2,19 @@
 
 import re
 
+from memlog.projections.rules.patterns import regex
+
 _INTENTS = {
-    "bugfix": re.compile(
+    "bugfix": regex(
         r"\b(?:fix(?:e[sd]|ing)?(?! (?:the |a |this )?(?:typo|docs?|readme|comments?|wording))"
         r"|hotfix|bugs?|bugfix|broken|crash(?:es|ed|ing)?|regression|failing|fails|debug:"
         r"|(?:not|n't|doesn't|isn't|stopped) work(?:ing)?)\b"
     ),
-    "refactor": re.compile(
+    "refactor": regex(
         r"\b(?:refactor\w*|renam(?:e|ing)|extract|simplify|clean ?up|tidy|de-?dup\w*|restructure"
         r"|reorgani[sz]e|consolidate|duplicat(?:ed|ion)|dead code|unused)\b|^(?:move|split)\b"
     ),
-    "feature": re.compile(
-        r"\b(?:add|implement|create|introduce|feat)\b|^(?:build|support|write)\b"
-    ),
+    "feature": regex(r"\b(?:add|implement|create|introduce|feat)\b|^(?:build|support|write)\b"),
 }
 
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from memlog.events import Place
 from memlog.projections.rules.paths import file_name, fit_title, relative, shown
+from memlog.projections.rules.patterns import regex
 from memlog.projections.rules.reading import (
     LIST_LENGTH,
     TITLE_LENGTH,
@@ -23,14 +24,14 @@ READERS = frozenset({"cat", "head", "tail", "sed", "nl", "bat", "less", "more", 
 SEARCHERS = frozenset({"grep", "egrep", "rg", "ag", "ack", "Select-String"})
 LISTERS = frozenset({"ls", "find", "fd", "tree", "dir", "Get-ChildItem"})
 
-_OPENING_COMMENT = re.compile(
+_OPENING_COMMENT = regex(
     r"(?:#![^\n]*\n)?\s*(?:\"\"\"|/\*\*?|//[/!]?|#|--)[\s*]*(?!Copyright|SPDX|go:|-\*-)"
     r"([A-Z][^\n\"]{15,})"
 )
-_HIT = re.compile(r"\n((?:[A-Z]:)?[^\s:]{1,300}+)(?::|$)", re.MULTILINE)
-_FILE = re.compile(r"[^*?$=]*(?:\.[A-Za-z]\w{0,9}|file)")
-_CONTEXT_LINE = re.compile(r"\.\w+-\d*-?")
-_NUMBERED = re.compile(r"\n(?:\S{1,300}?:)?\d+:[ \t]*([^\n]+)")
+_HIT = regex(r"\n((?:[A-Z]:)?[^\s:]{1,300}+)(?::|$)", re.MULTILINE)
+_FILE = regex(r"[^*?$=]*(?:\.[A-Za-z]\w{0,9}|file)")
+_CONTEXT_LINE = regex(r"\.\w+-\d*-?")
+_NUMBERED = regex(r"\n(?:\S{1,300}?:)?\d+:[ \t]*([^\n]+)")
 _NOTHING = ("No matches found", "No files found")
 _SEARCH_OPTIONS = vocabulary(
     "-A -B -C -m -g -t -T -e -f --glob --type --include --exclude --max-count --context"

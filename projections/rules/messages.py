@@ -2,9 +2,10 @@
 
 import re
 
+from memlog.projections.rules.patterns import regex
 from memlog.shell import heredoc
 
-_TRAILER = re.compile(r"^(?:[\w-]+-[Bb]y: |🤖|Generated with).*", re.MULTILINE)
+_TRAILER = regex(r"^(?:[\w-]+-[Bb]y: |🤖|Generated with).*", re.MULTILINE)
 _LONGEST = 2000
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from memlog.projections.rules.patterns import regex
 from memlog.projections.rules.prose import Line, leans_back, sentences
 from memlog.projections.rules.wording import capitalised
 from memlog.projections.rules.words import ORDERS, topics
@@ -16,7 +17,7 @@ _LABEL = (
     r"|(?:remaining|outstanding|open|pending)(?: [\w-]+){0,2}? "
     r"(?:work|items?|tasks?|steps?|issues?|to-?dos?|gaps?))"
 )
-_LIST_OPENER = re.compile(
+_LIST_OPENER = regex(
     rf"\W*(?:here(?:'s| is| are) )?{_LABEL}"
     r"(?: (?:are|is|would be|for [\w ]{1,30}|\([^()]*\)))?\W*"
     r"|.{0,80}\b(?:you(?:'ll| will)?|we|i) still (?:need|have) to(?: do)?:"
@@ -24,7 +25,7 @@ _LIST_OPENER = re.compile(
     r"|.{0,60}\b(?:as|for) (?:a )?follow[- ]?ups?:?",
     re.IGNORECASE,
 )
-_INLINE = re.compile(
+_INLINE = regex(
     rf"\W{{0,3}}{_LABEL}(?::| [-–—]) +(.+)"
     r"|(?:the next step|what remains|what's left|all that remains) (?:is|will be) "
     r"(?:to |(?=\w+ing ))(.+)"
@@ -38,18 +39,18 @@ _INLINE = re.compile(
     r"|next,? (?:i'll|i will|we'll|we should|we need to|you should) (.+)",
     re.IGNORECASE,
 )
-_STILL_OPEN = re.compile(
+_STILL_OPEN = regex(
     r"(?:.{0,200}[,;] but |.{0,200}; )?(?:only )?(.{3,120}?) "
     r"(?:(?:is|are) (?:still (?:open|to do|to be done|outstanding|pending|unfinished)|left to do"
     r"|pending|next)|remains? (?:open|to be done|to do))\.?",
     re.IGNORECASE,
 )
 # What is "still open" without being work to do, or without being named.
-_NO_WORK = re.compile(
+_NO_WORK = regex(
     r"(?:it|they|that|this|these|both|no)\b|.*\b(?:PR|file|port|connection|socket|tab|window)s?\b",
     re.IGNORECASE,
 )
-_STILL_NEEDS = re.compile(
+_STILL_NEEDS = regex(
     r".{3,100} (?:still (?:needs?|has|have) to be \w+|still needs? (?:\w+ing|an? |tests?)"
     r"|(?:is|are)(?: not|n't) "
     r"(?:yet (?:done|implemented|written|wired|handled)|(?:done|implemented|written|wired(?: up)?"
@@ -57,19 +58,18 @@ _STILL_NEEDS = re.compile(
     r"|I (?:didn't|did not|haven't) (?:get|got|gotten) (?:round |around )?to .{3,120}"
     r"|I (?:haven't|have not) (?:yet \w+ed|\w+ed .{3,100} yet).{0,120}"
 )
-_NO_STEP = re.compile(
+_NO_STEP = regex(
     r"\W*(?:none|nothing|n/a|no (?:further|more|other|next|action|remaining)|all done|would you"
     r"|do you|want me|shall i|should i|let me know|if you(?:'d)? (?:like|want)|i can|i could"
     r"|happy to|feel free|up to you|\d+\W*$)|\[[xX]\]|✅|✓|~~|[\"“]",
     re.IGNORECASE,
 )
-_OPTIONAL = re.compile(
+_OPTIONAL = regex(
     r"\b(?:optional(?:ly)?|consider|might|may want|could|if (?:you|needed|desired|we)|when you"
-    r"|once you|whenever|i can|nice to have|would (?!be a follow)|up to you|already)\b|✅",
-    re.IGNORECASE,
+    r"|once you|whenever|i can|nice to have|would (?!be a follow)|up to you|already)\b|✅"
 )
 # People try things out, commit and merge where no hook sees it, so such a step would never close.
-_UNSEEN = re.compile(
+_UNSEEN = regex(
     r"\W*(?:manual(?:ly)?|(?:smoke[- ])?test(?:ing)?\b|verify|check|confirm|try|open|visit|navigate"
     r"|click|refresh|reload|restart|review|monitor|watch|wait|look|see|start (?:the|your)|spin up"
     r"|run `?\w+ (?:run )?(?:dev|start)|commit|push|merge|pr\b|create (?:a|the) (?:pr|pull)|/\w"
@@ -77,18 +77,18 @@ _UNSEEN = re.compile(
     r"|.* `?/[\w:-]+`? to ",
     re.IGNORECASE,
 )
-_CODE = re.compile(r"`[^`]*`")
+_CODE = regex(r"`[^`]*`")
 _LONGEST = 300
-_LEAD_UP = re.compile(r"\A(?:.*[,;] but |note: )", re.IGNORECASE)
-_SEQUENCE = re.compile(r"[,;] (?:and )?then |; | and then ")
-_ENUMERATION = re.compile(r"(?:,? and |, )(?![^()]*\))")
-_NUMBER = re.compile(r"\A(?:\[ \] |#\d+ )")
+_LEAD_UP = regex(r"\A(?:.*[,;] but |note: )", re.IGNORECASE)
+_SEQUENCE = regex(r"[,;] (?:and )?then |; | and then ")
+_ENUMERATION = regex(r"(?:,? and |, )(?![^()]*\))")
+_NUMBER = regex(r"\A(?:\[ \] |#\d+ )")
 
 
 def next_steps(lines: Sequence[Line]) -> Iterator[str]:
     for candidate in _candidates(lines):
         said = sentences(_NUMBER.sub("", candidate))
-        if not said or "?" in candidate or _OPTIONAL.search(candidate):
+        if not said or "?" in candidate or _OPTIONAL.search(candidate.lower()):
             continue
         step = said[0].rstrip(".:;, ")
         is_none = _NO_STEP.match(step) or _UNSEEN.match(step) or leans_back(step)
@@ -126,17 +126,19 @@ def _candidates(lines: Sequence[Line]) -> Iterator[str]:
                 opener = None
             continue
         opener, indent = None, None
-        last = sentences(line.text)[-1:] or [""]
-        is_label = line.kind == "heading" or last[0].endswith(":") or last[0] == line.text
-        if is_label and _LIST_OPENER.fullmatch(last[0][:200]):
+        last = "".join(sentences(line.text)[-1:])
+        is_label = line.kind == "heading" or last.endswith(":") or last == line.text
+        if is_label and _LIST_OPENER.fullmatch(last[:200]):
             opener = line
         elif line.kind != "heading" or ": " in line.text:
             for sentence in sentences(line.text):
-                yield from _stated(sentence) if len(sentence) < 400 else ()
+                steps = _stated(sentence) if len(sentence) < 400 else ()
+                if steps and not _OPTIONAL.search(sentence.lower()):
+                    yield from steps
 
 
 def _stated(sentence: str) -> list[str]:
-    if sentence.endswith(("?", ":")) or _NO_STEP.match(sentence) or _OPTIONAL.search(sentence):
+    if sentence.endswith(("?", ":")) or _NO_STEP.match(sentence):
         return []
     if found := _INLINE.fullmatch(sentence):
         return _SEQUENCE.split(found[found.lastindex or 0])

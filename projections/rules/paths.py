@@ -5,15 +5,15 @@ import re
 from functools import lru_cache
 
 from memlog.events import Place
+from memlog.projections.rules.patterns import regex
 from memlog.projections.rules.reading import TITLE_LENGTH
+from memlog.source_code import is_markdown
 
-_DRIVE = re.compile(r"[A-Za-z]:[\\/]|\\\\\w")
-_WORKTREE = re.compile(r"\A\.claude/worktrees/[^/]+(?:/|\Z)")
-_PLAN = re.compile(
-    r"(?:(?:^|/)plans/[^/]+|(?:^|[-_/.])plan|(?:^|/)plan[-_][^/]*)\.md$", re.IGNORECASE
-)
-_TODO = re.compile(r"(?:^|/)(?:to-?dos?|backlog)/(?!done|completed|archive).*\.md$", re.IGNORECASE)
-_SCRATCH = re.compile(
+_DRIVE = regex(r"[A-Za-z]:[\\/]|\\\\\w")
+_WORKTREE = regex(r"\A\.claude/worktrees/[^/]+(?:/|\Z)")
+_PLAN = regex(r"(?:(?:^|/)plans/[^/]+|(?:^|[-_/.])plan|(?:^|/)plan[-_][^/]*)\.md$", re.IGNORECASE)
+_TODO = regex(r"(?:^|/)(?:to-?dos?|backlog)/(?!done|completed|archive).*\.md$", re.IGNORECASE)
+_SCRATCH = regex(
     r"(?:/private)?/(?:tmp|dev|var/folders)/|(?:[/~]|[A-Za-z]:).*/(?:\.claude|\.codex|\.copilot"
     r"|\.gemini"
     r"|Temp)/"
@@ -69,7 +69,7 @@ def file_name(path: str) -> str:
 
 
 def is_a_plan(path: str) -> bool:
-    return bool(_PLAN.search(path)) and not is_scratch(path)
+    return is_markdown(path) and bool(_PLAN.search(path)) and not is_scratch(path)
 
 
 def is_a_todo(path: str) -> bool:

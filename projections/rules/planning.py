@@ -6,13 +6,14 @@ from itertools import dropwhile
 
 from memlog.events import Todo
 from memlog.projections.rules import causes, choices
+from memlog.projections.rules.patterns import regex
 from memlog.projections.rules.prose import Line, lines_of, sentences, unwrapped
 from memlog.projections.rules.reading import HOUSEKEEPING, MILESTONE, Details, Plan, Reading, note
 from memlog.projections.rules.wording import capitalised, clipped, listed, whole
 
 _TASK_VERBS = {"pending": "Added", "in_progress": "Started", "completed": "Finished"}
-_PLAN_LABEL = re.compile(r"\A(?:Implementation )?Plan(?::| to| [-–—]) +|:? Implementation Plan\Z")
-_INTENT = re.compile(
+_PLAN_LABEL = regex(r"\A(?:Implementation )?Plan(?::| to| [-–—]) +|:? Implementation Plan\Z")
+_INTENT = regex(
     r"(?:primary request|(?:overall |user's )?goal|intent|task)[\w ]{0,20}(?::|$)", re.I
 )
 _BLAND_HEADINGS = frozenset(

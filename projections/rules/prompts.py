@@ -7,6 +7,7 @@ from typing import NamedTuple
 from memlog.projections.rules import choices
 from memlog.projections.rules.drafts import asks_for_a_draft
 from memlog.projections.rules.failures import error_in
+from memlog.projections.rules.patterns import regex
 from memlog.projections.rules.planning import read_plan
 from memlog.projections.rules.prose import lines_of, sentences
 from memlog.projections.rules.reading import Plan
@@ -21,7 +22,7 @@ _ASSENT = (
     r"|perfect|right|alright|ah|oh|hm+|so|and|now|then|lgtm|hi|hey|hello|well|awesome|agreed"
     r"|very nice|all good|makes sense|(?:sounds|looks) good|next|finally|question|beautiful)"
 )
-_OPENER = re.compile(
+_OPENER = regex(
     rf"(?:{_ASSENT}[,.!:]+ +|(?:hey|hi) \w+, |(?:please|ok|okay|now|so|and|question|(?:can|could"
     r"|would) you|let'?s"
     r"|i(?: want| need|'d like| would like)(?: you)? to|we (?:need|have) to) +)++",
@@ -41,29 +42,27 @@ _GOING_ON = _ASSENTING | stemmed(
 _VAGUE = stemmed(
     "investigate analyse analyze suggest issue problem bug error fix following help happen"
 )
-_MARKUP = re.compile(r"<\w+ [\w-]+=.*")
+_MARKUP = regex(r"<\w+ [\w-]+=.*")
 _SHIPPING = stemmed("commit push merge ship pr")
-_PLAN = re.compile(r"\s*Implement the following plan:?\s*")
-_COMMAND = re.compile(r"/(?:[\w-]+:)*([\w-]+)(?:\s+|\Z)")
-_PATH = re.compile(
-    r"(?<![^\s(`'\"])@?(?:[\w.~@()\[\]-]*/){2,}([\w.@()\[\]-]+/?)|(?<!\S)@(?=\S+[./])"
-)
-_SOFT_BREAK = re.compile(r"(?<=[\w,]) ?\r?\n(?=[a-z])(?![^\n]*[:={(])")
-_DATED = re.compile(r"\b\d{4}-\d\d-\d\d-(?=[a-z])")
-_ATTACHMENT = re.compile(r"\[(?:Image|Pasted text)[^\]]{0,200}\]|\bultrathink\b")
-_PASTED = re.compile(
+_PLAN = regex(r"\s*Implement the following plan:?\s*")
+_COMMAND = regex(r"/(?:[\w-]+:)*([\w-]+)(?:\s+|\Z)")
+_PATH = regex(r"(?<![^\s(`'\"])@?(?:[\w.~@()\[\]-]*/){2,}([\w.@()\[\]-]+/?)|(?<!\S)@(?=\S+[./])")
+_SOFT_BREAK = regex(r"(?<=[\w,]) ?\r?\n(?=[a-z])(?![^\n]*[:={(])")
+_DATED = regex(r"\b\d{4}-\d\d-\d\d-(?=[a-z])")
+_ATTACHMENT = regex(r"\[(?:Image|Pasted text)[^\]]{0,200}\]|\bultrathink\b")
+_PASTED = regex(
     r"\W*(?:\d\d+[-/:]\d\d|Traceback|File \"|at \S+ \(|[\w.]*(?:Error|Exception)\b\S*:|panic:"
     r"|npm ERR|(?:ERROR|WARN\w*|INFO|DEBUG|FAIL\w*|GET|POST)\b|error(?:\[\w+\])?:)"
     r"|[{<$#⏺⎿│]|\[[^\]]*\]"
 )
-_REFERS_BACK = re.compile(
+_REFERS_BACK = regex(
     r"(?:also|but|no|nope|not|still|again|instead|actually|wait|hm+|why|undo|revert|same|what about"
     r"|how about|i mean|one (?:more|last)|it|its|it's|that|this|these|those|they|yes|yeah|yep)\b"
     r"|(?:\S+ ){1,3}(?:it|that|them|those)\b(?! \w+ (?:is|are)\b)|.*\b(?:too|as well|again)\W*$"
     r"|.*\byou (?:just |'ve |have )?(?:\w+ed|did|made|wrote|said|broke)\b",
     re.IGNORECASE,
 )
-_OBJECTS = re.compile(
+_OBJECTS = regex(
     r"^\W*(?:nope|undo|revert|wrong)\b|\bstill (?!works|working|pass|builds|runs|looks? (?:good"
     r"|fine))"
     r"(?:not|no|does|is|isn|get|see|fail|broken|the same"
@@ -71,11 +70,10 @@ _OBJECTS = re.compile(
     r"|\bsame (?:error|issue|problem)|\b(?:undo|revert(?:ed)?|roll(?:ed)? back) (?:it|that|this"
     r"|the|your)"
     r"|changed my mind|thinking again|second thoughts?|scratch that|any other (?:option|way)"
-    r"|\b(?:that|this)(?:'s| is) (?:wrong|not (?:correct|right|what))",
-    re.IGNORECASE,
+    r"|\b(?:that|this)(?:'s| is) (?:wrong|not (?:correct|right|what))"
 )
-_SUPPOSES = re.compile(r"\b(?:once|if|until|before|make sure|ensure|whether)\b", re.IGNORECASE)
-_MERGED = re.compile(
+_SUPPOSES = regex(r"\b(?:once|if|until|before|make sure|ensure|whether)\b", re.IGNORECASE)
+_MERGED = regex(
     r"\b(?:pr|pull request|branch)(?: #?(\d+))? (?:is|was|got|has been) (?:now |just )?merged\b"
     r"|^(?:i(?:'ve| have)? )?(?:just )?merged (?:it|the (?:pr|pull request|branch))\b",
     re.IGNORECASE,
@@ -146,7 +144,7 @@ def read_prompt(prompt: str) -> Request:
         error=error_in("\n".join(each for each in text.splitlines() if not _is_typed(each))),
         is_pasted=bool(text.strip()) and not typed and not command,
         refers_back=refers_back,
-        objects=any(_OBJECTS.search(each) and not _SUPPOSES.search(each) for each in said[:3]),
+        objects=any(map(_objects, said[:3])),
         wants_draft=asks_for_a_draft(opening),
         says_merged=next(filter(None, map(_merged_in, said)), ""),
         decisions=tuple(choices.stated(own, by_user=True))[:3],
@@ -154,6 +152,10 @@ def read_prompt(prompt: str) -> Request:
         withdrawn=withdrawn_in(said),
         tickets=tuple(tickets_in(" ".join(line.text for line in own) or text[:200])),
     )
+
+
+def _objects(sentence: str) -> bool:
+    return bool(_OBJECTS.search(sentence.lower())) and not _SUPPOSES.search(sentence)
 
 
 def _merged_in(sentence: str) -> str:
@@ -174,7 +176,7 @@ def _plan_in(prompt: str) -> Plan | None:
 
 def _is_typed(line: str) -> bool:
     text = _shortened(line[:200])
-    letters = sum(each.isalpha() or each in " ,.'`-" for each in text)
+    letters = sum(map(str.isalpha, text)) + sum(map(text.count, " ,.'`-"))
     return letters >= 0.8 * len(text) > 0 and not (_PASTED.match(text) or text.endswith(("{", ";")))
 
 

@@ -2,24 +2,25 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-_MARKER = re.compile(r"(?:(#{1,6})|[-*+•]|\d{1,3}[.)])\s+")
-_BOLD_LINE = re.compile(r"\*\*[^*]+\*\*:?")
-_LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{1,500}\)")
-_SENTENCE_END = re.compile(
-    r"(?<=[.!?])(?<!\b\w\.\w\.)(?<!\bvs\.)(?<!\.\.\.)(?<!\b\w\.)\s+(?=[^a-z])|(?<=[。！？])"
-    r"|(?<=\w\w\w[.!?])(?<!etc\.)(?<!incl\.)(?<!approx\.)(?<!bzw\.)\s+"
+from memlog.projections.rules.patterns import regex
+
+_MARKER = regex(r"(?:(#{1,6})|[-*+•]|\d{1,3}[.)])\s+")
+_BOLD_LINE = regex(r"\*\*[^*]+\*\*:?")
+_LINK = regex(r"\[([^\[\]]{1,200})\]\([^()\s]{1,500}\)")
+_SENTENCE_END = regex(
+    r"[.!?。！？](?:(?<=[。！？])|(?<!\bvs\.)(?<!\.\.\.)(?<!\b\w\.)\s+(?=[^a-z])"
+    r"|(?<=\w\w\w.)(?<!etc\.)(?<!incl\.)(?<!approx\.)(?<!bzw\.)\s+)"
 )
-_LEANS_BACK = re.compile(
+_LEANS_BACK = regex(
     r"(?:this|that|these|those|it|they|both|but|so|however|otherwise|instead|which|same)\b", re.I
 )
-_ENCLOSED = re.compile(r'`[^`]{1,300}`|\([^()]{1,300}\)|"[^"]{1,200}"|“[^”]{1,200}”')
-_WRAPPED = re.compile(
-    r"^(?![#|`])(.{45,110}[^\n:|])\n(?=[ \t]*+(?![-*+•#|>\n]|\d+[.)] |```))", re.M
-)
-_FILLER = re.compile(
+_ENCLOSED = regex(r'`[^`]{1,300}`|\([^()]{1,300}\)|"[^"]{1,200}"|“[^”]{1,200}”')
+_WRAPPED = regex(r"^(?![#|`])(.{45,110}[^\n:|])\n(?=[ \t]*+(?![-*+•#|>\n]|\d+[.)] |```))", re.M)
+_FILLER = regex(
     r"(?:(?:all )?done|perfect|great|excellent|ok(?:ay)?|sure|got it|right|exactly|yes, exactly"
     r"|(?:good|great|fair|nice) (?:question|catch|point|idea|call|find|thinking)"
     r"|you(?:'re| are) (?:absolutely )?(?:right|correct)|that's (?:right|correct)|agreed"
@@ -75,11 +76,12 @@ def plain(text: str) -> str:
     return (_LINK.sub(r"\1", text) if "](" in text else text).replace("**", "").strip()
 
 
-def sentences(text: str) -> list[str]:
+@lru_cache(maxsize=1024)
+def sentences(text: str) -> tuple[str, ...]:
     """A full stop within code, brackets or quotation marks ends nothing."""
     masked = _ENCLOSED.sub(lambda span: "X" * len(span[0]), text)
     edges = [0, *(end.end() for end in _SENTENCE_END.finditer(masked)), len(text)]
-    return [sentence for start, end in pairwise(edges) if (sentence := text[start:end].strip())]
+    return tuple(filter(None, [text[start:end].strip() for start, end in pairwise(edges)]))
 
 
 def leans_back(sentence: str) -> bool:

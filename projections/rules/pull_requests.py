@@ -6,6 +6,7 @@ from typing import Literal
 
 from memlog.events import Note
 from memlog.projections.rules.messages import without_trailers, written_for
+from memlog.projections.rules.patterns import regex
 from memlog.projections.rules.reading import PullRequest, note
 from memlog.shell import Command
 
@@ -17,13 +18,13 @@ _ACTIONS: dict[str, Literal["opened", "edited", "merged", "closed"]] = {
     "close": "closed",
 }
 _NOUNS = {"gh": "pr", "glab": "mr"}
-_COMMAND = re.compile(rf"\b(?:gh pr|glab mr) (?:{'|'.join(_ACTIONS)})\b")
-_TOOL = re.compile(r"(create|merge)_(?:pull|merge)_request")
+_COMMAND = regex(rf"\b(?:gh pr|glab mr) (?:{'|'.join(_ACTIONS)})\b")
+_TOOL = regex(r"(create|merge)_(?:pull|merge)_request")
 _FLAGS = ("--squash", "--merge", "--rebase", "--admin", "--delete-branch", "-s", "-r", "-d")
-_URL = re.compile(r"https?://\S{1,300}?/(?:pull|merge_requests)/(\d{1,9})")
-_NUMBER = re.compile(r"(?:^|pull request \S{0,100}[#!])(\d{1,9})\b(?![-/])")
-_DELETED_BRANCH = re.compile(r"Deleted (?:local |remote )?branch (\S+)")
-_REFUSED = re.compile(
+_URL = regex(r"https?://\S{1,300}?/(?:pull|merge_requests)/(\d{1,9})")
+_NUMBER = regex(r"(?:^|pull request \S{0,100}[#!])(\d{1,9})\b(?![-/])")
+_DELETED_BRANCH = regex(r"Deleted (?:local |remote )?branch (\S+)")
+_REFUSED = regex(
     r"not mergeable|already exists|GraphQL: |HTTP [45]\d\d|create failed|no pull requests found"
     r"|automatically merged|merge queue|command not found|unknown flag"
 )

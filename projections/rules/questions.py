@@ -5,13 +5,14 @@ import re
 import msgspec
 from msgspec import Struct
 
+from memlog.projections.rules.patterns import regex
 from memlog.projections.rules.prose import sentences
 from memlog.projections.rules.reading import LOOK, MILESTONE, Choice, Details, Reading, note
 from memlog.projections.rules.wording import as_sentence, clipped, whole
 from memlog.projections.rules.words import length, topics
 
-_RECOMMENDED = re.compile(r" ?\(recommended\)", re.IGNORECASE)
-_LEAVES_IT_OPEN = re.compile(
+_RECOMMENDED = regex(r" ?\(recommended\)", re.IGNORECASE)
+_LEAVES_IT_OPEN = regex(
     r"\W*(?:(?:you|claude|agent)(?:'s)? (?:decides?|choose|pick|discretion)|your (?:call|choice)"
     r"|up to you|whatever|no preference|(?:i )?do(?:n'?t| not) (?:know|care|mind)|not sure"
     r"|other\W*$|hm+\b|wait\b|let me\b|let's (?:discuss|talk)|something else|none\W*$)"
@@ -19,7 +20,7 @@ _LEAVES_IT_OPEN = re.compile(
     re.IGNORECASE,
 )
 # About how the session goes on, or about what the user sees, and not about the project.
-_OF_THE_MOMENT = re.compile(
+_OF_THE_MOMENT = regex(
     r"\b(?:(?:want|like) me to|what (?:would you like|do you want) to do|(?:should|shall|can"
     r"|may) i\b|i want to|i'd like to|ready (?:to|for)"
     r"|to proceed|we proceed|move on|next (?:area|step|question|topic)|what(?:'s)? next"
@@ -28,7 +29,7 @@ _OF_THE_MOMENT = re.compile(
     r"|right))",
     re.IGNORECASE,
 )
-_STAGING = re.compile(
+_STAGING = regex(
     r"\b(?:phases? \d|(?:\d|one|single|separate) (?:phases?|PRs?|commits?))\b", re.IGNORECASE
 )
 _LONG_ANSWER = 25  # words, beyond which it is a discussion

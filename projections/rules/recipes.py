@@ -8,6 +8,7 @@ from memlog.events import Place
 from memlog.projections.rules.checks import kind_of
 from memlog.projections.rules.commands import acts
 from memlog.projections.rules.paths import relative, without_root
+from memlog.projections.rules.patterns import regex
 from memlog.shell import Command, commands_in, unwrapped
 from memlog.text import vocabulary
 
@@ -30,18 +31,18 @@ _RUNS_TASKS = _BUILD_TOOLS | vocabulary("npm pnpm yarn bun deno mise turbo nx co
 _GOALS = {"run": "run", "bootRun": "run"}  # of a build tool
 _MAVEN_GOALS = {"package": "build", "install": "build"}
 _ONE_OFF = vocabulary("install uninstall i add update create init new stamp revision")
-_HARMFUL = re.compile(
+_HARMFUL = regex(
     r"(?<![a-z])(?:(?:re|un)?(?:deploy|publish|destroy|drop|reset|flush|wipe|purge|kill)\w*"
     r"|release|ship|push|upload|submit|prod|production|staging|remote|live"
     r"|delete|remove|rmi?|fresh|refresh|nuke|prune|truncate|down|downgrade|rollback|revert|undo"
     r"|redo|zero|force|sudo|ssh|kubectl|helm|terraform)(?![a-z])"
 )
-_HARMLESS_OPTIONS = re.compile(r"--rm\b|(?:--|-c |--config\w*[ =])release\b", re.IGNORECASE)
+_HARMLESS_OPTIONS = regex(r"--rm\b|(?:--|-c |--config\w*[ =])release\b", re.IGNORECASE)
 _REACHES_OUT = vocabulary("git gh glab curl wget scp rsync aws gcloud az systemctl service brew")
 _SETS_UP = ("export", "source", ".")
 _SWITCHES_TOOLS = ("activate", "use")  # as in `conda activate` and `nvm use`
 _CHOOSES_A_PACKAGE = ("--filter", "-F", "--workspace", "-w", "--prefix", "-C", "--dir")
-_NOT_REPEATABLE = re.compile(r"\[redacted:|[\n`]|/tmp/|\s--(?:help|version)\b|\$(?!PWD|HOME|PATH)")
+_NOT_REPEATABLE = regex(r"\[redacted:|[\n`]|/tmp/|\s--(?:help|version)\b|\$(?!PWD|HOME|PATH)")
 _LONGEST = 140
 
 

@@ -7,27 +7,26 @@ from typing import NamedTuple
 from memlog.projections.rules import accounts, causes, choices
 from memlog.projections.rules.drafts import without_drafts
 from memlog.projections.rules.next_steps import next_steps
+from memlog.projections.rules.patterns import regex
 from memlog.projections.rules.prose import Line, outline_of, sentences
 from memlog.projections.rules.wording import clipped
 
-_DONE = re.compile(
-    r"(?:^\W*|[:—–] )(?:(?:i|we)(?:'ve| have)? )?(?:also |now |successfully )?"
-    r"(?:added|fixed|implemented|wrote"
-    r"|written|built|created|removed|deleted|updated|renamed|moved|migrated|finished|completed"
-    r"|committed|pushed|merged|replaced|refactored|documented|deployed|resolved|switched|wired"
-    r"|upgraded|bumped|raised|increased|enabled|disabled|configured|set up|applied|ran)\b"
-    r"|\b(?:added|fixed|updated|removed|written|implemented|done)\.?$"
-    r"|\b(?:is|are) (?:now )?(?:done|finished|complete|fixed|implemented|merged|written|added"
-    r"|in place)\b"
-    r"|\b(?:has|have) been (?:added|fixed|implemented|removed|updated|written)\b"
-    r"|\bnow (?:works?|pass|have|support|\w+s)\b|\b(?:is|are) now \w+ed\b"
-    r"|\btests?\b.{0,100}\bpass(?:es|ed)?\b",
-    re.IGNORECASE,
+_DONE = regex(
+    r"(?:^\W*|[:—–] )(?:(?:i|we)(?:'ve| have)? )?(?:also |now |successfully )?(?:added|fixed"
+    r"|implemented|wrote|written|built|created|removed|deleted|updated|renamed|moved|migrated"
+    r"|finished|completed|committed|pushed|merged|replaced|refactored|documented|deployed|resolved"
+    r"|switched|wired|upgraded|bumped|raised|increased|enabled|disabled|configured|set up|applied"
+    r"|ran)\b"
+    r"|\b(?:(?:added|fixed|updated|removed|written|implemented|done)\.?$"
+    r"|(?:is|are) (?:now )?(?:done|finished|complete|fixed|implemented|merged|written|added"
+    r"|in place)\b|(?:has|have) been (?:added|fixed|implemented|removed|updated|written)\b"
+    r"|now (?:works?|pass|have|support|\w+s)\b|(?:is|are) now \w+ed\b"
+    r"|tests?\b.{0,100}\bpass(?:es|ed)?\b)"
 )
-_RESERVED = re.compile(
+_RESERVED = regex(
     r"n't\b|\?$|\b(?:not|if|once|when|until|would|should|will|yet|still|but)\b", re.IGNORECASE
 )
-_ALL_DONE = re.compile(
+_ALL_DONE = regex(
     r"\W*(?:(?:perfect|great|done)\W+)?(?:all (?:(?:\w+ )?(?:tasks|items|steps|phases|to-?dos) "
     r"|\d+ \w+ "
     r"|changes )?(?:are |have been )?(?:done|complete|implemented|finished"
@@ -36,21 +35,20 @@ _ALL_DONE = re.compile(
     r"|i(?:'ve| have) (?:successfully )?(?:completed|finished|implemented) all)",
     re.IGNORECASE,
 )
-_EXCUSES = re.compile(
+_EXCUSES = regex(
     r"pre-?existing|unrelated|\bflaky|not (?:related|caused|from|introduced)|as expected"
     r"|\b(?:all|tests?|builds?|lint\w*|checks?|typecheck) (?:\w+ ){0,2}(?:pass|succeed|clean)"
-    r"(?!.*\b(?:fail|but|except))",
-    re.IGNORECASE,
+    r"(?!.*\b(?:fail|but|except))"
 )
-_DOUBTS = re.compile(
+_DOUBTS = regex(
     r"\b(?:not all|yet|until|once|should|(?:do|does)(?:n't| not) pass)\b", re.IGNORECASE
 )
-_SEEKS_APPROVAL = re.compile(r"^(?:does|do|is|are|which|what|how|sound|thoughts|agree)", re.I)
-_INSISTS = re.compile(
+_SEEKS_APPROVAL = regex(r"^(?:does|do|is|are|which|what|how|sound|thoughts|agree)", re.I)
+_INSISTS = regex(
     r"\?$|(?:\bnot|n't|\bnever) (?:skip|forget|scrap|drop)|need to (?:explain|tell|show|ask)", re.I
 )
-_CLAUSE = re.compile(r"; |, but ")
-_WITHDRAWS = re.compile(
+_CLAUSE = regex(r"; |, but ")
+_WITHDRAWS = regex(
     r"\b(?:no need|no longer (?:need|necessary|required)\w*|(?:do|does|wo|did)(?:n'?t| not) need"
     r"|(?:is|are|was|were)(?:n't| not) (?:needed|necessary|required|worth)|not needed|unnecessary"
     r"|(?:it|that|the \w+) was(?:n't| not) (?:the|an?) |turned out (?:to be fine|not)|red herring"
@@ -59,8 +57,7 @@ _WITHDRAWS = re.compile(
     r"|never ?mind|forget (?:about|the)|scrap"
     r"|(?:we|i)(?: won't| will not|'re not going to)|decided (?:against|not to)|ruled out"
     r"|don'?t (?:bother|do)|out of scope|skip(?:ped|ping)? the)"
-    r"|^(?:let'?s )?(?:skip|drop|cancel) ",
-    re.IGNORECASE,
+    r"|^(?:let'?s )?(?:skip|drop|cancel) "
 )
 
 
@@ -90,27 +87,31 @@ def read_reply(text: str) -> Closing:
     outline = list(without_drafts(everything))
     lines = [line for line in outline if line.text]
     said = said_in(lines)
-    steps = _distinct(next_steps(lines), 12)
     ending = said_in(line for line in everything[-3:] if line.text)
     question = next((each for each in reversed(ending) if each.endswith(("?", "？"))), "")
+    remark = Closing(
+        decisions=_distinct(choices.stated(lines, lists=not _SEEKS_APPROVAL.search(question)), 6),
+        reasoned=_distinct(choices.reasoned(said), 3),
+        overturns=_distinct(filter(choices.overturns, said), 8),
+        in_passing=accounts.is_in_passing(everything),
+    )
+    if remark.in_passing:  # as most replies are, and it closes nothing
+        return remark
+    steps = _distinct(next_steps(lines), 12)
     outcome, report = accounts.accounts(outline)
-    return Closing(
+    return remark._replace(
         outcome=outcome,
         report=report,
         verdict=accounts.verdict(lines),
-        decisions=_distinct(choices.stated(lines, lists=not _SEEKS_APPROVAL.search(question)), 6),
         next_steps=steps,
         finished=tuple(each for each in finished_in(said) if each.rstrip(".") not in steps),
         withdrawn=withdrawn_in(said),
         cause=causes.cause(lines),
         dead_ends=_distinct(causes.dead_ends(said), 3),
-        reasoned=_distinct(choices.reasoned(said), 3),
-        overturns=_distinct(filter(choices.overturns, said), 8),
         options=choices.options_in(lines),
         question=question,
-        in_passing=accounts.is_in_passing(everything),
         says_all_done=not steps and any(_ALL_DONE.match(line.text) for line in lines[:3]),
-        excuses=any(_EXCUSES.search(each) and not _DOUBTS.search(each) for each in said),
+        excuses=any(_EXCUSES.search(each.lower()) and not _DOUBTS.search(each) for each in said),
     )
 
 
@@ -123,13 +124,13 @@ def said_in(lines: Iterable[Line]) -> list[str]:
 def finished_in(said: Iterable[str]) -> tuple[str, ...]:
     clauses = (clause for sentence in said for clause in _CLAUSE.split(sentence))
     return _distinct(
-        (c for c in clauses if " " in c and _DONE.search(c) and not _RESERVED.search(c)), 20
+        (c for c in clauses if " " in c and _DONE.search(c.lower()) and not _RESERVED.search(c)), 20
     )
 
 
 def withdrawn_in(said: Iterable[str]) -> tuple[str, ...]:
     clauses = (clause for sentence in said for clause in _CLAUSE.split(sentence))
-    found = (each for each in clauses if _WITHDRAWS.search(each) and not _INSISTS.search(each))
+    found = (c for c in clauses if _WITHDRAWS.search(c.lower()) and not _INSISTS.search(c))
     return _distinct(found, 6)
 
 

@@ -4,27 +4,28 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from memlog.projections.rules.patterns import regex
 from memlog.projections.rules.reading import was_cut
 from memlog.text import counted
 
-_SUMMARY = re.compile(
+_SUMMARY = regex(
     r"\n[= ]*+(?:Tests:? +|test result: \w+\. |Summary [^\n]{0,40} run: )?"
     r"(\d+ (?:passed|failed|passing|failing|skipped|errors? in)[^\n]*)"
 )
 # Bun, Node, Deno, RSpec, Minitest, ExUnit, Maven, .NET and PHPUnit, each in a line of its own.
-_OTHER_SUMMARY = re.compile(
+_OTHER_SUMMARY = regex(
     r"^(?: *\d+ (?:pass|fail|skip)$|[#ℹ] (?:pass|fail|skipped) \d+$|(?:ok|FAILED) \| \d+ passed.*"
     r"|(?:\d+ doctests?, )?\d+ (?:examples?|runs?|tests?), .*failures?\b.*|OK \(\d+ tests?.*"
     r"|(?:\[\w+\] )?Tests run: [^\n-]*\d$|(?:Passed|Failed)! .*|Tests: \d+, Assertions.*)",
     re.MULTILINE,
 )
-_LABELLED = re.compile(r"(?P<count>\d+) (?P<label>[a-z]+)")
-_LABEL_FIRST = re.compile(r"(?P<label>[a-z]+)(?: run)?:? +(?P<count>\d+)")
-_COUNT = re.compile(r"(\d+) (pass|fail|error|skip|ignored)")
+_LABELLED = regex(r"(?P<count>\d+) (?P<label>[a-z]+)")
+_LABEL_FIRST = regex(r"(?P<label>[a-z]+)(?: run)?:? +(?P<count>\d+)")
+_COUNT = regex(r"(\d+) (pass|fail|error|skip|ignored)")
 _WORDS = {"pass": "passed", "fail": "failed", "error": "failed"}
-_UNITTEST = re.compile(r"\nRan (\d+) tests? in [^\n]*\s+(?:OK|FAILED)([^\n]*)")
-_UNITTEST_COUNT = re.compile(r"(?<!expected )(fail|error|skip)[a-z]*=(\d+)")
-_FAILING = re.compile(
+_UNITTEST = regex(r"\nRan (\d+) tests? in [^\n]*\s+(?:OK|FAILED)([^\n]*)")
+_UNITTEST_COUNT = regex(r"(?<!expected )(fail|error|skip)[a-z]*=(\d+)")
+_FAILING = regex(
     r"\n[ \t]*+(?:--- FAIL: (\S+)"  # go
     r"|(?:FAILED|ERROR) [^\s:]++::(?:\w+::)*([^\s\[]+)"  # pytest
     r"|ERROR (\S+\.py)\b"
@@ -35,10 +36,10 @@ _FAILING = re.compile(
     r"|(?:[✕×]|\(fail\)) (?:[^\n>]++> )*+([^\n]++)(?<!\.)"  # and bun
     r"|test (\S+) \.\.\. FAILED|---- (\S+) stdout)"  # cargo
 )
-_PYTEST_VERBOSE = re.compile(r"::(\w+)(?:\[[^\]\n]{0,200}\])? FAILED")
-_DURATION = re.compile(r" [(\[]?[\d.]+ ?ms[)\]]?$")
-_GO_BROKEN = re.compile(r"\nFAIL\t(\S+)")
-_GO_MESSAGE = re.compile(r"\n +\w+_test\.go:\d+: +(\S[^\n]*)")
+_PYTEST_VERBOSE = regex(r"::(\w+)(?:\[[^\]\n]{0,200}\])? FAILED")
+_DURATION = regex(r" [(\[]?[\d.]+ ?ms[)\]]?$")
+_GO_BROKEN = regex(r"\nFAIL\t(\S+)")
+_GO_MESSAGE = regex(r"\n +\w+_test\.go:\d+: +(\S[^\n]*)")
 
 
 class TestRun(NamedTuple):

@@ -1,9 +1,9 @@
 """Comparing next steps with one another, and with what was said and done later."""
 
-import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from memlog.projections.rules.patterns import regex
 from memlog.projections.rules.words import ORDERS, share, stemmed, stems, topics
 
 _EMPTY = stemmed(
@@ -19,23 +19,23 @@ _ASPECTS = stemmed(
     " fix stub draft start prepare spec rename refactor deploy commit todo"
 )
 _ROUNDABOUT = stemmed("test doc plan design review investigate research explore stub draft spec")
-_UNFINISHED = re.compile(
+_UNFINISHED = regex(
     r"n't\b|\b(?:not|never|no|yet|still|will|would|should|could|might|needs?|todo|wip"
     r"|partial(?:ly)?"
     r"|partly|pending|remains?|later|next|fail(?:s|ed|ing)?|except|if|unable)\b|\?"
 )
-_CIRCUMSTANCE = re.compile(r" (?:for|to|with|in|on|so|before|ahead of|and) ")
-_ASIDE = re.compile(r" \([^()]*\)")
+_CIRCUMSTANCE = regex(r" (?:for|to|with|in|on|so|before|ahead of|and) ")
+_ASIDE = regex(r" \([^()]*\)")
 # How a list numbers it, or a commit's type where that says nothing about what was done.
-_LABEL = re.compile(
+_LABEL = regex(
     r"\A(?:\w+ \d+\w?(?: \(.*?\))?(?::| [-–—])|(?:feat|fix|refactor|chore|perf)(?:\(.*?\))?!?:) +"
 )
-_NAME = re.compile(r"(?<=[a-z] )(?:[A-Z]\w+|`[^`]+`)")
-_ORIGIN = re.compile(r"\bfrom (\w+)")
+_NAME = regex(r"(?<=[a-z] )(?:[A-Z]\w+|`[^`]+`)")
+_ORIGIN = regex(r"\bfrom (\w+)")
 _VERDICTS = ("pass", "work")
 _BRIEF = 5  # words. A longer step is never repeated word for word.
-_EXPLANATION = re.compile(r" [-–—] |: ")
-_REFUTES = re.compile(
+_EXPLANATION = regex(r" [-–—] |: ")
+_REFUTES = regex(
     r"was(?:n't| not) (?:the|an?) |turned out|red herring|irrelevant|not the (?:cause|problem)"
 )
 _VERBS = stemmed(" ".join(ORDERS))

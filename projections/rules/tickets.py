@@ -1,14 +1,13 @@
 """The keys of an issue tracker, such as PAY-212."""
 
-import re
-
+from memlog.projections.rules.patterns import regex
 from memlog.text import vocabulary
 
-_KEY = re.compile(
+_KEY = regex(
     r"(?<![A-Za-z\d.])(?<![A-Z\d]-)([A-Z][A-Z\d]{1,9})-([1-9]\d{0,5})(?![A-Za-z\d]|[.-]\d)"
 )
 # Trackers suggest branch names in lower case, which must then look the part more closely.
-_IN_BRANCH = re.compile(r"(?:^|/)([a-z]{2,6})-([1-9]\d{1,5})(?=$|[-_][a-z])")
+_IN_BRANCH = regex(r"(?:^|/)([a-z]{2,6})-([1-9]\d{1,5})(?=$|[-_][a-z])")
 _STANDARDS = vocabulary(
     "UTF UCS ISO IEC IEEE RFC PEP CVE CWE SHA MD AES RSA DES CRC HMAC ECDSA ED TLS SSL HTTP IPV"
     " GPT BSD GPL LGPL AGPL MPL CC ECMA ES WCAG FIPS NIST SOC COVID UTC GMT ERC EIP BIP JDK JSR"

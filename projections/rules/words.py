@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
+from memlog.projections.rules.patterns import regex
 from memlog.text import vocabulary
 
 _STEMMER = (
@@ -13,8 +14,8 @@ _STEMMER = (
     .filter(Filter.stemmer("english"))
     .build()
 )
-_UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+")  # Thai, Japanese, Chinese
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
+_UNSPACED = regex(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+")  # Thai, Japanese, Chinese
+_HUMP = regex(r"(?<=[a-z])(?=[A-Z][a-z])")
 
 # Verbs with which work is asked for.
 ORDERS = vocabulary(
@@ -71,7 +72,8 @@ def share(part: frozenset[str], whole: frozenset[str] | set[str]) -> float:
 
 def length(text: str) -> int:
     """In words, or about as many in a script without spaces."""
-    return len(text.split()) + sum(map(len, _UNSPACED.findall(text))) // 2
+    unspaced = 0 if text.isascii() else sum(map(len, _UNSPACED.findall(text)))
+    return len(text.split()) + unspaced // 2
 
 
 def is_order(sentence: str) -> bool:

@@ -1,7 +1,6 @@
 """The steps that a session leaves open, and what it shows about earlier ones."""
 
 import json
-import re
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
@@ -11,6 +10,7 @@ from msgspec.structs import replace
 from memlog.projections.rules import Closing, Request
 from memlog.projections.rules.accounts import is_a_chore
 from memlog.projections.rules.paths import file_name, is_a_plan, is_a_todo
+from memlog.projections.rules.patterns import regex
 from memlog.projections.rules.steps import has_reservations, resembles
 from memlog.projections.rules.wording import listed
 from memlog.projections.summaries import steps
@@ -24,7 +24,7 @@ from memlog.text import one_line
 _MOST = 24
 _OPEN = ("pending", "in_progress")
 _OVERTAKEN = 6  # turns of work, after which a step that was last named before them is stale
-_MARKDOWN_FILE = re.compile(r"[\w./-]+\.md\b")
+_MARKDOWN_FILE = regex(r"(?<![\w./-])[\w./-]+\.md\b")
 _FAILS = {"tests": "A test", "types": "The type check", "build": "The build", "lint": "Lint"}
 
 
@@ -138,11 +138,10 @@ def _planned(described: Sequence[tuple[Piece, Work]]) -> Iterator[Step]:
     for action in ("todos", "task"):
         items: dict[str, tuple[Step, str]] = {}
         for piece, work in described:
-            listed_at = 0
+            listed_at, plan = 0, "".join(_followed(piece, work)[:1])
             for turn in piece.turns:
                 for call in turn.calls:
                     if call.action == action and call.todos is not None:
-                        plan = "".join(_followed(piece, work)[:1])
                         items = _updated(items if action == "task" else {}, call, work, plan)
                         listed_at = call.at
                 if listed_at and turn.worked_at > listed_at:

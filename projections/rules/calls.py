@@ -28,7 +28,8 @@ def read_call(call: ToolCalled, place: Place | None) -> Reading:
         return _unsuccessful(call, place)
     match call.action:
         case "run":
-            return read_command(call, _script(call), _text(call, "description"), place)
+            description = clipped(_text(call, "description"), 400)
+            return read_command(call, _script(call), description, place)
         case "read":
             path = relative(_text(call, "file_path"), place)
             offset = call.input.get("offset")

@@ -109,6 +109,11 @@ def test_a_large_diff_names_its_files_and_definitions():
     assert "make_a, make_b, make_c" in text
 
 
+@pytest.mark.parametrize("description", [" ", "\x00"])
+def test_a_blank_description_is_none(description):
+    assert call("run", command="./seed", description=description).note.title == "Ran ./seed"
+
+
 PIECES = (
     "git commit -m gh pr sed -i cat cd rg uv run pytest bash -c && | > << ' \" \\ $( + @@ def #"
 )

@@ -1,5 +1,6 @@
 """Reading what is stored."""
 
+import sqlite3
 from typing import Annotated
 
 import typer
@@ -20,16 +21,20 @@ def timeline(
 ) -> None:
     """Show what happened around a record."""
     from memlog import access
+    from memlog.projections.records import Record
     from memlog.records import details
 
-    home = Home()
-    records = access.when_current(home, lambda: details.timeline(home, reference, before, after))
+    def read(db: sqlite3.Connection) -> tuple[int, list[Record]]:
+        anchor = details.record_meant(db, reference)
+        return anchor.id, details.timeline(db, anchor, before, after)
+
+    anchor, records = access.read(Home(), read)
     if json:
         output.say_json({"results": records})
         return
     for record in records:
-        is_anchor = str(record.id) == reference.lstrip("#")
-        output.say_record(record.id, record.created_at, record.type, record.title, "◀" * is_anchor)
+        mark = "◀" * (record.id == anchor)
+        output.say_record(record.id, record.created_at, record.type, record.title, mark)
 
 
 @app.command()

@@ -5,13 +5,12 @@ import socket
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import partial
-from typing import Literal
 
 from msgspec import Struct
 
 from memlog import __version__, loopback, problems, processes, workers
 from memlog.admin import replaying
-from memlog.admin.hook_probe import check_wiring, wired_agents
+from memlog.admin.hook_probe import Level, Verdict, check_wiring, wired_agents
 from memlog.admin.status import status
 from memlog.capture import spool
 from memlog.capture.ingest import ingest
@@ -33,11 +32,10 @@ _COMPARED_UP_TO = 20_000  # events; a rebuild of more takes longer than anyone e
 
 class Finding(Struct, frozen=True):
     check: str
-    level: Literal["ok", "warning", "error"]
+    level: Level
     message: str
 
 
-Verdict = tuple[Literal["ok", "warning", "error"], str]
 Cure = Callable[[Home], object]
 
 
@@ -149,6 +147,8 @@ def _port(home: Home) -> Verdict:
     port, worker = load_settings(home).worker_port, processes.find(home, WORKER)
     if worker and port in (0, worker.port):
         return "ok", f"The worker serves {worker.port}."
+    if not port:
+        return "ok", "The worker will pick a free one."
     try:
         socket.create_server(("127.0.0.1", port)).close()
     except OSError:

@@ -1,9 +1,9 @@
 """Exporting the log, or a part of it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from memlog import access
+from memlog import access, clock
 from memlog.capture.ingest import ingest
 from memlog.errors import FAILURES
 from memlog.home import Home
@@ -12,7 +12,6 @@ from memlog.log.hiding import hidden_now
 from memlog.log.rows import Row
 from memlog.log.store import EventLog
 from memlog.log.tombstones import TOMBSTONE_TAGS, is_tombstone
-from memlog.projections.store import open_tables
 from memlog.records.projects import in_projects, require_project
 
 
@@ -27,23 +26,22 @@ def export(
     with suppress(*FAILURES):
         ingest(home)
     with EventLog(home) as log:
-        rows: Iterable[Row] = log.rows()
-        if project or since is not None or until is not None:
+        if not project and since is None and until is None:
+            yield from export_lines(log.rows())
+            return
+        belongs = _test_of(home, project, folder)
+        hidden = hidden_now(log)
+        first, last = since or 0, clock.LATEST if until is None else until
 
-            def choose() -> Callable[[Row], bool]:
-                with open_tables(home.tables) as db:
-                    return in_projects(db, [require_project(db, project, folder).id])
+        def is_wanted(row: Row) -> bool:
+            is_timely = first <= row.at <= last or row.type in TOMBSTONE_TAGS
+            return is_tombstone(row) or (is_timely and row.key not in hidden and belongs(row))
 
-            belongs = access.when_current(home, choose) if project else lambda row: True
-            hidden = hidden_now(log)
-            rows = (
-                row
-                for row in rows
-                if is_tombstone(row)
-                or (
-                    row.key not in hidden
-                    and ((since or 0) <= row.at <= (until or row.at) or row.type in TOMBSTONE_TAGS)
-                    and belongs(row)
-                )
-            )
-        yield from export_lines(rows)
+        yield from export_lines(filter(is_wanted, log.rows()))
+
+
+def _test_of(home: Home, project: str, folder: str) -> Callable[[Row], bool]:
+    """Of whether an event is about the project. With none, all are."""
+    if not project:
+        return lambda row: True
+    return access.read(home, lambda db: in_projects(db, [require_project(db, project, folder).id]))

@@ -15,6 +15,9 @@ from memlog.errors import MemlogError
 from memlog.home import Home
 from memlog.text import counted
 
+Level = Literal["ok", "warning", "error"]
+Verdict = tuple[Level, str]
+
 _SECONDS = 15
 
 
@@ -27,7 +30,7 @@ def wired_agents() -> Iterator[Agent]:
             yield agent  # its check says what is wrong with the file
 
 
-def check_wiring(agent: Agent, home: Home) -> tuple[Literal["ok", "warning", "error"], str]:
+def check_wiring(agent: Agent, home: Home) -> Verdict:
     cure = f"Run `memlog install --agent {agent.name}`."
     commands = agent.wired_commands()
     if setting := agent.silenced():

@@ -96,9 +96,9 @@ def _insert(db: sqlite3.Connection, rows: Iterable[Row]) -> int:
     """Counts the new ones. One whose seq is taken waits, or it would take that of the next."""
     before, waiting = db.total_changes, []
     for row in rows:
-        if not db.execute(INSERT, row).rowcount:
-            is_there = db.execute("SELECT 1 FROM events WHERE key = ?", (row.key,)).fetchone()
-            waiting += [] if is_there else [(None, *row[1:])]
+        is_new = db.execute(INSERT, row).rowcount
+        if not (is_new or db.execute("SELECT 1 FROM events WHERE key = ?", (row.key,)).fetchone()):
+            waiting.append((None, *row[1:]))
     db.executemany(INSERT, waiting)
     return db.total_changes - before
 

@@ -1,7 +1,7 @@
 """Hiding records, and undoing that. `purging` makes it final."""
 
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from itertools import chain
 
@@ -31,9 +31,10 @@ from memlog.privacy.matching import matcher
 from memlog.projections.records import Record, hidden_keys, memories_given_by, records_by_id
 from memlog.projections.store import open_tables
 from memlog.projections.tables.memories import histories
+from memlog.projections.tables.projects import project_of
 from memlog.projections.tables.sessions import ids as session_ids
 from memlog.records.details import find_record, source_events
-from memlog.records.projects import project_of, require_project
+from memlog.records.projects import require_project
 from memlog.records.sessions import find_session
 
 _PREVIEW = 15
@@ -136,12 +137,7 @@ def _tombstone(db: sqlite3.Connection, gate: Gate, chosen: Selection) -> Forgott
     until = clock.LATEST if chosen.until is None else chosen.until
     # A span would travel, and hide what other homes hold of projects that were never shown here.
     if not (scoped or chosen.matching or gate.settings.sync_url):
-        # It never reaches into the future, so what a clock that was ahead recorded is named too.
-        span = since, min(until, clock.now())
-        reach = Tombstones(spans=[span]).with_clocks_of(log.tombstones().in_force)
-        rows: Iterable[Row] = log.outlines(since=since, until=until, blank=False)
-        beyond = (row.key for row in rows if row.type not in BOOKKEEPING and not reach.covers(row))
-        return Forgotten(between=span, keys=tuple(beyond))
+        return _span(log, since, until)
     sessions, loose = _scope(db, log, chosen) if scoped else ([], [])
     if not (timed or chosen.matching):
         return Forgotten(sessions=tuple(sessions), keys=tuple(loose))
@@ -152,6 +148,15 @@ def _tombstone(db: sqlite3.Connection, gate: Gate, chosen: Selection) -> Forgott
         for memory in memories_given_by(db, keys):
             keys += _keys_of(db, log, memory)
     return Forgotten(keys=tuple(dict.fromkeys(keys)))
+
+
+def _span(log: EventLog, since: int, until: int) -> Forgotten:
+    """It never reaches into the future, so what a clock that was ahead recorded is named too."""
+    span = since, min(until, clock.now())
+    reach = Tombstones(spans=[span]).with_clocks_of(log.tombstones().in_force)
+    rows = log.outlines(since=since, until=until, blank=False)
+    beyond = (row.key for row in rows if row.type not in BOOKKEEPING and not reach.covers(row))
+    return Forgotten(between=span, keys=tuple(beyond))
 
 
 def _keys_of(db: sqlite3.Connection, log: EventLog, record: Record) -> list[str]:

@@ -1,5 +1,6 @@
 """Putting the memory right: correcting records, ordering projects, and undoing either."""
 
+import sqlite3
 from typing import Literal
 
 from msgspec.structs import replace
@@ -21,6 +22,7 @@ from memlog.home import Home
 from memlog.projections.grouping import Project, name_of
 from memlog.projections.records import Record
 from memlog.projections.store import open_tables
+from memlog.projections.summaries.sections import sections_of
 from memlog.projections.tables import amendments
 from memlog.projections.tables.memories import histories
 from memlog.projections.tables.projects import all_projects, project_of
@@ -32,6 +34,23 @@ PARTS = {  # by kind of record. The others are all of a piece.
     "observation": ("title", "body"),
     "summary": ("title", "completed", "learned", "investigated"),
 }
+WHOLE = "text"  # the name of their only part
+
+
+def parts_of(db: sqlite3.Connection, record: Record) -> dict[str, str]:
+    """What each part that can be corrected says now."""
+    if record.kind not in PARTS:
+        return {WHOLE: record.text}
+    now = _title_and_body(record)
+    sections = sections_of(db, record.session_id)
+    return {
+        name: now[name] if name in now else "\n".join(getattr(sections, name))
+        for name in PARTS[record.kind]
+    }
+
+
+def _title_and_body(record: Record) -> dict[str, str]:
+    return {"title": record.title, "body": record.wording.removeprefix(record.title).strip()}
 
 
 def correct(
@@ -66,14 +85,13 @@ def _changes(record: Record, text: str, part: str) -> dict[str, str]:
     if part and part not in parts:
         choice = f"Choose from {', '.join(parts)}" if parts else "It is corrected as a whole"
         raise MemlogError(f"#{record.id} has no part {part!r}. {choice}.")
-    body = record.wording.removeprefix(record.title).strip()
+    now = _title_and_body(record) | {WHOLE: record.text}
     if part or not parts:
-        given = {part or "text": text}
+        given = {part or WHOLE: text}
     elif record.kind == "summary":
-        given = {"title": text.removesuffix(body).strip() or text}
+        given = {"title": text.removesuffix(now["body"]).strip() or text}
     else:
         given = amendments.title_and_body(text)
-    now = {"title": record.title, "body": body, "text": record.text}
     return {name: wording for name, wording in given.items() if wording != now.get(name)}
 
 

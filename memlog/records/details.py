@@ -26,7 +26,6 @@ from memlog.projections.records import Record, around, records_by_id, summary_of
 from memlog.projections.rules import read_call
 from memlog.projections.store import open_tables
 from memlog.projections.tables import amendments, messages, observations
-from memlog.records.projects import require_project
 from memlog.records.sessions import find_session
 
 _SHORT_ID = 8
@@ -48,35 +47,23 @@ class Wording(Struct, frozen=True):
 def show(home: Home, references: Sequence[int | str]) -> list[Detail]:
     """Raises NotFound."""
     with open_tables(home.tables) as db, EventLog(home) as log:
-        return [detail(db, log, _record_or_source(db, each)) for each in references]
+        return [detail(db, log, record_meant(db, each)) for each in references]
 
 
-def timeline(home: Home, reference: int | str, before: int = 5, after: int = 5) -> list[Record]:
+def timeline(db: sqlite3.Connection, anchor: Record, before: int, after: int) -> list[Record]:
     """The record among its neighbours in its session. A summary leads its session's start."""
-    with open_tables(home.tables) as db:
-        anchor = _record_or_source(db, reference)
-        if anchor.kind == "summary":
-            return [
-                anchor,
-                *around(db, "session_id", anchor.session_id, (0, ""), 0, before + after),
-            ]
-        scope = (
-            ("session_id", anchor.session_id)
-            if anchor.session_id
-            else ("project_id", anchor.project_id)
-        )
-        neighbours = around(db, *scope, (anchor.at, anchor.key), before, after)
+    if anchor.kind == "summary":
+        return [anchor, *around(db, "session_id", anchor.session_id, (0, ""), 0, before + after)]
+    scope = "session_id" if anchor.session_id else "project_id"
+    neighbours = around(db, scope, getattr(anchor, scope), (anchor.at, anchor.key), before, after)
     return sorted([anchor, *neighbours], key=lambda record: (record.at, record.key))
 
 
 def timeline_at(
-    home: Home, at: int, project: str | None, folder: str, before: int, after: int
+    db: sqlite3.Connection, project_id: str, at: int, before: int, after: int
 ) -> list[Record]:
     """What happened in a project around a time."""
-    with open_tables(home.tables) as db:
-        return around(
-            db, "project_id", require_project(db, project, folder).id, (at, ""), before, after
-        )
+    return around(db, "project_id", project_id, (at, ""), before, after)
 
 
 def find_record(db: sqlite3.Connection, reference: int | str) -> Record:
@@ -94,7 +81,7 @@ def find_record(db: sqlite3.Connection, reference: int | str) -> Record:
     )
 
 
-def _record_or_source(db: sqlite3.Connection, reference: int | str) -> Record:
+def record_meant(db: sqlite3.Connection, reference: int | str) -> Record:
     """A step's id, such as `12.3`, leads to its source, and a session's id to its summary."""
     try:
         return find_record(db, re.sub(r"(?<=\d)\.\d+$", "", str(reference)))

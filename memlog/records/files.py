@@ -16,7 +16,7 @@ from memlog.projections.rules import read_request
 from memlog.projections.summaries import work
 from memlog.projections.summaries.work import Work
 from memlog.projections.tables import messages, observations, projects
-from memlog.records.projects import find_project, require_project
+from memlog.records.projects import project_meant
 
 _RECORDS = 2000
 
@@ -50,8 +50,7 @@ def file_history(
     db: sqlite3.Connection, path: str, project: str | None, folder: str, limit: int = 20
 ) -> list[Visit]:
     """Newest first: up to `limit` that changed it, and those that only read it in their time."""
-    found = require_project(db, project, folder) if project else find_project(db, None, folder)
-    if not found:
+    if not (found := project_meant(db, project, folder)):
         return []
     paths = recorded_paths(db, path, folder, found)
     latest = records.by_date(db, records.Filters((found.id,), files=paths), _RECORDS)

@@ -15,7 +15,7 @@ from memlog.projections.summaries import queries, work
 from memlog.projections.summaries.queries import Account
 from memlog.projections.tables import sessions
 from memlog.records.files import recorded_paths
-from memlog.records.sessions import project_meant
+from memlog.records.projects import project_meant
 
 _ALL = -1  # as a limit
 

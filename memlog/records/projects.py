@@ -57,6 +57,13 @@ def require_project(db: sqlite3.Connection, name: str | None, folder: str = "") 
     raise NotFound(no_such_project(name or folder))
 
 
+def project_meant(db: sqlite3.Connection, name: str | None, folder: str) -> Project | None:
+    """One that is named must exist. A folder may have none, and with neither, all are meant."""
+    if name:
+        return require_project(db, name, folder)
+    return find_project(db, None, folder) if folder else None
+
+
 def no_such_project(name: str) -> str:
     return f"Nothing is recorded for a project {name}. `memlog project list` shows those there are."
 

@@ -11,8 +11,8 @@ from memlog.projections.summaries import decisions, steps, work
 from memlog.projections.summaries.work import Work
 from memlog.records.markdown import document, plain, section
 from memlog.records.overlap import adds
+from memlog.records.projects import project_meant
 from memlog.records.rendering import shortened
-from memlog.records.sessions import project_meant
 from memlog.text import counted
 
 _BRIEF = 60  # characters of a title

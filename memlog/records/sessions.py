@@ -1,13 +1,11 @@
-"""Which session, or whose sessions, a person means."""
+"""Which session a person means."""
 
 import re
 import sqlite3
 
 from memlog.errors import MemlogError, NotFound
-from memlog.projections.grouping import Project
 from memlog.projections.records import records_by_id
 from memlog.projections.tables import sessions
-from memlog.records.projects import find_project, require_project
 
 _SHOWN = 5  # of the sessions that fit
 
@@ -32,10 +30,3 @@ def find_session(db: sqlite3.Connection, reference: int | str) -> str:
     if record and record.session_id:
         raise NotFound(f"#{record.id} is not a session, but a record of {record.session_id}.")
     raise NotFound(f"There is no session {name!r}. `memlog sessions` lists them.")
-
-
-def project_meant(db: sqlite3.Connection, name: str | None, folder: str) -> Project | None:
-    """One that is named must exist. A folder may have none, and with neither, all are meant."""
-    if name:
-        return require_project(db, name, folder)
-    return find_project(db, None, folder) if folder else None

@@ -12,7 +12,6 @@ from msgspec.structs import asdict
 from memlog import access, clock
 from memlog.errors import NotFound
 from memlog.home import Home
-from memlog.projections import updating
 from memlog.projections.records import Record
 from memlog.projections.store import as_json
 from memlog.projections.summaries.sections import sections_of
@@ -55,10 +54,11 @@ def rows_of(home: Home, references: Sequence[int | str]) -> list[Row]:
 
 
 def rows_around(home: Home, anchor: Row, before: int, after: int) -> list[Row]:
-    records = updating.with_repair(
-        home, lambda: details.timeline(home, anchor["id"], before, after)
-    )
-    return rows_of(home, [record.id for record in records])
+    def read(db: sqlite3.Connection) -> list[Row]:
+        around = details.timeline(db, details.find_record(db, anchor["id"]), before, after)
+        return [_row(db, record) for record in around]
+
+    return access.read(home, read)
 
 
 def time_of(row: Row) -> tuple[int, int]:

@@ -3,6 +3,7 @@
 Parameters keep claude-mem's names, so that prompts and skills written for it keep working.
 """
 
+import re
 import sqlite3
 from dataclasses import dataclass
 from typing import Literal
@@ -12,6 +13,7 @@ from msgspec.structs import replace
 from memlog import access, clock
 from memlog.errors import MemlogError, NotFound
 from memlog.home import Home
+from memlog.log.store import EventLog
 from memlog.memories import MemoryStore
 from memlog.projections.records import Record
 from memlog.records import details
@@ -20,6 +22,7 @@ from memlog.records.framing import framed, inert, without_tags
 from memlog.records.handover import handover
 from memlog.records.listing import Session, SessionQuery
 from memlog.records.overlap import adds
+from memlog.records.projects import require_project
 from memlog.records.recap import recap
 from memlog.records.rendering import history_of_file, in_full
 from memlog.search import searching, showing
@@ -103,14 +106,18 @@ class Reading:
                 return _answer([], found.notice)
             anchor, is_loose = str(found.results[0].id), found.results[0].loose
 
-        def read() -> list[Record]:
-            if anchor[:4].isdigit() and anchor[4:5] == "-":
-                at = clock.parse_bound(anchor) or 0
-                return details.timeline_at(self.home, at, project, self.folder, before, after)
-            return details.timeline(self.home, anchor, before, after)
+        def read(db: sqlite3.Connection) -> list[str]:
+            if not re.match(r"\d{4}-\d\d-", anchor):
+                found = details.record_meant(db, anchor)
+                around = details.timeline(db, found, before, after)
+                return [_entry(record) + " ◀" * (record.id == found.id) for record in around]
+            if project == "*":
+                raise MemlogError("A timeline around a time is of one project. Name it.")
+            project_id = require_project(db, project, self.folder).id
+            at = clock.parse_bound(anchor) or 0
+            return list(map(_entry, details.timeline_at(db, project_id, at, before, after)))
 
-        records = access.when_current(self.home, read)
-        lines = [_entry(r) + " ◀" * (str(r.id) == anchor) for r in records]
+        lines = access.read(self.home, read)
         return _answer(lines, "The anchor is only a loose match." * is_loose)
 
     def get_observations(self, ids: list[int | str], offset: int = 0) -> str:
@@ -119,15 +126,17 @@ class Reading:
         if len(ids) > _MAX_HITS:
             raise MemlogError(f"That is {len(ids):,} ids. Give at most {_MAX_HITS} in one call.")
 
-        def read(db: sqlite3.Connection, reference: int | str) -> str:
+        def one(db: sqlite3.Connection, log: EventLog, reference: int | str) -> str:
             try:
-                return in_full(db, details.show(self.home, [reference])[0])
+                return in_full(db, details.detail(db, log, details.record_meant(db, reference)))
             except NotFound as error:
                 return str(error)
 
-        text = without_tags(
-            access.read(self.home, lambda db: "\n\n".join(read(db, id_) for id_ in ids))
-        )
+        def read(db: sqlite3.Connection) -> str:
+            with EventLog(self.home) as log:
+                return "\n\n".join(one(db, log, id_) for id_ in ids)
+
+        text = without_tags(access.read(self.home, read))
         start = max(offset, 0)
         more = f"\nThere is more: call again with the same ids and offset={start + PAGE}."
         return framed(text[start : start + PAGE]) + more * (start + PAGE < len(text))
@@ -174,7 +183,8 @@ class Reading:
                 limit=limit,
             )
             found = find_sessions(self.home, query, asked)
-            return _answer([_session(each) for each in found.sessions], found.notice)
+            lines = [_session(each, with_project=project == "*") for each in found.sessions]
+            return _answer(lines, found.notice)
 
         def read(db: sqlite3.Connection) -> str:
             if view == "recap":
@@ -210,11 +220,10 @@ def _answer(lines: list[str], notice: str) -> str:
     return "\n".join(filter(None, (framed(*lines) if lines else "No results.", inert(notice, 600))))
 
 
-def _session(session: Session) -> str:
-    about = inert(", ".join((session.project, *session.links)))
+def _session(session: Session, *, with_project: bool) -> str:
+    about = [clock.to_local(session.last_at), *[session.project] * with_project, *session.links]
     told = (session.title, session.outcome, session.resume or session.session_id)
-    when = clock.to_local(session.last_at)
-    return f"#{session.id} {when} {about}: " + " | ".join(inert(each) for each in told if each)
+    return f"#{session.id} {inert(', '.join(about))}: " + " | ".join(map(inert, filter(None, told)))
 
 
 def _hit(hit: Hit, *, with_project: bool) -> str:

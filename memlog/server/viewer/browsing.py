@@ -17,14 +17,12 @@ from memlog.errors import NotFound
 from memlog.log.export import to_line
 from memlog.log.hiding import hidden_now
 from memlog.log.store import EventLog
-from memlog.projections import updating
 from memlog.projections.summaries.queries import accounts
 from memlog.projections.tables import observations, projects, sessions
-from memlog.records import details, feed
+from memlog.records import curating, details, feed
 from memlog.records.activity import activity
 from memlog.search import searching
 from memlog.server.api import SearchParameters
-from memlog.server.viewer.editing import parts_of
 from memlog.server.viewer.tables import Count, from_tables, in_project, with_log
 from memlog.server.web import as_json, home_of, parameters
 
@@ -82,17 +80,17 @@ def search(request: Request) -> Response:
 
 
 def record(request: Request) -> Response:
-    home, reference = home_of(request), request.path_params["id"]
-    [found] = updating.with_repair(home, lambda: details.show(home, [reference]))
-    return as_json(asdict(found) | {"parts": from_tables(request, lambda db: parts_of(db, found))})
+    def read(db: sqlite3.Connection, log: EventLog) -> dict[str, object]:
+        found = details.record_meant(db, request.path_params["id"])
+        return asdict(details.detail(db, log, found)) | {"parts": curating.parts_of(db, found)}
+
+    return as_json(with_log(request, read))
 
 
 def timeline(request: Request) -> Response:
-    home, reference = home_of(request), request.path_params["id"]
-
     def read(db: sqlite3.Connection) -> dict[str, object]:
-        around = details.timeline(home, reference, _NEIGHBOURS, _NEIGHBOURS)
-        [anchor] = details.show(home, [reference])
+        anchor = details.record_meant(db, request.path_params["id"])
+        around = details.timeline(db, anchor, _NEIGHBOURS, _NEIGHBOURS)
         return {"anchor": anchor.id, "entries": feed.entries(db, around)}
 
     return as_json(from_tables(request, read))

@@ -1,3 +1,5 @@
+import json
+
 from playwright.sync_api import expect
 
 from memlog.privacy import forgetting
@@ -118,7 +120,7 @@ def test_the_context_follows_memories_steps_and_instructions(box, visit):
     sitemap_session(box)
     Script(box.project).prompt("Never push to main").store(box)
     page = visit("memories")
-    for value, tags in (("Use tabs", "style"), ("Use spaces", "")):
+    for value, tags in (("Use tabs", "style\nSmith, Jones"), ("Use spaces", "")):
         press(page, "Add a memory")
         page.get_by_label("Name").fill("indent")
         page.get_by_label("What to remember").fill(value)
@@ -129,7 +131,12 @@ def test_the_context_follows_memories_steps_and_instructions(box, visit):
     expect(page.get_by_role("dialog")).to_contain_text("It says: Use tabs")
     press(page, "Replace")
     expect(page.locator(".memory")).to_contain_text("Use spaces")
-    assert box.sql("SELECT tags, project FROM memories") == [('["style"]', "blog")]
+    press(page, "Edit")
+    page.get_by_label("What to remember").fill("Use spaces, four")
+    press(page, "Save")
+    expect(page.locator(".memory")).to_contain_text("four")
+    [(tags, project)] = box.sql("SELECT tags, project FROM memories")
+    assert (json.loads(tags), project) == (["style", "Smith, Jones"], "blog")
 
     press(visit("instructions"), "Reword")
     page.get_by_label("New wording").fill("Push only to a feature branch")
@@ -173,3 +180,8 @@ def test_statistics_and_health_agree_with_the_tables_and_a_rebuild_mends_them(bo
     expect(page.locator(".notice")).to_contain_text("/no-model")  # the last, after the tables
     assert box.sql("SELECT count(*) FROM observations") == [(2,)]
     expect(page.locator(".check", has_text="Tables").first).to_contain_text("Up to date")
+    expect(page.locator(".check", has_text="Vectors").first).to_contain_text("Not built")
+
+    box.home.events.write_bytes(b"noise" * 1000)
+    expect(page.locator(".check", has_text="Tables").first).to_contain_text("At event")
+    expect(page.locator(".tiles .figure").first).to_have_text("Unknown")

@@ -1,7 +1,7 @@
 // The small parts that views are made of.
 
 import { fill, h } from "./dom.js";
-import { prose, words } from "./format.js";
+import { label, prose, words } from "./format.js";
 
 const TOAST_MILLISECONDS = 15_000;
 const MOST_TOASTS = 4;
@@ -20,6 +20,15 @@ export const heading = (title, lead, ...actions) =>
 
 export const panel = (title, note, ...content) =>
   h("section.panel", h("header", h("h2", title), h("span.muted", note)), content);
+
+/** A figure for each name. */
+export const tiles = (figures) =>
+  h(
+    ".tiles",
+    Object.entries(figures).map(([name, value]) =>
+      h(".panel", h("span.muted", label(name)), h("p.figure", value)),
+    ),
+  );
 
 export const empty = (title, advice) => h(".empty", h("h2", title), h("p", prose(advice)));
 

@@ -1,3 +1,4 @@
+import { chosenProject } from "../address.js";
 import { get, post } from "../api.js";
 import { stepRow } from "../curation.js";
 import { h, reusing } from "../dom.js";
@@ -5,7 +6,6 @@ import { watch } from "../filters.js";
 import { counted, moment, number } from "../format.js";
 import { live } from "../live.js";
 import { copyButton, empty, field, heading, meter, notice, panel, select } from "../widgets.js";
-import { chosenProject } from "../address.js";
 
 export async function show(page) {
   const { query, signal } = page;

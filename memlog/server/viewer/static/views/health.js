@@ -1,13 +1,13 @@
 import { get, post } from "../api.js";
 import { fill, h } from "../dom.js";
 import { clock, counted, label, number, prose } from "../format.js";
-import { button, heading, meter, notice, panel } from "../widgets.js";
+import { button, heading, meter, notice, panel, tiles } from "../widgets.js";
 
 // The indexes advance without the stream's knowledge, so this view asks while it is looked at.
 const WATCH_MILLISECONDS = 1000;
 
 export async function show({ signal }) {
-  const tiles = h(".tiles");
+  const totals = h("div");
   const standings = h("div");
   const notices = h("div", { role: "status" });
   const invitation = h(
@@ -18,17 +18,21 @@ export async function show({ signal }) {
   const rebuildButton = button("Rebuild all", rebuildAll, "primary");
   const doctorButton = button("Run the doctor", examine);
   let sawRebuild = false;
+  let drawn;
 
   async function refresh() {
     const { status, rebuild } = await get("health", {}, signal);
-    rebuildButton.ariaDisabled = Boolean(rebuild?.running);
     sawRebuild ||= rebuild?.running;
-    fill(tiles, figures(status));
+    tell(remarks(status, rebuild, sawRebuild));
+    const state = JSON.stringify([status, rebuild]);
+    if (state === drawn) return; // drawing again would drop a selection
+    drawn = state;
+    rebuildButton.ariaDisabled = Boolean(rebuild?.running);
+    fill(totals, figures(status));
     fill(
       standings,
       Object.keys(status.projections).map((name) => standing(name, status, rebuild)),
     );
-    tell(remarks(status, rebuild, sawRebuild));
   }
 
   /** When these change, what the doctor found no longer holds. */
@@ -71,47 +75,47 @@ export async function show({ signal }) {
       rebuildButton,
     ),
     notices,
-    tiles,
+    totals,
     panel("Projections", "how far each has followed the log", standings),
     panel("Doctor", doctorButton, findings),
   ];
 }
 
-function figures({ events, spooled, worker, version }) {
-  const all = {
-    Events: number(events),
-    "Waiting in the spool": number(spooled),
-    Port: worker?.port,
-    Version: version,
-  };
-  return Object.entries(all).map(([name, value]) =>
-    h(".panel", h("span.muted", name), h("p.figure", value)),
-  );
-}
+const figures = ({ events, log_readable: isReadable, spooled, worker, version }) =>
+  tiles({
+    events: isReadable ? number(events) : "Unknown",
+    waiting_in_the_spool: number(spooled),
+    port: worker?.port,
+    version,
+  });
 
-function remarks({ paused, problems, projections }, rebuild, sawRebuild) {
+function remarks({ paused, problems, projections, suggestion }, rebuild, sawRebuild) {
   return [
     paused && "Recording is paused. Run `memlog resume`.",
     ...Object.entries(problems).map(([topic, text]) => !(topic in projections) && text),
+    suggestion,
     rebuild?.error && `The rebuild stopped. ${rebuild.error}`,
     sawRebuild && rebuild && !rebuild.running && !rebuild.error && "The rebuild is done.",
   ].filter(Boolean);
 }
 
-function standing(name, { head, projections }, rebuild) {
-  const { position, lag, problem } = projections[name];
+function standing(name, { head, projections, log_readable: isReadable }, rebuild) {
+  const { position, lag, version, problem } = projections[name];
   const rebuilding = rebuild?.running && rebuild.names.includes(name);
   const reached = rebuilding ? (rebuild.reached[name] ?? 0) : position;
-  const settled = lag ? `${counted(lag, "event")} behind` : "Up to date";
-  const state = rebuilding ? `Rebuilding: ${number(reached)} of ${number(head)}` : settled;
-  const level = problem ? "error" : lag || rebuilding ? "warning" : "ok";
+  const shortfall =
+    (rebuilding && `Rebuilding: ${number(reached)} of ${number(head)}`) ||
+    (problem && version === null && "Not built") ||
+    (!isReadable && `At event ${number(position)}`) ||
+    (lag > 0 && `${counted(lag, "event")} behind`);
+  const level = problem ? "error" : shortfall ? "warning" : "ok";
   return row(
     name,
     level,
     h(
       ".standing",
       meter(name, reached, head),
-      h("span", state),
+      h("span", shortfall || "Up to date"),
       problem && h("p.muted", prose(problem)),
     ),
   );

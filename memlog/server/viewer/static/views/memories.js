@@ -67,11 +67,11 @@ function valueField(value, longest) {
 }
 
 const tagsField = (tags) =>
-  field("Tags, with commas between", h("input", { name: "tags", value: tags.join(", ") }));
+  field("Tags, one on each line", h("textarea", { name: "tags", value: tags.join("\n") }));
 
 /** Returns the memory that is in the way, if there is one. */
 async function remember({ tags, ...memory }) {
-  const answer = await post("remember", { ...memory, tags: tags.split(",") });
+  const answer = await post("remember", { ...memory, tags: tags.split("\n") });
   const { existing, id, redacted, replaced } = answer;
   if (redacted) toast("A secret or private text was left out.");
   if (replaced) offerUndo(`Changed ${memory.key}.`, id);
@@ -101,7 +101,7 @@ function add({ project, projects }, longest) {
     const existing = await remember({ ...memory, replaces: seen?.event_key });
     if (!existing) return;
     seen = existing;
-    form.elements.tags.value ||= existing.tags.join(", ");
+    form.elements.tags.value ||= existing.tags.join("\n");
     fill(form.querySelector(".primary"), "Replace");
     throw new Error(`There is a memory of this name. It says: ${existing.value}`);
   }

@@ -3,7 +3,7 @@ import { get } from "../api.js";
 import { h } from "../dom.js";
 import { bytes, counted, label, microseconds, number, shortDay } from "../format.js";
 import { live } from "../live.js";
-import { heading, meter, nothingYet, panel } from "../widgets.js";
+import { heading, meter, nothingYet, panel, tiles } from "../widgets.js";
 
 const percent = (value, most) => `${(100 * value) / (most || 1)}%`;
 
@@ -17,8 +17,7 @@ export async function show({ project, signal }) {
 
 function content({ activity, told, home }) {
   if (!home.events) return nothingYet();
-  const tile = ([name, count]) =>
-    h(".panel", h("span.muted", label(name)), h("p.figure", number(count)));
+  const totals = Object.entries(activity.totals).map(([name, count]) => [name, number(count)]);
   const types = Object.entries(activity.types).map(([type, value]) => ({
     name: h("a", { href: to("feed", "", { type }) }, label(type)),
     value,
@@ -31,7 +30,7 @@ function content({ activity, told, home }) {
   }));
   const disk = Object.entries(home.disk).map(([name, value]) => ({ name: label(name), value }));
   return [
-    h(".tiles", Object.entries(activity.totals).map(tile)),
+    tiles(Object.fromEntries(totals)),
     chart(activity),
     byProject(activity.projects),
     h(

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from memlog.errors import MemlogError
 from memlog.log.rows import to_place
 from memlog.projections import records
 from memlog.projections.grouping import Project
@@ -19,6 +20,7 @@ from memlog.projections.tables import messages, observations, projects
 from memlog.records.projects import project_meant
 
 _RECORDS = 2000
+_SHOWN = 8  # of the files that fit
 
 
 class Change(Struct, frozen=True):
@@ -52,7 +54,7 @@ def file_history(
     """Newest first: up to `limit` that changed it, and those that only read it in their time."""
     if not (found := project_meant(db, project, folder)):
         return []
-    paths = recorded_paths(db, path, folder, found)
+    paths = _one_file(db, path, folder, found)
     latest = records.by_date(db, records.Filters((found.id,), files=paths), _RECORDS)
     by_session = defaultdict(list)
     touching = records.records_by_id(db, (outline.id for outline in latest))
@@ -102,16 +104,46 @@ def recorded_paths(
     db: sqlite3.Connection, path: str, folder: str, project: Project | None
 ) -> tuple[str, ...]:
     """The recorded paths that a user's path means: the very file, or else all that end with it."""
+    found = observations.paths_among(db, _id(project), _spellings(db, path, folder, project))
+    if not (found and project):
+        found += _ending_with(db, path, project)
+    return tuple(found)
+
+
+def _one_file(db: sqlite3.Connection, path: str, folder: str, project: Project) -> tuple[str, ...]:
+    """The very file, or else the only one that ends with the path. Raises if several do."""
+    spellings = _spellings(db, path, folder, project)
+    is_within = len(spellings) > 1
+    is_there = folder and is_within and os.path.isfile(Path(folder, path))
+    if (found := observations.paths_among(db, project.id, spellings)) or is_there:
+        return tuple(found)
+    ending = sorted(_ending_with(db, path, project))
+    from_the_root = [each for each in ending if each == Path(path).as_posix()]
+    within = [each for each in ending if not os.path.isabs(each)]
+    if len(fitting := from_the_root or within or ending) > 1:
+        some = ", ".join(fitting[:_SHOWN]) + ", …" * (len(fitting) > _SHOWN)
+        raise MemlogError(f"{len(fitting)} files end with {path}: {some}. Give more of the path.")
+    return tuple(fitting)
+
+
+def _spellings(
+    db: sqlite3.Connection, path: str, folder: str, project: Project | None
+) -> list[str]:
+    """From the root of each of the project's places that holds it, and in full."""
     absolute = Path(os.path.normpath(Path(folder, path)))
-    project_id = project.id if project else ""
     places = (
-        map(to_place, projects.places_of(db, [project_id]))
+        map(to_place, projects.places_of(db, [project.id]))
         if project
         else projects.known_places(db)
     )
     roots = filter(None, (place.root or place.path for place in places))
-    exact = [absolute.relative_to(top).as_posix() for top in roots if absolute.is_relative_to(top)]
-    found = observations.paths_among(db, project_id, [*exact, absolute.as_posix()])
-    if not (found and project):
-        found += observations.paths_ending(db, project_id, "/" + Path(path).as_posix().lstrip("/"))
-    return tuple(found)
+    within = (absolute.relative_to(top) for top in roots if absolute.is_relative_to(top))
+    return [each.as_posix() for each in (*within, absolute)]
+
+
+def _ending_with(db: sqlite3.Connection, path: str, project: Project | None) -> list[str]:
+    return observations.paths_ending(db, _id(project), "/" + Path(path).as_posix().lstrip("/"))
+
+
+def _id(project: Project | None) -> str:
+    return project.id if project else ""

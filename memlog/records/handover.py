@@ -1,5 +1,6 @@
 """All that a colleague or another agent needs to carry on a session, or a branch."""
 
+import json
 import shlex
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 
 from memlog import clock
 from memlog.errors import MemlogError, NotFound
+from memlog.projections import records
 from memlog.projections.foresight.commands import known_commands
 from memlog.projections.summaries import decisions, queries, steps, work
 from memlog.projections.summaries.work import Work
@@ -17,14 +19,16 @@ from memlog.projections.tables import observations, sessions
 from memlog.records import listing
 from memlog.records.listing import Session
 from memlog.records.markdown import code, document, plain, section
+from memlog.records.overlap import adds
 from memlog.records.projects import require_project
 from memlog.records.recap import Item
 from memlog.records.sessions import find_session
+from memlog.source_code import is_markdown
 from memlog.text import counted
 
-_PIECES = 20  # the first, which has the goal, and the latest
+_PIECES = 20  # the first, and the latest
 _FILES = 20
-_CALLS = 200  # among which an edit after the last check is looked for
+_RECORDS = 200  # the latest, among which an edit after the last commit is looked for
 _FEW = 8  # commits, commands, and files that were only read
 
 
@@ -70,15 +74,16 @@ def handover(
     pieces = [every[0], *every[1:][-(_PIECES - 1) :]]
     last = listing.session(db, pieces[-1].session_id)
     assert last
+    title = f"branch {branch}" if branch else last.title
     changed = _distinct(path for piece in reversed(every) for path in piece.files_changed)
     read = _distinct(path for piece in reversed(pieces) for path in piece.files_read)
     standing = (each for each in decisions.of_work(db, [p.id for p in every]) if not each.replaced)
     made = Handover(
-        title=f"branch {branch}" if branch else last.title,
+        title=title,
         session=last,
-        goal=pieces[0].asked or pieces[0].title,
+        goal=_goal(db, every, title),
         state=list(_state(db, every)),
-        work=[Item(str(p.id), p.title, " ".join(_distinct((p.outcome, p.why)))) for p in pieces],
+        work=list(_told(pieces)),
         left_out=len(every) - len(pieces),
         decisions=[Item(str(each.id), each.text) for each in standing][-_PIECES:],
         failures=_distinct(failure for piece in every for failure in piece.failures)[-_PIECES:],
@@ -87,7 +92,10 @@ def handover(
         commands=list(_commands(db, every)),
         open_steps=[Item(step.id, step.text) for step in left],
     )
-    return replace(made, markdown=_markdown(made))
+    # A branch's last session may have gone on to other branches.
+    links, at = ([], clock.to_iso(every[-1].last_at)) if branch else (last.links, last.last_at)
+    when = f"last worked on {clock.to_local(at)} with {last.agent}"
+    return replace(made, markdown=_markdown(made, _distinct((last.project, *links, when))))
 
 
 def _last(db: sqlite3.Connection, project: str | None, folder: str) -> str:
@@ -108,14 +116,33 @@ def _chain(db: sqlite3.Connection, session_id: str) -> list[str]:
     return chain
 
 
+def _goal(db: sqlite3.Connection, pieces: Sequence[Work], heading: str) -> str:
+    """That of the piece which the first session is named after. It may have begun with another."""
+    first = listing.session(db, pieces[0].session_id)
+    main = next((piece for piece in pieces if first and piece.title == first.title), pieces[0])
+    if main.asked and adds(main.title, main.asked, heading):
+        return f"{main.title} — {main.asked}"
+    return main.asked or main.title
+
+
+def _told(pieces: Sequence[Work]) -> Iterator[Item]:
+    """A plan and the work on it have one reason, which is given once."""
+    given: set[str] = set()
+    for piece in pieces:
+        is_new = piece.why not in given and adds(piece.why, piece.outcome)
+        why = f"Why: {piece.why}" * is_new
+        yield Item(str(piece.id), piece.title, f"{piece.outcome} {why}".strip())
+        given.add(piece.why)
+
+
 def _state(db: sqlite3.Connection, pieces: Sequence[Work]) -> Iterator[str]:
-    for piece in [piece for piece in pieces if piece.check][-1:]:
-        assert piece.check
-        is_stale = any(later.files_changed for later in pieces[pieces.index(piece) + 1 :])
-        calls = observations.runs_and_edits(db, piece.session_id, _CALLS)
-        ran = [call["at"] for call in calls if call["id"] == piece.check.id]
-        is_stale |= any(call["action"] == "edit" and [call["at"]] > ran for call in calls)
-        yield f"Last check{', before the last changes' * is_stale}: {piece.check.text}"
+    code_changed = False
+    for piece in reversed(pieces):
+        if check := piece.check:  # whose text tells of the changes within its own piece
+            is_stale = code_changed and check.is_current
+            yield f"Last check: {check.text}" + " (before the last changes)" * is_stale
+            break
+        code_changed |= not all(map(is_markdown, piece.files_changed))
     requests = [each for piece in pieces for each in piece.pull_requests if each.number]
     for number, action in {each.number: each.action for each in requests}.items():
         known = [each for each in requests if each.number == number]
@@ -124,8 +151,20 @@ def _state(db: sqlite3.Connection, pieces: Sequence[Work]) -> Iterator[str]:
     for commit in [each for piece in pieces for each in piece.commits][-_FEW:]:
         yield f"Commit {commit.hash}".strip() + f": {commit.subject}"
     last_change = next((p for p in reversed(pieces) if p.files_changed or p.commits), None)
-    if last_change and not last_change.commits:
+    if last_change and not _ends_committed(db, last_change):
         yield "No commit of the last changes is recorded."
+
+
+def _ends_committed(db: sqlite3.Connection, piece: Work) -> bool:
+    latest = records.around(
+        db, "session_id", piece.session_id, (piece.last_at + 1, ""), _RECORDS, 0
+    )
+    for record in reversed(latest):
+        if (call := observations.by_id(db, record.id)) and json.loads(call["commits"]):
+            break
+        if not set(record.files_modified).isdisjoint(piece.files_changed):
+            return False
+    return bool(piece.commits)
 
 
 def _commands(db: sqlite3.Connection, pieces: Sequence[Work]) -> Iterator[str]:
@@ -134,9 +173,8 @@ def _commands(db: sqlite3.Connection, pieces: Sequence[Work]) -> Iterator[str]:
         yield f"cd {shlex.quote(known.folder)} && " * (known.folder != ".") + known.text
 
 
-def _markdown(made: Handover) -> str:
-    last = made.session
-    when = f"last worked on {clock.to_local(last.last_at)} with {last.agent}"
+def _markdown(made: Handover, about: Sequence[str]) -> str:
+    resume = made.session.resume
     work_done = list(map(_line, made.work))
     if made.left_out:
         work_done.insert(1, f"… {counted(made.left_out, 'more piece')} of work")
@@ -145,7 +183,7 @@ def _markdown(made: Handover) -> str:
     read = ", ".join(map(code, made.files_read))
     return document(
         f"# Handover: {plain(made.title)}",
-        plain(", ".join(filter(None, (last.project, *last.links, when)))) + ".",
+        plain(", ".join(about)) + ".",
         f"## Goal\n{plain(made.goal, 1000)}",
         section("## State", map(plain, made.state)),
         section("## Open steps", map(_line, made.open_steps)),
@@ -161,7 +199,7 @@ def _markdown(made: Handover) -> str:
         ),
         section("## Commands that worked", map(code, made.commands)),
         "`memlog show ID` gives a record in full."
-        + (last.resume and f" {code(last.resume)} reopens the session on its own machine."),
+        + (resume and f" {code(resume)} reopens the session on its own machine."),
     )
 
 

@@ -15,6 +15,7 @@ from memlog.records.projects import project_meant
 from memlog.records.rendering import shortened
 from memlog.text import counted
 
+_NO_PROJECT = "none"  # an id that no work has, since an empty one means all
 _BRIEF = 60  # characters of a title
 _SHIPPED = 2  # commits or pull requests that are named beside it
 _STEPS = 100  # of a project, among which those of these pieces are looked for
@@ -53,10 +54,10 @@ def recap(
 ) -> Recap:
     """With no `since`, from the last day of work before today, which on a Monday is Friday."""
     found = project_meant(db, project, folder)
-    project_id = found.id if found else ""
+    project_id = found.id if found else _NO_PROJECT if folder else ""
     end = clock.LATEST if until is None else until
-    start = _last_working_day(db, project_id, until) if since is None else since
-    pieces = work.during(db, project_id, start, end) if found or not folder else []
+    start = _last_working_day(db, project_id, branch, until) if since is None else since
+    pieces = work.during(db, project_id, start, end)
     pieces = [piece for piece in pieces if branch in ("", piece.branch)]
     # What programs ran is nobody's work, unless it is all that there is.
     own = [piece for piece in pieces if not piece.one_off] or pieces
@@ -77,10 +78,12 @@ def recap(
     )
 
 
-def _last_working_day(db: sqlite3.Connection, project_id: str, until: int | None) -> int:
+def _last_working_day(
+    db: sqlite3.Connection, project_id: str, branch: str, until: int | None
+) -> int:
     today = clock.local_date(clock.now())
     before = clock.span_of(today, today)[0] - 1 if until is None else until
-    latest = work.latest(db, project_id, until=before, scripted=False, limit=1)
+    latest = work.latest(db, project_id, branch or None, until=before, scripted=False, limit=1)
     day = clock.local_date(latest[0].last_at if latest else before)
     return clock.span_of(day, day)[0]
 

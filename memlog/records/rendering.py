@@ -8,7 +8,7 @@ from memlog import clock
 from memlog.projections.records import last_reply, raw_text
 from memlog.projections.rules.prose import sentences
 from memlog.projections.rules.wording import whole
-from memlog.projections.summaries import decisions, work
+from memlog.projections.summaries import decisions, steps, work
 from memlog.projections.summaries.work import Work
 from memlog.records.details import Detail
 from memlog.records.files import Change, Visit
@@ -28,11 +28,12 @@ def in_full(db: sqlite3.Connection, record: Detail) -> str:
     if record.kind not in ("prompt", "reply"):
         lines.append(_quoted(record.title))
     lines += map(_quoted, filter(None, (record.text, *(f"- {fact}" for fact in record.facts))))
+    turn = f", prompt {record.prompt_number}" * bool(record.prompt_number)
     labelled = {
         "Read": ", ".join(record.files_read),
         "Modified": ", ".join(record.files_modified),
         "Concepts": ", ".join(record.concepts),
-        "Session": record.session_id and f"{record.session_id}, prompt {record.prompt_number}",
+        "Session": record.session_id + turn,
     }
     lines += (f"{label}: {one_line(value, 1000)}" for label, value in labelled.items() if value)
     for wording in record.history:
@@ -62,6 +63,9 @@ def _told_of(db: sqlite3.Connection, piece: Work) -> Iterator[tuple[str, str]]:
             "Decided, and since replaced" if each.replaced else "Decided",
             f"#{each.id} {each.text}",
         )
+    for step in steps.of_session(db, piece.session_id):
+        if step.work_id == piece.id and step.state == "open":
+            yield "Open", f"#{step.id} {step.text}"
     yield "Last check", f"#{piece.check.id} {piece.check.text}" if piece.check else ""
     yield from (("Commit", f"{each.hash} {each.subject}") for each in piece.commits)
     for request in piece.pull_requests:

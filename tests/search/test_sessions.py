@@ -120,6 +120,65 @@ def test_a_handover_has_all_that_is_needed_to_carry_on(box):
     assert of_branch.files_changed == ["feed.py"]
 
 
+def test_a_handover_says_what_came_after_the_last_check_and_the_last_commit(box):
+    def state(script):
+        script.store(box)
+        return access.read(box.home, lambda db: handover(db, script.id)).state
+
+    def checked():
+        return Script(box.project).prompt("Add tags").edit("tags.py").bash("pytest", "3 passed")
+
+    def committed():
+        return checked().bash("git commit -m 'Add tags'", "[main 1a2b3c4] Add tags")
+
+    check, commit = "Last check: Ran tests: 3 passed", "Commit 1a2b3c4: Add tags"
+    stale, loose = (
+        f"{check} (before the last changes)",
+        "No commit of the last changes is recorded.",
+    )
+    later = "Now make the feed page show ten posts at a time"
+    assert state(checked()) == [check, loose]
+    assert state(committed().read("tags.py")) == [check, commit]
+    assert state(committed().edit("README.md")) == [check, commit, loose]
+    assert state(committed().edit("tags.py")) == [stale, commit, loose]
+    assert state(committed().reply("Done.").prompt(later).edit("feed.py")) == [stale, commit, loose]
+
+
+def test_a_handover_has_the_goal_that_it_is_named_after(box):
+    script = Script(box.project).prompt("Which database does the blog use?").reply("SQLite.")
+    script.prompt("Add a tag cloud to the sidebar").edit("tags.py").edit("side.py").store(box)
+
+    made = access.read(box.home, lambda db: handover(db, script.id))
+
+    assert made.title == made.goal == "Add a tag cloud to the sidebar"
+
+
+def test_a_recap_takes_its_first_day_from_its_own_project_and_branch(box):
+    of_branch, of_nothing = access.read(
+        box.home, lambda db: [recap(db, "blog", branch="main"), recap(db, folder=str(box.root))]
+    )
+
+    assert "Add an RSS feed" in of_branch.markdown
+    assert (of_nothing.groups, of_nothing.since) == ([], clock.to_iso(days_ago(1)))
+
+
+def test_a_files_history_is_never_that_of_a_namesake(box):
+    def changed(path, folder=""):
+        visits = access.read(box.home, lambda db: file_history(db, path, "blog", str(folder)))
+        return [each.files_modified for visit in visits for each in visit.observations]
+
+    script = Script(box.project).prompt("Tidy up").edit("api/index.ts").edit("web/index.ts")
+    script.edit("docs/README.md").edit("shop/feed.py").store(box)
+    (box.project / "README.md").touch()
+
+    with pytest.raises(MemlogError, match=r"2 files end with .*api/index.ts, web/index.ts"):
+        changed("index.ts")
+    assert changed("index.ts", box.project / "web") == changed("web/index.ts") == [["web/index.ts"]]
+    assert changed("feed.py") == [["feed.py"]]
+    assert changed("README.md") == [["docs/README.md"]]
+    assert changed("README.md", box.project) == []
+
+
 def test_a_files_history_leads_with_its_changes_and_reads_take_one_line(box):
     for _ in range(3):
         Script(box.project, start=clock.to_iso(days_ago(1))).prompt("Look").read("pay.py").store(
@@ -153,6 +212,7 @@ def test_the_prompt_that_began_a_piece_of_work_shows_that_work(box):
         "12 passed",
         "unique key",
         "Files changed: pay.py",
+        "Backfill the old refunds",
         "Last reply",
     ):
         assert said in text

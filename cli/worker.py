@@ -61,8 +61,8 @@ def run() -> None:
 
 
 @worker.command()
-def token() -> None:
+def token(json: Json = False) -> None:
     """Print the running worker's token, for scripts on systems other than Linux."""
     if not (address := processes.find(Home(), processes.WORKER)):
         raise MemlogError("The worker is not running. Run `memlog worker start`.")
-    say(address.token)
+    output.report({"token": address.token}, address.token, json)

@@ -108,7 +108,8 @@ function standing(name, { head, projections, log_readable: isReadable }, rebuild
     (problem && version === null && "Not built") ||
     (!isReadable && `At event ${number(position)}`) ||
     (lag > 0 && `${counted(lag, "event")} behind`);
-  const level = problem ? "error" : shortfall ? "warning" : "ok";
+  const isBroken = problem && name !== "vectors"; // without those, search still goes by keywords
+  const level = isBroken ? "error" : problem || shortfall ? "warning" : "ok";
   return row(
     name,
     level,

@@ -46,7 +46,7 @@ def test_worktrees_subfolders_and_clones_are_one_project(box):
         ('["api/a.py"]',),
         ('["a.py"]',),
     ]
-    assert "Work" in box.run("context", cwd=box.root / "unseen").stdout
+    assert "a.py" in box.run("context", cwd=box.root / "unseen").stdout
 
 
 def test_a_folder_stays_one_project_when_it_becomes_a_repository(box):

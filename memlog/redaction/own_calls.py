@@ -27,7 +27,7 @@ def is_own_call(tool: str, command: str = "") -> bool:
 
 def without_own_arguments(command: str) -> str | None:
     """A command that uses memlog among other things, less what it gave memlog. Else None."""
-    uses = sorted(given for _, given in _programs(command) if given) if "memlog " in command else []
+    uses = sorted(given for _, given in _programs(command) if given) if "memlog" in command else []
     kept, at = [], 0
     for start, end in uses:
         if start >= at:  # or it is part of another use's arguments

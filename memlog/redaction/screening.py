@@ -17,7 +17,8 @@ from memlog.redaction.sensitive_files import WITHHELD, is_sensitive
 
 B = TypeVar("B", bound=Body)
 
-_PATH_KEYS = ("file_path", "path", "glob", "filename", "file", "relative_path")
+_PATH_KEYS = ("file_path", "path", "paths", "glob", "filename", "file", "relative_path")
+_PATHS = (str, list)  # some tools take several
 
 
 def screen(body: Body, redactor: Redactor) -> Body:
@@ -74,11 +75,11 @@ def _without_own_use(call: ToolCalled) -> ToolCalled:
 
 
 def _without_sensitive_files(call: ToolCalled) -> ToolCalled:
-    paths = {key: path for key in _PATH_KEYS if isinstance(path := call.input.get(key), str)}
+    paths = {key: path for key in _PATH_KEYS if isinstance(path := call.input.get(key), _PATHS)}
     command = call.input.get("command")
     command = command if isinstance(command, str) else ""
     withheld = call.output and WITHHELD
-    if any(map(is_sensitive, paths.values())):
+    if any(map(_names_sensitive, paths.values())):
         if call.action == "read" and call.outcome != "ok":
             return call  # the error says why, and nothing was read
         kept = call.input if call.action in ("read", "search") else paths
@@ -93,3 +94,8 @@ def _without_sensitive_files(call: ToolCalled) -> ToolCalled:
     if call.action == "search" or sensitive_files.is_search(command):
         output = sensitive_files.without_found_lines(output)
     return replace(call, output=output)
+
+
+def _names_sensitive(given: object) -> bool:
+    paths = given if isinstance(given, list) else [given]
+    return any(is_sensitive(path) for path in paths if isinstance(path, str))

@@ -52,6 +52,9 @@ def test_harmless_output_stays(output):
         "memlog search 'a; b'",
         "cd shop && memlog context 2>&1 | head -20",
         'echo "$(memlog show 3)"',
+        "memlog.exe search diary",
+        '"$HOME/my tools/memlog" search diary',
+        "memlog\tsearch diary",
         "uv run memlog done 1.2; memlog context",
     ],
 )

@@ -43,6 +43,14 @@ def test_a_sensitive_file_is_recorded_by_path_alone(path):
         assert PLAIN not in repr(kept)
 
 
+@pytest.mark.parametrize(("action", "key"), [("search", "path"), ("other", "paths")])
+def test_a_sensitive_file_is_seen_in_a_list_of_paths(action, key):
+    kept = screened(call(action, PLAIN, **{key: [7, "a/.env"]}))
+
+    assert (kept.input, kept.output) == ({key: [7, "a/.env"]}, WITHHELD)
+    assert screened(call(action, PLAIN, **{key: ["a.py", "b.py"]})).output == PLAIN
+
+
 @pytest.mark.parametrize("path", [".env.example", "id_rsa.pub", "credentials.py", "src/env.ts"])
 def test_a_file_with_a_similar_name_is_kept(path):
     assert screened(call("read", PLAIN, file_path=path)).output == PLAIN

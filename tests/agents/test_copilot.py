@@ -2,9 +2,11 @@
 
 import json
 
+import pytest
+
 from memlog.agents import registry
 from memlog.agents.reader import Cursor
-from memlog.events import CallRefused, PromptSubmitted
+from memlog.events import CallRefused, Edit, PromptSubmitted
 from memlog.jsonl import Tally
 from tests.agents.clients import Copilot
 from tests.agents.history import FAILING, FAILURE, check_recorded, check_told, earlier_work
@@ -66,6 +68,18 @@ def ran(tool, arguments, **result):
         ("tool.execution_start", {"toolCallId": "c", "toolName": tool, "arguments": arguments}),
         ("tool.execution_complete", {"toolCallId": "c", "success": "result" in result, **result}),
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "path"),
+    [("b.py", "/blog/b.py"), ("/srv/b.py", "/srv/b.py"), ("C:\\blog\\b.py", "C:\\blog\\b.py")],
+)
+def test_a_patchs_paths_count_from_the_folder_unless_they_are_absolute(box, name, path):
+    patch = f"*** Update File: {name}.old\n*** Move to: {name}\n@@ def f():\n-a\n+b\n*** End Patch"
+
+    (moved,) = read(box, *ran("apply_patch", patch, result={}))
+
+    assert moved.edits == (Edit(path, "@@ def f():\n-a\n+b"), Edit(f"{path}.old", "", "deleted"))
 
 
 def test_a_slow_command_gets_its_outcome_when_it_is_asked_after(box):

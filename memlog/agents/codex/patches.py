@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from pathlib import PureWindowsPath
 from typing import Any
 
 from memlog.agents import diffs
@@ -17,11 +18,11 @@ def edits_in_patch(patch: str, folder: str = "") -> tuple[Edit, ...]:
     _, *parts = _FILE.split(patch.replace("\r\n", "\n").partition("\n*** End Patch")[0])
     edits: list[Edit] = []
     for verb, name, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
-        path = posixpath.join(folder, name.strip())
+        path = _path(folder, name)
         lines = [line for line in body.splitlines() if not line.startswith("*** ")]
-        diff = "\n".join(lines) if body.startswith("@@") else diffs.hunk(lines)
+        diff = "\n".join(lines) if lines and lines[0].startswith("@@") else diffs.hunk(lines)
         move = _MOVE.match(body)
-        edits += _edits(verb.lower(), path, diff, posixpath.join(folder, move[1]) if move else "")
+        edits += _edits(verb.lower(), path, diff, _path(folder, move[1]) if move else "")
     return tuple(edits)
 
 
@@ -37,6 +38,11 @@ def edits_in_changes(changes: Any) -> tuple[Edit, ...]:
         )
         edits += _edits(verb, path, diff, text_in(change, "move_path"))
     return tuple(edits)
+
+
+def _path(folder: str, name: str) -> str:
+    name = name.strip()
+    return name if PureWindowsPath(name).is_absolute() else posixpath.join(folder, name)
 
 
 def _edits(verb: str, path: str, diff: str, moved_to: str) -> list[Edit]:

@@ -28,7 +28,7 @@ def observe(folder: str) -> Place | None:
     if not any(os.path.exists(parent / ".git") for parent in (real, *real.parents)):
         return Place(path=folder, root="" if str(real) == folder else str(real))
     place = _ask_git(folder, int(time.monotonic() // _FRESH_SECONDS))
-    if not place.commit:
+    if not (place.commit or (place.git_dir and Path(place.git_dir, "shallow").exists())):
         _ask_git.cache_clear()  # the first commit may come at any moment
     return place
 

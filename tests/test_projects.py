@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from memlog.places import bare_remote
+from memlog.places import bare_remote, observe
 from tests.scripts import Script
 
 
@@ -47,6 +47,18 @@ def test_worktrees_subfolders_and_clones_are_one_project(box):
         ('["a.py"]',),
     ]
     assert "a.py" in box.run("context", cwd=box.root / "unseen").stdout
+
+
+def test_git_is_not_asked_again_and_again_about_a_shallow_clone(box, monkeypatch):
+    shop = repository(box.root / "shop")
+    git(shop, "commit", "--allow-empty", "-m", "More")
+    git(box.root, "clone", "--depth=1", shop.as_uri(), "shallow")
+    monkeypatch.setattr("memlog.places._FRESH_SECONDS", float("inf"))
+    place = observe(str(box.root / "shallow"))
+    monkeypatch.setenv("PATH", "")
+
+    assert place.git_dir and not place.commit
+    assert observe(place.path) == place
 
 
 def test_a_folder_stays_one_project_when_it_becomes_a_repository(box):

@@ -1,4 +1,6 @@
-"""The last step in reading a tool call, once its arguments have memlog's names."""
+"""What the readers of tool calls share."""
+
+import shlex
 
 from memlog.events import Action, Edit, Outcome, Todo, ToolCalled
 from memlog.jsonl import Json, text_in
@@ -8,6 +10,11 @@ from memlog.redaction.own_calls import is_own_call
 def renamed(arguments: object, names: dict[str, str]) -> Json:
     given = arguments if isinstance(arguments, dict) else {"input": arguments or ""}
     return {names.get(name, name): value for name, value in given.items()}
+
+
+def run_in(workdir: str, command: str) -> str:
+    """One command, for a tool that is told apart from it where to run."""
+    return command if workdir in ("", ".") else f"cd {shlex.quote(workdir)} && {command}"
 
 
 def finished_call(

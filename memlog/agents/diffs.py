@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from memlog.source_code import enclosing_definition
 
@@ -10,9 +10,10 @@ _MAX_LINES_TO_MATCH = 2000  # difflib is quadratic
 _HUNK_HEADER = re.compile(r"^@@ -(\d{1,9}).*\n", re.MULTILINE)
 
 
-def hunk(lines: Iterable[str], original: Sequence[str] = (), first_change: int = 0) -> str:
-    """`first_change` counts from 0 in `original`, which tells what definition the hunk is in."""
-    scope = enclosing_definition(original, first_change)
+def hunk(lines: Sequence[str], original: Sequence[str] = (), start: int = 1) -> str:
+    """It begins at line `start` of `original`, which tells what definition the hunk is in."""
+    context = next((at for at, line in enumerate(lines) if line.startswith(("+", "-"))), 0)
+    scope = enclosing_definition(original, start - 1 + context)
     return "\n".join((f"@@ {scope}".rstrip(), *lines))
 
 
@@ -25,7 +26,7 @@ def replacement(old: str, new: str) -> str:
 
 
 def creation(content: str) -> str:
-    return hunk(f"+{line}" for line in content.splitlines())
+    return hunk([f"+{line}" for line in content.splitlines()])
 
 
 def from_unified(diff: str, original: Sequence[str] = ()) -> str:
@@ -34,6 +35,5 @@ def from_unified(diff: str, original: Sequence[str] = ()) -> str:
     hunks = []
     for start, body in zip(parts[::2], parts[1::2], strict=True):
         lines = [line for line in body.splitlines() if not line.startswith("\\")]
-        context = next((at for at, line in enumerate(lines) if line.startswith(("+", "-"))), 0)
-        hunks.append(hunk(lines, original, int(start) - 1 + context))
+        hunks.append(hunk(lines, original, int(start)))
     return "\n".join(hunks)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memlog.agents import commands
 from memlog.agents.commands import Command, hook_command
-from memlog.agents.config_files import Changes, edited_json, read_json
+from memlog.agents.config_files import Changes, edited_json, mentions_memlog, read_json
 from memlog.home import Home
 from memlog.jsonl import Json, objects_in, text_in
 
@@ -24,6 +24,8 @@ class Hooks(NamedTuple):
     takes_args: bool = False  # the agent can run a hook with no shell
 
     def changes(self, home: Home | None, *other_edits: Callable[[Json], None]) -> Changes:
+        if not (home or mentions_memlog(self.file())):
+            return {}
         wanted = {event: self._group(home, event) for event in self.options if home}
         return edited_json(self.file(), lambda found: _set_hooks(found, wanted), *other_edits)
 

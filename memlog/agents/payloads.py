@@ -2,10 +2,18 @@
 
 import json
 
+from memlog.agents.agent import Moment
 from memlog.agents.delivery import Delivery
 from memlog.events import Body, Event, Message, SessionEnded, SessionStarted
 from memlog.jsonl import Json, text_in
 from memlog.places import observe
+
+MOMENTS: dict[str, Moment] = {
+    "SessionStart": "start",
+    "UserPromptSubmit": "prompt",
+    "SubagentStart": "subagent",
+    "PostToolUseFailure": "failure",
+}
 
 
 def event_name(delivery: Delivery, payload: Json) -> str:

@@ -32,6 +32,14 @@ def first_records(path: Path) -> Iterator[jsonl.Json]:
             yield jsonl.parse_object(line)
 
 
+def header_of(path: Path) -> jsonl.Json:
+    """Its first line. Empty unless that is a whole record."""
+    for _, line in islice(jsonl.lines(path), 1):
+        with suppress(ValueError):
+            return jsonl.parse_object(line)
+    return {}
+
+
 def continuing(event: Event, previous: str) -> list[Event]:
     """The link from this event's session to an earlier one, if `previous` names one."""
     if previous in ("", event.session):

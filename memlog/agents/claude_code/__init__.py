@@ -13,12 +13,7 @@ AGENT = Agent(
     aliases=("claude",),
     resume_command=("claude", "--resume"),
     read_hook=hooks.read_hook,
-    moments={
-        "SessionStart": "start",
-        "UserPromptSubmit": "prompt",
-        "SubagentStart": "subagent",
-        "PostToolUseFailure": "failure",
-    },
+    moments=payloads.MOMENTS,
     answer=payloads.answer,
     transcript_folder=files.transcript_folder,
     transcript_globs=("**/*.jsonl",),

@@ -43,13 +43,12 @@ def _body(delivery: Delivery, payload: Json, transcript: Path, folder: str) -> B
         case "PostCompact" if not payload.get("agent_id"):
             return compaction(summary_in(text_in(payload, "compact_summary")), "hook", transcript)
         case "PostToolUse" | "PostToolUseFailure":
+            error, _ = split_refusal(text_in(payload, "error"))
             return tool_called(
                 payloads.required(payload, "tool_name"),
                 payload.get("tool_input", {}),
                 payload.get("tool_response"),
-                error=split_refusal(text_in(payload, "error"))[0]
-                if event == "PostToolUseFailure"
-                else None,
+                error=error if event == "PostToolUseFailure" else None,
                 declined=payload.get("is_interrupt") is True,
                 subagent=text_in(payload, "agent_id"),
                 cwd=cwd if (cwd := text_in(payload, "cwd")) != folder else "",

@@ -166,10 +166,8 @@ def _edit(arguments: Json, response: Any) -> Edit:
 
 
 def _hunk(part: Json, original: list[str]) -> str:
-    lines = [str(line) for line in _listed(part, "lines")]
-    context = next((index for index, line in enumerate(lines) if line[:1] in "+-" and line), 0)
-    start = part.get("oldStart")
-    return diffs.hunk(lines, original, start - 1 + context if isinstance(start, int) else 0)
+    lines, start = [str(line) for line in _listed(part, "lines")], part.get("oldStart")
+    return diffs.hunk(lines, original, start) if isinstance(start, int) else diffs.hunk(lines)
 
 
 def _todos(action: Action, arguments: Json, response: Any) -> tuple[Todo, ...]:

@@ -129,10 +129,8 @@ class _Transcript:
 
     def _taken_from_queue(self, record: Json) -> list[Event]:
         queued = record["attachment"]
-        record, text = (
-            record | queued | {"timestamp": record.get("timestamp")},
-            text_of(queued.get("prompt")),
-        )
+        record = record | queued | {"timestamp": record.get("timestamp")}
+        text = text_of(queued.get("prompt"))
         is_prompt = queued.get("commandMode", "prompt") == "prompt"
         if is_prompt and (prompt := self._prompt(record, text, mid_turn=True)):
             self._unanswered.append(prompt)

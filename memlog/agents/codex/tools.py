@@ -7,11 +7,11 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from memlog.agents.codex.patches import edits_in_changes, edits_in_patch
+from memlog.agents.calls import finished_call, renamed, run_in
 from memlog.agents.codex.results import Result
+from memlog.agents.patches import edits_in_changes, edits_in_patch
 from memlog.events import Action, Edit, Todo, ToolCalled
 from memlog.jsonl import Json, objects_in, parse_object, text_in, text_of
-from memlog.redaction.own_calls import is_own_call
 
 _SHELLS = ("exec_command", "shell", "shell_command", "local_shell", "container.exec", "Bash")
 # These only carry other calls, which are recorded one by one. Their output may quote memlog.
@@ -47,7 +47,8 @@ class Call(NamedTuple):
 def tool_called(call: Call, result: Result, folder: str) -> ToolCalled | None:
     """`folder` is the session's."""
     tool, arguments = call
-    if tool in _CARRIERS or is_own_call(tool):
+    output, outcome, _ = result
+    if tool in _CARRIERS:
         return None
     if tool in _SHELLS:
         return _ran(call, result, folder)
@@ -57,11 +58,11 @@ def tool_called(call: Call, result: Result, folder: str) -> ToolCalled | None:
     if tool == "update_plan":
         steps = objects_in(arguments.get("plan"))
         todos = tuple(Todo(text_in(step, "step"), text_in(step, "status")) for step in steps)
-        return ToolCalled(tool=tool, action="todos", todos=todos, outcome=result.outcome)
+        return finished_call(tool, "todos", {}, output, outcome, todos=todos)
     if tool == "request_user_input":
-        return _called(tool, "ask", {"answers": _answers(arguments, result)}, result)
+        return finished_call(tool, "ask", {"answers": _answers(arguments, output)}, output, outcome)
     action, names = _PLAIN.get(tool, ("other", {}))
-    return _called(tool, action, {names.get(k, k): v for k, v in arguments.items()}, result)
+    return finished_call(tool, action, renamed(arguments, names), output, outcome)
 
 
 def completed(item: Json, folder: str) -> ToolCalled | None:
@@ -97,17 +98,15 @@ def _ran(call: Call, result: Result, folder: str) -> ToolCalled | None:
         where = posixpath.join(workdir, (patching[1] or "").strip("'\""))
         if edits := edits_in_patch(script, where):
             return _edited(edits, result)
-    if is_own_call(call.tool, script):
-        return None
-    command = f"cd {shlex.quote(workdir)} && {script}" if workdir else script
-    return _called(call.tool, "run", {"command": command}, result)
+    arguments = {"command": run_in(workdir, script)}
+    return finished_call(call.tool, "run", arguments, result.output, result.outcome)
 
 
 def _script(command: Any) -> str:
     match command:
-        case [_, *_, "-c" | "-lc" | "-Command" as flag, str(script)] if flag != "-c" or str(
-            command[0]
-        ).endswith("sh"):
+        case [_, *_, "-lc" | "-Command", str(script)]:
+            return script
+        case [str(program), *_, "-c", str(script)] if program.endswith("sh"):
             return script
         case ["apply_patch", str(patch)]:
             return f"apply_patch\n{patch}"
@@ -116,9 +115,9 @@ def _script(command: Any) -> str:
     return command if isinstance(command, str) else ""
 
 
-def _answers(arguments: Json, result: Result) -> dict[str, str]:
+def _answers(arguments: Json, output: str) -> dict[str, str]:
     with suppress(ValueError, LookupError, TypeError):
-        chosen = parse_object(result.output.encode())["answers"]
+        chosen = parse_object(output.encode())["answers"]
         return {
             text_in(question, "question"): ", ".join(chosen[question["id"]]["answers"])
             for question in objects_in(arguments.get("questions"))
@@ -127,22 +126,5 @@ def _answers(arguments: Json, result: Result) -> dict[str, str]:
     return {}
 
 
-def _edited(edits: tuple[Edit, ...], result: Result) -> ToolCalled:
-    if result.outcome == "ok":
-        result = Result()  # only an acknowledgement
-    return _called("apply_patch", "edit", {}, result, edits)
-
-
-def _called(
-    tool: str, action: Action, arguments: Json, result: Result, edits: tuple[Edit, ...] = ()
-) -> ToolCalled:
-    output = result.output.rstrip()
-    return ToolCalled(
-        tool=tool,
-        action=action,
-        input=arguments,
-        output=output,
-        outcome=result.outcome,
-        edits=edits,
-        size=len(output) + sum(len(edit.diff) for edit in edits),
-    )
+def _edited(edits: tuple[Edit, ...], result: Result) -> ToolCalled | None:
+    return finished_call("apply_patch", "edit", {}, result.output, result.outcome, edits=edits)

@@ -2,8 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +14,7 @@ from memlog.agents.codex.files import NAME
 from memlog.agents.codex.prompts import prompt_in
 from memlog.agents.codex.results import Result, read_result
 from memlog.agents.codex.tools import Call, completed, tool_called
-from memlog.agents.reader import Cursor, compaction, continuing, first_records
+from memlog.agents.reader import Cursor, compaction, continuing, first_records, header_of
 from memlog.events import Body, CallUpdated, Event, Message, PromptSubmitted, ReplyGiven, ToolCalled
 from memlog.jsonl import Json, Tally, text_in, text_of
 from memlog.places import observe
@@ -65,11 +63,9 @@ def _count_skipped(record: Json, tally: Tally) -> None:
 
 
 def _header(path: Path) -> Json:
-    for _, line in islice(jsonl.lines(path), 1):
-        with suppress(ValueError):
-            record = jsonl.parse_object(line)
-            if record.get("type") == "session_meta" and isinstance(record.get("payload"), dict):
-                return dict(record["payload"])
+    match header_of(path):
+        case {"type": "session_meta", "payload": dict(header)}:
+            return header
     return {}
 
 

@@ -25,7 +25,7 @@ HOOKS = entries.Hooks(
 
 def changes(home: Home | None) -> Changes:
     config = files.config_folder() / "config.toml"
-    changes = HOOKS.changes(home) if home or config_files.mentions_memlog(HOOKS.file()) else {}
+    changes = HOOKS.changes(home)
     if home or config_files.mentions_memlog(config):
         changes |= _with_server(config, entries.server_entry(home))
     return changes

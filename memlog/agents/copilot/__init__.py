@@ -1,5 +1,6 @@
 """GitHub Copilot CLI."""
 
+from memlog.agents import payloads
 from memlog.agents.agent import Agent
 from memlog.agents.copilot import files, hooks, transcripts, wiring
 
@@ -8,12 +9,7 @@ AGENT = Agent(
     title="Copilot CLI",
     resume_command=("copilot", "--resume"),
     read_hook=hooks.read_hook,
-    moments={
-        "SessionStart": "start",
-        "UserPromptSubmit": "prompt",
-        "SubagentStart": "subagent",
-        "PostToolUseFailure": "failure",
-    },
+    moments=payloads.MOMENTS,
     read_call=hooks.read_call,
     answer=hooks.answer,
     transcript_of=files.transcript_of,

@@ -4,7 +4,7 @@ import re
 
 from memlog.agents import diffs
 from memlog.agents.calls import finished_call, renamed
-from memlog.agents.codex.patches import edits_in_patch
+from memlog.agents.patches import edits_in_patch
 from memlog.events import Action, Edit, Outcome, ToolCalled
 from memlog.jsonl import Json, text_in
 

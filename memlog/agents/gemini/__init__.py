@@ -2,18 +2,7 @@
 
 from memlog.agents import payloads
 from memlog.agents.agent import Agent
-from memlog.agents.gemini import files, hooks, tools, transcripts, wiring
-from memlog.events import ToolCalled
-from memlog.jsonl import Json, text_in
-
-
-def _read_call(payload: Json) -> ToolCalled | None:
-    result = [{"text": text_in(payload, "tool_response", "llmContent")}]
-    name, arguments = payload.get("tool_name"), payload.get("tool_input")
-    return tools.tool_called(
-        {"name": name, "args": arguments, "status": "success", "result": result}
-    )
-
+from memlog.agents.gemini import files, hooks, transcripts, wiring
 
 AGENT = Agent(
     name=files.NAME,
@@ -22,7 +11,7 @@ AGENT = Agent(
     resume_command=("gemini", "--resume"),
     read_hook=hooks.read_hook,
     moments={"SessionStart": "start", "BeforeAgent": "prompt", "AfterTool": "failure"},
-    read_call=_read_call,
+    read_call=hooks.read_call,
     answer=payloads.answer,
     transcript_folder=files.transcript_folder,
     transcript_globs=("**/*.jsonl", "**/session-*.json"),

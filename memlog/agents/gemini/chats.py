@@ -1,11 +1,10 @@
 """Chat files in both formats: one JSON object (older), or a header and then a line per change."""
 
-from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from memlog import jsonl
+from memlog.agents.reader import header_of
 from memlog.jsonl import Json, Tally, objects_in, text_in
 
 
@@ -13,14 +12,6 @@ class Chat(NamedTuple):
     header: Json
     messages: list[Json]
     last_turn: int = 0  # the offset from which the messages may still change
-
-
-def header_of(path: Path) -> Json:
-    """Empty for the older format, unless all of it is on one line."""
-    for _, line in islice(jsonl.lines(path), 1):
-        with suppress(ValueError):
-            return jsonl.parse_object(line)
-    return {}
 
 
 def read_chat(path: Path, tally: Tally, start: int = 0) -> Chat:

@@ -7,7 +7,8 @@ from memlog.agents import payloads
 from memlog.agents.delivery import Delivery
 from memlog.agents.gemini.chats import read_chat
 from memlog.agents.gemini.messages import said_text, typed_text
-from memlog.events import Body, Event, PromptSubmitted, ReplyGiven
+from memlog.agents.gemini.tools import tool_called
+from memlog.events import Body, Event, PromptSubmitted, ReplyGiven, ToolCalled
 from memlog.jsonl import Json, Tally, text_in
 
 _TAIL_BYTES = 2 << 20
@@ -16,6 +17,12 @@ _TAIL_BYTES = 2 << 20
 def read_hook(delivery: Delivery, payload: Json) -> list[Event]:
     body = _body(payloads.event_name(delivery, payload), payload)
     return payloads.as_events(delivery, payload, body)
+
+
+def read_call(payload: Json) -> ToolCalled | None:
+    result = [{"text": text_in(payload, "tool_response", "llmContent")}]
+    name, arguments = payload.get("tool_name"), payload.get("tool_input")
+    return tool_called({"name": name, "args": arguments, "status": "success", "result": result})
 
 
 def _body(event: str, payload: Json) -> Body | None:

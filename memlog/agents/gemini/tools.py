@@ -1,11 +1,10 @@
 """Gemini CLI's tool calls in memlog's terms."""
 
 import re
-import shlex
 from contextlib import suppress
 
 from memlog.agents import diffs
-from memlog.agents.calls import finished_call, renamed
+from memlog.agents.calls import finished_call, renamed, run_in
 from memlog.events import Action, Edit, Outcome, Todo, ToolCalled
 from memlog.jsonl import Json, objects_in, parse_object, text_in
 
@@ -25,11 +24,7 @@ _TOOLS: dict[str, tuple[Action, dict[str, str]]] = {  # with our names for their
     "ask_user": ("ask", {}),
     "invoke_agent": ("delegate", {}),
 }
-_OUTCOMES: dict[str, Outcome] = {
-    "success": "ok",
-    "error": "failed",
-    "cancelled": "declined",
-}
+_OUTCOMES: dict[str, Outcome] = {"success": "ok", "error": "failed", "cancelled": "declined"}
 _DENIED = re.compile(r"Tool execution (?:blocked: |(?:for \".*\" )?denied by policy)")
 _IN_BACKGROUND = re.compile(r"Command (?:is running in|moved to) (?:the )?background")
 _MCP_TOOL = re.compile(r"(\S+) \((.+) MCP Server\)")
@@ -48,8 +43,7 @@ def tool_called(call: Json, subagent: str = "") -> ToolCalled | None:
     mcp = _MCP_TOOL.fullmatch(text_in(call, "displayName"))
     tool = f"mcp__{mcp[2]}__{mcp[1]}" if mcp else text_in(call, "name")
     action, names = _TOOLS.get(tool, ("other", {}))
-    given = call["args"] if isinstance(call.get("args"), dict) else {}
-    arguments = renamed(given, names)
+    arguments = renamed(call["args"] if isinstance(call.get("args"), dict) else {}, names)
     if not (outcome := _OUTCOMES.get(text_in(call, "status"))):
         return None
 
@@ -64,8 +58,8 @@ def tool_called(call: Json, subagent: str = "") -> ToolCalled | None:
         case "run":
             output, failed = _command_output(output)
             outcome = "failed" if failed and outcome == "ok" else outcome
-            if (folder := text_in(arguments, "dir_path")) not in ("", "."):
-                arguments["command"] = f"cd {shlex.quote(folder)} && {text_in(given, 'command')}"
+            if workdir := text_in(arguments, "dir_path"):
+                arguments["command"] = run_in(workdir, text_in(arguments, "command"))
         case "read":
             output = output.split("--- FILE CONTENT (truncated) ---\n", 1)[-1]
         case "search" if tool == "read_many_files" and outcome == "ok":

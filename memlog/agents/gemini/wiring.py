@@ -30,6 +30,4 @@ def silenced() -> str:
 
 
 def changes(home: Home | None) -> Changes:
-    if not (home or mentions_memlog(_HOOKS.file())):
-        return {}
     return _HOOKS.changes(home, lambda found: entries.set_server(found, entries.server_entry(home)))

@@ -9,12 +9,7 @@ AGENT = Agent(
     title="OpenCode",
     resume_command=("opencode", "--session"),
     read_hook=hooks.read_hook,
-    moments={
-        "SessionStart": "start",
-        "UserPromptSubmit": "prompt",
-        "SubagentStart": "subagent",
-        "PostToolUseFailure": "failure",
-    },
+    moments=payloads.MOMENTS,
     read_call=hooks.read_call,
     answer=payloads.answer,
     transcript_folder=files.database,

@@ -19,9 +19,8 @@ def body_of(part: Json, folder: str, subagent: str) -> Body | None:
     """Of the agent's message. What a subagent says is in the result of the call that started it."""
     if part.get("type") == "tool":
         return tool_called(part, folder, subagent)
-    return (
-        ReplyGiven(text=text, via="transcript") if not subagent and (text := _said(part)) else None
-    )
+    text = "" if subagent else _said(part)
+    return ReplyGiven(text=text, via="transcript") if text else None
 
 
 def refusal(call: Event, part: Json) -> list[Event]:

@@ -58,8 +58,9 @@ def _events(
 ) -> Iterator[Event]:
     def event(own_id: str, milliseconds: int, body: Body) -> Event:
         key, at = f"{NAME}:{own_id}", clock.checked(milliseconds * 1000)
-        return Event(key=key, at=at, agent=NAME, session=session, place=observe(folder), body=body)
+        return Event(key=key, at=at, agent=NAME, session=session, place=place, body=body)
 
+    place = observe(folder)
     message_id, sent, data, *_ = rows[0]
     message = jsonl.parse_object(data)
     found = [(part_id, at, jsonl.parse_object(data)) for *_, part_id, at, data in rows]
@@ -69,12 +70,9 @@ def _events(
         return
     for part_id, at, part in found:
         kind = text_in(part, "type")
-        is_whole = kind != "text" or "end" in part.get("time", ("end",))
-        if (
-            is_whole
-            and not message.get("summary")
-            and (body := parts.body_of(part, folder, subagent))
-        ):
+        is_unfinished = kind == "text" and "time" in part and "end" not in part["time"]
+        is_left_out = is_unfinished or message.get("summary")
+        if not is_left_out and (body := parts.body_of(part, folder, subagent)):
             yield (happened := event(part_id, _finished_at(part) or at, body))
             yield from parts.refusal(happened, part)
         elif kind in _BOOKKEEPING:

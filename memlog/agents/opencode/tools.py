@@ -1,11 +1,10 @@
 """OpenCode's tool calls in memlog's terms."""
 
 import re
-import shlex
 
 from memlog.agents import diffs
-from memlog.agents.calls import finished_call, renamed
-from memlog.agents.codex.patches import edits_in_patch
+from memlog.agents.calls import finished_call, renamed, run_in
+from memlog.agents.patches import edits_in_patch
 from memlog.events import Action, Edit, Outcome, Todo, ToolCalled
 from memlog.jsonl import Json, objects_in, text_in
 
@@ -51,9 +50,8 @@ def tool_called(part: Json, folder: str, subagent: str = "") -> ToolCalled | Non
         case "run":
             if outcome == "ok" and about.get("exit", 0) != 0:  # null, if it was cut short
                 outcome = "declined" if "User aborted the command" in output[-200:] else "failed"
-            if (workdir := text_in(arguments, "workdir")) not in ("", ".", folder):
-                command = text_in(arguments, "command")
-                arguments["command"] = f"cd {shlex.quote(workdir)} && {command}"
+            if (workdir := text_in(arguments, "workdir")) not in ("", folder):
+                arguments["command"] = run_in(workdir, text_in(arguments, "command"))
         case "read" if content := _CONTENT.search(output):
             output = _LINE_NUMBER.sub("", content[2])
         case "search" if tool == "grep":

@@ -1,4 +1,4 @@
-"""Codex's two ways to describe a change to files."""
+"""The edits of `apply_patch`, a tool that Codex set and other agents took over."""
 
 import posixpath
 import re

@@ -23,7 +23,7 @@ app = typer.Typer(
 
 _GROUPS = (  # modules, in the order of the help
     *("setup", "demo", "search", "sessions", "records", "context", "instructions", "viewer"),
-    *("memory", "curate", "privacy", "distill", "sync", "log", "health", "worker"),
+    *("memory", "curate", "privacy", "distill", "stats", "sync", "log", "health", "worker"),
 )
 
 

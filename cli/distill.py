@@ -1,4 +1,4 @@
-"""The optional model pass: opting in, running it over history, and what it has cost."""
+"""The optional model pass: opting in, and running it over history."""
 
 import os
 from typing import TYPE_CHECKING, Annotated
@@ -7,13 +7,12 @@ import typer
 
 from memlog import clock
 from memlog.cli import output
-from memlog.cli.output import Json, ProjectName, Since, Yes, say_styled, warn
+from memlog.cli.output import Json, ProjectName, Since, Yes, warn
 from memlog.errors import MemlogError
 from memlog.home import Home
 from memlog.text import counted
 
 if TYPE_CHECKING:
-    from memlog.admin.stats import Stats
     from memlog.distill.on_demand import Estimate
 
 app = typer.Typer()
@@ -73,20 +72,6 @@ def distill(
         raise MemlogError(f"Stopped early: {tally.stopped}")
 
 
-@app.command()
-def stats(json: Json = False) -> None:
-    """Show what is stored, how much it is compressed, and what the model has cost."""
-    from memlog.admin.stats import stats
-
-    found = stats(Home())
-    if json:
-        output.say_json(found)
-        return
-    for label, text in _described(found).items():
-        if text:
-            say_styled((f"{label:<12}", "bold"), (text, ""))
-
-
 def offer_compressor(home: Home, choice: str | None) -> None:
     """Save the choice, or ask for one if none was ever made. Stdout is left to the caller."""
     from memlog.distill.on_demand import choose_compressor
@@ -134,30 +119,3 @@ def _cost(estimate: "Estimate", model: str) -> str:
     if estimate.tokens > estimate.left_today:
         cost += f" It stops after the {estimate.left_today:,} left in today's DAILY_TOKEN_BUDGET."
     return cost
-
-
-def _described(found: "Stats") -> dict[str, str]:
-    from rich.filesize import decimal
-
-    def listed(counts: dict[str, int]) -> str:
-        return ", ".join(f"{name} {count:,}" for name, count in counts.items())
-
-    squeezed, model, told = found.compression, found.distiller, found.told
-    writer = "off" if model.compressor == "rules" else f"{model.model} through {model.compressor}"
-    return {
-        "log": f"{counted(found.events, 'event')}, {counted(found.sessions, 'session')}, "
-        f"{counted(found.projects, 'project')}",
-        "records": listed(found.kinds),
-        "notes": listed(found.types),
-        "compression": f"{squeezed.ratio}×: {squeezed.raw:,} characters of tool text in "
-        f"{squeezed.notes:,} of notes" * bool(squeezed.ratio),
-        "distiller": f"{writer}; {counted(model.distilled_turns, 'turn')} distilled, "
-        f"{model.failed_turns:,} failed",
-        "tokens": f"{model.tokens_today:,} of {model.daily_budget:,} today, "
-        f"{model.tokens_total:,} in all",
-        "told": f"{counted(told.tokens, 'token')} to {counted(told.sessions, 'session')}, with "
-        f"{counted(told.briefings, 'briefing')}; {told.files_used:,} of "
-        f"{counted(told.files_offered, 'file')} offered were then used" * bool(told.sessions),
-        "problem": model.problem,
-        "disk": ", ".join(f"{name} {decimal(size)}" for name, size in found.disk.items()),
-    }

@@ -1,5 +1,8 @@
 """The worker's chore: distil the turns that hooks have seen end here since the user opted in."""
 
+from contextlib import closing
+from copy import deepcopy
+
 from memlog import clock, problems
 from memlog.capture.gate import open_gate
 from memlog.distill import TOPIC, spending
@@ -25,7 +28,7 @@ def run(home: Home) -> float | None:
             problems.clear(home, TOPIC)
         return None
     stored = agendas.load(home)
-    agenda = agendas.load(home) or agendas.begin(home)
+    agenda = deepcopy(stored) or agendas.begin(home)
     if wait := agenda.seconds_to_wait(home):
         return min(wait, _PAUSE)  # a timer stands still while a laptop sleeps
     try:
@@ -70,7 +73,7 @@ def _distill(home: Home, agenda: Agenda, parts: list[Part]) -> bool:
     from memlog.distill.distiller import Distiller, OverBudget  # most workers never do
 
     circumstances, server_works = agendas.circumstances(home), False
-    with Distiller(home, agenda.since) as distiller:
+    with closing(Distiller(home, agenda.since)) as distiller:
         for part in parts:
             match outcome := distiller.distill(part):
                 case Blocked(reason):

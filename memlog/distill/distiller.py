@@ -2,7 +2,7 @@
 
 import os
 import random
-from typing import Literal, Self
+from typing import Literal
 
 from msgspec.structs import replace
 from pydantic import ValidationError
@@ -54,10 +54,7 @@ class Distiller:
         self._since = since
         self._child: Child | None = None
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         if self._child:
             self._child.close()
 
@@ -105,7 +102,7 @@ class Distiller:
 
     def _ready(self, compressor: str) -> Child:
         if not (self._child and self._child.is_alive() and self._child.compressor == compressor):
-            self.__exit__()
+            self.close()
             self._child = Child(self._home, compressor)
         return self._child
 

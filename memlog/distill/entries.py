@@ -26,11 +26,11 @@ class Message(Struct, tag_field="kind"):
     text: str
 
 
-class Prompt(Message, tag="user"):
+class UserMessage(Message, tag="user"):
     pass
 
 
-class Reply(Message, tag="agent"):
+class AgentMessage(Message, tag="agent"):
     pass
 
 
@@ -76,7 +76,8 @@ def entries_of(db: sqlite3.Connection, gate: Gate, records: Sequence[Record]) ->
         elif row.kind == "observation":  # purged a moment ago
             continue
         else:
-            shown = (Prompt if record.kind == "prompt" else Reply)(fitted(row.text, _MESSAGE))
+            text = fitted(row.text, _MESSAGE)
+            shown = UserMessage(text) if record.kind == "prompt" else AgentMessage(text)
         entries.append(Entry(record, shown))
     return entries
 

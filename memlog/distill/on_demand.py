@@ -3,6 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Callable, Sequence
+from contextlib import closing
 
 from msgspec import Struct
 
@@ -82,7 +83,7 @@ def distill(
 ) -> Tally:
     """Each answer is stored as it comes, so stopping at any point loses none."""
     tally, before, was_down = Tally(left=len(parts)), _spent(home), False
-    with Distiller(home) as distiller:
+    with closing(Distiller(home)) as distiller:
         for done, part in enumerate(parts):
             progress(done, len(parts))
             outcome = _patiently(distiller, part)

@@ -1,6 +1,6 @@
 """What this home has paid for. The log is the ledger, so a restart or a replay forgets nothing."""
 
-from datetime import datetime, time, timedelta
+from datetime import timedelta
 from typing import NamedTuple
 
 from memlog import clock
@@ -32,5 +32,5 @@ def spent_today(log: EventLog) -> int:
 
 def midnight(days_ahead: int = 0) -> int:
     """The start of a day where the user is."""
-    day = clock.to_datetime(clock.now()).astimezone().date() + timedelta(days_ahead)
-    return int(datetime.combine(day, time()).timestamp()) * clock.SECOND
+    day = clock.local_date(clock.now()) + timedelta(days_ahead)
+    return clock.span_of(day, day)[0]

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from memlog.distill import entries
 from memlog.distill.answer import Answer, CallNote
-from memlog.distill.entries import Call, Message
+from memlog.distill.entries import Call, Message, UserMessage
 from memlog.distill.prompt import Prompt
 from memlog.events import Note, Summary, WorkWording
 from memlog.redaction.redactor import Redactor
@@ -66,7 +65,7 @@ def vet(answer: Answer, prompt: Prompt, redactor: Redactor) -> Vetted:
         return tuple(dict.fromkeys(filter(None, (line(text, limit) for text in texts))))[:_ITEMS]
 
     voices, summary = Voices(prompt), answer.summary
-    typed = [shown.text for _, shown in prompt.entries if isinstance(shown, entries.Prompt)]
+    typed = [shown.text for _, shown in prompt.entries if isinstance(shown, UserMessage)]
     piece = answer.work and WorkWording(
         title=line(answer.work.title, 120),
         outcome=line(answer.work.outcome, 400),
@@ -74,9 +73,8 @@ def vet(answer: Answer, prompt: Prompt, redactor: Redactor) -> Vetted:
         failures=lines(answer.work.failures)[:3],
     )
     undone = [c for id_, c in prompt.decisions.items() if id_ in answer.reversed]
-    standing = {
-        c.key for c in prompt.decisions.values() if c not in undone
-    }  # a record may have several
+    # One record may hold several decisions, and is reversed only with the last of them.
+    standing = {c.key for c in prompt.decisions.values() if c not in undone}
     written = {note.call: note for note in answer.notes}
     return Vetted(
         notes={

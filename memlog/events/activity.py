@@ -30,9 +30,7 @@ Outcome = Literal["ok", "failed", "declined", "unknown"]
 
 
 class SessionStarted(Bookkeeping, frozen=True, tag="session_started"):
-    source: Identifier = (
-        ""  # startup, resume, …; empty when only the session's later events were seen
-    )
+    source: Identifier = ""  # startup, resume, …; empty when only later events were seen
 
 
 class SessionEnded(Bookkeeping, frozen=True, tag="session_ended"):

@@ -20,9 +20,7 @@ class MemoryRemembered(Body, frozen=True, kw_only=True, tag="memory_remembered")
 
 
 class MemoryTouched(Bookkeeping, frozen=True, kw_only=True):
-    keys: tuple[
-        Identifier, ...
-    ]  # of events that gave the memory a value, so that this holds no text
+    keys: tuple[Identifier, ...]  # of the events that gave it a value, so that this holds no text
 
 
 class MemoryRecalled(MemoryTouched, frozen=True, tag="memory_recalled"):

@@ -34,7 +34,6 @@ def read_in(gate: Gate, file: Path, tally: Tally) -> bool:
         tally.reject(file, "no transcript beside it, and no folder here, tells its project")
         return True
     stat, memory = file.stat(), screen(_memory(file), gate.redactor)
-    assert isinstance(memory, MemoryRemembered)
     last = _latest(gate, place).get(memory.name)
     changed, index = stat.st_mtime_ns, file.with_name(_INDEX)
     key = f"{_KEY}{stat.st_ino}-{changed}"  # one version of one file, without its text
@@ -43,11 +42,7 @@ def read_in(gate: Gate, file: Path, tally: Tally) -> bool:
         key += f"-{changed}"
     at = min(changed // 1000, clock.now())
     event = Event(
-        key=key,
-        at=max(at, last.at + 1) if last else at,
-        agent=NAME,
-        place=place,
-        body=memory,
+        key=key, at=max(at, last.at + 1) if last else at, agent=NAME, place=place, body=memory
     )
     tally.events += 1
     if not memory.value:

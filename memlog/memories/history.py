@@ -4,11 +4,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from memlog.events import (
-    MemoryRemembered,
-    MemoryRemoved,
-    MemoryRestored,
-)
+from memlog.events import MemoryRemembered, MemoryRemoved, MemoryRestored
 from memlog.log.store import EventLog
 from memlog.memories.entries import MemoryStoreError, timestamp
 from memlog.memories.hidden import Hidden

@@ -30,12 +30,7 @@ from memlog.memories.hidden import Hidden, hidden_memories
 from memlog.memories.history import Change, changes, require_one_project, value_keys
 from memlog.memories.location import home_at
 from memlog.projections.store import open_tables
-from memlog.projections.tables.memories import (
-    MemoryHistory,
-    histories,
-    in_force,
-    matching,
-)
+from memlog.projections.tables.memories import MemoryHistory, histories, in_force, matching
 from memlog.redaction.screening import screen
 
 T = TypeVar("T")
@@ -81,7 +76,6 @@ class MemoryStore:
         with self._writing() as (gate, db):
             asked = msgspec.convert(fields | {"author": author}, MemoryRemembered)
             memory = screen(self._tidied(db, gate.log, asked), gate.redactor)
-            assert isinstance(memory, MemoryRemembered)
             if not memory.name.strip():
                 raise MemoryStoreError("The key is empty. Give the memory a name.")
             place = destination_of(db, project, self._folder).place

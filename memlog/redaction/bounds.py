@@ -11,6 +11,8 @@ _SHORTEST = 200
 # What an action promises, and so is never dropped from an input.
 _PROMISED = {"command", "description", "file_path", "pattern", "path", "url", "query", "plan"}
 _PROMISED |= {"answers", "prompt"}
+# In turn: the items that a list or an object keeps, and by what a string's limit is divided.
+_TIGHTENINGS = ((None, 1), (256, 1), (64, 1), (64, 4), (16, 4), (16, 16), (4, 32), (0, 32))
 
 
 def cut(redacted: str, redactor: Redactor, limit: int = LIMIT) -> str:
@@ -27,16 +29,7 @@ def cut(redacted: str, redactor: Redactor, limit: int = LIMIT) -> str:
 
 def bounded_input(redacted: dict[str, Any], redactor: Redactor) -> dict[str, Any]:
     """Lists and objects lose their ends, and then strings their middles, until the whole fits."""
-    for items, share in (
-        (None, 1),
-        (256, 1),
-        (64, 1),
-        (64, 4),
-        (16, 4),
-        (16, 16),
-        (4, 32),
-        (0, 32),
-    ):
+    for items, share in _TIGHTENINGS:
         optional = [key for key in redacted if key not in _PROMISED]
         dropped = set(optional[items:]) if items is not None else set()
         kept = {
@@ -64,9 +57,8 @@ def _shrunk(value: Any, redactor: Redactor, items: int | None, characters: int) 
         kept = {
             cut(key, redactor): _shrunk(value[key], redactor, items, characters) for key in keys
         }
-        return (
-            kept if len(keys) == len(value) else kept | {"…": _gap(len(value) - len(keys), "items")}
-        )
+        dropped = len(value) - len(keys)
+        return kept | {"…": _gap(dropped, "items")} if dropped else kept
     return value
 
 

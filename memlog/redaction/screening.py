@@ -21,15 +21,13 @@ _PATH_KEYS = ("file_path", "path", "paths", "glob", "filename", "file", "relativ
 _PATHS = (str, list)  # some tools take several
 
 
-def screen(body: Body, redactor: Redactor) -> Body:
+def screen(body: B, redactor: Redactor) -> B:
     """Screening twice changes nothing, so an export comes back as it left."""
-    match body:
-        case ToolCalled():
-            return _screen_call(_without_sensitive_files(_without_own_use(body)), redactor)
-        case MemoryRemembered():
-            return _without_secret_value(_redacted(body, redactor))
-        case _:
-            return _redacted(body, redactor)
+    if isinstance(body, ToolCalled):
+        return cast(B, _screen_call(_without_sensitive_files(_without_own_use(body)), redactor))
+    if isinstance(body, MemoryRemembered):
+        return cast(B, _without_secret_value(_redacted(body, redactor)))
+    return _redacted(body, redactor)
 
 
 def _redacted(body: B, redactor: Redactor) -> B:

@@ -72,9 +72,9 @@ def test_what_one_agent_did_is_in_the_next_context_of_the_other(box, codex):
     (next_by_codex,) = codex.ask("Where were we?", Step("At the feed."))
 
     assert "codex) Add an RSS feed" in json.dumps(by_gemini[0])
-    assert "Created feed.py (render_feed)" in json.dumps(by_gemini[0])
+    assert "The feed is in place." in json.dumps(by_gemini[0])
     assert "gemini) Make it Atom" in json.dumps(next_by_codex)
-    assert "Created atom.py (atom)" in json.dumps(next_by_codex)
+    assert "It is Atom now." in json.dumps(next_by_codex)
 
     assert "Add an RSS feed" in json.dumps(by_codex[2]["input"][-1])  # the search's answer
     assert "mcp_memlog_get_observations" in json.dumps(by_gemini[0]["tools"])

@@ -3,7 +3,7 @@
     python benchmarks/audit.py draw OUT --transcripts FOLDER… --homes NAME=HOME…
     python benchmarks/audit.py score OUT
 
-Each home has imported those Claude Code transcripts, perhaps by another release. `draw` writes
+Each home has imported those Claude Code transcripts, perhaps with other rules. `draw` writes
 a seeded sample for a reader, who isn't told which home an item is from and answers in
 OUT/labels.txt. The excerpts are cut from the transcripts by code that shares nothing with memlog.
 """
@@ -23,6 +23,14 @@ from typing import Any, NamedTuple
 PER_KIND = 50
 READ_WHOLE = 20
 LONGEST_WHOLE = 14_000  # characters
+QUERIES = {
+    "summaries": """
+        SELECT session_id, at, printf('TITLE: %s\nOUTCOME: %s\nMORE: %s', request, outcome,
+               (SELECT group_concat(value, ' | ') FROM json_each(completed) WHERE value != outcome))
+        FROM session_summaries""",
+    "decisions": "SELECT session_id, at, text FROM decisions WHERE counts AND NOT replaced",
+    "steps": "SELECT session_id, at, text FROM next_steps",
+}
 GUIDE = """\
 # How to label
 
@@ -155,28 +163,10 @@ def excerpt(entries: list[Entry], item: Item) -> str:
 
 
 def items_in(name: str, home: Path) -> dict[str, list[Item]]:
-    """By SQL that also fits a home from before there were pieces of work."""
     with closing(sqlite3.connect(f"file:{home / 'memlog.db'}?mode=ro", uri=True)) as db:
-        outcome = "outcome"
-        decisions = "SELECT session_id, at, text FROM decisions WHERE counts AND NOT replaced"
-        if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'work'").fetchone():
-            outcome = """coalesce((SELECT value FROM json_each(completed)
-                                   ORDER BY value LIKE 'Files changed: %', key DESC), '')"""
-            decisions = """SELECT session_id, at, title FROM observations WHERE type = 'decision'
-                           UNION ALL SELECT session_id, at, value
-                           FROM replies, json_each(closing, '$[1]')"""
-        rest = "SELECT group_concat(value, ' | ') FROM json_each(completed) WHERE value != told"
-        summaries = f"""SELECT session_id, at,
-                               printf('TITLE: %s\nOUTCOME: %s\nMORE: %s', request, told, ({rest}))
-                        FROM (SELECT *, {outcome} AS told FROM session_summaries)"""
-        queries = {
-            "summaries": summaries,
-            "decisions": decisions,
-            "steps": "SELECT session_id, at, text FROM next_steps",
-        }
         return {
             kind: sorted(Item(name, id_, at / 1e6, text) for id_, at, text in db.execute(sql))
-            for kind, sql in queries.items()
+            for kind, sql in QUERIES.items()
         }
 
 

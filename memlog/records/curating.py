@@ -22,7 +22,7 @@ from memlog.home import Home
 from memlog.projections.grouping import Project, name_of
 from memlog.projections.records import Record
 from memlog.projections.store import open_tables
-from memlog.projections.summaries.sections import sections_of
+from memlog.projections.summaries.queries import sections_of
 from memlog.projections.tables import amendments
 from memlog.projections.tables.memories import histories
 from memlog.projections.tables.projects import all_projects, project_of

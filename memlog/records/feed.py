@@ -13,7 +13,7 @@ from memlog.events import Summary
 from memlog.projections import records
 from memlog.projections.records import Record, records_by_id
 from memlog.projections.store import position_of
-from memlog.projections.summaries.sections import sections_of
+from memlog.projections.summaries.queries import sections_of
 from memlog.projections.tables import observations
 from memlog.text import printable
 

@@ -88,9 +88,9 @@ def known_commands(
     for uses in forms.values():
         if uses[0]["works"]:
             tasks[uses[0]["task"], uses[0]["folder"]].append(uses)
-    used = Counter(
-        {_plainest(task): len({u[0] for f in task for u in f}) for task in tasks.values()}
-    )
+    used = Counter[Known]()
+    for task in tasks.values():
+        used[_plainest(task)] = len({use["session_id"] for uses in task for use in uses})
     leading = {command.kind: command for command, _ in reversed(used.most_common())}
     usual = (c for c, count in used.most_common() if count * _RARE > used[leading[c.kind]])
     return sorted(usual, key=lambda command: command != leading[command.kind])

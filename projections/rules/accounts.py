@@ -214,9 +214,8 @@ def _outline(points: list[tuple[str, str]]) -> str:
     prose = [_FILE.sub("", name) for name in names]
     if len(names) < 3 or sum(len(text) for _, text in points) <= ACCOUNT_LENGTH:
         return ""
-    if sum(length(name) > 2 and len(topics(name) - _ROUTINE) > 1 for name in prose) < 0.7 * len(
-        names
-    ):
+    particular = sum(length(name) > 2 and len(topics(name) - _ROUTINE) > 1 for name in prose)
+    if particular < 0.7 * len(names):
         return ""
     telling = [name for name, text in zip(names, prose, strict=True) if topics(text) - _ROUTINE]
     return as_sentence(whole((f"{name};" for name in telling), ACCOUNT_LENGTH - _ENOUGH))

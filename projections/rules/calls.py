@@ -82,7 +82,7 @@ def _web(call: ToolCalled) -> Reading:
 
 def _other(call: ToolCalled) -> Reading:
     """Tools of MCP servers reach the world outside; an agent's other tools manage the agent."""
-    server, _, tool = call.tool.removeprefix("mcp__").rpartition("__")
+    server, tool = _server_and_tool(call)
     if handled := pull_requests.handled_through(tool, call.input, call.output):
         return Reading(pull_requests.note_on(handled[0], ""), RESULT, pull_requests=handled)
     subject = _text(call, *_SUBJECTS)
@@ -95,8 +95,13 @@ def _other(call: ToolCalled) -> Reading:
     return Reading(note(title, narrative), LOOK if server else HOUSEKEEPING)
 
 
-def _tool_name(call: ToolCalled) -> str:
+def _server_and_tool(call: ToolCalled) -> tuple[str, str]:
     server, _, tool = call.tool.removeprefix("mcp__").rpartition("__")
+    return server, tool
+
+
+def _tool_name(call: ToolCalled) -> str:
+    server, tool = _server_and_tool(call)
     return f"Used {tool or 'a tool'}" + (f" ({server.rpartition('_')[2]})" if server else "")
 
 

@@ -57,11 +57,8 @@ def read_edits(edits: Sequence[Edit], place: Place | None) -> Reading:
     details = defining(names)
     if edits[0].change == "created" and is_markdown(paths[0]) and not is_scratch(paths[0]):
         heading = _HEADING.search(edits[0].diff, 0, 2000)
-        details = Details(
-            document=Document(
-                paths[0], clipped(plain(heading[1]).strip("\"'"), 160) if heading else ""
-            )
-        )
+        named = clipped(plain(heading[1]).strip("\"'"), 160) if heading else ""
+        details = Details(document=Document(paths[0], named))
     return Reading(summary, RESULT, details=details)
 
 

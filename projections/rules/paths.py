@@ -14,9 +14,8 @@ _WORKTREE = regex(r"\A\.claude/worktrees/[^/]+(?:/|\Z)")
 _PLAN = regex(r"(?:(?:^|/)plans/[^/]+|(?:^|[-_/.])plan|(?:^|/)plan[-_][^/]*)\.md$", re.IGNORECASE)
 _TODO = regex(r"(?:^|/)(?:to-?dos?|backlog)/(?!done|completed|archive).*\.md$", re.IGNORECASE)
 _SCRATCH = regex(
-    r"(?:/private)?/(?:tmp|dev|var/folders)/|(?:[/~]|[A-Za-z]:).*/(?:\.claude|\.codex|\.copilot"
-    r"|\.gemini"
-    r"|Temp)/"
+    r"(?:/private)?/(?:tmp|dev|var/folders)/"
+    r"|(?:[/~]|[A-Za-z]:).*/(?:\.claude|\.codex|\.copilot|\.gemini|Temp)/"
 )
 
 

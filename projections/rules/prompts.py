@@ -23,8 +23,8 @@ _ASSENT = (
     r"|very nice|all good|makes sense|(?:sounds|looks) good|next|finally|question|beautiful)"
 )
 _OPENER = regex(
-    rf"(?:{_ASSENT}[,.!:]+ +|(?:hey|hi) \w+, |(?:please|ok|okay|now|so|and|question|(?:can|could"
-    r"|would) you|let'?s"
+    rf"(?:{_ASSENT}[,.!:]+ +|(?:hey|hi) \w+, "
+    r"|(?:please|ok|okay|now|so|and|question|(?:can|could|would) you|let'?s"
     r"|i(?: want| need|'d like| would like)(?: you)? to|we (?:need|have) to) +)++",
     re.IGNORECASE,
 )
@@ -63,12 +63,12 @@ _REFERS_BACK = regex(
     re.IGNORECASE,
 )
 _OBJECTS = regex(
-    r"^\W*(?:nope|undo|revert|wrong)\b|\bstill (?!works|working|pass|builds|runs|looks? (?:good"
-    r"|fine))"
-    r"(?:not|no|does|is|isn|get|see|fail|broken|the same"
-    r"|\w+s\b|\w+ing)|\b(?:did|does|is)(?:n'?t| not) (?:work|help|fix)|\bnot working"
-    r"|\bsame (?:error|issue|problem)|\b(?:undo|revert(?:ed)?|roll(?:ed)? back) (?:it|that|this"
-    r"|the|your)"
+    r"^\W*(?:nope|undo|revert|wrong)\b"
+    r"|\bstill (?!works|working|pass|builds|runs|looks? (?:good|fine))"
+    r"(?:not|no|does|is|isn|get|see|fail|broken|the same|\w+s\b|\w+ing)"
+    r"|\b(?:did|does|is)(?:n'?t| not) (?:work|help|fix)|\bnot working"
+    r"|\bsame (?:error|issue|problem)"
+    r"|\b(?:undo|revert(?:ed)?|roll(?:ed)? back) (?:it|that|this|the|your)"
     r"|changed my mind|thinking again|second thoughts?|scratch that|any other (?:option|way)"
     r"|\b(?:that|this)(?:'s| is) (?:wrong|not (?:correct|right|what))"
 )
@@ -78,6 +78,7 @@ _MERGED = regex(
     r"|^(?:i(?:'ve| have)? )?(?:just )?merged (?:it|the (?:pr|pull request|branch))\b",
     re.IGNORECASE,
 )
+_NOT_THIS_MERGE = regex(r"\?|\b(?:when|after)\b|'s (?:pr|pull|branch)\b(?! #?\d)", re.IGNORECASE)
 
 
 class Request(NamedTuple):
@@ -109,10 +110,7 @@ def read_request(prompt: str) -> str:
 def read_prompt(prompt: str) -> Request:
     prompt = prompt.lstrip("\ufeff").strip()
     if plan := _plan_in(prompt):
-        aim = f"{plan.title} {plan.aim}"
-        return Request(
-            plan.title, True, topics(aim), length(aim), plan=plan, is_order=True
-        )._replace(decisions=plan.decisions, tickets=tuple(tickets_in(aim)))
+        return _carrying_out(plan)
     command = _COMMAND.match(prompt)
     text = _ATTACHMENT.sub("", prompt[command.end() if command else 0 : 4000])
     typed = [line for line in lines_of(_SOFT_BREAK.sub(" ", text)) if _is_typed(line.text)]
@@ -130,13 +128,10 @@ def read_prompt(prompt: str) -> Request:
         title = f"{name}: {title or opening}" if title or opening else f"/{command[1]}"
     core = _without_opener(opening)
     refers_back = bool(_REFERS_BACK.match(core[:300])) and not command
+    is_particular = len(about - _VAGUE) > 1 and bool(about - _GOING_ON)
     return Request(
         title=title,
-        is_telling=is_whole
-        and bool(typed)
-        and len(about - _VAGUE) > 1
-        and bool(about - _GOING_ON)
-        and not refers_back,
+        is_telling=is_whole and bool(typed) and is_particular and not refers_back,
         topics=about - _GOING_ON,
         words=length(opening),
         command=command[1] if command else "",
@@ -154,17 +149,29 @@ def read_prompt(prompt: str) -> Request:
     )
 
 
+def _carrying_out(plan: Plan) -> Request:
+    aim = f"{plan.title} {plan.aim}"
+    return Request(
+        title=plan.title,
+        is_telling=True,
+        topics=topics(aim),
+        words=length(aim),
+        plan=plan,
+        is_order=True,
+        decisions=plan.decisions,
+        tickets=tuple(tickets_in(aim)),
+    )
+
+
 def _objects(sentence: str) -> bool:
     return bool(_OBJECTS.search(sentence.lower())) and not _SUPPOSES.search(sentence)
 
 
 def _merged_in(sentence: str) -> str:
     found = _MERGED.search(sentence)
-    if not found or re.search(
-        r"\?|\b(?:when|after)\b|'s (?:pr|pull|branch)\b(?! #?\d)", sentence, re.I
-    ):
+    if not found or _SUPPOSES.search(sentence) or _NOT_THIS_MERGE.search(sentence):
         return ""
-    return "" if _SUPPOSES.search(sentence) else f"#{found[1] or ''}"
+    return f"#{found[1] or ''}"
 
 
 def _plan_in(prompt: str) -> Plan | None:

@@ -21,12 +21,10 @@ _LEAVES_IT_OPEN = regex(
 )
 # About how the session goes on, or about what the user sees, and not about the project.
 _OF_THE_MOMENT = regex(
-    r"\b(?:(?:want|like) me to|what (?:would you like|do you want) to do|(?:should|shall|can"
-    r"|may) i\b|i want to|i'd like to|ready (?:to|for)"
-    r"|to proceed|we proceed|move on|next (?:area|step|question|topic)|what(?:'s)? next"
-    r"|more questions|discuss"
-    r"|(?:are|do|did) you (?:see|seeing|get|getting|mean|have)|can you|approve\b|looks? (?:good"
-    r"|right))",
+    r"\b(?:(?:want|like) me to|what (?:would you like|do you want) to do"
+    r"|(?:should|shall|can|may) i\b|i want to|i'd like to|ready (?:to|for)|to proceed|we proceed"
+    r"|move on|next (?:area|step|question|topic)|what(?:'s)? next|more questions|discuss|can you"
+    r"|(?:are|do|did) you (?:see|seeing|get|getting|mean|have)|approve\b|looks? (?:good|right))",
     re.IGNORECASE,
 )
 _STAGING = regex(

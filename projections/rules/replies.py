@@ -7,6 +7,7 @@ from typing import NamedTuple
 from memlog.projections.rules import accounts, causes, choices
 from memlog.projections.rules.drafts import without_drafts
 from memlog.projections.rules.next_steps import next_steps
+from memlog.projections.rules.options import options_in
 from memlog.projections.rules.patterns import regex
 from memlog.projections.rules.prose import Line, outline_of, sentences
 from memlog.projections.rules.wording import clipped
@@ -27,11 +28,10 @@ _RESERVED = regex(
     r"n't\b|\?$|\b(?:not|if|once|when|until|would|should|will|yet|still|but)\b", re.IGNORECASE
 )
 _ALL_DONE = regex(
-    r"\W*(?:(?:perfect|great|done)\W+)?(?:all (?:(?:\w+ )?(?:tasks|items|steps|phases|to-?dos) "
-    r"|\d+ \w+ "
-    r"|changes )?(?:are |have been )?(?:done|complete|implemented|finished"
-    r"|applied)|(?:the )?implementation (?:is )?complete|everything is (?:done|implemented"
-    r"|in place)"
+    r"\W*(?:(?:perfect|great|done)\W+)?"
+    r"(?:all (?:(?:\w+ )?(?:tasks|items|steps|phases|to-?dos) |\d+ \w+ |changes )?"
+    r"(?:are |have been )?(?:done|complete|implemented|finished|applied)"
+    r"|(?:the )?implementation (?:is )?complete|everything is (?:done|implemented|in place)"
     r"|i(?:'ve| have) (?:successfully )?(?:completed|finished|implemented) all)",
     re.IGNORECASE,
 )
@@ -52,9 +52,7 @@ _WITHDRAWS = regex(
     r"\b(?:no need|no longer (?:need|necessary|required)\w*|(?:do|does|wo|did)(?:n'?t| not) need"
     r"|(?:is|are|was|were)(?:n't| not) (?:needed|necessary|required|worth)|not needed|unnecessary"
     r"|(?:it|that|the \w+) was(?:n't| not) (?:the|an?) |turned out (?:to be fine|not)|red herring"
-    r"|irrelevant|not the (?:cause"
-    r"|problem)"
-    r"|never ?mind|forget (?:about|the)|scrap"
+    r"|irrelevant|not the (?:cause|problem)|never ?mind|forget (?:about|the)|scrap"
     r"|(?:we|i)(?: won't| will not|'re not going to)|decided (?:against|not to)|ruled out"
     r"|don'?t (?:bother|do)|out of scope|skip(?:ped|ping)? the)"
     r"|^(?:let'?s )?(?:skip|drop|cancel) "
@@ -108,7 +106,7 @@ def read_reply(text: str) -> Closing:
         withdrawn=withdrawn_in(said),
         cause=causes.cause(lines),
         dead_ends=_distinct(causes.dead_ends(said), 3),
-        options=choices.options_in(lines),
+        options=options_in(lines),
         question=question,
         says_all_done=not steps and any(_ALL_DONE.match(line.text) for line in lines[:3]),
         excuses=any(_EXCUSES.search(each.lower()) and not _DOUBTS.search(each) for each in said),

@@ -20,9 +20,8 @@ _ASPECTS = stemmed(
 )
 _ROUNDABOUT = stemmed("test doc plan design review investigate research explore stub draft spec")
 _UNFINISHED = regex(
-    r"n't\b|\b(?:not|never|no|yet|still|will|would|should|could|might|needs?|todo|wip"
-    r"|partial(?:ly)?"
-    r"|partly|pending|remains?|later|next|fail(?:s|ed|ing)?|except|if|unable)\b|\?"
+    r"n't\b|\b(?:not|never|no|yet|still|will|would|should|could|might|needs?|todo|wip|partly"
+    r"|partial(?:ly)?|pending|remains?|later|next|fail(?:s|ed|ing)?|except|if|unable)\b|\?"
 )
 _CIRCUMSTANCE = regex(r" (?:for|to|with|in|on|so|before|ahead of|and) ")
 _ASIDE = regex(r" \([^()]*\)")

@@ -13,6 +13,7 @@ from memlog.projections.summaries import decisions, leftovers
 from memlog.projections.summaries.checking import CHECKS
 from memlog.projections.summaries.corrections import Correction
 from memlog.projections.summaries.describing import describe, merged_requests
+from memlog.projections.summaries.evidence import evidence_in
 from memlog.projections.summaries.material import Amendment, amendments_of, turns_of
 from memlog.projections.summaries.pieces import pieces_of
 from memlog.projections.summaries.steps import Step
@@ -50,7 +51,7 @@ def compose(db: sqlite3.Connection, session: sqlite3.Row, correction: Correction
         described = list(zip((piece for piece, _ in described), corrected, strict=True))
     closed = amendments_of(db, session_id, "finished")
     sequels = [
-        Sequel(w.id, w.branch, w.pull_requests, leftovers.evidence_in(piece, w, closed))
+        Sequel(w.id, w.branch, w.pull_requests, evidence_in(piece, w, closed))
         for piece, w in described
     ]
     works = [work for _, work in described]

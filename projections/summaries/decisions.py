@@ -10,7 +10,9 @@ from msgspec import Struct
 
 from memlog import clock
 from memlog.database import IN_LIST, as_list
-from memlog.projections.rules import choices
+from memlog.projections.rules.choice_parts import agrees, is_on_the_same_subject, parts_of, rejects
+from memlog.projections.rules.choices import overturns
+from memlog.projections.rules.options import picked
 from memlog.projections.rules.reading import Choice
 from memlog.projections.rules.words import topics
 from memlog.projections.summaries.material import Amendment, Call, Reply, Turn
@@ -73,7 +75,7 @@ def rows_for(piece: Piece, work: Work) -> Iterator[dict[str, Any]]:
         if turn.request.plan and turn.number not in holding:
             continue
         for source, made, reported in _sources(turn, options, is_drafting=is_drafting):
-            overturning = [choices.parts_of(text) for text in reported if choices.overturns(text)]
+            overturning = [parts_of(text) for text in reported if overturns(text)]
             for position, choice in enumerate(dict.fromkeys([*made, *overturning])):
                 is_stated = choice in made
                 yield _row(work, choice, source.id, source.key, source.at) | {
@@ -84,7 +86,7 @@ def rows_for(piece: Piece, work: Work) -> Iterator[dict[str, Any]]:
                     "stated": is_stated,
                     "reversed": is_stated and not isinstance(source, Turn) and source.reversed,
                 }
-        is_spent = turn.changed or choices.picked(options, turn.prompt, "")
+        is_spent = turn.changed or picked(options, turn.prompt, "")
         options = turn.closing.options or (() if is_spent else options)
 
 
@@ -146,8 +148,8 @@ def _standings(rows: Sequence[Row]) -> list[tuple[bool, bool, bool]]:
             continue
         counts.add(later)
         for n, rival in rivals.items():
-            if rival.text == choice.text or choices.is_on_the_same_subject(choice, rival):
-                (repeated if choices.agrees(choice, rival) else replaced).add(n)
+            if rival.text == choice.text or is_on_the_same_subject(choice, rival):
+                (repeated if agrees(choice, rival) else replaced).add(n)
         for word in words:
             by_word[word].add(later)
     return [
@@ -159,7 +161,7 @@ def _standings(rows: Sequence[Row]) -> list[tuple[bool, bool, bool]]:
 def _with_a_subject(choice: Choice, work: Work) -> str:
     """One that names none is about the work in which it was made."""
     is_apt = 0 < len(work.title) <= 80 and work.title[0] != "/" and work.title not in choice.text
-    is_clear = choice.subject or (choice.rejected and choice == choices.parts_of(choice.text))
+    is_clear = choice.subject or (choice.rejected and choice == parts_of(choice.text))
     if is_clear or not is_apt:
         return choice.text
     return f"{choice.text} (For “{work.title}”)"
@@ -187,9 +189,7 @@ def _row(work: Work, choice: Choice, id_: int, source: str, at: int) -> dict[str
 
 def _overturned(choice: Choice, row: Row, rivals: dict[int, Choice]) -> set[int]:
     """ "Switched from Redis to Postgres" names no subject, but the work that it is part of may."""
-    found = {
-        n for n, rival in rivals.items() if choices.rejects(choice, rival, is_stated=row["stated"])
-    }
+    found = {n for n, rival in rivals.items() if rejects(choice, rival, is_stated=row["stated"])}
     meant = {
         n for n in found if topics(rivals[n].subject) & topics(f"{row['setting']} {choice.text}")
     }
@@ -200,8 +200,8 @@ def _sources(
     turn: Turn, options: Sequence[str], *, is_drafting: bool
 ) -> Iterator[tuple[Turn | Reply | Call, list[Choice], Iterable[str]]]:
     """Each record with the decisions that it states, and what it reports to be done."""
-    picked = choices.picked(options, turn.prompt, turn.account if turn.changed else "")
-    yield turn, [picked] if picked else list(map(choices.parts_of, turn.request.decisions)), ()
+    taken = picked(options, turn.prompt, turn.account if turn.changed else "")
+    yield turn, [taken] if taken else list(map(parts_of, turn.request.decisions)), ()
     for call in turn.calls:
         yield call, _decided_in(call), [commit.subject for commit in call.commits]
     if is_drafting and not turn.changes_code:
@@ -214,7 +214,7 @@ def _sources(
             said = tuple(text for text in said if not text.startswith(("I'll", "I will", "Let")))
         yield (
             reply,
-            list(map(choices.parts_of, said)),
+            list(map(parts_of, said)),
             reply.closing.overturns if turn.changed else (),
         )
 
@@ -223,7 +223,7 @@ def _decided_in(call: Call) -> list[Choice]:
     if call.type != "decision":
         return []
     if call.author != "rules" or call.corrected:
-        choice = choices.parts_of(call.title)
+        choice = parts_of(call.title)
         return [choice._replace(reason=choice.reason or call.narrative * (not call.corrected))]
     plan = call.details.plan
-    return [*call.details.choices, *map(choices.parts_of, plan.decisions if plan else ())]
+    return [*call.details.choices, *map(parts_of, plan.decisions if plan else ())]

@@ -1,6 +1,5 @@
-"""The steps that a session leaves open, and what it shows about earlier ones."""
+"""The steps that a session leaves open."""
 
-import json
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
@@ -10,39 +9,21 @@ from msgspec.structs import replace
 from memlog.projections.rules import Closing, Request
 from memlog.projections.rules.accounts import is_a_chore
 from memlog.projections.rules.paths import file_name, is_a_plan, is_a_todo
-from memlog.projections.rules.patterns import regex
 from memlog.projections.rules.steps import has_reservations, resembles
 from memlog.projections.rules.wording import listed
 from memlog.projections.summaries import steps
-from memlog.projections.summaries.checking import CHECKS, failed_runs
-from memlog.projections.summaries.material import Amendment, Call, Reply, Turn
+from memlog.projections.summaries.checking import failed_runs
+from memlog.projections.summaries.evidence import plans_followed
+from memlog.projections.summaries.material import Call, Reply
 from memlog.projections.summaries.pieces import Piece
 from memlog.projections.summaries.steps import Step
-from memlog.projections.summaries.work import Evidence, Sequel, Work
+from memlog.projections.summaries.work import Sequel, Work
 from memlog.text import one_line
 
 _MOST = 24
 _OPEN = ("pending", "in_progress")
 _OVERTAKEN = 6  # turns of work, after which a step that was last named before them is stale
-_MARKDOWN_FILE = regex(r"(?<![\w./-])[\w./-]+\.md\b")
 _FAILS = {"tests": "A test", "types": "The type check", "build": "The build", "lint": "Lint"}
-
-
-def evidence_in(piece: Piece, work: Work, closed: Sequence[Amendment]) -> tuple[Evidence, ...]:
-    """`closed` has the steps that a model found done."""
-    found = [each for turn in piece.turns for each in _evidence_in(turn, work)]
-    found += [
-        Evidence(each.at, "closed", text, work.branch)
-        for each in closed
-        if work.first_at <= each.at <= work.last_at
-        for text in json.loads(each.content)
-    ]
-    found += [Evidence(call.at, "done", text, work.branch) for call, text in piece.ticked_off]
-    taken_up = [*_followed(piece, work), *map(file_name, filter(is_a_todo, piece.changed))]
-    found += [Evidence(work.last_at, "did", name, work.branch) for name in taken_up]
-    if _did_as_asked(piece, work):
-        found.append(Evidence(work.last_at, "done", work.title, work.branch))
-    return tuple({each[1:]: each for each in sorted(found)}.values())
 
 
 def left_open(
@@ -75,10 +56,10 @@ def left_open(
     return steps.distinct(step for step in named if step.id not in over)[:_MOST]
 
 
-def step_of(work: Work, source: Reply | Call, number: int, text: str) -> Step:
+def _step_of(work: Work, source: Reply | Call, number: int, text: str) -> Step:
     return Step(
         id=f"{source.id}.{number}",
-        text=one_line(text, 320),
+        text=one_line(text, steps.STEP_LENGTH),
         session_id=work.session_id,
         project_id=work.project_id,
         work_id=work.id,
@@ -88,57 +69,12 @@ def step_of(work: Work, source: Reply | Call, number: int, text: str) -> Step:
     )
 
 
-def _did_as_asked(piece: Piece, work: Work) -> bool:
-    last = piece.turns[-1]
-    if last.closing.next_steps or last.request.objects or (work.check and not work.check.passed):
-        return False
-    is_reported = last.closings and not has_reservations(last.closing.outcome.partition(". ")[0])
-    return bool(piece.changed and (work.commits or is_reported))
-
-
-def _followed(piece: Piece, work: Work) -> list[str]:
-    """The plans that it carries out: by the name of their file, or else by their title."""
-    if all(map(is_a_plan, piece.changed)):
-        return []
-    asked = [turn for turn in piece.turns if turn.changed or turn is piece.turns[0]]
-    paths = [path for turn in asked for path in _MARKDOWN_FILE.findall(turn.prompt[:1000])]
-    if any(turn.changes_code for turn in asked):
-        paths += (*work.files_changed, *work.files_read)
-    titles = [turn.request.plan.title for turn in asked if turn.request.plan]
-    return [*map(file_name, filter(is_a_plan, paths)), *titles]
-
-
-def _evidence_in(turn: Turn, work: Work) -> Iterator[Evidence]:
-    def said(source: Turn | Reply | Call, kind: str, texts: Sequence[str]) -> list[Evidence]:
-        return [Evidence(source.at, kind, text, source.branch or work.branch) for text in texts]
-
-    yield from said(turn, "done", turn.request.finished)
-    yield from said(turn, "withdrawn", turn.request.withdrawn)
-    if number := turn.request.says_merged:
-        yield from said(turn, "merged", [turn.branch if number == "#" else number])
-    for reply in turn.closings:
-        yield from said(reply, "done", reply.closing.finished)
-        yield from said(reply, "withdrawn", reply.closing.withdrawn)
-    for call in turn.calls:
-        passed = [kind for kind in call.verifies.split(" && ") if call.passed and kind in CHECKS]
-        opened = [each.title for each in call.pull_requests if each.action == "opened"]
-        merged = [
-            each.branch or (f"#{each.number}" if each.number else turn.branch)
-            for each in call.pull_requests
-            if each.action == "merged"
-        ]
-        merged += [call.details.merged] * (call.details.merged != call.branch)  # or it only syncs
-        yield from said(call, "did", passed if turn.changed or not call.details.is_partial else ())
-        yield from said(call, "done", [*(commit.subject for commit in call.commits), *opened])
-        yield from said(call, "merged", list(filter(None, merged)))
-
-
 def _planned(described: Sequence[tuple[Piece, Work]]) -> Iterator[Step]:
     """The unfinished items of the latest to-do list, and of the tasks."""
     for action in ("todos", "task"):
         items: dict[str, tuple[Step, str]] = {}
         for piece, work in described:
-            listed_at, plan = 0, "".join(_followed(piece, work)[:1])
+            listed_at, plan = 0, "".join(plans_followed(piece, work)[:1])
             for turn in piece.turns:
                 for call in turn.calls:
                     if call.action == action and call.todos is not None:
@@ -163,7 +99,7 @@ def _updated(
 ) -> dict[str, tuple[Step, str]]:
     """Each item with its status. The next piece of work on the same plan makes its own list."""
     for number, todo in enumerate(call.todos or (), 1):
-        step = replace(step_of(work, call, number, todo.text), awaits=plan)
+        step = replace(_step_of(work, call, number, todo.text), awaits=plan)
         identity = todo.id if call.action == "task" and todo.id else step.id
         before, status = items.get(identity, (step, "pending"))
         items[identity] = (
@@ -187,7 +123,7 @@ def _said(piece: Piece, work: Work, sequels: Sequence[Sequel]) -> list[Step]:
         was_changed |= bool(turn.changed)
         for reply in () if is_drafting and not turn.changes_code else turn.closings:
             texts = reply.closing.next_steps
-            new = [step_of(work, reply, number, text) for number, text in enumerate(texts, 1)]
+            new = [_step_of(work, reply, number, text) for number, text in enumerate(texts, 1)]
             named = new if len(new) > 1 else [*new, *named]  # a passing remark replaces no list
     return named
 
@@ -202,10 +138,10 @@ def _unbegun(described: Sequence[tuple[Piece, Work]]) -> Iterator[Step]:
     for turn, work in takewhile(lambda each: not each[0].changes_code, reversed(turns)):
         for call in turn.calls:
             if call.details.document and is_a_plan(path := call.details.document.path):
-                step = step_of(work, call, 1, f"Carry out the plan in {path}")
+                step = _step_of(work, call, 1, f"Carry out the plan in {path}")
                 yield replace(step, awaits=file_name(path))
             elif (plan := call.details.plan) and call.outcome == "ok" and not turn.changed:
-                step = step_of(work, call, 1, f"Carry out the approved plan: {plan.title}")
+                step = _step_of(work, call, 1, f"Carry out the approved plan: {plan.title}")
                 yield replace(step, awaits=plan.title)
 
 
@@ -214,7 +150,7 @@ def _filed(described: Sequence[tuple[Piece, Work]]) -> Iterator[Step]:
     for piece, work in reversed(described):
         for call in piece.calls:
             if (todo := call.details.document) and todo.title and is_a_todo(todo.path):
-                step = step_of(work, call, 1, f"{todo.title}, filed as {todo.path}")
+                step = _step_of(work, call, 1, f"{todo.title}, filed as {todo.path}")
                 yield replace(step, awaits=file_name(todo.path))
 
 
@@ -227,4 +163,4 @@ def _failing(described: Sequence[tuple[Piece, Work]]) -> Iterator[Step]:
         if failing or call.error:
             text = f"{_FAILS[kind]} still fails: {call.error}"
             text = f"Fix the failing tests: {listed(failing, 160)}" if failing else text
-            yield replace(step_of(works[call.prompt_number], call, 1, text), awaits=kind)
+            yield replace(_step_of(works[call.prompt_number], call, 1, text), awaits=kind)

@@ -201,9 +201,8 @@ def _add_replies(db: sqlite3.Connection, session: str, turns: dict[int, Turn]) -
             turn.compaction = text
         elif (closes := ended_turn or at > turn.worked_at) or type_ == "decision":
             reply = Reply._make((*columns, _closing(text)))
-            (turn.closings if closes and not reply.closing.in_passing else turn.remarks).append(
-                reply
-            )
+            is_closing = closes and not reply.closing.in_passing
+            (turn.closings if is_closing else turn.remarks).append(reply)
 
 
 _decoded = msgspec.json.Decoder(

@@ -1,15 +1,18 @@
 """Reading `session_summaries`."""
 
+import json
 import sqlite3
 from collections.abc import Iterable
 
 from msgspec import Struct
 
 from memlog.database import IN_LIST, as_list
+from memlog.events import Summary
 from memlog.projections.rules import Commit, PullRequest
 from memlog.projections.summaries.rows import matching, select
 
 _TITLED = "(SELECT *, request AS title FROM session_summaries)"
+_SECTIONS = ("investigated", "learned", "completed", "next_steps")
 
 
 class Account(Struct, frozen=True):
@@ -47,3 +50,9 @@ def latest_accounts(
     where, values = matching(project_id=project_id or None, one_off=scripted)
     rest = f"{_TITLED} WHERE {where} AND at >= ? ORDER BY at DESC, session_id LIMIT ?"
     return select(db, Account, rest, *values, since, limit)
+
+
+def sections_of(db: sqlite3.Connection, session: str) -> Summary:
+    sql = f"SELECT {', '.join(_SECTIONS)} FROM session_summaries WHERE session_id = ?"
+    row = dict(db.execute(sql, (session,)).fetchone() or {})
+    return Summary(**{name: json.loads(items) for name, items in row.items()})

@@ -16,6 +16,7 @@ from memlog.projections.summaries.rows import select
 from memlog.projections.summaries.work import Evidence, Sequel
 
 MAX_STEPS = 12
+STEP_LENGTH = 320
 TRUNKS = ("", "main", "master", "trunk", "develop", "dev")
 # A step fades when work goes on without it, so a project that rests keeps its place.
 _FADES_AFTER_SESSIONS = 10

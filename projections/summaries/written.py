@@ -12,7 +12,7 @@ from memlog.projections.rules.accounts import ACCOUNT_LENGTH
 from memlog.projections.rules.wording import as_sentence, whole
 from memlog.projections.summaries.material import Amendment, amendments_of
 from memlog.projections.summaries.pieces import Piece
-from memlog.projections.summaries.steps import Step
+from memlog.projections.summaries.steps import STEP_LENGTH, Step
 from memlog.projections.summaries.work import Work
 from memlog.text import one_line
 
@@ -46,7 +46,7 @@ class Written(NamedTuple):
         return [
             Step(
                 id=f"{source.seq}.{number}",
-                text=one_line(text, 320),
+                text=one_line(text, STEP_LENGTH),
                 session_id=session["session_id"],
                 project_id=session["project_id"],
                 work_id=work.id if work else 0,

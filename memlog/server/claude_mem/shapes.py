@@ -14,7 +14,7 @@ from memlog.errors import NotFound
 from memlog.home import Home
 from memlog.projections.records import Record
 from memlog.projections.store import as_json
-from memlog.projections.summaries.sections import sections_of
+from memlog.projections.summaries.queries import sections_of
 from memlog.projections.tables import observations
 from memlog.records import details
 from memlog.records.framing import inert

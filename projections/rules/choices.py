@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from memlog.projections.rules.choice_parts import OPENING, PLACES, SETTLES, VAGUE, parts_of
 from memlog.projections.rules.patterns import regex
 from memlog.projections.rules.prose import Line, leans_back, sentences, without_filler
 from memlog.projections.rules.wording import as_sentence
-from memlog.projections.rules.words import length, topics
+from memlog.projections.rules.words import is_order, length, stemmed, topics
 
 _LONGEST = 320
 _CHOOSING_VERBS = r"(?:use|keep|store|switch|stay|standardi[sz]e on|host|not use)"
@@ -47,10 +48,30 @@ _LABEL = regex(
     r"(?: (?:in|from) (?:the )?\w+| \([^()]*\))?\W*",
     re.IGNORECASE,
 )
+_WHY = r"(?:because|since|to avoid|to keep|so that|for (?:[\w-]+ )?(?:consistency|compat\w*))\b"
 _REASONS = regex(
-    r".{12} (?:instead of|rather than) .+ (?:because|since|to avoid|so that) "
-    r"|.{3} (?:is|are|was|were) (?:deliberately|intentionally) .{30}"
+    rf" (?:(?<=.{{12}} )(?:instead of|rather than) .+ {_WHY}"
+    r"|(?:is|are|was|were) (?:deliberately|intentionally) .{30}"
+    rf"|(?:deliberately|intentionally) .+ {_WHY})"
 )
+_KEEPS = regex(rf"(?:I |We )?(?:[Kk]ept|[Ll]eft|Keep|Leave) .{{3,}} {_WHY}")
+_APPROACH = regex(
+    r"(?:(?:chosen|proposed|recommended|implementation|design) )?"
+    r"(?:approach|solution|strategy|decision)(?::? *|: (?P<named>.+))",
+    re.IGNORECASE,
+)
+_ONLY_WORK = regex(r"(?:Add|Create|Modify|Update|Change|Fix|Implement)\b(?!.* (?:instead|rather))")
+_WISH = regex(
+    r"\b(?:(?:i|we)(?:'d| would)? (?:prefer|rather (?:use|have|keep))"
+    r"|(?:i|we) (?:\w+ly )?(?:don'?t|do not|never) want|we (?:don'?t|do not|no longer) need"
+    r"|(?<!\bi )(?<!you )(?:should|must)(?:n'?t| not| never)) \S"
+)
+_CONTRAST = regex(r" instead\b|^instead of .+, | rather than ")
+_ASKS = regex(r"\b(?:should|must|let'?s|(?:i|we) (?:want|need to|will)|we'll|(?:can|could) we)\b")
+_REPORTS_A_FAULT = regex(r"^(?:why|what|how|is|does)\b|\b(?:currently|right now|but it|i see)\b")
+_POINTS = regex(r"\b(?:this|these|those|here|above|below)\b|^(?:\S+ ){0,4}(?:it|that|they|them)\b")
+# A later session must be told afresh whether to do these.
+_ACTS = stemmed("commit push merge deploy pr")
 _ONLY_REMARKS = regex(r"\Aopen\b|\b(?:unchanged|already|still works|compatible)\b", re.IGNORECASE)
 _WEIGHS = regex(r"\A[^:`]{3,40}: | [-–—] |\b(?:instead of|rather than|because|since|not|so)\b")
 
@@ -79,8 +100,31 @@ def stated(lines: Sequence[Line], *, by_user: bool = False, lists: bool = True) 
 def reasoned(said: Iterable[str]) -> Iterator[str]:
     """The sentences that name an alternative and why it wasn't taken."""
     for sentence in said:
-        if _REASONS.search(sentence) and _is_settled(sentence) and not leans_back(sentence):
+        gives_a_reason = _REASONS.search(sentence) or _KEEPS.match(sentence)
+        if gives_a_reason and _is_settled(sentence) and not leans_back(sentence):
             yield from _fitting([sentence])
+
+
+def wished(said: Iterable[str]) -> Iterator[str]:
+    """The sentences in which a person prefers one way to another, or rules one out."""
+    for sentence in said:
+        text = sentence.lower().rstrip("?").replace("i'd ", "i would ")  # a wish may be polite
+        prefers = _CONTRAST.search(text) and (is_order(text) or _ASKS.search(text))
+        if (prefers or _WISH.search(text)) and _is_settled(text):
+            is_clear = len(topics(text) - VAGUE) > 2 and not _POINTS.search(text)
+            if is_clear and _ACTS.isdisjoint(topics(text)) and not _REPORTS_A_FAULT.search(text):
+                yield from _fitting([sentence])
+
+
+def planned(lines: Sequence[Line]) -> Iterator[str]:
+    """A plan's decisions: those that it states, its approach, and its orders that give a reason."""
+    yield from stated(lines)
+    for line, following in pairwise(lines):
+        if line.kind != "item" and (label := _APPROACH.fullmatch(line.text)):
+            opening = following.text if following.kind == "text" else ""
+            for first in filter(_is_an_approach, sentences(label["named"] or opening)[:1]):
+                yield from _fitting([f"Approach: {first}"])
+    yield from reasoned(each for line in lines for each in sentences(line.text) if _orders(each))
 
 
 def names_a_choice(title: str) -> bool:
@@ -96,6 +140,15 @@ def overturns(statement: str) -> bool:
     # "Instead of" also describes a special case, so it must say what it is about.
     says_so = _OVERTURNS.match(statement) or (has_contrast and parts_of(statement).subject)
     return bool(says_so) and _is_settled(statement)
+
+
+def _is_an_approach(sentence: str) -> bool:
+    is_particular = len(topics(sentence) - VAGUE) > 2 and not leans_back(sentence)
+    return is_particular and _is_settled(sentence) and not _ONLY_WORK.match(sentence)
+
+
+def _orders(sentence: str) -> bool:
+    return is_order(sentence) or sentence.startswith(("Keep ", "Leave ", "We "))
 
 
 def _is_settled(text: str) -> bool:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 from memlog.projections.rules.patterns import regex
 from memlog.projections.rules.prose import Line, leans_back, sentences
 from memlog.projections.rules.wording import capitalised
-from memlog.projections.rules.words import ORDERS, topics
+from memlog.projections.rules.words import ORDERS, is_order, length, topics
 
 _LABEL = (
     r"(?:(?:recommended|immediate|the|your|some|summary of) )?"
@@ -106,14 +107,10 @@ def _names_work(step: str) -> bool:
 def _candidates(lines: Sequence[Line]) -> Iterator[str]:
     opener: Line | None = None
     indent: int | None = None  # of the list's own items, once it has begun
-    for line in lines:
-        if (
-            opener
-            and line.kind == "item"
-            and (opener.kind != "item" or line.indent > opener.indent)
-        ):
+    for line, following in zip_longest(lines, lines[1:]):
+        if opener and _is_under(line, opener):
             indent = line.indent if indent is None else indent
-            if line.indent <= indent:
+            if line.indent <= indent and not _is_a_heading(line, following):
                 yield line.text
             continue
         if opener and line.kind == "text" and indent is not None and line.indent > indent:
@@ -135,6 +132,16 @@ def _candidates(lines: Sequence[Line]) -> Iterator[str]:
                 steps = _stated(sentence) if len(sentence) < 400 else ()
                 if steps and not _OPTIONAL.search(sentence.lower()):
                     yield from steps
+
+
+def _is_under(line: Line, opener: Line) -> bool:
+    return line.kind == "item" and (opener.kind != "item" or line.indent > opener.indent)
+
+
+def _is_a_heading(item: Line, following: Line | None) -> bool:
+    """An item that only names the group of those under it, or of whatever else it leads in."""
+    leads_in = item.text.endswith(":") or bool(following and _is_under(following, item))
+    return leads_in and not is_order(item.text) and length(item.text) < 6
 
 
 def _stated(sentence: str) -> list[str]:

@@ -45,7 +45,8 @@ def read_plan(text: str) -> Plan:
     body = text.partition(first.text[-30:])[2] if first else ""
     aim = causes.cause(lines[:40]) or causes.reason_in(body.partition("\n")[2])
     named = [title] if choices.names_a_choice(title) else []
-    return Plan(clipped(capitalised(title), 160), aim, (*named, *choices.stated(lines))[:6])
+    decisions = tuple(dict.fromkeys([*named, *choices.planned(lines)]))
+    return Plan(clipped(capitalised(title), 160), aim, decisions[:6])
 
 
 def aim_of_compaction(summary: str) -> str:

@@ -96,9 +96,14 @@ class Request(NamedTuple):
     wants_draft: bool = False
     says_merged: str = ""  # "#" and a pull request's number, or "#" alone for the one in hand
     decisions: tuple[str, ...] = ()
+    wishes: tuple[str, ...] = ()  # decisions, if the agent then acts on them
     finished: tuple[str, ...] = ()
     withdrawn: tuple[str, ...] = ()
     tickets: tuple[str, ...] = ()
+
+    @property
+    def only_goes_on(self) -> bool:
+        return not self.topics or not (self.is_telling or self.refers_back)
 
 
 def read_request(prompt: str) -> str:
@@ -143,6 +148,7 @@ def read_prompt(prompt: str) -> Request:
         wants_draft=asks_for_a_draft(opening),
         says_merged=next(filter(None, map(_merged_in, said)), ""),
         decisions=tuple(choices.stated(own, by_user=True))[:3],
+        wishes=tuple(choices.wished(said))[:2],
         finished=finished_in(said),
         withdrawn=withdrawn_in(said),
         tickets=tuple(tickets_in(" ".join(line.text for line in own) or text[:200])),

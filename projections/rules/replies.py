@@ -43,7 +43,11 @@ _EXCUSES = regex(
 _DOUBTS = regex(
     r"\b(?:not all|yet|until|once|should|(?:do|does)(?:n't| not) pass)\b", re.IGNORECASE
 )
-_SEEKS_APPROVAL = regex(r"^(?:does|do|is|are|which|what|how|sound|thoughts|agree)", re.I)
+_SEEKS_APPROVAL = regex(
+    r"^(?:does|do|is|are|which|what|how|sound|thoughts|agree)"
+    r"|\b(?:me to|shall i|should i|ready to) (?:implement|create|build|proceed|start|go ahead)",
+    re.IGNORECASE,
+)
 _INSISTS = regex(
     r"\?$|(?:\bnot|n't|\bnever) (?:skip|forget|scrap|drop)|need to (?:explain|tell|show|ask)", re.I
 )

@@ -1,5 +1,6 @@
 """Comparing next steps with one another, and with what was said and done later."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -102,6 +103,12 @@ def withdraws(statement: str, step: str) -> bool:
     if _REFUTES.search(statement) and share(wanted - _VERBS, said) >= 0.5:
         return True
     return share(wanted, said) > 0.5 or (len(wanted & said) > 1 and share(said, wanted) >= 0.5)
+
+
+def is_mentioned(step: str, done: Iterable[str]) -> bool:
+    """Whether half of what it is about comes up in these accounts of work."""
+    said = frozenset[str]().union(*(topics(text) for text in done if not has_reservations(text)))
+    return share(topics(step) - _VERBS, said) >= 0.5
 
 
 def resembles(first: str, second: str) -> bool:

@@ -74,7 +74,8 @@ def rows_for(piece: Piece, work: Work) -> Iterator[dict[str, Any]]:
     for turn in piece.turns:
         if turn.request.plan and turn.number not in holding:
             continue
-        for source, made, reported in _sources(turn, options, is_drafting=is_drafting):
+        is_built_on = turn.changes_code and turn.number in holding
+        for source, made, reported in _sources(turn, options, is_drafting, is_built_on):
             overturning = [parts_of(text) for text in reported if overturns(text)]
             for position, choice in enumerate(dict.fromkeys([*made, *overturning])):
                 is_stated = choice in made
@@ -197,17 +198,21 @@ def _overturned(choice: Choice, row: Row, rivals: dict[int, Choice]) -> set[int]
 
 
 def _sources(
-    turn: Turn, options: Sequence[str], *, is_drafting: bool
+    turn: Turn, options: Sequence[str], is_drafting: bool, is_built_on: bool
 ) -> Iterator[tuple[Turn | Reply | Call, list[Choice], Iterable[str]]]:
-    """Each record with the decisions that it states, and what it reports to be done."""
+    """Each record with the decisions that it states, and what it reports to be done.
+
+    A wish or a reason is a decision only if it `is_built_on`: code changed, and was left so.
+    """
     taken = picked(options, turn.prompt, turn.account if turn.changed else "")
-    yield turn, [taken] if taken else list(map(parts_of, turn.request.decisions)), ()
+    asked = turn.request.decisions + (turn.request.wishes if is_built_on else ())
+    yield turn, [taken] if taken else list(map(parts_of, asked)), ()
     for call in turn.calls:
         yield call, _decided_in(call), [commit.subject for commit in call.commits]
     if is_drafting and not turn.changes_code:
         return
     for reply in (*turn.remarks, *turn.closings):
-        said = reply.closing.decisions + (reply.closing.reasoned if turn.changes_code else ())
+        said = reply.closing.decisions + (reply.closing.reasoned if is_built_on else ())
         if any(call.details.choices for call in turn.calls):  # it only repeats the answers
             said = ()
         elif reply.at < turn.worked_at:  # on the way, it often says what it will try next

@@ -6,10 +6,9 @@ from itertools import takewhile
 
 from msgspec.structs import replace
 
-from memlog.projections.rules import Closing, Request
 from memlog.projections.rules.accounts import is_a_chore
 from memlog.projections.rules.paths import file_name, is_a_plan, is_a_todo
-from memlog.projections.rules.steps import has_reservations, resembles
+from memlog.projections.rules.steps import resembles
 from memlog.projections.rules.wording import listed
 from memlog.projections.summaries import steps
 from memlog.projections.summaries.checking import failed_runs
@@ -17,11 +16,11 @@ from memlog.projections.summaries.evidence import plans_followed
 from memlog.projections.summaries.material import Call, Reply
 from memlog.projections.summaries.pieces import Piece
 from memlog.projections.summaries.steps import Step
+from memlog.projections.summaries.todos import open_todos
 from memlog.projections.summaries.work import Sequel, Work
 from memlog.text import one_line
 
 _MOST = 24
-_OPEN = ("pending", "in_progress")
 _OVERTAKEN = 6  # turns of work, after which a step that was last named before them is stale
 _FAILS = {"tests": "A test", "types": "The type check", "build": "The build", "lint": "Lint"}
 
@@ -70,43 +69,11 @@ def _step_of(work: Work, source: Reply | Call, number: int, text: str) -> Step:
 
 
 def _planned(described: Sequence[tuple[Piece, Work]]) -> Iterator[Step]:
-    """The unfinished items of the latest to-do list, and of the tasks."""
-    for action in ("todos", "task"):
-        items: dict[str, tuple[Step, str]] = {}
-        for piece, work in described:
-            listed_at, plan = 0, "".join(plans_followed(piece, work)[:1])
-            for turn in piece.turns:
-                for call in turn.calls:
-                    if call.action == action and call.todos is not None:
-                        items = _updated(items if action == "task" else {}, call, work, plan)
-                        listed_at = call.at
-                if listed_at and turn.worked_at > listed_at:
-                    over = _done_without_a_tick(turn.closing)
-                    items = {key: item for key, item in items.items() if item[1] not in over}
-        yield from (step for step, status in items.values() if step.text and status in _OPEN)
-
-
-def _done_without_a_tick(closing: Closing) -> tuple[str, ...]:
-    """The statuses of the items that an agent has forgotten, if it worked on and then reported."""
-    if closing.says_all_done:
-        return _OPEN
-    is_finished = closing.finished and not (closing.next_steps or has_reservations(closing.outcome))
-    return ("in_progress",) if is_finished else ()
-
-
-def _updated(
-    items: dict[str, tuple[Step, str]], call: Call, work: Work, plan: str
-) -> dict[str, tuple[Step, str]]:
-    """Each item with its status. The next piece of work on the same plan makes its own list."""
-    for number, todo in enumerate(call.todos or (), 1):
-        step = replace(_step_of(work, call, number, todo.text), awaits=plan)
-        identity = todo.id if call.action == "task" and todo.id else step.id
-        before, status = items.get(identity, (step, "pending"))
-        items[identity] = (
-            (step if todo.text else replace(before, at=call.at)),
-            todo.status or status,
-        )
-    return items
+    works = {turn.number: (piece, work) for piece, work in described for turn in piece.turns}
+    for item in open_todos([turn for piece, _ in described for turn in piece.turns]):
+        piece, work = works[item.call.prompt_number]
+        plan = "".join(plans_followed(piece, work)[:1])  # later work on it makes its own list
+        yield replace(_step_of(work, item.call, item.number, item.text), at=item.at, awaits=plan)
 
 
 def _said(piece: Piece, work: Work, sequels: Sequence[Sequel]) -> list[Step]:
@@ -116,7 +83,7 @@ def _said(piece: Piece, work: Work, sequels: Sequence[Sequel]) -> list[Step]:
     for turn in piece.turns:
         is_drafting |= turn.request.wants_draft
         own = [sequel for sequel in sequels if sequel.id == work.id]
-        if named and turn.changed and _only_goes_on(turn.request) and not steps.settled(named, own):
+        if named and turn.changed and turn.request.only_goes_on and not steps.settled(named, own):
             named = []  # it was told to go on, and did, but nobody can tell how far
         if turn.closing.cause and not was_changed:
             named = []  # they were guesses at a cause that is now known
@@ -128,21 +95,20 @@ def _said(piece: Piece, work: Work, sequels: Sequence[Sequel]) -> list[Step]:
     return named
 
 
-def _only_goes_on(request: Request) -> bool:
-    return not request.topics or not (request.is_telling or request.refers_back)
-
-
 def _unbegun(described: Sequence[tuple[Piece, Work]]) -> Iterator[Step]:
     """Plans that were approved or written down, after which no code has changed."""
     turns = [(turn, work) for piece, work in described for turn in piece.turns]
+    is_untouched = True  # an approved plan may be about documents, or be dropped in talk
     for turn, work in takewhile(lambda each: not each[0].changes_code, reversed(turns)):
+        is_untouched &= not turn.changed
         for call in turn.calls:
             if call.details.document and is_a_plan(path := call.details.document.path):
                 step = _step_of(work, call, 1, f"Carry out the plan in {path}")
                 yield replace(step, awaits=file_name(path))
-            elif (plan := call.details.plan) and call.outcome == "ok" and not turn.changed:
+            elif (plan := call.details.plan) and call.outcome == "ok" and is_untouched:
                 step = _step_of(work, call, 1, f"Carry out the approved plan: {plan.title}")
                 yield replace(step, awaits=plan.title)
+        is_untouched &= not turn.request.objects
 
 
 def _filed(described: Sequence[tuple[Piece, Work]]) -> Iterator[Step]:

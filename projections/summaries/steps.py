@@ -100,13 +100,15 @@ def distinct(steps: Iterable[Step]) -> list[Step]:
 def settled(steps: Sequence[Step], sequels: Sequence[Sequel]) -> set[str]:
     """The ids of those that later work did, withdrew or merged."""
     merged = _merges(sequels)
+    offered = {r.branch for each in sequels for r in each.pull_requests if r.action != "closed"}
     evidence = sorted(((each, sequel) for sequel in sequels for each in sequel.evidence), key=_time)
 
     def is_settled(step: Step) -> bool:
         if step.at < merged.get(step.branch, 0) and not step.is_whole_plan:
             return True
         later = evidence[bisect(evidence, step.at, key=_time) :]
-        return any(_counts(*each, step, merged) and _settles(each[0], step) for each in later)
+        landed = offered | {branch for branch, at in merged.items() if at > step.at}
+        return any(_counts(*each, step, landed) and _settles(each[0], step) for each in later)
 
     return {step.id for step in steps if is_settled(step)}
 
@@ -115,13 +117,15 @@ def _time(item: tuple[Evidence, Sequel]) -> int:
     return item[0].at
 
 
-def _counts(evidence: Evidence, sequel: Sequel, step: Step, merged: dict[str, int]) -> bool:
-    """Work on another branch counts once that is merged. A plan may be carried on with anywhere."""
+def _counts(evidence: Evidence, sequel: Sequel, step: Step, landed: set[str]) -> bool:
+    """A plan may be carried on with anywhere. A step of the trunk may be done on a branch that is
+    merged, or that has a pull request, since most of those are merged where memlog can't see it.
+    """
     if evidence.kind == "did" and step.awaits not in _OF_A_BRANCH:
         return sequel.id != step.work_id
     if _on_one_branch(step.branch, evidence.branch) or sequel.id == step.work_id:
         return True
-    return step.branch in TRUNKS and step.at < merged.get(sequel.branch, 0)
+    return step.branch in TRUNKS and sequel.branch in landed
 
 
 def _settles(evidence: Evidence, step: Step) -> bool:

@@ -145,3 +145,65 @@ def test_a_spikes_commit_replaces_nothing_but_the_users_word_does(project):
     project.session().prompt(word)
 
     assert project.decided() == [word]
+
+
+@pytest.mark.parametrize(
+    "wish",
+    [
+        "Can we store the totals in cents instead of floats?",
+        "I'd rather have one orders table for each tenant.",
+        "The importer should never overwrite an edited row.",
+    ],
+)
+def test_a_wish_is_a_decision_while_code_is_built_on_it(project, wish):
+    script = project.session().prompt(wish)
+    assert project.decided() == []
+
+    script.edit("db.py").reply("Done.")
+    assert [text[: len(wish)] for text in project.decided()] == [wish]
+
+    script.prompt("Undo that").edit("db.py")
+    assert project.decided() == []
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "I prefer that you push the release branch straight to origin.",
+        "Why does the cart show dollars instead of euros?",
+        "The cart shows dollars instead of euros.",
+        "It should not be so wide on small screens.",
+    ],
+)
+def test_a_permission_a_fault_and_a_pointer_are_no_wishes(project, prompt):
+    project.session().prompt(prompt).edit("cart.py").reply("Done.")
+
+    assert project.decided() == []
+
+
+def test_a_plan_decides_its_approach_and_what_it_gives_a_reason_for(project):
+    approach = "Each worker claims rows through an advisory lock."
+    kept = "Keep the cron entry for backward compatibility."
+    plan = f"# Faster exports\n## Approach\n{approach}\n## Steps\n- Call b instead of a\n- {kept}"
+    project.session().prompt(f"Implement the following plan:\n\n{plan}")
+
+    decided = project.read(decisions.standing, project.id)
+
+    assert [each.said for each in decided] == [f"Approach: {approach}", kept]
+
+
+@pytest.mark.parametrize(
+    ("answer", "taken"),
+    [("option 2 sounds good", ["Queue the whole job"]), ("do 1, 2", []), ("1 or 2?", [])],
+)
+def test_options_may_be_a_plain_list(project, answer, taken):
+    offer = "There are two options:\n1. Stream the rows - simple\n2. Queue the whole job - robust"
+    say(project, offer).prompt(answer)
+
+    assert [each.choice for each in project.read(decisions.standing, project.id)] == taken
+
+
+def test_the_decisions_of_a_mere_proposal_are_none(project):
+    say(project, "Key decisions:\n- Storage: one file for each day of data\n\nWant me to build it?")
+
+    assert project.decided() == []

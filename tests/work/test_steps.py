@@ -182,3 +182,58 @@ def test_a_refuted_guess_goes_however_it_is_put(project):
     script.reply("The pool turned out to be fine. A missing index was to blame.")
 
     assert (project.open(), project.pieces(script)[0].why) == ([], "A missing index was to blame.")
+
+
+def listing(project):
+    script = project.session().prompt("Add tags")
+    return script.todos(pending=["Create the tag table", "Filter the feed by label"])
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        lambda s: s.edit("db.py").edit("feed.py").reply("Added a tag table, and a feed filter."),
+        lambda s: s.reply("Shall I?").prompt("continue").edit("a.py").reply("That is in place."),
+        lambda s: s.prompt("Rename the blog title").edit("a.py").reply("All tasks are complete."),
+        lambda s: [s.prompt(f"Restyle the {x}").edit(f"{x}.css") for x in ("nav", "form", "logo")],
+    ],
+)
+def test_todos_that_may_have_been_done_without_a_tick_are_not_open(project, later):
+    later(listing(project))
+
+    assert project.open() == []
+
+
+def test_a_todo_that_the_work_has_not_come_near_stays_open(project):
+    script = listing(project).edit("db.py").reply("Added the tag table.")
+    script.prompt("Restyle the footer").edit("footer.css").reply("The footer is now grey.")
+
+    assert project.open() == ["Filter the feed by label"]
+
+
+def test_a_task_whose_id_was_never_shown_is_not_open_once_an_unknown_one_is_updated(project):
+    script = project.session().prompt("Add tags").call("TaskCreate", {"subject": "Index tags"}, {})
+    assert project.open() == ["Index tags"]
+
+    script.call("TaskUpdate", {"taskId": "1", "status": "completed"}, {})
+
+    assert project.open() == []
+
+
+def test_an_approved_plan_is_open_only_until_something_changes(project):
+    script = project.session().prompt("Plan the guide").plan("# Split the guide by audience")
+    assert project.open() == ["Carry out the approved plan: Split the guide by audience"]
+
+    script.prompt("go").edit("guide.md")
+
+    assert project.open() == []
+
+
+def test_a_step_of_the_trunk_is_done_by_work_that_has_a_pull_request(project):
+    leave(project)
+    script = project.session("feat/limits").prompt("Go on").edit("a.py").commit(STEP)
+    assert project.open() == [STEP]
+
+    script.bash("gh pr create -t Limits", LINK)
+
+    assert project.open() == []

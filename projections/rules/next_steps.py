@@ -131,7 +131,8 @@ def _candidates(lines: Sequence[Line]) -> Iterator[str]:
             for sentence in sentences(line.text):
                 steps = _stated(sentence) if len(sentence) < 400 else ()
                 if steps and not _OPTIONAL.search(sentence.lower()):
-                    yield from steps
+                    # A heading such as "Open issue: the cache" only names its section.
+                    yield from filter(is_order, steps) if line.kind == "heading" else steps
 
 
 def _is_under(line: Line, opener: Line) -> bool:

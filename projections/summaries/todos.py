@@ -38,7 +38,17 @@ def open_todos(turns: Sequence[Turn]) -> Iterator[Item]:
                     ignored >= _ABANDONED or _may_be_done(item, turn, listed_at)
                 ):
                     items[key] = item._replace(status="")
-        yield from (item for item in items.values() if item.text and item.status in _OPEN)
+        left = _not_passed_over(list(items.values()), turns) if action == "task" else items.values()
+        yield from (item for item in left if item.text and item.status in _OPEN)
+
+
+def _not_passed_over(tasks: list[Item], turns: Sequence[Turn]) -> Iterator[Item]:
+    """Tasks are mostly done in order. One that was skipped is believed until more work follows."""
+    last_change = max((turn.at for turn in turns if turn.changed), default=0)
+    for number, task in enumerate(tasks, 1):
+        completions = (each.at for each in tasks[number:] if each.status == "completed")
+        if not any(task.at < at < last_change for at in completions):
+            yield task
 
 
 def _updated(items: dict[str, Item], call: Call) -> dict[str, Item]:

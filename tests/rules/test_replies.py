@@ -44,6 +44,7 @@ def test_what_is_still_open_is_a_next_step_and_what_passes_is_finished():
         "The remaining uses are fine:\n- cart.py",
         "The connection is still open.",
         "Remaining: 3",
+        "## Open issue: the stale cache\n\nIt is read twice.",
         "Next steps:\n1. **Backend**\n   - Coupons\n2. In the browser:\n```\nx\n```",
     ],
 )

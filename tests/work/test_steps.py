@@ -237,3 +237,15 @@ def test_a_step_of_the_trunk_is_done_by_work_that_has_a_pull_request(project):
     script.bash("gh pr create -t Limits", LINK)
 
     assert project.open() == []
+
+
+def test_a_task_that_was_skipped_is_open_until_more_work_follows(project):
+    script = project.session().prompt("Add tags")
+    for number, subject in ("1", "Index tags"), ("2", "Style the form"):
+        script.call("TaskCreate", {"subject": subject}, {"task": {"id": number}})
+    script.call("TaskUpdate", {"taskId": "2", "status": "completed"}, {})
+    assert project.open() == ["Index tags"]
+
+    script.prompt("Restyle the footer").edit("footer.css")
+
+    assert project.open() == []

@@ -9,7 +9,7 @@ from typing import Annotated
 import msgspec
 import typer
 
-from memlog import clock
+from memlog import terminal
 from memlog.errors import MemlogError
 from memlog.text import one_line, printable, printable_json
 
@@ -34,8 +34,7 @@ def say(text: str = "") -> None:
 
 
 def say_styled(*parts: tuple[str, str]) -> None:
-    """One line of texts, each with a colour, "bold", "dim" or ""."""
-    typer.echo("".join(_styled(printable(text), style) for text, style in parts))
+    typer.echo(terminal.rendered(parts))
 
 
 def warn(text: str) -> None:
@@ -56,18 +55,11 @@ def report(value: object, text: str, json: bool) -> None:
 
 
 def say_record(id_: int, created_at: str, type_: str, title: str, remark: str = "") -> None:
-    say_styled(
-        (f"{f'#{id_}':<7} ", "cyan"),
-        (f"{clock.to_local(created_at)}  ", "dim"),
-        (type_ and f"{type_:<10} ", "yellow"),
-        (one_line(title, 140), ""),
-        (f"  {one_line(remark)}" if remark else "", "dim"),
-    )
+    say_styled(*terminal.record(id_, created_at, type_, title, remark))
 
 
 def say_below(*parts: tuple[str, str]) -> None:
-    """A further line of a record."""
-    say_styled((" " * 8, ""), *parts)
+    say_styled(*terminal.below(*parts))
 
 
 def is_interactive() -> bool:
@@ -115,9 +107,3 @@ def projection_bars() -> Iterator[Callable[[str, int], None]]:
         head = log.head().seq
     with progress_bars() as update:
         yield lambda name, seq: update(name, seq, max(head, seq))
-
-
-def _styled(text: str, style: str) -> str:
-    if style in ("bold", "dim"):
-        return typer.style(text, bold=style == "bold", dim=style == "dim")
-    return typer.style(text, fg=style) if style else text

@@ -1,6 +1,5 @@
 """Finding past work."""
 
-from itertools import cycle, pairwise
 from typing import Annotated
 
 import msgspec
@@ -9,13 +8,11 @@ import typer
 from memlog import clock, processes
 from memlog.agents import registry
 from memlog.cli import output
-from memlog.cli.output import AllProjects, Json, ProjectName, Since, Until, say, warn
+from memlog.cli.output import AllProjects, Json, ProjectName, Since, Until, warn
 from memlog.cli.words import WithWords
 from memlog.home import Home
-from memlog.records.overlap import adds
-from memlog.search import showing
-from memlog.search.query import MAX_LIMIT, Hit, Mode, Order, Query, Results, comma_list
-from memlog.text import one_line
+from memlog.search import printing
+from memlog.search.query import MAX_LIMIT, Mode, Order, Query, Results, comma_list
 
 app = typer.Typer()
 
@@ -64,15 +61,11 @@ def search(
     if json:
         output.say_json(found)
         return
-    shown, left_out = showing.without_repeats(found.results)
-    for hit in shown:
-        _say_hit(hit, with_project=all_projects)
-    if left_out:
-        warn(left_out)
-    if not shown:
-        chosen = all_projects or project
-        hint = " Try --all-projects." * bool(found.elsewhere or not words)
-        say(("No results." if chosen else "No results in this project.") + hint)
+    lines, remark = printing.page(query, found)
+    for line in lines:
+        output.say_styled(*line)
+    if remark:
+        warn(remark)
 
 
 def _search(home: Home, query: Query) -> Results:
@@ -83,20 +76,3 @@ def _search(home: Home, query: Query) -> Results:
     from memlog.search import searching
 
     return searching.search(home, query)
-
-
-def _say_hit(hit: Hit, with_project: bool) -> None:
-    headline = showing.headline(hit)
-    remarks = ", ".join(showing.marks(hit, with_project=with_project))
-    output.say_record(hit.id, hit.created_at, hit.type, headline, remarks)
-    if command := showing.command(hit):
-        output.say_below((f"$ {command}", ""))
-    if showing.matches_beyond(hit, headline, command) or adds(hit.snippet, headline, command):
-        edges = [0, *(edge for span in hit.highlights for edge in span), len(hit.snippet)]
-        styles = cycle(("dim", "bold"))
-        output.say_below(*((hit.snippet[a:b], next(styles)) for a, b in pairwise(edges)))
-    if hit.work_id == hit.id:
-        if adds(hit.outcome, hit.snippet):
-            output.say_below((f"Outcome: {hit.outcome}", "dim"))
-    elif hit.work:
-        output.say_below((f"Part of #{hit.work_id}: {one_line(hit.work)}", "dim"))

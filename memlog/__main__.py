@@ -1,3 +1,3 @@
-from memlog.cli.app import main
+from memlog.cli.entry import main
 
 main()

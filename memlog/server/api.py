@@ -1,42 +1,18 @@
 """The routes that scripts rely on, and those for the hook and the CLI."""
 
 import msgspec
-from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from memlog import clock
 from memlog.context import answers, preview
 from memlog.projections import updating
 from memlog.search import searching
-from memlog.search.query import MAX_LIMIT, Mode, Order, Query, Results, comma_list
+from memlog.search.query import Query, Results
+from memlog.server import search_command
+from memlog.server.search_parameters import SearchParameters
 from memlog.server.web import as_json, home_of, parameters
-
-
-class SearchParameters(BaseModel):
-    q: str = ""
-    project: str | None = None
-    mode: Mode = "hybrid"
-    type: str = ""
-    file: str = ""
-    since: str = ""
-    until: str = ""
-    agent: str = ""
-    by_session: bool = False
-    order: Order = "relevance"
-    limit: int = Field(default=10, ge=1, le=MAX_LIMIT)
-    offset: int = Field(default=0, ge=0, le=MAX_LIMIT * 10)
-
-    def query(self) -> Query:
-        return Query(
-            text=self.q,
-            types=comma_list(self.type),
-            since=clock.parse_bound(self.since),
-            until=clock.parse_bound(self.until, end=True),
-            **self.model_dump(exclude={"q", "type", "since", "until"}),
-        )
 
 
 async def health(request: Request) -> Response:
@@ -71,6 +47,11 @@ async def search_for_cli(request: Request) -> Response:
     return as_json(await run_in_threadpool(searching.search, home_of(request), query))
 
 
+async def run_search_command(request: Request) -> Response:
+    body = await request.body()
+    return Response(await run_in_threadpool(search_command.run, home_of(request), body))
+
+
 async def answer_hook(request: Request) -> Response:
     return Response(await run_in_threadpool(answers.answer, home_of(request), await request.body()))
 
@@ -80,5 +61,6 @@ ROUTES = [
     Route("/api/context", context),
     Route("/api/search", search),
     Route("/search", search_for_cli, methods=["POST"]),
+    Route("/search-command", run_search_command, methods=["POST"]),
     Route("/hook", answer_hook, methods=["POST"]),
 ]

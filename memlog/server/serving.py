@@ -16,6 +16,7 @@ class Server:
                 app,
                 log_config=None,
                 access_log=False,
+                loop="asyncio",  # Chroma brings uvloop along, which would only take memory
                 ws="none",
                 lifespan="off",
                 timeout_graceful_shutdown=1,

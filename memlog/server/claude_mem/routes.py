@@ -29,6 +29,7 @@ from memlog.server import api
 from memlog.server.claude_mem import shapes
 from memlog.server.claude_mem.posting import Poster
 from memlog.server.claude_mem.shapes import GROUPS, Row
+from memlog.server.search_parameters import SearchParameters
 from memlog.server.web import as_json, home_of, parameters, with_body
 
 Name = Annotated[str, Field(min_length=1, max_length=500)]
@@ -169,7 +170,7 @@ class Search(BaseModel):
 
 
 _THEIRS_ALONE = {field.alias or name for name, field in Search.model_fields.items()}.difference(
-    api.SearchParameters.model_fields
+    SearchParameters.model_fields
 )
 
 

@@ -22,7 +22,7 @@ from memlog.projections.tables import observations, projects, sessions
 from memlog.records import curating, details, feed
 from memlog.records.activity import activity
 from memlog.search import searching
-from memlog.server.api import SearchParameters
+from memlog.server.search_parameters import SearchParameters
 from memlog.server.viewer.tables import Count, from_tables, in_project, with_log
 from memlog.server.web import as_json, home_of, parameters
 

@@ -104,6 +104,8 @@ class Matcher:
 
     def evidence(self, depth: int) -> Evidence:
         by_words = self._query.mode != "semantic"
+        if by_words:
+            self._keywords.count_sessions()
         words = self._keywords.of_records(self._phrases, depth) if by_words or self._phrases else {}
         similar = self._similarities(depth) if self._query.mode != "keyword" else {}
         close = {id_ for id_, similarity in similar.items() if similarity >= self._floor}

@@ -1,7 +1,7 @@
 """The line of a record that best shows why it was found."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
@@ -56,19 +56,28 @@ def _variety(window: list[_Match]) -> int:
 
 
 def _matches(line: str, wanted: frozenset[str]) -> list[_Match]:
-    # Most words of a long text recur, and none of them matches.
-    matching = {
-        word: parts
-        for word in set(_WORD.findall(line))
-        if (parts := [part for part in _tokens_of(word) if part.token in wanted])
-    }
     found = (
         _Match(word.start() + start, word.start() + end, token)
-        for word in _WORD.finditer(line)
-        if word[0] in matching
-        for start, end, token in matching[word[0]]
+        for span in _promising(line, wanted)
+        for word in _WORD.finditer(line, *span)
+        for start, end, token in _tokens_of(word[0])
+        if token in wanted
     )
-    return list(islice(found, _MAX_MATCHES)) if matching else []
+    return list(islice(found, _MAX_MATCHES))
+
+
+def _promising(line: str, wanted: frozenset[str]) -> Iterator[Span]:
+    """What lies between two spaces and has the start of a token, or a character beyond ASCII."""
+    plain, end = line.encode("ascii", "replace").lower().decode() + " ", 0
+    while found := _starts_of(wanted).search(plain, end):
+        end = plain.index(" ", found.end())
+        yield plain.rfind(" ", 0, found.start()) + 1, end
+
+
+@lru_cache(8)
+def _starts_of(tokens: frozenset[str]) -> re.Pattern[str]:
+    """A stem differs from its word in its last two letters at most, as "die" does from "dying"."""
+    return re.compile("|".join(map(re.escape, ("?", *(t[: max(len(t) - 2, 1)] for t in tokens)))))
 
 
 @lru_cache(8192)

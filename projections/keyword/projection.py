@@ -1,8 +1,6 @@
 """The keyword index as a projection. Its stamp is a document of the same commit as its records."""
 
-import os
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,7 +16,7 @@ from memlog.projections.comparison import differing
 from memlog.projections.follower import Damaged, Progress, Projection, Stamp, follow
 from memlog.projections.generations import Generations
 from memlog.projections.keyword import documents
-from memlog.projections.keyword.analysis import ANALYZER, SPELLER
+from memlog.projections.keyword.opening import for_reading, open_index
 from memlog.projections.records import records_by_id
 from memlog.projections.summaries import work
 from memlog.projections.tables.observations import calls_of
@@ -42,8 +40,8 @@ class Keyword(Projection):
     @contextmanager
     def opened(self) -> Iterator[tantivy.Index]:
         """The live index. Whatever tantivy raises within counts as damage."""
-        with self._guarded(), _lockable(self._checked()) as path:
-            yield _open(path)
+        with self._guarded(), for_reading(self._checked()) as index:
+            yield index
 
     def verify(self) -> None:
         """Raises Damaged. It reads every byte, and so finds what a failing disk has changed."""
@@ -61,7 +59,7 @@ class Keyword(Projection):
     def advance(self, log: EventLog) -> Position | None:
         with self._guarded():
             path = self._checked()
-            return self._advance(path, log, _read_stamp(_open(path)).position)
+            return self._advance(path, log, _read_stamp(open_index(path)).position)
 
     def rebuild(self, log: EventLog, progress: Progress) -> None:
         path = self._generations.begin()
@@ -79,7 +77,7 @@ class Keyword(Projection):
                     raise MemlogError(
                         "Events arrived during the check. Try again when it is quiet."
                     )
-                return differing(self.name, _contents(live), _contents(_open(path)))
+                return differing(self.name, _contents(live), _contents(open_index(path)))
         finally:
             shutil.rmtree(path, ignore_errors=True)
 
@@ -114,7 +112,8 @@ class Keyword(Projection):
                 for start in range(0, len(ids), _CHUNK):
                     chunk = ids[start : start + _CHUNK]
                     for id_ in chunk:
-                        writer.delete_documents_by_term("id", id_)
+                        if id_ <= after.seq:  # or it is too new to be here
+                            writer.delete_documents_by_term("id", id_)
                     records = records_by_id(db, chunk).values()
                     calls, pieces = calls_of(db, log, chunk), work.by_ids(db, chunk)
                     for record in records:
@@ -125,7 +124,7 @@ class Keyword(Projection):
     @contextmanager
     def _committing(self, path: Path, position: Position) -> Iterator[tantivy.IndexWriter]:
         former = seal.lift(path)
-        writer = _open(path).writer(_HEAP, num_threads=1)
+        writer = open_index(path).writer(_HEAP, num_threads=1)
         try:
             yield writer
             stamp = tantivy.Document()
@@ -148,27 +147,6 @@ class Keyword(Projection):
             if isinstance(error, ValueError) or type(error).__name__ == "PanicException":
                 raise Damaged(self.name, str(error)[:200]) from error
             raise
-
-
-@contextmanager
-def _lockable(generation: Path) -> Iterator[Path]:
-    """tantivy's readers take a lock in its folder, so a read-only one is read through links."""
-    if os.access(generation, os.W_OK):
-        yield generation
-        return
-    with tempfile.TemporaryDirectory() as links:
-        for path in generation.iterdir():
-            if path.suffix != ".lock":
-                Path(links, path.name).symlink_to(path.absolute())
-        yield Path(links)
-
-
-def _open(path: Path) -> tantivy.Index:
-    index = tantivy.Index.open(str(path))
-    index.config_reader("manual")  # or a thread would poll for commits
-    index.register_tokenizer("memlog", ANALYZER)
-    index.register_tokenizer("speller", SPELLER)
-    return index
 
 
 def _read_stamp(index: tantivy.Index) -> Stamp:

@@ -209,6 +209,7 @@ def test_purge_erases_the_bytes_and_nothing_brings_them_back(box):
     assert "transcripts" in purged.stdout
     assert box.files_holding(WORD) == []
     assert box.home.embeddings.stat().st_size < embedded
+    box.run("replay", "--check", "tables", "summaries", "keyword")
     assert box.run("restore", check=False).returncode == 1
     box.run("import", box.root / "old.jsonl", script.write(box.root))
     box.run("replay")

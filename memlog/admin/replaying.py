@@ -18,6 +18,7 @@ from memlog.projections import store, updating
 from memlog.projections.follower import Damaged, Progress, silently
 from memlog.projections.generations import Generations
 from memlog.projections.registry import LIGHT, NAMES
+from memlog.projections.tables.readings import reading_ahead
 from memlog.projections.vectors import client as vector_client
 from memlog.projections.vectors import ledger
 
@@ -31,7 +32,8 @@ def catch_up(home: Home, progress: Progress = silently, names: Collection[str] =
     """Returns when the projections are at the log's head. Raises if one can't get there."""
     ingest(home, recent=_RECENT_TRANSCRIPTS)
     purging.finish(home)
-    updating.update(home, progress=progress)
+    with reading_ahead():
+        updating.update(home, progress=progress)
     processes.wake(home, processes.WORKER)
     if VECTORS in names and not why_no_vectors():
         _await_vectors(home, progress)
@@ -44,9 +46,9 @@ def replay(home: Home, names: Sequence[str] = (), progress: Progress = silently)
         ingest(home)
     for name in LIGHT:
         along_with_tables = name == "summaries" and "tables" in chosen
-        updating.update(
-            home, [name], rebuild=name in chosen and not along_with_tables, progress=progress
-        )
+        rebuild = name in chosen and not along_with_tables
+        with reading_ahead():
+            updating.update(home, [name], rebuild=rebuild, progress=progress)
     if VECTORS in chosen:
         (home.run / REBUILD_REQUEST).touch()
         _await_vectors(home, progress)

@@ -139,6 +139,4 @@ def _as_output_of(event: Event | None, output: str, redactor: Redactor) -> str:
     """Only the call tells whether its output may be kept, so without it none is."""
     if not (event and isinstance(event.body, ToolCalled)) or event.body.output == WITHHELD:
         return ""
-    screened = screen(replace(event.body, output=output), redactor)
-    assert isinstance(screened, ToolCalled)
-    return screened.output
+    return screen(replace(event.body, output=output), redactor).output

@@ -1,6 +1,7 @@
 """Bringing in transcripts, exports and other tools' stores."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from memlog import processes
@@ -14,10 +15,13 @@ from memlog.jsonl import Tally
 from memlog.privacy import purging
 from memlog.projections import updating
 from memlog.projections.follower import Progress, silently
+from memlog.projections.tables.readings import reading_ahead
+from memlog.projections.trailing import trailing
 from memlog.projections.vectors import client as vector_client
 from memlog.text import counted, one_line
 
 _NAMED_FILES = 50
+_LARGE = 16 << 20  # bytes, whose reading takes longer than starting a process
 
 
 def transcript_folders() -> list[Path]:
@@ -32,14 +36,21 @@ def import_paths(
     files = sources.find_files(paths, tally)
     with open_gate(home) as gate:
         drain_spool(gate)  # which may say that a session is to be left out
-        for done, path in enumerate(files, 1):
-            sources.import_file(gate, path, tally)
-            if on_file:
-                on_file(done, len(files))
+        with trailing(home) if _are_large(files) else nullcontext():
+            for done, path in enumerate(files, 1):
+                sources.import_file(gate, path, tally)
+                if on_file:
+                    on_file(done, len(files))
         claude_memory.follow_deletions(gate, paths, tally)
     if not paths:  # there are no transcripts left, so none could add anything
         enriching.mark_done(home)
     return tally
+
+
+def _are_large(files: Sequence[Path]) -> bool:
+    with suppress(OSError):  # which reading the file will report
+        return sum(file.stat().st_size for file in files) > _LARGE
+    return False
 
 
 def passed_over(tally: Tally) -> Iterator[str]:
@@ -57,6 +68,7 @@ def passed_over(tally: Tally) -> Iterator[str]:
 def index_imported(home: Home, progress: Progress = silently) -> None:
     """Returns once keyword search finds it all. Embedding goes on in the background."""
     purging.finish(home)  # an export may have brought one
-    updating.update(home, progress=progress)
+    with reading_ahead():
+        updating.update(home, progress=progress)
     if not processes.wake(home, processes.WORKER):
         vector_client.ensure_running(home)

@@ -3,7 +3,9 @@
 import os
 import re
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -28,16 +30,13 @@ UNKNOWN = "not a transcript, an export or a database that memlog knows"
 
 
 def find_files(paths: Sequence[Path], tally: Tally | None = None) -> list[Path]:
-    """The files among `paths`, and what may be read in the folders. The tally gets the rest.
-
-    Oldest first, so that history which a fork copied goes to the session that made it.
-    """
+    """The files among `paths`, and what may be read in the folders. The tally gets the rest."""
     found: list[Path] = []
     for path in paths:
         if not path.exists():
             raise MemlogError(f"{path} does not exist. Name a transcript, an export or a folder.")
         inside = _inside(path, tally or Tally()) if path.is_dir() else [path]
-        found += sorted(inside, key=_beginning)
+        found += _in_order(inside)
     return list(dict.fromkeys(found))
 
 
@@ -141,9 +140,25 @@ def _exported_rows(path: Path, tally: Tally) -> Iterator[Row]:
                 tally.reject(f"{path}, byte {offset}", error)
 
 
-def _beginning(path: Path) -> tuple[str, Path]:
-    try:
-        times = (jsonl.text_in(record, "timestamp") for record in first_records(path))
-        return next(filter(None, times), ""), path
-    except OSError:
-        return "", path
+def _in_order(files: Iterable[Path]) -> list[Path]:
+    """The projects of the latest sessions first, so that those are the first to be searchable.
+
+    Within each the oldest first, so that what a fork copied goes to the session that made it.
+    """
+    by_folder = defaultdict(list)
+    for _, file, folder in sorted(map(_beginning, files), reverse=True):
+        by_folder[folder].append(file)
+    groups = by_folder.pop("", []), *by_folder.values()
+    return [file for group in groups for file in reversed(group)]
+
+
+def _beginning(path: Path) -> tuple[str, Path, str]:
+    """With the time and the folder in which its session began, as far as it says so."""
+    time = folder = ""
+    with suppress(OSError):
+        for record in first_records(path):
+            time = time or jsonl.text_in(record, "timestamp")
+            folder = jsonl.text_in(record, "cwd") or jsonl.text_in(record, "payload", "cwd")
+            if time and folder:
+                break
+    return time, path, folder

@@ -215,8 +215,7 @@ class EventLog:
         Damaged rows are emptied too, since nobody can tell whose they are. They stay damaged.
         """
         seqs = [row.seq for row in self.outlines(keys=keys, blank=False)]
-        with self._explained():
-            damaged = set(checksums.damaged(self._db))
+        damaged = set(self.damaged())
         chosen = f"seq IN ({','.join(map(str, damaged.union(seqs)))})"
         with self._writing():
             self._db.execute(f"UPDATE events SET payload = NULL, place = NULL WHERE {chosen}")
@@ -232,6 +231,10 @@ class EventLog:
         with self._explained():
             if flaw := flaw_in(self._db):
                 raise LogDamaged(self.home, flaw)
+        return self.damaged()
+
+    def damaged(self) -> list[int]:
+        with self._explained():
             return checksums.damaged(self._db)
 
     def has_damaged_tombstone(self) -> bool:

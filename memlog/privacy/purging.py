@@ -73,7 +73,9 @@ def _unfinished(log: EventLog) -> str:
 
 def _erase(log: EventLog) -> None:
     home = log.home
-    log.blank(hidden_events(log, log.tombstones().purged))
+    purged = hidden_events(log, log.tombstones().purged)
+    updating.update(home, ("tables", "summaries"))  # while the log still says what drew on what
+    log.blank(purged)
     log.scrub()
     updating.erase(log)
     # None of these is worth searching for the text.

@@ -13,6 +13,7 @@ from memlog.database import IN_LIST, as_list
 from memlog.errors import MemlogError
 from memlog.events import EditUndone, Event
 from memlog.log.store import EventLog
+from memlog.projections.tables.readings import Readings
 
 logger = logging.getLogger(__name__)
 
@@ -26,6 +27,7 @@ class Batch:
     db: sqlite3.Connection
     log: EventLog
     seq: int  # the last event in it
+    readings: Readings = field(default_factory=dict)  # those that were made in advance
 
     calls: dict[str, Event] = field(default_factory=dict)  # by key
     wordings: set[tuple[str, int]] = field(default_factory=set)  # (session, wording)

@@ -120,7 +120,8 @@ def _write(batch: Batch, record: int, group: list[Copy]) -> None:
         row |= {"type": "compaction", "reversed": False, "ended_turn": False}
         row["closing"] = read_reply("")
     else:
-        closing = read_reply(message.text)
+        ready = batch.readings.get(best.seq)
+        closing = ready if isinstance(ready, Closing) else read_reply(message.text)
         if amended.correction:
             closing = _corrected(closing, text)
         row |= {

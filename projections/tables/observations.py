@@ -10,7 +10,7 @@ from memlog.database import IN_LIST, as_list
 from memlog.events import CallUpdated, Event, Note, NoteImported, ToolCalled
 from memlog.log.store import EventLog
 from memlog.projections import store
-from memlog.projections.rules import read_call
+from memlog.projections.rules import Reading, read_call
 from memlog.projections.tables import amendments
 from memlog.projections.tables.batch import Batch, skipping_failure
 from memlog.text import one_line
@@ -131,6 +131,8 @@ def _precedence(update: Event) -> tuple[object, ...]:
 
 def write_all(batch: Batch) -> None:
     for event in _updated(batch.db, batch.log, list(batch.calls.values())):
+        if event is not batch.calls[event.key]:  # more is known than was read in advance
+            batch.readings.pop(event.seq, None)
         with skipping_failure(f"event #{event.seq}", batch.db):
             _write(batch, event)
 
@@ -144,7 +146,7 @@ def clear(batch: Batch, session: str) -> None:
 
 
 def _write(batch: Batch, event: Event) -> None:
-    note, columns = _as_recorded(event)
+    note, columns = _as_recorded(batch, event)
     amended = amendments.of_record(batch.db, [event.key])
     columns["type_alone"] = note.type
     if amended.note:
@@ -168,7 +170,7 @@ def _write(batch: Batch, event: Event) -> None:
     batch.changed.add(event.seq)
 
 
-def _as_recorded(event: Event) -> tuple[Note, dict[str, Any]]:
+def _as_recorded(batch: Batch, event: Event) -> tuple[Note, dict[str, Any]]:
     if isinstance(event.body, NoteImported):
         note, source, former_id = event.body.note, event.body.source, event.body.former_id
         return note, _NOT_A_CALL | {
@@ -178,7 +180,8 @@ def _as_recorded(event: Event) -> tuple[Note, dict[str, Any]]:
         }
     call = event.body
     assert isinstance(call, ToolCalled)
-    reading = read_call(call, event.place)
+    ready = batch.readings.get(event.seq)
+    reading = ready if isinstance(ready, Reading) else read_call(call, event.place)
     plans = call.action in ("todos", "task") and call.outcome == "ok"
     return reading.note, {
         "author": "rules",

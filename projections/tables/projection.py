@@ -7,12 +7,15 @@ from pathlib import Path
 
 from memlog import database
 from memlog.home import Home
+from memlog.log.hiding import hidden_now
 from memlog.log.store import EventLog, Position
 from memlog.projections import store
 from memlog.projections.comparison import differing_files
 from memlog.projections.follower import Damaged, Progress, Projection, Stamp, follow
 from memlog.projections.keeping import keep_if_ahead
+from memlog.projections.records import hidden_keys
 from memlog.projections.summaries.projection import Summaries
+from memlog.projections.tables import readings
 from memlog.projections.tables.batch import Batch
 from memlog.projections.tables.routing import apply_rows
 
@@ -74,10 +77,20 @@ class Tables(Projection):
                 return differing_files(db, fresh, but=_BY_BATCH)
 
     def erase(self, log: EventLog) -> None:
-        """In place, since readers may have the file open."""
-        follow(self, log, rebuild=True)
+        """Forgetting has deleted the rows, and this rewrites the file in place, for its readers.
+
+        It is rebuilt if it may hold more: of a damaged event, or of one that it failed on.
+        """
+        follow(self, log, rebuild=not self._has_forgotten_all(log))
+        follow(Summaries(self._home), log)
         with self._home.lock(self.lock), store.open_tables(self.path) as db:
             database.scrub(db)
+
+    def _has_forgotten_all(self, log: EventLog) -> bool:
+        if not database.is_sound(self.path) or store.skipped(self.path) or log.damaged():
+            return False
+        with store.open_tables(self.path) as db:
+            return hidden_keys(db) == hidden_now(log).keys()
 
     @contextmanager
     def _rebuilt(
@@ -101,8 +114,9 @@ class Tables(Projection):
         if not (reached := log.last_of(after=after.seq, through=goal.seq, limit=_BATCH)):
             return None
         rows = list(log.rows(after=after.seq, through=reached.seq))
+        ready = readings.of_batch(log, after.seq, reached.seq, goal.seq)
         with store.writing(db):
             if rows:  # or all of them are damaged
-                apply_rows(Batch(db, log, reached.seq), rows)
+                apply_rows(Batch(db, log, reached.seq, ready), rows)
             store.write_stamp(db, self.name, Stamp(self.version, "", reached))
         return reached

@@ -34,5 +34,7 @@ class StoredVectors:
         processes.stop(home, processes.VECTORS)
         with home.lock("vectors-writer", 60), store.open_tables(home.tables) as db:
             shutil.rmtree(home.chroma, ignore_errors=True)
+            if not home.embeddings.exists():
+                return
             texts = (text for record in all_records(db) for text in passages(record))
             cache.keep_only(home, (digest(model, text) for text in texts))

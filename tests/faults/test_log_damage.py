@@ -72,6 +72,17 @@ def test_a_damaged_event_can_be_forgotten_and_a_damaged_pause_holds(box, home):
     assert messages(home) == []
 
 
+def test_a_purge_erases_what_the_tables_still_had_of_a_damaged_event(box, home):
+    Script(box.project).prompt("Feed the zebra").store(box)
+    Script(box.project).prompt("Drop").store(box)
+    forget(home, matching="Drop")
+    overwrite(home.events, b"Feed", 0xFF)
+
+    purging.purge(home)
+
+    assert box.files_holding("zebra") == []
+
+
 def test_a_damaged_memory_outlasts_a_rebuild(box, home):
     MemoryStore().remember("animal", "Zebra")
     overwrite(home.events, b"Zebra", 0xFF)

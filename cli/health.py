@@ -28,6 +28,9 @@ def status(json: Json = False) -> None:
     say(f"{'worker':<10} {worker or 'not running; the next hook starts it'}")
     for name, standing in now.projections.items():
         lag = f"{counted(standing.lag, 'event')} behind" if standing.lag else "up to date"
+        if standing.to_embed:
+            whole = counted(standing.embedded + standing.to_embed, "record")
+            lag = f"{standing.embedded:,} of {whole} embedded, the newest first"
         if standing.problem and standing.version is None:
             lag = "not built"
         say(f"{name:<10} {lag if now.log_readable else f'at event {standing.position:,}'}")

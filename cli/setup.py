@@ -11,6 +11,7 @@ from memlog.cli import output
 from memlog.cli.distill import offer_compressor
 from memlog.cli.output import Json, say, warn
 from memlog.errors import MemlogError
+from memlog.extras import why_no_vectors
 from memlog.home import Home
 from memlog.text import counted
 
@@ -105,6 +106,8 @@ def import_(
         f"{tally.new:,} stored as new. Skipped {counted(tally.ignored, 'bookkeeping record')} "
         f"and {tally.unreadable:,} unreadable."
     )
+    if tally.new and not why_no_vectors():
+        say("Search finds it by its words now, and soon by meaning: `memlog status` shows how far.")
 
 
 def _offered_stores() -> list[Path]:

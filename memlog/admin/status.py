@@ -13,6 +13,7 @@ from memlog.home import Home
 from memlog.log import losses
 from memlog.log.store import EventLog
 from memlog.projections.registry import ALL
+from memlog.projections.vectors import ledger
 from memlog.settings import load_settings
 
 
@@ -26,6 +27,8 @@ class Standing(Struct):
     lag: int = 0  # events that it has yet to take in
     version: int | None = None  # None if it hasn't been built
     problem: str = ""
+    embedded: int = 0  # records that the vectors have
+    to_embed: int = 0  # and those that they are known to lack
 
 
 class Status(Struct):
@@ -75,6 +78,8 @@ def status(home: Home) -> Status:
                 found.problems[losses.TOPIC] = loss
     except MemlogError as error:
         found.problems[problems.CAPTURE], found.log_readable = str(error), False
+    vectors = found.projections[processes.VECTORS]
+    vectors.embedded, vectors.to_embed = ledger.progress(home)
     if why_no_vectors():
         found.projections[processes.VECTORS] = Standing(problem=why_no_vectors())
     return found

@@ -81,11 +81,11 @@ def read_stamp(home: Home) -> Stamp | None:
 
 
 def progress(home: Home) -> tuple[int, int]:
-    """How many passages the newest generation holds, and how many records it still owes."""
+    """How many records the newest generation holds, and how many it still owes."""
     with suppress(Damaged, OSError, ValueError):
         newest = max(home.chroma.glob("*/ledger.db"), key=lambda path: path.stat().st_ctime)
         with open_ledger(newest.parent) as db:
-            sql = "SELECT (SELECT count(*) FROM held), count(*) FROM owed"
+            sql = "SELECT (SELECT count(DISTINCT id) FROM held), count(*) FROM owed"
             return tuple(db.execute(sql).fetchone())
     return 0, 0
 

@@ -39,6 +39,7 @@ DEADLINES = {
     "BeforeAgent": (0.5, 0),
 }
 RESTART_DELAY = 5  # seconds between tries to start a worker that won't come up
+_STARTING = "run/worker.starting"  # a marker, which the worker removes once it is up
 
 
 def main() -> None:
@@ -62,12 +63,13 @@ def _handle(home: str, agent: str, event: str) -> None:
         _warn(event, f"can't write to its home ({error.strerror})")
         return
     worker = find(home, "worker")
-    if event in DEADLINES:  # first, so that the worker's other chores don't compete with it
-        _answer(home, event, delivery, worker)
-    if worker:
-        ring(worker[1])
-    else:
-        _start_worker(home)
+    is_due = not worker and _is_starting(home)
+    if not (worker or is_due):
+        _start_worker(home)  # at once, to be up for the session's first prompt
+    if event in DEADLINES:
+        _answer(home, event, delivery, worker, is_due)
+    if worker := worker or find(home, "worker"):
+        ring(worker[1])  # last, so that its other chores don't compete with the answer
 
 
 def _delivery(agent: str, event: str, payload: bytes) -> bytes:
@@ -101,13 +103,19 @@ def _spool(home: str, delivery: bytes) -> None:
     system.rename(draft, f"{home}/spool/{name}")
 
 
-def _answer(home: str, event: str, delivery: bytes, worker: tuple[int, int, str] | None) -> None:
-    worker_deadline, child_deadline = DEADLINES[event]
+def _answer(
+    home: str, event: str, delivery: bytes, worker: tuple[int, int, str] | None, is_due: bool
+) -> None:
+    worker_seconds, child_seconds = DEADLINES[event]
+    deadline = time.monotonic() + worker_seconds
+    while is_due and not (worker or child_seconds) and time.monotonic() < deadline:
+        time.sleep(0.01)
+        worker = find(home, "worker")
     answer = None
     if worker:
-        answer = post(worker, "/hook", delivery, worker_deadline)
-    if answer is None and child_deadline:
-        answer = _ask_child(home, delivery, child_deadline)
+        answer = post(worker, "/hook", delivery, max(deadline - time.monotonic(), 0.001))
+    if answer is None and child_seconds:
+        answer = _ask_child(home, delivery, child_seconds)
     if answer is None:
         _warn(event, "could not give this session its context")
     else:
@@ -146,17 +154,21 @@ def _ask_child(home: str, delivery: bytes, seconds: float) -> bytes | None:
     return child.stdout if child.returncode == 0 else None
 
 
-def _start_worker(home: str) -> None:
-    if is_running(home, "worker"):
-        return
-    marker = f"{home}/run/worker.starting"  # the worker removes it once it is up
+def _is_starting(home: str) -> bool:
     try:
-        if abs(time.time() - system.stat(marker).st_mtime) < RESTART_DELAY:
-            return
-    except FileNotFoundError:
-        _make_home(home)
-    open(marker, "wb", opener=_private).close()
-    start_detached(home, "memlog.server.worker")
+        return abs(time.time() - system.stat(f"{home}/{_STARTING}").st_mtime) < RESTART_DELAY
+    except OSError:
+        return False
+
+
+def _start_worker(home: str) -> None:
+    if not is_running(home, "worker"):
+        from contextlib import suppress
+
+        with suppress(OSError):  # which must not cost the session its context
+            _make_home(home)
+            open(f"{home}/{_STARTING}", "wb", opener=_private).close()
+            start_detached(home, "memlog.server.worker")
 
 
 def _make_home(home: str) -> None:

@@ -1,7 +1,10 @@
+import threading
+
 import pytest
 
 from memlog import clock
 from tests.context.telling import answered, briefing, given
+from tests.sandbox import eventually
 from tests.scripts import Script
 
 WORK = {
@@ -113,6 +116,21 @@ def test_the_hook_the_route_and_the_command_agree_and_only_a_worker_answers_the_
         assert given(shop.hook(payload | {"session_id": "another"})) == ""
 
 
+def test_a_prompt_waits_a_moment_for_a_worker_that_is_starting(shop):
+    shop.start_worker()
+    address = shop.home.run / "worker.address"
+
+    def told_when_the_address_comes_late():
+        (shop.home.run / "worker.starting").touch()
+        coming = threading.Timer(0.2, address.rename(shop.root / "aside").rename, [address])
+        coming.start()
+        answer = shop.hook(Script(shop.project).prompt(RELATED).payloads[-1])
+        coming.join()
+        return given(answer)
+
+    assert "webhook" in eventually(told_when_the_address_comes_late)
+
+
 def test_work_is_found_by_its_meaning(shop):
     shop.use_model()
     shop.run("catch-up")
@@ -131,7 +149,8 @@ def test_a_briefing_that_came_too_late_for_its_hook_is_told_next_time(shop, monk
         patch.setattr(clock, "now", lambda: later)
         late = answered(shop, payload)
 
-    assert answered(shop, payload) == late != ""
+    assert late == ""
+    assert "idempotent" in answered(shop, payload)
 
 
 def test_a_failure_that_two_pieces_met_is_told_once(shop):

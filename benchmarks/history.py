@@ -29,6 +29,13 @@ def sessions(folder: Path, root: Path) -> Iterator[tuple[str, int]]:
         yield text, len(set(_CALL.findall(text)))
 
 
+def once(folders: list[Path], project: Path) -> Iterator[tuple[str, int]]:
+    """Every transcript in these folders, moved to one project."""
+    for path in sorted(path for folder in folders for path in folder.glob("**/*.jsonl")):
+        if '"cwd":' in (text := path.read_text("utf-8")):
+            yield _varied(text, 0, project), len(set(_CALL.findall(text)))
+
+
 def _varied(text: str, round_: int, project: Path) -> str:
     suffix = _SYLLABLES[round_ % len(_SYLLABLES)]
 

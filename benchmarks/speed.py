@@ -22,57 +22,17 @@ from urllib.parse import urlencode
 from playwright.sync_api import sync_playwright
 
 from benchmarks import history
+from benchmarks.timing import EMPTY, milliseconds, p95, ratio, say, say_spread, timed, weighed
 from memlog import processes
-from memlog.agents.entries import hook_command
+from memlog.agents.commands import hook_command
 from memlog.context import told
 from memlog.projections.vectors import ledger
 from tests.sandbox import Sandbox
 from tests.scripts import Script
 from tests.viewer.conftest import QUIET
 
-EMPTY = [sys.executable, "-I", "-S", "-c", "pass"]
 MEMLOG = str(Path(sys.executable).with_name("memlog"))
-WEIGH = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-"""
 TRANSCRIPTS_AT_ONCE = 100_000  # calls, so that the largest homes need little scratch space
-
-
-def say(what, figure):
-    print(f"{what:<52} {figure}", flush=True)
-
-
-def timed(box, command, stdin=b""):
-    """Wall and CPU seconds of a process and the children that it awaits."""
-    began = time.perf_counter()
-    process = subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, env=box.env, cwd=box.project
-    )
-    with process.stdin:
-        process.stdin.write(stdin)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = status
-    assert status == 0, command
-    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime
-
-
-def weighed(box, *command):
-    """Wall seconds and peak megabytes, under a new parent, whose peak a process inherits."""
-    began = time.perf_counter()
-    kilobytes = subprocess.check_output([sys.executable, "-c", WEIGH, *command], env=box.env)
-    return time.perf_counter() - began, int(kilobytes) * 1024 / 1e6
-
-
-def ratio(box, what, runs, cpu=False):
-    """`runs` gives commands with their input."""
-    pairs = []
-    for command, stdin in runs:
-        time.sleep(0.15)  # for the worker to finish with the one before
-        pairs.append((timed(box, EMPTY)[cpu], timed(box, command, stdin)[cpu]))
-    empty, ours = map(statistics.median, zip(*pairs, strict=True))
-    say(what, f"{ours / empty:.1f}× ({ours * 1000:.0f} ms against {empty * 1000:.1f})")
 
 
 def hooks(box, payloads, shell=True):
@@ -82,21 +42,6 @@ def hooks(box, payloads, shell=True):
             ["sh", "-c", command] if shell else shlex.split(command)[:-3],
             json.dumps(payload).encode(),
         )
-
-
-def milliseconds(action):
-    began = time.perf_counter()
-    action()
-    return (time.perf_counter() - began) * 1000
-
-
-def p95(what, actions):
-    say_spread(what, list(map(milliseconds, actions)))
-
-
-def say_spread(what, times):
-    slow, usual = statistics.quantiles(times, n=20)[-1], statistics.median(times)
-    say(what, f"p95 {slow:.0f} ms, median {usual:.0f}")
 
 
 def get(box, path, token=True, **parameters):
@@ -113,9 +58,14 @@ def megabytes(path):
     return sum(file.stat().st_size for file in (path, *path.rglob("*")) if file.is_file()) / 1e6
 
 
-def build(box, folder, observations):
-    sessions, inbox = history.sessions(folder, box.root), box.root / "inbox"
-    calls = size = seconds = peak = 0
+def say_build(what, events, runs):
+    seconds, peaks, own_peaks = zip(*runs, strict=True)
+    memory = f"{max(peaks):.0f} MB, {max(own_peaks):.0f} without mapped files"
+    say(what, f"{events / sum(seconds):,.0f} events/s, {memory}")
+
+
+def build(box, sessions, observations):
+    inbox, imports, calls, size = box.root / "inbox", [], 0, 0
     while calls < observations:
         inbox.mkdir()
         wanted = min(observations - calls, TRANSCRIPTS_AT_ONCE) * 1.07  # some lack their results
@@ -123,16 +73,17 @@ def build(box, folder, observations):
             size += (inbox / f"{number}.jsonl").write_text(text, "utf-8")
             if (wanted := wanted - count) <= 0:
                 break
-        wall, memory = weighed(box, MEMLOG, "import", inbox)
-        seconds, peak = seconds + wall, max(peak, memory)
+        imports.append(weighed(box, MEMLOG, "import", inbox))
         shutil.rmtree(inbox)
         calls = box.sql("SELECT count(*) FROM observations")[0][0]
+        if wanted > 0:  # there are no more
+            break
     events = box.json("status")["events"]
     counts = box.sql("SELECT count(*), count(DISTINCT project) FROM observations")[0]
     say("home", "{:,} observations in {} projects; ".format(*counts) + f"{events:,} events")
-    say("import, until keyword search finds it", f"{events / seconds:,.0f} events/s, {peak:.0f} MB")
-    wall, peak = weighed(box, MEMLOG, "replay", "tables", "summaries", "keyword")
-    say("replay of tables, summaries and keyword", f"{events / wall:,.0f} events/s, {peak:.0f} MB")
+    say_build("import, until keyword search finds it", events, imports)
+    replay = weighed(box, MEMLOG, "replay", "tables", "summaries", "keyword")
+    say_build("replay of tables, summaries and keyword", events, [replay])
     parts = {
         name: megabytes(box.home.path / name) for name in ("events.db", "memlog.db", "tantivy")
     }
@@ -170,6 +121,39 @@ def prompts(box, questions, how):
             f"p95 {slow / statistics.median(empty):.1f}× ({slow * 1000:.0f} ms), median "
             f"{statistics.median(ours) / statistics.median(empty):.1f}×; {briefed} briefed",
         )
+
+
+def cold_prompts(box, questions):
+    """Of the prompts that are briefed while all is running, how many are after a break."""
+
+    def is_briefed(text, stop=(), typing=None):
+        script = Script(box.project).prompt(text)
+        for name in stop:
+            processes.stop(box.home, name)
+        if typing is not None:
+            box.hook(script.payloads[0])
+            time.sleep(typing)
+        answer = box.hook(script.payloads[-1])
+        # Or it would be earlier work to the next trial.
+        box.start_worker()
+        box.run("forget", "--session", script.id, "--yes")
+        return bool(answer)
+
+    briefed = [text for text in questions if is_briefed(text)]
+    for what, how in {
+        "at once after a cold start": {"stop": ("worker", "vectors"), "typing": 0},
+        "3 s after a cold start": {"stop": ("worker", "vectors"), "typing": 3},
+        "after the vector process has ended": {"stop": ("vectors",)},
+    }.items():
+        missed = sum(not is_briefed(text, **how) for text in briefed)
+        say(f"briefings missed {what}", f"{missed} of {len(briefed)}")
+
+
+def purge(box):
+    box.run("worker", "stop")
+    (session,) = box.sql("SELECT session_id FROM observations ORDER BY key LIMIT 1")[0]
+    box.run("forget", "--session", session, "--yes")
+    say("purge of one session", f"{weighed(box, MEMLOG, 'purge', '--yes')[0]:.1f} s")
 
 
 def capture(box):
@@ -254,7 +238,7 @@ def vectors(box, questions, seconds):
     say("embedding", f"{time.monotonic() - began:.0f} s")
     held, owed = ledger.progress(box.home)
     size = megabytes(box.home.chroma) + megabytes(box.home.embeddings)
-    say("vectors", f"{held:,} passages, {owed:,} records to go; {size:.0f} MB on disk")
+    say("vectors", f"{held:,} records, {owed:,} to go; {size:.0f} MB on disk")
     processes.stop(box.home, "vectors")
     box.start_worker()
     cold = milliseconds(lambda: get(box, "/api/search", q=questions[0], mode="semantic"))
@@ -269,6 +253,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--observations", type=int, default=10_000)
+    parser.add_argument("--distinct", type=Path, help="add these transcripts, and repeat nothing")
     parser.add_argument("--embed-seconds", type=int, default=0, help="0 leaves the vectors out")
     parser.add_argument("--scratch", type=Path, help="keep the home here, or use the one that is")
     options = parser.parse_args()
@@ -278,7 +263,10 @@ def main():
         box.project = box.root / history.MAIN
         box.project.mkdir(exist_ok=True)
         if not box.home.events.exists():
-            build(box, options.folder, options.observations)
+            sessions = history.sessions(options.folder, box.root)
+            if options.distinct:
+                sessions = history.once([options.folder, options.distinct], box.project)
+            build(box, sessions, options.observations)
         sessions_start(box)
         context(box)
         prompts(box, questions, "no vectors")
@@ -289,6 +277,8 @@ def main():
             dashboard(box, chromium)
         if options.embed_seconds:
             vectors(box, questions, options.embed_seconds)
+            cold_prompts(box, questions[40:60])
+        purge(box)
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ _HEREDOC = re.compile(
 )
 _BLANK = "\0"  # in place of a heredoc, so that the rest of the script keeps its positions
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_OPTION_OR_AMOUNT = re.compile(r"-.*|[\d.]+[smhd]?|", re.DOTALL)  # a wrapper's: `timeout -k 5 2m`
 _SHELLS = frozenset({"sh", "bash", "zsh", "pwsh", "powershell"})
 _KEYWORDS = vocabulary("do then else if elif while until ! {")
 _PREFIXES = _KEYWORDS | vocabulary(
@@ -120,7 +121,7 @@ def commands_in(script: str, *, nested: bool = False) -> tuple[Command, ...]:
             is_absolute = arguments[0].startswith(("/", "~")) or ":" in arguments[0]
             folder = f"{folder}/{arguments[0]}" if folder and not is_absolute else arguments[0]
             folder = folder[-500:]
-        if program in _SHELLS and not nested and _runs_a_string(arguments):
+        if not nested and runs_a_string(program, arguments):
             commands += commands_in(arguments[-1], nested=True)
         elif program and program not in _SYNTAX:
             source = _source(script, clause)
@@ -146,8 +147,10 @@ def _source(script: str, clause: Clause) -> str:
     return " ".join(dropwhile(_KEYWORDS.__contains__, written))
 
 
-def _runs_a_string(arguments: list[str]) -> bool:
-    return len(arguments) > 1 and arguments[-2].lower() in ("-c", "-lc", "-ec", "-command")
+def runs_a_string(program: str, arguments: list[str]) -> bool:
+    """Whether it is a shell whose last argument is a script."""
+    option = arguments[-2].lower() if len(arguments) > 1 else ""
+    return program in _SHELLS and option in ("-c", "-lc", "-ec", "-command")
 
 
 def _unquoted(word: str) -> str:
@@ -165,7 +168,7 @@ def unwrapped(words: list[str]) -> list[str]:
         program = word.replace("\\", "/").rpartition("/")[2].removesuffix(".exe")
         if word in _OPTIONS_WITH_VALUE or (program, *words[at + 1 : at + 2]) in _RUNNERS:
             at += 2
-        elif program in _PREFIXES or _ASSIGNMENT.match(word) or word[:1] in "-0123456789":
+        elif program in _PREFIXES or _ASSIGNMENT.match(word) or _OPTION_OR_AMOUNT.fullmatch(word):
             at += 1
         else:
             return [program, *words[at + 1 :]]

@@ -53,6 +53,8 @@ def test_harmless_output_stays(output):
         "cd shop && memlog context 2>&1 | head -20",
         'echo "$(memlog show 3)"',
         "memlog.exe search diary",
+        'bash -c "memlog search diary"',
+        "timeout 30s sh -lc 'cd shop && memlog show 3 | head'",
         '"$HOME/my tools/memlog" search diary',
         "memlog\tsearch diary",
         "uv run memlog done 1.2; memlog context",
@@ -104,6 +106,7 @@ def test_a_sensitive_file_is_seen_however_deep_the_command_that_prints_it(comman
         'make "$(memlog show 3)"; memlog forget --matching diary',
         "make $(cd a && memlog search 'f(x) diary')",
         "diff <(memlog search diary) old.txt",
+        'bash -c "make && memlog search \\"a; diary\\""',
     ],
 )
 def test_what_memlog_was_given_stays_out(command):
@@ -125,3 +128,9 @@ def test_what_memlog_was_given_stays_out(command):
 )
 def test_a_command_keeps_its_source_as_written(script, sources):
     assert [command.source for command in commands_in(script)] == sources
+
+
+def test_a_program_may_start_with_a_digit():
+    commands = commands_in("7z x a.7z && timeout -k 5 1.5m nice -n 10 2to3 shop")
+
+    assert [command.text for command in commands] == ["7z x a.7z", "2to3 shop"]

@@ -30,10 +30,10 @@ def install(
     from memlog.importers import other_tools
 
     home, chosen = Home().create(), registry.named(agent)
+    offer_compressor(home, compressor)  # first, since it may refuse
     changed = chosen.install(home)
     for path in () if json else changed:
         say(f"Wrote {path}")
-    offer_compressor(home, compressor)
     if setting := chosen.silenced():
         warn(f"{chosen.title} runs none of memlog's hooks until you remove {setting}.")
     for advice in other_tools.claude_mem_advice(home):

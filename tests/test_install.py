@@ -116,3 +116,10 @@ def test_nothing_is_written_if_one_of_the_files_cannot_be(box):
 
     assert "Nothing was changed" in done.stderr
     assert [path.name for path in box.config.iterdir()] == ["commands"]
+
+
+def test_nothing_is_written_if_the_compressor_is_unknown(box):
+    done = box.run("install", "--compressor", "magic", check=False)
+
+    assert "There is no compressor" in done.stderr
+    assert not (box.config / "settings.json").exists()

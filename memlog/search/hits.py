@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from memlog.events import ToolCalled
 from memlog.log.store import EventLog
-from memlog.projections.keyword.documents import account_of
 from memlog.projections.records import Record, failed_among, raw_text, records_by_id
 from memlog.projections.summaries import work
 from memlog.projections.summaries.work import Work
@@ -80,4 +79,9 @@ def _texts(record: Record, call: ToolCalled | None, began: Work | None) -> Itera
         yield call.output
         yield raw_text(replace(call, output=""))
     if began:
-        yield account_of(began)
+        yield from (began.outcome, began.why, *(commit.subject for commit in began.commits))
+        yield from (
+            began.title,
+            began.branch,
+            *map(", ".join, (began.tickets, began.files_changed)),
+        )

@@ -109,3 +109,12 @@ def test_an_id_finds_its_record(box):
     Script(box.root / "shop").prompt("Add vouchers").store(box)
     foreign = ask(box, f"#{id_}", project="shop")
     assert (foreign.results, foreign.elsewhere) == ([], ["blog"])
+
+
+def test_a_snippet_quotes_one_part_of_a_piece_of_work(box):
+    script = Script(box.project).on("main").prompt("Speed up the list").edit("shelves/archive.py")
+    script.edit("views.py").reply("It now uses keyset pagination.").store(box)
+
+    (hit,) = ask(box, "shelves", types=("prompt",)).results
+
+    assert hit.snippet == "shelves/archive.py, views.py"

@@ -3,7 +3,8 @@
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Collection
-from typing import NamedTuple
+from pathlib import PurePosixPath
+from typing import Any, NamedTuple
 
 from memlog.database import IN_LIST, as_list
 from memlog.log.store import EventLog
@@ -29,7 +30,10 @@ _CALLS = 200  # of a session, the latest commands and edits
 _RECENT = 400  # rows, so that what a project no longer uses drops out
 _USUAL_FORMS = 3
 _NOT_INSTALLED = regex(r"command not found|: not found|No module named|is not recognized as")
+_NAMES_A_PACKAGE = regex(r"(?:pnpm (?:--filter|-F)|yarn workspace)[ =]['\"]?[@\w][^&]*$")
 _RARE = 12  # a task that is so many times rarer than the commonest of its kind was an exception
+
+_Use = dict[str, Any]  # a row
 
 
 class Known(NamedTuple):
@@ -82,7 +86,7 @@ def known_commands(
     within, values = ("true", ()) if among is None else (f"session_id {IN_LIST}", (as_list(among),))
     sql = f"SELECT * FROM commands WHERE project_id = ? AND {within} ORDER BY at DESC, text LIMIT ?"
     forms = defaultdict(list)
-    for row in db.execute(sql, (project_id, *values, _RECENT)):
+    for row in _from_workspaces([*map(dict, db.execute(sql, (project_id, *values, _RECENT)))]):
         forms[row["text"], row["folder"]].append(row)
     tasks = defaultdict(list)
     for uses in forms.values():
@@ -96,7 +100,18 @@ def known_commands(
     return sorted(usual, key=lambda command: command != leading[command.kind])
 
 
-def _plainest(forms: list[list[sqlite3.Row]]) -> Known:
+def _from_workspaces(rows: list[_Use]) -> list[_Use]:
+    """A command that names its package runs alike anywhere in its workspace, so it is given for the
+    highest folder in which such a command has worked.
+    """
+    anywhere = [row for row in rows if row["works"] and _NAMES_A_PACKAGE.match(row["text"])]
+    tops = sorted({PurePosixPath(row["folder"]) for row in anywhere}, key=lambda top: top.parts)
+    for row in anywhere:
+        row["folder"] = str(next(filter(PurePosixPath(row["folder"]).is_relative_to, tops)))
+    return rows
+
+
+def _plainest(forms: list[list[_Use]]) -> Known:
     """Of the usual forms, the one that is least tied to one occasion."""
     usual = sorted(forms, key=lambda uses: (-len(uses), len(uses[0]["text"])))[:_USUAL_FORMS]
     row = min((uses[0] for uses in usual), key=lambda row: len(row["text"]))

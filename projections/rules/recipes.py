@@ -89,8 +89,8 @@ def _can_be_judged(commands: Sequence[Command]) -> bool:
 def _task(command: Command) -> tuple[str, str] | None:
     """Its kind, and its words up to the name of the task."""
     program, known = command.program, kind_of(command)
-    is_inline = _is_interpreter(program) and "-c" in command.arguments[:1]
-    if not acts(command) or program in _REACHES_OUT or is_inline:
+    runs_no_file = _is_interpreter(program) and command.arguments[:1] in (("-c",), ("-n",))
+    if not acts(command) or program in _REACHES_OUT or runs_no_file:
         return None
     if known and program not in _BUILD_TOOLS and kind_of(Command(program, ())):
         return known, f"{program} {known}"  # a tool, whose operands only say what to check

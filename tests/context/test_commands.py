@@ -119,3 +119,18 @@ def test_a_command_is_not_given_up_for_one_that_leaves_out_its_failing_test(box)
     later.bash("pytest -q -k test_y", "1 passed in 0.1s").store(box)
 
     assert section(box, "Commands").splitlines() == ["- `pytest -q`"]
+
+
+@pytest.mark.parametrize(("top", "said"), [(".", ""), ("js", " (in js/)")])
+def test_a_command_that_names_its_package_is_given_for_the_top_of_its_workspace(box, top, said):
+    script = Script(box.project).prompt("Check the kiosk")
+    script.bash(f"cd {top} && pnpm --filter kiosk lint")
+    script.bash(f"cd {top}/native && pnpm --filter kiosk build").store(box)
+
+    assert sorted(section(box, "Commands").splitlines()[:2]) == [
+        f"- `pnpm --filter kiosk {task}`{said}" for task in ("build", "lint")
+    ]
+
+
+def test_a_script_that_was_only_parsed_is_not_offered():
+    assert offered("bash -n scripts/start.sh") == []

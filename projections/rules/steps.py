@@ -31,6 +31,7 @@ _LABEL = regex(
     r"\A(?:\w+ \d+\w?(?: \(.*?\))?(?::| [-–—])|(?:feat|fix|refactor|chore|perf)(?:\(.*?\))?!?:) +"
 )
 _NAME = regex(r"(?<=[a-z] )(?:[A-Z]\w+|`[^`]+`)")
+_QUANTITY = regex(r"(?<= )\d+ (?=[a-z]+s\b)")
 _ORIGIN = regex(r"\bfrom (\w+)")
 _VERDICTS = ("pass", "work")
 _BRIEF = 5  # words. A longer step is never repeated word for word.
@@ -56,6 +57,8 @@ class _Words(NamedTuple):
 
 def same_step(first: str, second: str) -> bool:
     """Whether two wordings name one piece of work."""
+    if not (_QUANTITY.search(first) and _QUANTITY.search(second)):  # one only says how many
+        first, second = _QUANTITY.sub("", first), _QUANTITY.sub("", second)
     briefer, fuller = _words(first), _words(second)
     if len(briefer.all) > len(fuller.all):
         briefer, fuller, first, second = fuller, briefer, second, first
@@ -70,7 +73,7 @@ def same_step(first: str, second: str) -> bool:
     if briefer.all <= _ASPECTS or not _ASPECTS.isdisjoint(fuller.all - briefer.all):
         return False
     is_bare_mention = " " not in first and briefer.first == fuller.first
-    return is_bare_mention or briefer.head == fuller.head
+    return is_bare_mention or briefer.head <= fuller.head <= briefer.all
 
 
 def finishes(statement: str, step: str) -> bool:

@@ -134,6 +134,10 @@ def test_a_statement_about_something_near_leaves_the_step_open(statement, step):
     [
         ("Build the moderation page.", "add a moderation page", True),
         ("Pagination", "Paginate with 20 comments per page", True),
+        ("Cache up to 50 avatars", "Cache up to 80 avatars", False),
+        ("Preload with 3 images per album", "Preload images in the shared album", True),
+        ("Add export to the orders page", "Add export to the users page", False),
+        ("Add migration 4", "Add a migration for tags", False),
         ("Add a moderation queue", "Build the moderation page", False),
         ("Build the moderation page", "Test the moderation page", False),
         ("Add comments", "Add comment moderation", False),

@@ -25,6 +25,7 @@ _ROUTINE = stemmed(
 )
 _CHORES = stemmed(
     "run test suite lint linter build type check verify commit push change final full"
+    " automated verification typecheck"
 )
 _ON_CHECKS = regex(
     r".{0,60}\b(?:tests?|builds?|lint\w*|typecheck|checks?|vet|verification|suites?)\b.{0,50}"
@@ -165,7 +166,7 @@ def unnumbered(text: str) -> str:
 
 def is_a_chore(step: str) -> bool:
     """Whether it could end any work, as "Run the tests" could."""
-    return bool(words := topics(step)) and words <= _CHORES
+    return bool(words := topics(unnumbered(step))) and words <= _CHORES
 
 
 def is_routine(todo: str) -> bool:
@@ -265,7 +266,8 @@ def _with_its_list(lines: Sequence[Line], index: int) -> str:
 
 
 def _says_enough(lead_in: str) -> bool:
-    if _ONLY_A_CLAUSE.fullmatch(lead_in) or _DANGLES.fullmatch(lead_in.rpartition(" ")[2]):
+    endings = (" ".join(lead_in.split()[-count:]) for count in (1, 2))
+    if _ONLY_A_CLAUSE.fullmatch(lead_in) or any(map(_DANGLES.fullmatch, endings)):
         return False
     words = length(lead_in)
     return words > 12 or (words > 4 and not _DANGLES.search(lead_in))

@@ -41,6 +41,7 @@ _GIVES_A_REASON = regex(
     r"|regress\w+|needs?|wants?|hardcoded|duplicat\w+|times? out)\b",
     re.IGNORECASE,
 )
+_FIELD = regex(r"[\w-]+(?: \w+)?:(?: \S+){1,4}")  # such as "Refs: #12"
 _ENGLISH = regex(r"\b(?:the|and|with|for|from)\b")
 _DEAD_END = regex(
     r"(?:i|we) (?:first |also |initially )?tried .{5,200}\bbut\b.+"
@@ -79,7 +80,8 @@ def reason_in(text: str) -> str:
     telling = next((n for n, each in enumerate(said) if _GIVES_A_REASON.search(each)), None)
     if telling is None:
         is_english = any(map(_ENGLISH.search, said)) or any(map(is_order, said))
-        return "" if is_english else whole(said, ACCOUNT_LENGTH)
+        told = (each for each in said if not _FIELD.fullmatch(each))
+        return "" if is_english else whole(told, ACCOUNT_LENGTH)
     start = telling - 1 if telling and leans_back(said[telling]) else telling
     return whole(said[start:], ACCOUNT_LENGTH)
 

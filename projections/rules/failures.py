@@ -31,12 +31,13 @@ _VAGUE = regex(
     r"|script \S+|.{0,30}run with --verbose.*|[\W\d]|(?:errors?|fatal|fail"
     r"|failed|failure|task|tests?|exit|exited|exitcode|status|code|with|command|process|completed"
     r"|job|found|build|elifecycle|assertionerror|assert|false|true|none|non|zero|unknown|an"
-    r"|occurred|message|not)\b)*+",
+    r"|occurred|message|not|see|above|below|for|more|details)\b)*+",
     re.IGNORECASE,
 )
 _SLIP = regex(
     r"no matches found|no such file|command (?:\S+ )?not found|(?:unknown|unrecognized) (?:\w+ )?"
-    r"(?:option|flag|argument|command)|missing script|syntax error near|command exited",
+    r"(?:option|flag|argument|(?:sub)?command)|missing script|syntax error near|command exited"
+    r"|no (?:tests?|test (?:files|suites?)|specs) (?:were )?(?:found|ran|matched|collected|to run)",
     re.IGNORECASE,
 )
 _VARYING = (
@@ -91,7 +92,7 @@ def last_line(output: str) -> str:
 
 def _complaint(output: str) -> str:
     for line in reversed(output[-2000:].splitlines()):
-        is_quoted_code = "│" in line
+        is_quoted_code = "│" in line or line.startswith(("$ ", "> "))  # or a script's own command
         if (
             _COMPLAINT.search(line.lower())
             and not is_quoted_code

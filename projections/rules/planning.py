@@ -16,6 +16,8 @@ _PLAN_LABEL = regex(r"\A(?:Implementation )?Plan(?::| to| [-–—]) +|:? Implem
 _INTENT = regex(
     r"(?:primary request|(?:overall |user's )?goal|intent|task)[\w ]{0,20}(?::|$)", re.I
 )
+# An opening that says what kind of text this is tells how it was made, and not why to change code.
+_ON_ITSELF = regex(r"\bThis (?:document|file|plan) is (?:not|only|just|an?|the) ")
 _BLAND_HEADINGS = frozenset(
     {"plan", "implementation plan", "summary", "overview", "context", "goal", "problem", "changes"}
 )
@@ -43,7 +45,9 @@ def read_plan(text: str) -> Plan:
     first = next(titles, None)
     title = _PLAN_LABEL.sub("", sentences(first.text)[0]).rstrip(":.") if first else ""
     body = text.partition(first.text[-30:])[2] if first else ""
-    aim = causes.cause(lines[:40]) or causes.reason_in(body.partition("\n")[2])
+    is_a_report = any(_ON_ITSELF.search(line.text) for line in lines[:6])
+    reason = "" if is_a_report else causes.reason_in(body.partition("\n")[2])
+    aim = causes.cause(lines[:40]) or reason
     named = [title] if choices.names_a_choice(title) else []
     decisions = tuple(dict.fromkeys([*named, *choices.planned(lines)]))
     return Plan(clipped(capitalised(title), 160), aim, decisions[:6])
@@ -65,7 +69,7 @@ def _opens_a_section(line: Line) -> bool:
 
 def read_approved_plan(text: str) -> Reading:
     plan = read_plan(text)
-    items = [line for line in lines_of(text) if line.kind == "item" and not line.indent]
+    items = [line for line in lines_of(unwrapped(text)) if line.kind == "item" and not line.indent]
     steps = [clipped(line.text.rstrip(":"), 110) for line in items]
     if steps and plan.title.endswith("Plan") and len(plan.title.split()) <= 3:  # it names nothing
         plan = plan._replace(title=listed([step.partition(" - ")[0] for step in steps], 70))

@@ -19,7 +19,11 @@ _LEANS_BACK = regex(
     r"(?:this|that|these|those|it|they|both|but|so|however|otherwise|instead|which|same)\b", re.I
 )
 _ENCLOSED = regex(r'`[^`]{1,300}`|\([^()]{1,300}\)|"[^"]{1,200}"|“[^”]{1,200}”')
-_WRAPPED = regex(r"^(?![#|`])(.{45,110}[^\n:|])\n(?=[ \t]*+(?![-*+•#|>\n]|\d+[.)] |```))", re.M)
+_WRAPPED = regex(
+    r"^(?![#|]|[ \t]*+```)(.{45,110}[^\n:|](?=\n[ \t]*+(?![-*+•#|>\n]|\d+[.)] |```))"
+    r"|.{45,}[\w,`](?=\n[ \t]*+[-*]{0,2}[a-z]))\n",  # or it plainly stops in mid-sentence
+    re.MULTILINE,
+)
 _FILLER = regex(
     r"(?:(?:all )?done|perfect|great|excellent|ok(?:ay)?|sure|got it|right|exactly|yes, exactly"
     r"|(?:good|great|fair|nice) (?:question|catch|point|idea|call|find|thinking)"

@@ -62,9 +62,16 @@ def failures(piece: Piece) -> tuple[str, ...]:
     dead_ends = (text for turn in piece.turns for text in turn.closing.dead_ends)
     mended = {kind for kind, call in last_runs(piece.calls).items() if call.passed} - {"tests"}
     errors = {
-        call.error or call.title: call.title
+        call.error or call.title: _with_its_error(call)
         for call in piece.calls
         if not call.passed and (call.details.failing or (call.error and not is_a_slip(call.error)))
         if call.verifies not in ("", *mended) and not call.verifies.startswith(("git ", "gh "))
     }
-    return tuple(dict.fromkeys([*dead_ends, *reversed(errors.values())]))[:_FAILURES]
+    return tuple(filter(None, dict.fromkeys([*dead_ends, *reversed(errors.values())])))[:_FAILURES]
+
+
+def _with_its_error(call: Call) -> str:
+    """A bare count tells nothing, and an error that is no exception may be a passing test's log."""
+    if not call.title.endswith(" failed"):
+        return call.title
+    return f"{call.title} ({call.error})" if "Error" in call.error else ""

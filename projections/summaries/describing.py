@@ -17,6 +17,7 @@ from memlog.projections.summaries.checking import failures, last_check
 from memlog.projections.summaries.material import Turn
 from memlog.projections.summaries.outcomes import changes_in, outcome_of
 from memlog.projections.summaries.pieces import Piece, by_weight
+from memlog.projections.summaries.steps import TRUNKS
 from memlog.projections.summaries.work import Work
 from memlog.text import one_line
 
@@ -92,9 +93,11 @@ def _branch(piece: Piece, commits: Sequence[Commit]) -> str:
     """Where its changes went, though the session may have gone back to another branch since."""
     changing = [turn for turn in piece.turns if turn.changed] or piece.turns
     seen = [turn.branch for turn in piece.turns]
-    seen += [
-        each for turn in changing for each in (turn.branch, *(r.branch for r in turn.closings))
-    ]
+    for turn in changing:
+        _, edited_on = turn.last_edit
+        # Uncommitted edits go along to a new branch, but one goes back only when they are put away.
+        back = (turn.branch, *TRUNKS) if edited_on else ()
+        seen += [turn.branch, edited_on, *(r.branch for r in turn.closings if r.branch not in back)]
     seen += [commit.branch for commit in commits]
     return next(filter(None, reversed(seen)), "")
 

@@ -88,6 +88,7 @@ class Turn:
     names: list[tuple[str, tuple[str, ...]]] = field(default_factory=list)  # defined, by file
     edits: list[str] = field(default_factory=list)  # notes on changed definitions, tests aside
     changed_at: int = 0  # when it last changed code
+    last_edit: tuple[int, str] = (0, "")  # its time and branch
     worked_at: int = 0  # of the agent's own last call, housekeeping aside
     closings: list[Reply] = field(default_factory=list)  # the replies that no more work followed
     remarks: list[Reply] = field(default_factory=list)  # the others that state a decision
@@ -153,18 +154,19 @@ def _add_calls(db: sqlite3.Connection, session: str, turns: dict[int, Turn]) -> 
     for number, first_at, last_at, worked_at in db.execute(sql, (session,)):
         _turn(turns, number, first_at)
         _turn(turns, number, last_at).worked_at = worked_at
-    sql = f"""SELECT prompt_number, path, modified, count(*), sum({_ATTENTION}), max(at)
+    sql = f"""SELECT prompt_number, path, modified, count(*), sum({_ATTENTION}), max(at), branch
               FROM observations JOIN observed_files USING (id) WHERE session_id = ?
-              GROUP BY 1, 2, 3 ORDER BY min(at), 2"""
-    for number, path, modified, count, attention, at in db.execute(sql, (session,)):
+              GROUP BY 1, 2, 3, branch ORDER BY min(at), 2"""
+    for number, path, modified, count, attention, at, branch in db.execute(sql, (session,)):
         turn = turns[number]
         if is_scratch(path):
             continue
         if modified:
-            turn.changed[path] = count
+            turn.changed[path] += count
+            turn.last_edit = max(turn.last_edit, (at, branch))
             turn.changed_at = turn.changed_at if is_markdown(path) else max(turn.changed_at, at)
         else:
-            turn.read[path] = attention
+            turn.read[path] += attention
     last_commits: list[Commit] = []
     sql = f"SELECT {_CALLS} FROM observations WHERE session_id = ? AND {_NOTABLE} ORDER BY at, key"
     for *plain, commits, requests, details, todos in db.execute(sql, (session,)):

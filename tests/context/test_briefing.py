@@ -164,7 +164,7 @@ def test_a_failure_that_two_pieces_met_is_told_once(shop):
 
     assert "payments/refunds.py" in text
     assert "payments/disputes.py" in text
-    assert text.count("Failed on the way") == 1
+    assert text.count("Failed on the way: Ran tests: 1 failed (KeyError: 'STRIPE_KEY')") == 1
 
 
 def test_a_replaced_decision_is_told_only_as_one_that_no_longer_holds(shop):
@@ -183,3 +183,33 @@ def test_a_replaced_decision_is_told_only_as_one_that_no_longer_holds(shop):
 
 def test_naming_a_files_test_does_not_hide_the_file(shop):
     assert "payments/webhook.py" in briefing(shop, "test_webhook.py fails for the payment webhook")
+
+
+def test_a_file_of_secrets_is_not_offered(shop):
+    (shop.project / "payments/.env").touch()
+    script = Script(shop.project).prompt("Sign the payment webhook for refunds")
+    script.edit("payments/.env").edit("payments/webhook.py").reply("It is signed now.").store(shop)
+
+    told = briefing(shop, RELATED)
+
+    assert "Files: payments/webhook.py" in told
+    assert "payments/.env" not in told
+
+
+@pytest.mark.parametrize(
+    ("output", "is_told"),
+    [
+        ("Error: No tests found.", False),
+        ("error: unrecognized subcommand 'tset'", False),
+        ("ELIFECYCLE Test failed. See above for more details.", False),
+        ("> vitest --fail-fast", False),
+        ("error: the mock is offline\nTests  1 failed | 8 passed (9)", False),
+        ("Error: the ledger is locked by another writer", True),
+    ],
+)
+def test_a_failure_is_told_only_if_it_teaches_something(shop, output, is_told):
+    script = Script(shop.project).prompt("Stop the payment webhook from timing out on refunds")
+    script.bash("npm test", error=f"Exit code 1\n{output}").edit("payments/webhook.py")
+    script.bash("npm test", "Tests  9 passed (9)").reply("Refunds are now queued.").store(shop)
+
+    assert ("Failed on the way" in briefing(shop, RELATED)) == is_told

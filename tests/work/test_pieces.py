@@ -182,3 +182,62 @@ def test_praise_is_no_objection_and_another_merge_is_other_work(project):
     script.prompt("Merge the dependabot update for vite").bash("gh pr merge --squash 77")
 
     assert project.pieces(script)[0].outcome == "Added CSV export."
+
+
+@pytest.mark.parametrize(
+    ("start", "edited_on", "end", "branch"),
+    [
+        ("main", "docs/tides", "main", "docs/tides"),
+        ("fix/maps", "docs/tides", "fix/maps", "docs/tides"),
+        ("docs/tides", "docs/tides", "main", "docs/tides"),
+        ("main", "main", "docs/tides", "docs/tides"),
+    ],
+)
+def test_a_piece_belongs_to_the_branch_that_has_its_edits(project, start, edited_on, end, branch):
+    script = project.session(start).prompt("Explain the tide tables")
+    script.on(edited_on).edit("tides.py").on(end).reply("The tables now have a legend.")
+
+    assert [piece.branch for piece in project.pieces(script)] == [branch]
+
+
+@pytest.mark.parametrize(
+    ("opening", "why"),
+    [
+        (
+            "The nightly import is slow because it opens the same file,\n"
+            "`harbours/all.csv`, once for each of the rows that it reads and\n"
+            "**never** closes any of them.",
+            "The nightly import is slow because it opens the same file, `harbours/all.csv`, once"
+            " for each of the rows that it reads and never closes any of them.",
+        ),
+        ("This document is a survey of the importer. It does not alter the code.", ""),
+    ],
+)
+def test_a_plan_gives_its_reason_in_whole_sentences_and_a_report_gives_none(project, opening, why):
+    script = project.session().prompt("Speed up the harbour import")
+    script.plan(f"# Harbour import\n\n## Context\n\n{opening}\n").edit("harbours.py")
+
+    assert [piece.why for piece in project.pieces(script)] == [why]
+
+
+@pytest.mark.parametrize("notice", ["Operation stopped by hook:", "Stop hook feedback:\n"])
+def test_what_a_hook_says_in_the_users_name_is_no_request(project, notice):
+    script = project.session().prompt(f"{notice} The ledger is locked")
+    script.prompt("Add a legend to the tide tables").edit("tides.py")
+
+    assert [piece.asked for piece in project.pieces(script)] == ["Add a legend to the tide tables"]
+
+
+def test_the_fields_of_a_commit_message_are_no_reason(project):
+    script = project.session().prompt("Explain the tide tables").edit("tides.py")
+    script.commit("Add a legend", "Component: charts")
+
+    assert [piece.why for piece in project.pieces(script)] == [""]
+
+
+def test_a_long_lead_in_is_not_quoted_without_its_list(project):
+    script = project.session().prompt("Explain the tide tables").edit("tides.py")
+    lead_in = "The tide tables of every harbour now come with a small legend that explains:"
+    script.reply(f"{lead_in}\n\n- spring tides\n- neap tides")
+
+    assert project.pieces(script)[0].outcome == f"{lead_in} spring tides; neap tides."

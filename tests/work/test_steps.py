@@ -249,3 +249,10 @@ def test_a_task_that_was_skipped_is_open_until_more_work_follows(project):
     script.prompt("Restyle the footer").edit("footer.css")
 
     assert project.open() == []
+
+
+def test_a_todo_that_only_checks_the_work_is_no_open_step(project):
+    script = project.session().prompt("Explain the tide tables")
+    script.todos(pending=["Draw the legend", "Stage 2: Run the typecheck"])
+
+    assert project.open() == ["Draw the legend"]

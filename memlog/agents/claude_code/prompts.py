@@ -17,6 +17,7 @@ _NOT_TYPED = (
     *("<bash-input>", "<bash-stdout>", "<bash-stderr>", "[Request interrupted"),
     "<command-name>",  # the client's own commands; those for the model open with <command-message>
     *("<agent-notification>", "<bash-notification>", "<channel source="),
+    *("Operation stopped by hook:", "Stop hook feedback:", "SubagentStop hook feedback:"),
     COMPACTION,
 )
 _REFUSAL = re.compile(

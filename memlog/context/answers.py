@@ -44,7 +44,8 @@ def answer(home: Home, data: bytes, *, as_child: bool = False) -> bytes:
     settings, notices, lines = _settings(home), [], []
     waits = DEADLINES.get(delivery.event, (0, 0))
     if cue.moment in ("start", "failure"):
-        notices = _catch_up(home, cue.event, seconds_a_step=waits[as_child] / 4)
+        may_wait = delivery.id if cue.moment == "start" and not as_child else ""
+        notices = _catch_up(home, cue.event, waits[as_child] / 4, may_wait)
     with suppress(*FAILURES):  # which `problems` has by now
         lines = _lines(home, settings, cue)
     if clock.now() - delivery.at > sum(waits[: as_child + 1]) * clock.SECOND:
@@ -91,8 +92,11 @@ def _source(cue: Cue) -> str:
     return cue.event.body.source if isinstance(cue.event.body, SessionStarted) else ""
 
 
-def _catch_up(home: Home, event: Event, seconds_a_step: float) -> list[str]:
-    """So that a session which ended a moment ago is known. Returns what the user must be told."""
+def _catch_up(home: Home, event: Event, seconds_a_step: float, may_wait: str) -> list[str]:
+    """So that a session which ended a moment ago is known. Returns what the user must be told.
+
+    `may_wait` is a delivery that adds nothing to its own answer.
+    """
     notices = []
     deadline = time.monotonic() + seconds_a_step
     with (
@@ -102,7 +106,8 @@ def _catch_up(home: Home, event: Event, seconds_a_step: float) -> list[str]:
     ):
         if is_paused(gate.log):
             notices.append("recording is paused. `memlog resume` starts it again.")
-        drain_spool(gate, deadline)
+        if any(path.name != may_wait for path in spool.waiting(home)):
+            drain_spool(gate, deadline)
         if isinstance(event.body, SessionStarted):
             left_out = Consent(gate.log, gate.settings).excludes_session(event.session)
             if left_out and not excludes_place(gate.settings, event.place):

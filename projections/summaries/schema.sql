@@ -63,6 +63,7 @@ CREATE INDEX work_by_session ON work (session_id, first_prompt);
 CREATE INDEX work_by_project ON work (project_id, last_at);
 CREATE INDEX work_by_branch ON work (project_id, branch, last_at);
 CREATE INDEX work_by_kind ON work (project_id, one_off, last_at);
+CREATE INDEX work_by_branch_and_kind ON work (project_id, branch, one_off, last_at);
 CREATE INDEX work_by_time ON work (last_at);
 
 -- Those that their own session didn't settle. What later sessions did is judged on reading.

@@ -3,6 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property
 
@@ -104,10 +105,10 @@ class Matcher:
 
     def evidence(self, depth: int) -> Evidence:
         by_words = self._query.mode != "semantic"
-        if by_words:
-            self._keywords.count_sessions()
-        words = self._keywords.of_records(self._phrases, depth) if by_words or self._phrases else {}
-        similar = self._similarities(depth) if self._query.mode != "keyword" else {}
+        with ThreadPoolExecutor(1) as meanwhile:  # the vector process has a core of its own
+            finding = meanwhile.submit(self._by_words, depth)
+            similar = self._similarities(depth) if self._query.mode != "keyword" else {}
+        words = finding.result()
         close = {id_ for id_, similarity in similar.items() if similarity >= self._floor}
         ids = set(words) if self._phrases else words.keys() | close
         if by_words and self._query.order != "relevance":
@@ -123,6 +124,13 @@ class Matcher:
             session_words=self._keywords.of_sessions if by_words else {},
             periods=self._terms.periods,
         )
+
+    def _by_words(self, depth: int) -> dict[int, float]:
+        if self._query.mode != "semantic":
+            self._keywords.count_sessions()
+        elif not self._phrases:
+            return {}
+        return self._keywords.of_records(self._phrases, depth)
 
     @property
     def _is_far(self) -> bool:

@@ -14,11 +14,10 @@ from memlog.home import Home
 from memlog.log.store import EventLog
 from memlog.privacy import purging
 from memlog.processes import VECTORS
-from memlog.projections import store, updating
+from memlog.projections import parallel, store, updating
 from memlog.projections.follower import Damaged, Progress, silently
 from memlog.projections.generations import Generations
 from memlog.projections.registry import LIGHT, NAMES
-from memlog.projections.tables.readings import reading_ahead
 from memlog.projections.vectors import client as vector_client
 from memlog.projections.vectors import ledger
 
@@ -32,7 +31,7 @@ def catch_up(home: Home, progress: Progress = silently, names: Collection[str] =
     """Returns when the projections are at the log's head. Raises if one can't get there."""
     ingest(home, recent=_RECENT_TRANSCRIPTS)
     purging.finish(home)
-    with reading_ahead():
+    with parallel.allowed():
         updating.update(home, progress=progress)
     processes.wake(home, processes.WORKER)
     if VECTORS in names and not why_no_vectors():
@@ -44,10 +43,10 @@ def replay(home: Home, names: Sequence[str] = (), progress: Progress = silently)
     chosen = chosen_projections(names)
     with suppress(*FAILURES):
         ingest(home)
-    for name in LIGHT:
-        along_with_tables = name == "summaries" and "tables" in chosen
-        rebuild = name in chosen and not along_with_tables
-        with reading_ahead():
+    with parallel.allowed():
+        for name in LIGHT:
+            along_with_tables = name == "summaries" and "tables" in chosen
+            rebuild = name in chosen and not along_with_tables
             updating.update(home, [name], rebuild=rebuild, progress=progress)
     if VECTORS in chosen:
         (home.run / REBUILD_REQUEST).touch()

@@ -13,9 +13,8 @@ from memlog.home import Home
 from memlog.importers import claude_memory, sources
 from memlog.jsonl import Tally
 from memlog.privacy import purging
-from memlog.projections import updating
+from memlog.projections import parallel, updating
 from memlog.projections.follower import Progress, silently
-from memlog.projections.tables.readings import reading_ahead
 from memlog.projections.trailing import trailing
 from memlog.projections.vectors import client as vector_client
 from memlog.text import counted, one_line
@@ -68,7 +67,7 @@ def passed_over(tally: Tally) -> Iterator[str]:
 def index_imported(home: Home, progress: Progress = silently) -> None:
     """Returns once keyword search finds it all. Embedding goes on in the background."""
     purging.finish(home)  # an export may have brought one
-    with reading_ahead():
+    with parallel.allowed():
         updating.update(home, progress=progress)
     if not processes.wake(home, processes.WORKER):
         vector_client.ensure_running(home)

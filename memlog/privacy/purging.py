@@ -17,7 +17,7 @@ from memlog.log import losses
 from memlog.log.hiding import hidden_events, hidden_now
 from memlog.log.store import EventLog
 from memlog.log.tombstones import TOMBSTONE_TYPES, active_tombstones
-from memlog.projections import updating
+from memlog.projections import parallel, updating
 from memlog.projections.follower import delete
 
 
@@ -46,7 +46,8 @@ def purge(home: Home) -> int:
             gate.record(
                 new_event(Purged(tombstones=tuple(e.key for e in active), keys=tuple(keys)))
             )
-    finish(home)
+    with parallel.allowed():
+        finish(home)
     return len(keys)
 
 

@@ -1,15 +1,21 @@
 """What the keyword index holds of a record. A change here needs a new `Keyword.version`."""
 
 import hashlib
+import sqlite3
+from collections.abc import Sequence
 from functools import lru_cache
 
 import tantivy
 from msgspec.structs import replace
 
 from memlog.events import ToolCalled
+from memlog.log.store import EventLog
 from memlog.projections.keyword.analysis import indexed
-from memlog.projections.records import Record, raw_text
+from memlog.projections.records import Record, raw_text, records_by_id
+from memlog.projections.store import as_json
+from memlog.projections.summaries import work
 from memlog.projections.summaries.work import Work
+from memlog.projections.tables.observations import calls_of
 
 GLOBAL = "global"  # in place of a project's id, for records of none
 
@@ -28,32 +34,36 @@ def schema() -> tantivy.Schema:
     return builder.build()
 
 
-def document(record: Record, call: ToolCalled | None, began: Work | None) -> tantivy.Document:
+def of_records(db: sqlite3.Connection, log: EventLog, ids: Sequence[int]) -> list[str]:
+    """As JSON, of those that exist."""
+    calls, pieces = calls_of(db, log, ids), work.by_ids(db, ids)
+    records = records_by_id(db, ids).values()
+    return [as_json(_fields(each, calls.get(each.id), pieces.get(each.id))) for each in records]
+
+
+def _fields(record: Record, call: ToolCalled | None, began: Work | None) -> dict[str, object]:
     """`began` is the piece of work that the record began, by whose account it is found too."""
-    made = tantivy.Document()
-    made.add_integer("id", record.id)
-    made.add_integer("at", record.at)
-    made.add_integer("session", session_number(record.session_id or record.key))
-    made.add_text("project", record.project_id or GLOBAL)
-    made.add_text("agent", record.agent)
-    for type_ in {record.kind, record.type}:
-        made.add_text("type", type_)
-    for path in (*record.files_read, *record.files_modified):
-        made.add_text("file", path)
-    texts = {"text": indexed(record.wording)}
-    texts["spelling"] = texts["text"].copy()
+    wording = indexed(record.wording)
+    fields: dict[str, object] = {
+        "id": record.id,
+        "at": record.at,
+        "session": session_number(record.session_id or record.key),
+        "project": record.project_id or GLOBAL,
+        "agent": record.agent,
+        "type": {record.kind, record.type},
+        "file": (*record.files_read, *record.files_modified),
+        "text": wording,
+        "spelling": wording,
+    }
     if call and not record.is_retracted:
-        texts["text"] += ["run"] * (call.action == "run")  # a note says "ran", which has no stem
-        texts["input"] = indexed(raw_text(replace(call, output="")))
-        texts["output"] = indexed(call.output)
+        fields["text"] = wording + ["run"] * (call.action == "run")  # a note's "ran" has no stem
+        fields["input"] = indexed(raw_text(replace(call, output="")))
+        fields["output"] = indexed(call.output)
     elif began:
-        texts["input"] = indexed(account_of(began))
+        fields["input"] = indexed(account_of(began))
     elif record.kind == "summary":
-        texts["input"] = [record.session_id]
-    for field, values in texts.items():
-        for value in values:
-            made.add_text(field, value)
-    return made
+        fields["input"] = record.session_id
+    return fields
 
 
 def account_of(piece: Work) -> str:

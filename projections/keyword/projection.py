@@ -1,6 +1,7 @@
 """The keyword index as a projection. Its stamp is a document of the same commit as its records."""
 
 import shutil
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,15 +12,12 @@ import tantivy
 from memlog.errors import MemlogError
 from memlog.home import Home
 from memlog.log.store import EventLog, Position
-from memlog.projections import seal, store
+from memlog.projections import parallel, seal, store
 from memlog.projections.comparison import differing
 from memlog.projections.follower import Damaged, Progress, Projection, Stamp, follow
 from memlog.projections.generations import Generations
 from memlog.projections.keyword import documents
 from memlog.projections.keyword.opening import for_reading, open_index
-from memlog.projections.records import records_by_id
-from memlog.projections.summaries import work
-from memlog.projections.tables.observations import calls_of
 
 _STAMP_ID = 0
 _BATCH = 20_000
@@ -109,17 +107,19 @@ class Keyword(Projection):
                 return None
             ids, reached = store.changed(db, log, "changed_records", after, goal, _BATCH)
             with self._committing(path, reached) as writer:
-                for start in range(0, len(ids), _CHUNK):
-                    chunk = ids[start : start + _CHUNK]
-                    for id_ in chunk:
-                        if id_ <= after.seq:  # or it is too new to be here
-                            writer.delete_documents_by_term("id", id_)
-                    records = records_by_id(db, chunk).values()
-                    calls, pieces = calls_of(db, log, chunk), work.by_ids(db, chunk)
-                    for record in records:
-                        behind = calls.get(record.id), pieces.get(record.id)
-                        writer.add_document(documents.document(record, *behind))
+                for id_ in ids:
+                    if id_ <= after.seq:  # or it is too new to be here
+                        writer.delete_documents_by_term("id", id_)
+                for document in self._documents(db, log, ids):
+                    writer.add_json(document)
         return reached
+
+    def _documents(self, db: sqlite3.Connection, log: EventLog, ids: list[int]) -> Iterator[str]:
+        starts = range(0, len(ids), _CHUNK)
+        chunks = [(self._home.path, tuple(ids[start : start + _CHUNK])) for start in starts]
+        for number, chunk in enumerate(chunks, 1):
+            ready = parallel.ready(_documents_of, chunk, chunks[number:])
+            yield from ready or documents.of_records(db, log, chunk[1])
 
     @contextmanager
     def _committing(self, path: Path, position: Position) -> Iterator[tantivy.IndexWriter]:
@@ -147,6 +147,13 @@ class Keyword(Projection):
             if isinstance(error, ValueError) or type(error).__name__ == "PanicException":
                 raise Damaged(self.name, str(error)[:200]) from error
             raise
+
+
+def _documents_of(chunk: tuple[Path, tuple[int, ...]]) -> list[str]:
+    """It may see newer tables than the writer does. What has changed since is marked again."""
+    home = Home(chunk[0])
+    with store.open_tables(home.tables) as db, EventLog(home) as log:
+        return documents.of_records(db, log, chunk[1])
 
 
 def _read_stamp(index: tantivy.Index) -> Stamp:

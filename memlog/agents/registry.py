@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 from memlog.errors import MemlogError
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from memlog.agents.agent import Agent
 
 MODULES = {  # by name, the module that holds its `AGENT`
@@ -37,6 +39,11 @@ def canonical(name: str) -> str:
 def find(name: str) -> "Agent | None":
     module = MODULES.get(canonical(name))
     return import_module(module).AGENT if module else None
+
+
+def reader_of(transcript: "Path") -> "Agent | None":
+    # From the last, because Claude Code's records are the least distinctive.
+    return next((agent for agent in reversed([*agents()]) if agent.recognises(transcript)), None)
 
 
 def named(name: str) -> "Agent":

@@ -10,7 +10,7 @@ from memlog.capture import enriching
 from memlog.capture.gate import open_gate
 from memlog.capture.ingest import drain_spool
 from memlog.home import Home
-from memlog.importers import claude_memory, sources
+from memlog.importers import claude_memory, ordering, sources
 from memlog.jsonl import Tally
 from memlog.privacy import purging
 from memlog.projections import parallel, updating
@@ -33,9 +33,11 @@ def import_paths(
     """`on_file` gets the number of files done, and of all."""
     tally = Tally()
     files = sources.find_files(paths, tally)
+    if is_large := _are_large(files):
+        files = ordering.recent_ahead(files)
     with open_gate(home) as gate:
         drain_spool(gate)  # which may say that a session is to be left out
-        with trailing(home) if _are_large(files) else nullcontext():
+        with trailing(home) if is_large else nullcontext():
             for done, path in enumerate(files, 1):
                 sources.import_file(gate, path, tally)
                 if on_file:

@@ -3,20 +3,17 @@
 import os
 import re
 import sqlite3
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
 from memlog import jsonl
 from memlog.agents import registry
-from memlog.agents.agent import Agent
-from memlog.agents.reader import Cursor, first_records
+from memlog.agents.reader import Cursor
 from memlog.capture import enriching
 from memlog.capture.gate import Gate, batches, capture_in_batches
 from memlog.errors import MemlogError
-from memlog.importers import claude_mem, claude_memory, claw, databases
+from memlog.importers import claude_mem, claude_memory, claw, databases, ordering
 from memlog.jsonl import Tally
 from memlog.log import checksums, export
 from memlog.log.container import is_container
@@ -36,7 +33,7 @@ def find_files(paths: Sequence[Path], tally: Tally | None = None) -> list[Path]:
         if not path.exists():
             raise MemlogError(f"{path} does not exist. Name a transcript, an export or a folder.")
         inside = _inside(path, tally or Tally()) if path.is_dir() else [path]
-        found += _in_order(inside)
+        found += ordering.oldest_first(inside)
     return list(dict.fromkeys(found))
 
 
@@ -50,7 +47,7 @@ def _inside(folder: Path, tally: Tally) -> Iterator[Path]:
             yield file
         elif any(map(file.absolute().match, clutter)):
             continue
-        elif _may_be_transcript(file) and _agent_of(file):
+        elif _may_be_transcript(file) and registry.reader_of(file):
             yield file
         else:
             tally.unknown_files.append(str(file))
@@ -78,13 +75,8 @@ def import_file(gate: Gate, path: Path, tally: Tally) -> None:
         tally.reject(path, error)
 
 
-def _agent_of(path: Path) -> Agent | None:
-    # From the last, because Claude Code's records are the least distinctive.
-    return next((agent for agent in reversed([*registry.agents()]) if agent.recognises(path)), None)
-
-
 def _transcript(gate: Gate, path: Path, tally: Tally) -> bool:
-    if agent := _agent_of(path):
+    if agent := registry.reader_of(path):
         capture_in_batches(gate, agent.read_transcript(path, Cursor(), tally), tally)
         enriching.mark_done(gate.log.home)
     return bool(agent)
@@ -138,27 +130,3 @@ def _exported_rows(path: Path, tally: Tally) -> Iterator[Row]:
         except (ValueError, RecursionError) as error:
             if not export.is_header(line):
                 tally.reject(f"{path}, byte {offset}", error)
-
-
-def _in_order(files: Iterable[Path]) -> list[Path]:
-    """The projects of the latest sessions first, so that those are the first to be searchable.
-
-    Within each the oldest first, so that what a fork copied goes to the session that made it.
-    """
-    by_folder = defaultdict(list)
-    for _, file, folder in sorted(map(_beginning, files), reverse=True):
-        by_folder[folder].append(file)
-    groups = by_folder.pop("", []), *by_folder.values()
-    return [file for group in groups for file in reversed(group)]
-
-
-def _beginning(path: Path) -> tuple[str, Path, str]:
-    """With the time and the folder in which its session began, as far as it says so."""
-    time = folder = ""
-    with suppress(OSError):
-        for record in first_records(path):
-            time = time or jsonl.text_in(record, "timestamp")
-            folder = jsonl.text_in(record, "cwd") or jsonl.text_in(record, "payload", "cwd")
-            if time and folder:
-                break
-    return time, path, folder

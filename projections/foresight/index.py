@@ -141,8 +141,9 @@ def alike(
 
 def named(db: sqlite3.Connection, project_id: str, name: str, limit: int) -> list[tuple[str, int]]:
     """The files that have this name or define it, each with a piece that touched it."""
-    sql = """SELECT term, id FROM work_terms WHERE project_id = ?1
-             AND term > ?2 || ' ' AND term < ?2 || '!' ORDER BY id DESC LIMIT ?3"""
+    sql = """SELECT term, id FROM work_terms t CROSS JOIN work_entries USING (id)
+             WHERE t.project_id = ?1 AND term > ?2 || ' ' AND term < ?2 || '!'
+             ORDER BY at DESC, id DESC LIMIT ?3"""
     return [
         (term[len(name) + 1 :], id_) for term, id_ in db.execute(sql, (project_id, name, limit))
     ]

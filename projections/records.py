@@ -245,10 +245,8 @@ def raw_text(call: ToolCalled) -> str:
 def _record(row: sqlite3.Row) -> Record:
     fields = dict(zip(Record.__struct_fields__, row, strict=True))
     for name in ("facts", "files_read", "files_modified"):
-        fields[name] = msgspec.json.decode(fields[name])
-    for name in ("corrected", "reversed"):
-        fields[name] = bool(fields[name])
-    return Record(**fields)
+        fields[name] = msgspec.json.decode(str(fields[name]))
+    return msgspec.convert(fields, Record, strict=False)  # which refuses a damaged row
 
 
 def _select(db: sqlite3.Connection, clauses: str, *values: object) -> list[Record]:

@@ -29,6 +29,10 @@ def open_tables(path: Path, *, create: bool = False) -> Iterator[sqlite3.Connect
                 raise
     except (UnicodeDecodeError, msgspec.DecodeError, json.JSONDecodeError) as error:
         raise Damaged("tables", error) from error
+    except (TypeError, AttributeError) as error:  # a damaged row may give values of any type
+        if database.is_sound(path):
+            raise
+        raise Damaged("tables", error) from error
     except sqlite3.Error as error:
         if database.is_damage(error) or not path.exists():
             raise Damaged("tables", error) from error

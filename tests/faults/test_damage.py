@@ -100,6 +100,16 @@ def test_a_damaged_log_is_left_as_it_is_while_the_spool_collects(box, harm):
     assert box.sql("SELECT content FROM user_prompts ORDER BY at") == [("Old work",), ("New work",)]
 
 
+@pytest.mark.parametrize("column", ["facts", "title", "at"])
+def test_a_value_of_the_wrong_type_has_the_tables_rebuilt(box, column):
+    Script(box.project).prompt("Go").bash("make zebra", "built").store(box)
+    updating.update(box.home)
+    with closing(sqlite3.connect(box.home.tables)) as db, db:
+        db.execute(f"UPDATE observations SET {column} = x'05'")
+
+    assert "make zebra" in box.run("show", 3).stdout
+
+
 def test_salvage_keeps_what_lies_on_both_sides_of_a_bad_page(box):
     script = Script(box.project)
     for number in range(400):

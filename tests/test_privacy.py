@@ -225,6 +225,19 @@ def test_purge_erases_the_bytes_and_nothing_brings_them_back(box):
         assert other.files_holding(WORD) == []
 
 
+def test_a_purge_deletes_what_a_killed_rebuild_left(box):
+    telling(box).store(box)
+    killed = "import os, memlog.admin.replaying as r, memlog.home as h; "
+    killed += "r.replay(h.Home(), ['tables'], lambda *_: os._exit(0))"
+    subprocess.run([sys.executable, "-c", killed], env=box.env, check=True)
+    assert ".memlog.db.draft" in map(str, box.files_holding(WORD))
+
+    box.run("forget", "--matching", WORD, "--yes")
+    box.run("purge", "--yes")
+
+    assert box.files_holding(WORD) == []
+
+
 def test_a_purge_that_was_killed_finishes_at_the_next_start(box):
     telling(box).store(box)
     box.run("forget", "--matching", WORD, "--yes")

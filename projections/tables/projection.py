@@ -35,6 +35,7 @@ class Tables(Projection):
     def __init__(self, home: Home) -> None:
         self._home = home
         self.path = home.tables
+        self._draft = home.path / ".memlog.db.draft"
 
     def stamp(self) -> Stamp | None:
         if not self.path.exists():
@@ -84,6 +85,7 @@ class Tables(Projection):
         follow(self, log, rebuild=not self._has_forgotten_all(log))
         follow(Summaries(self._home), log)
         with self._home.lock(self.lock), store.open_tables(self.path) as db:
+            database.delete(self._draft)  # which a killed rebuild leaves
             database.scrub(db)
 
     def _has_forgotten_all(self, log: EventLog) -> bool:
@@ -96,10 +98,9 @@ class Tables(Projection):
     def _rebuilt(
         self, log: EventLog, goal: Position, progress: Progress
     ) -> Iterator[sqlite3.Connection]:
-        draft = self._home.path / ".memlog.db.draft"
-        database.delete(draft)
+        database.delete(self._draft)
         try:
-            with store.open_tables(draft, create=True) as db:
+            with store.open_tables(self._draft, create=True) as db:
                 db.execute("PRAGMA journal_mode = OFF")
                 database.run_script(db, Path(__file__).with_name("schema.sql").read_text("utf-8"))
                 store.write_stamp(db, self.name, Stamp(self.version, "", Position()))
@@ -107,14 +108,14 @@ class Tables(Projection):
                     progress(self.name, position.seq)
                 yield db
         finally:
-            database.delete(draft)
+            database.delete(self._draft)
 
     def _advance(self, db: sqlite3.Connection, log: EventLog, goal: Position) -> Position | None:
         after = store.position_of(db, self.name)
         if not (reached := log.last_of(after=after.seq, through=goal.seq, limit=_BATCH)):
             return None
         rows = list(log.rows(after=after.seq, through=reached.seq))
-        ready = readings.of_batch(log, after.seq, reached.seq, goal.seq)
+        ready = readings.of_batch(log, after.seq, reached.seq, goal.seq, _BATCH)
         with store.writing(db):
             if rows:  # or all of them are damaged
                 apply_rows(Batch(db, log, reached.seq, ready), rows)

@@ -1,5 +1,6 @@
 """The rules' readings of the next batches, made in other processes while one batch is written."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from memlog.events import ReplyGiven, ToolCalled
@@ -11,11 +12,16 @@ from memlog.projections.rules import Closing, Reading, read_call, read_reply
 Readings = dict[int, Reading | Closing]  # by seq
 
 
-def of_batch(log: EventLog, after: int, through: int, goal: int) -> Readings:
+def of_batch(log: EventLog, after: int, through: int, goal: int, size: int) -> Readings:
     """As far as they are at hand."""
-    home, size = log.home.path, through - after
-    coming = ((home, start, start + size) for start in range(through, goal - size + 1, size))
-    return parallel.ready(_read, (home, after, through), coming) or {}
+    home = log.home.path
+
+    def coming(start: int) -> Iterator[tuple[Path, int, int]]:
+        while (end := log.last_of(after=start, through=goal, limit=size)) and end.seq < goal:
+            yield home, start, end.seq
+            start = end.seq
+
+    return parallel.ready(_read, (home, after, through), coming(through)) or {}
 
 
 def _read(batch: tuple[Path, int, int]) -> Readings:

@@ -31,7 +31,9 @@ class _Helpers:
         from concurrent.futures import ProcessPoolExecutor
         from multiprocessing import get_context
 
-        self.pool = self.pool or ProcessPoolExecutor(_PROCESSES, get_context("spawn"), _attach)
+        if not self.pool:
+            os.environ["PYTHONSAFEPATH"] = "1"  # or they would import from the user's folder
+            self.pool = ProcessPoolExecutor(_PROCESSES, get_context("spawn"), _attach)
         if (function, task) not in self.begun:
             self.begun[function, task] = self.pool.submit(function, task)
 

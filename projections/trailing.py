@@ -13,7 +13,7 @@ from memlog import loopback
 from memlog.home import Home
 from memlog.projections import updating
 
-_FIRST_ROUND = 0.5  # seconds for each projection. Rounds grow, since each has a fixed cost.
+_FIRST_ROUND = 0.5  # seconds. Rounds grow, since each has a fixed cost.
 _LONGEST_ROUND = 8.0
 _PAUSE = 0.1
 

@@ -2,10 +2,12 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import psutil
+import pytest
 
-from memlog.importers import sources
+from memlog.importers import ordering, sources
 from tests.sandbox import eventually
 from tests.scripts import Script
 
@@ -23,7 +25,12 @@ def long_history(box):
 
 
 def test_the_rows_are_those_of_a_single_process(box):
-    box.run("import", long_history(box))
+    (box.project / "signal.py").write_text("open('ran', 'w')")
+    command = [Path(sys.executable).with_name("memlog"), "import", long_history(box)]
+    subprocess.run(command, cwd=box.project, env=box.env, check=True)
+    subprocess.run([command[0], "replay", "keyword"], cwd=box.project, env=box.env, check=True)
+    assert not (box.project / "ran").exists()
+    (box.project / "signal.py").unlink()
     box.run("replay", "tables")
 
     assert box.sql("SELECT count(*), sum(outcome = 'failed') FROM observations") == [(3030, 30)]
@@ -39,10 +46,14 @@ def test_a_killed_import_leaves_no_process(box):
     eventually(lambda: not trailing.is_running() or trailing.status() == psutil.STATUS_ZOMBIE)
 
 
-def test_the_latest_project_is_read_first_and_each_from_its_beginning(box):
-    old, dormant, new = (
-        Script(box.root / name).prompt("Go on").write(box.root / "inbox")
-        for name in ("shop", "blog", "shop")
-    )
+@pytest.mark.parametrize("is_fork", [False, True])
+def test_the_latest_session_is_read_first_unless_it_may_be_a_fork(box, is_fork):
+    scripts = [Script(box.project).prompt("Go").reply("Done.").prompt("On") for _ in range(10)]
+    if is_fork:  # of the eighth, from its last prompt on, and with a new record at its top
+        fork = scripts[-1]
+        fork.records.insert(1, scripts[7].records[-1] | {"sessionId": fork.id})
+    files = [script.write(box.root / "inbox") for script in scripts]
 
-    assert sources.find_files([box.root / "inbox"]) == [old, new, dormant]
+    ordered = ordering.recent_ahead(sources.find_files([box.root / "inbox"]))
+
+    assert ordered == (files if is_fork else [files[-1], *files[:-1]])

@@ -9,14 +9,17 @@ import time
 
 from memlog import loopback
 
-_SECONDS = 1.0  # after which the full command takes over, and waits for as long as it must
+_SECONDS = 4.0  # a little more than a hybrid search waits for the vectors
 
 
 def main() -> None:
     if sys.argv[1:2] == ["search"] and (printed := _searched_by_worker(sys.argv[2:])):
         warnings, _, results = printed.decode().partition("\0")
         sys.stderr.write(warnings)
-        sys.stdout.write(results)
+        try:
+            print(results, end="", flush=True)
+        except BrokenPipeError:  # as after `| head`
+            os._exit(1)
         return
     from memlog.cli import app
 
@@ -32,5 +35,5 @@ def _searched_by_worker(arguments: list[str]) -> bytes | None:
     except OSError:
         return None
     styled = "styled" if sys.stdout.isatty() and sys.platform != "win32" else ""
-    fields = folder, str(time.timezone), styled, *arguments
+    fields = folder, repr((time.timezone, time.altzone, time.tzname)), styled, *arguments
     return loopback.post(worker, "/search-command", os.fsencode("\0".join(fields)), _SECONDS)

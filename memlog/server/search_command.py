@@ -20,7 +20,7 @@ _WITH_VALUE = ("project", "mode", "type", "file", "since", "until", "agent", "or
 def run(home: Home, request: bytes) -> bytes:
     """Its warnings, a NUL, and its output."""
     folder, time_zone, styled, *arguments = request.decode(errors="replace").split("\0")
-    if time_zone != str(time.timezone):
+    if time_zone != repr((time.timezone, time.altzone, time.tzname)):
         raise MemlogError("The worker is in another time zone.")
     options, words = _parsed(arguments)
     given = {name.replace("-", "_"): value for name, value in options.items()}

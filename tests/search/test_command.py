@@ -1,5 +1,8 @@
 """`memlog search` prints the same, whether or not the worker runs it."""
 
+import subprocess
+import sys
+
 import pytest
 
 from tests.scripts import Script
@@ -42,13 +45,23 @@ def test_the_worker_prints_what_the_command_would(shop):
 
     assert [searched(shop, each)[0] for each in BY_THE_WORKER + BY_THE_COMMAND] == alone
     assert "Stop refunding twice" in alone[0][1]
-    for arguments in BY_THE_WORKER:  # a busy machine can make any one try miss its deadline
-        assert not all(searched(shop, arguments)[1] for _ in range(10))
+    assert not any(searched(shop, each)[1] for each in BY_THE_WORKER)
 
 
-def test_times_are_in_the_zone_of_who_asks(shop):
-    far_east = {"TZ": "EAST-13"}
-    alone, _ = searched(shop, ["refund"], far_east)
+@pytest.mark.parametrize("zone", ["EAST-13", "UTC0SUMMER,0/0,365/25"])
+def test_times_are_in_the_zone_of_who_asks(shop, zone):
+    alone, _ = searched(shop, ["refund"], {"TZ": zone})
     shop.start_worker()
 
-    assert searched(shop, ["refund"], far_east)[0] == alone != searched(shop, ["refund"])[0]
+    assert searched(shop, ["refund"], {"TZ": zone})[0] == alone != searched(shop, ["refund"])[0]
+
+
+def test_a_reader_that_has_gone_is_no_error(shop):
+    shop.start_worker()
+    command = [sys.executable, "-m", "memlog", "search", "refund"]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=shop.env
+    ) as search:
+        search.stdout.close()
+
+        assert search.stderr.read() == b""

@@ -44,7 +44,8 @@ def answer(home: Home, data: bytes, *, as_child: bool = False) -> bytes:
     settings, notices, lines = _settings(home), [], []
     waits = DEADLINES.get(delivery.event, (0, 0))
     if cue.moment in ("start", "failure"):
-        may_wait = delivery.id if cue.moment == "start" and not as_child else ""
+        is_new = _source(cue) in ("startup", "clear")
+        may_wait = delivery.id if is_new and not (as_child or problems.current(home)) else ""
         notices = _catch_up(home, cue.event, waits[as_child] / 4, may_wait)
     with suppress(*FAILURES):  # which `problems` has by now
         lines = _lines(home, settings, cue)

@@ -1,6 +1,6 @@
 """Starting and stopping the worker by hand. Hooks start it on their own."""
 
-from memlog import __version__, problems, processes
+from memlog import __version__, processes
 from memlog.errors import MemlogError
 from memlog.home import Home
 from memlog.processes import VECTORS, WORKER, Address
@@ -22,8 +22,7 @@ def start_worker(home: Home) -> Address:
     processes.wait_for(lambda: processes.find(home, WORKER), _START_SECONDS)
     if address := processes.find(home, WORKER):
         return address
-    trouble = problems.current(home).get(WORKER, f"See {home.logs / 'worker.log'}.")
-    raise MemlogError(f"The worker did not start. {trouble}")
+    raise MemlogError(f"The worker did not start. See {home.logs / 'worker.log'}.")
 
 
 def stop_all(home: Home) -> bool:

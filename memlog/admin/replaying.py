@@ -7,7 +7,7 @@ from contextlib import suppress
 import msgspec
 
 from memlog import locks, loopback, problems, processes
-from memlog.capture.ingest import ingest
+from memlog.capture.ingest import ingest, ingest_everything
 from memlog.errors import FAILURES, Busy, MemlogError
 from memlog.extras import why_no_vectors
 from memlog.home import Home
@@ -22,14 +22,13 @@ from memlog.projections.vectors import client as vector_client
 from memlog.projections.vectors import ledger
 
 REBUILD_REQUEST = "vectors.rebuild"  # a file in run/, which the vector process deletes when done
-_RECENT_TRANSCRIPTS = 20
 _STARTS = 3
 _START_SECONDS = 30
 
 
 def catch_up(home: Home, progress: Progress = silently, names: Collection[str] = NAMES) -> None:
     """Returns when the projections are at the log's head. Raises if one can't get there."""
-    ingest(home, recent=_RECENT_TRANSCRIPTS)
+    ingest_everything(home)
     purging.finish(home)
     with parallel.allowed():
         updating.update(home, progress=progress)

@@ -39,7 +39,7 @@ DEADLINES = {
     "BeforeAgent": (0.5, 0),
 }
 RESTART_DELAY = 5  # seconds between tries to start a worker that won't come up
-_STARTING = "run/worker.starting"  # a marker, which the worker removes once it is up
+STARTING = "run/worker.starting"  # a marker, which the worker removes once it is up
 
 
 def main() -> None:
@@ -132,6 +132,25 @@ def _say(answer: bytes) -> None:
     sys.stdout.buffer.flush()
 
 
+def _home(wired: str) -> str:
+    home = _variable("MEMLOG_HOME") or wired
+    if home[:1] != "/" and home[1:3] not in (":/", ":\\"):
+        import os
+
+        return os.path.abspath(os.path.expanduser(home))
+    return home
+
+
+def _private(path: str, flags: int) -> int:
+    return system.open(path, flags, 0o600)
+
+
+def _variable(name: str) -> str:
+    if sys.platform == "win32":
+        return system.environ.get(name, "")
+    return system.environ.get(name.encode(), b"").decode(errors="surrogateescape")
+
+
 # Below is the rare path, with no worker to ask, where the standard library's cost doesn't matter.
 
 
@@ -156,7 +175,7 @@ def _ask_child(home: str, delivery: bytes, seconds: float) -> bytes | None:
 
 def _is_starting(home: str) -> bool:
     try:
-        return abs(time.time() - system.stat(f"{home}/{_STARTING}").st_mtime) < RESTART_DELAY
+        return abs(time.time() - system.stat(f"{home}/{STARTING}").st_mtime) < RESTART_DELAY
     except OSError:
         return False
 
@@ -167,7 +186,7 @@ def _start_worker(home: str) -> None:
 
         with suppress(OSError):  # which must not cost the session its context
             _make_home(home)
-            open(f"{home}/{_STARTING}", "wb", opener=_private).close()
+            open(f"{home}/{STARTING}", "wb", opener=_private).close()
             start_detached(home, "memlog.server.worker")
 
 
@@ -176,22 +195,3 @@ def _make_home(home: str) -> None:
 
     for folder in (home, f"{home}/spool", f"{home}/run"):
         os.makedirs(folder, 0o700, exist_ok=True)
-
-
-def _home(wired: str) -> str:
-    home = _variable("MEMLOG_HOME") or wired
-    if home[:1] != "/" and home[1:3] not in (":/", ":\\"):
-        import os
-
-        return os.path.abspath(os.path.expanduser(home))
-    return home
-
-
-def _private(path: str, flags: int) -> int:
-    return system.open(path, flags, 0o600)
-
-
-def _variable(name: str) -> str:
-    if sys.platform == "win32":
-        return system.environ.get(name, "")
-    return system.environ.get(name.encode(), b"").decode(errors="surrogateescape")

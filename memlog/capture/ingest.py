@@ -22,6 +22,12 @@ logger = logging.getLogger(__name__)
 _BATCH_FILES = 200
 _BATCH_BYTES = 16 << 20
 _SET_ASIDE_BYTES = 1 << 20
+_RECENT_TRANSCRIPTS = 20
+
+
+def ingest_everything(home: Home) -> int:
+    """With what the latest sessions' transcripts hold of turns that haven't ended."""
+    return ingest(home, recent=_RECENT_TRANSCRIPTS)
 
 
 def ingest(home: Home, *, recent: int = 0) -> int:

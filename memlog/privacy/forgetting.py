@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from memlog import access, clock
 from memlog.capture.gate import Gate
-from memlog.capture.ingest import ingest
+from memlog.capture.ingest import ingest_everything
 from memlog.errors import MemlogError, NotFound
 from memlog.events import (
     Event,
@@ -60,7 +60,7 @@ class Plan(Struct, frozen=True):
 
 def plan(home: Home, selection: Selection) -> Plan:
     """What forgetting this would hide. Changes nothing."""
-    ingest(home, recent=20)  # or a copy that is still on its way would be missed
+    ingest_everything(home)  # or a copy that is still on its way would be missed
     with access.writing(home) as gate, open_tables(home.tables) as db:
         return plan_for(db, gate.log, _tombstone(db, gate, selection))
 

@@ -7,7 +7,7 @@ import msgspec
 from memlog import locks
 from memlog.capture import spool
 from memlog.capture.gate import open_gate
-from memlog.capture.ingest import ingest
+from memlog.capture.ingest import ingest_everything
 from memlog.capture.pauses import Pauses, Request, requested
 from memlog.errors import FAILURES, MemlogError
 from memlog.events import CapturePaused, CaptureResumed, new_event
@@ -48,7 +48,7 @@ def _pause(home: Home) -> None:
 
 
 def _resume(home: Home) -> None:
-    ingest(home, recent=20)  # while it still counts as paused
+    ingest_everything(home)  # while it still counts as paused
     with open_gate(home) as gate:
         gate.record(*Pauses(gate.log).unrecorded, new_event(CaptureResumed()))
     home.paused.unlink(missing_ok=True)

@@ -32,7 +32,7 @@ def find_project(db: sqlite3.Connection, name: str | None, folder: str = "") -> 
     return found[0] if found else None
 
 
-def enclosing_project(db: sqlite3.Connection, place: Place | None) -> Project | None:
+def _enclosing_project(db: sqlite3.Connection, place: Place | None) -> Project | None:
     """Of the nearest repository that has this one as a submodule, and that memlog knows."""
     while place and (place := superproject(place)):
         if project := project_of(db, place):
@@ -47,7 +47,7 @@ def project_to_tell(
     own = project_of(db, place)
     if own and any(piece.session_id != session for piece in work.latest(db, own.id)):
         return own, False
-    parent = enclosing_project(db, place)
+    parent = _enclosing_project(db, place)
     return parent or own, bool(parent)
 
 

@@ -9,7 +9,7 @@ from starlette.routing import Route
 from memlog.context import answers, preview
 from memlog.projections import updating
 from memlog.search import searching
-from memlog.search.query import Query, Results
+from memlog.search.query import Query
 from memlog.server import search_command
 from memlog.server.search_parameters import SearchParameters
 from memlog.server.web import as_json, home_of, parameters
@@ -33,13 +33,9 @@ def context(request: Request) -> Response:
 
 
 def search(request: Request) -> Response:
-    return as_json(run_search(request, parameters(request, SearchParameters).query()))
-
-
-def run_search(request: Request, query: Query) -> Results:
     """The pipeline keeps the projections current, so a search need not wait to do that."""
-    home = home_of(request)
-    return updating.with_repair(home, lambda: searching.search_as_indexed(home, query))
+    home, query = home_of(request), parameters(request, SearchParameters).query()
+    return as_json(updating.with_repair(home, lambda: searching.search_as_indexed(home, query)))
 
 
 async def search_for_cli(request: Request) -> Response:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from memlog import __version__, problems, processes
+from memlog.capture.hook import STARTING
 from memlog.errors import Busy, MemlogError
 from memlog.home import Home
 from memlog.server.daemon import Daemon, claim
@@ -33,7 +34,7 @@ def run_worker(
         server = Server(create_app(home, daemon.token, pipeline))
         listener = _listen(daemon, pipeline.wake, any_port)
         daemon.publish(listener)
-        (home.run / "worker.starting").unlink(missing_ok=True)
+        (home.path / STARTING).unlink(missing_ok=True)
         port = listener.getsockname()[1]
         logger.info("memlog %s serves port %d as process %d", __version__, port, os.getpid())
         if on_start:

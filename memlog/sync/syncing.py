@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from memlog import problems, processes
 from memlog.capture.gate import open_gate
-from memlog.capture.ingest import ingest
+from memlog.capture.ingest import ingest_everything
 from memlog.errors import FAILURES, MemlogError
 from memlog.home import Home
 from memlog.importers import importing
@@ -26,7 +26,7 @@ class Outcome(Struct, frozen=True):
 def sync_now(home: Home, progress: Progress = silently) -> Outcome:
     """With all that the hooks have handed over. Returns once keyword search finds what came."""
     with suppress(*FAILURES):
-        ingest(home, recent=20)
+        ingest_everything(home)
     outcome = sync(home, progress)
     if outcome.received:
         importing.index_imported(home, progress)

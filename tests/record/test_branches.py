@@ -5,7 +5,7 @@ import pytest
 from memlog import clock
 from memlog.places import branch_of, observe
 from memlog.projections.store import open_tables
-from memlog.records.projects import enclosing_project
+from memlog.records.projects import project_to_tell
 from tests.record.doing import by_hooks, column, forget, imported, spool, take_in
 from tests.sandbox import MY_BLOG
 from tests.scripts import Script
@@ -129,6 +129,7 @@ def test_a_submodule_knows_the_project_around_it(box, shop):
     Script(shop).prompt("Work").store(box)
 
     with open_tables(box.home.tables) as db:
-        assert enclosing_project(db, observe(f"{shop}/vendor/library")).name == "shop"
-        assert enclosing_project(db, observe(str(nested))) is None
-        assert enclosing_project(db, observe(str(shop))) is None
+        project, is_borrowed = project_to_tell(db, observe(f"{shop}/vendor/library"))
+        assert (project.name, is_borrowed) == ("shop", True)
+        assert project_to_tell(db, observe(str(nested))) == (None, False)
+        assert project_to_tell(db, observe(str(shop))) == (project, False)

@@ -126,7 +126,8 @@ def _retold(log: EventLog, compaction: Event, new: dict[str, Event]) -> tuple[st
         event.key
         for event in new.values()
         if event.session == compaction.session
-        and event.at < compaction.at
+        and event.at <= compaction.at
+        and event.key != compaction.key
         and event.body.tag() not in BOOKKEEPING
     )
     for earlier in (*log.of_type(ContextCompacted, session=compaction.session), *new.values()):

@@ -148,6 +148,16 @@ def test_a_compactions_summary_is_kept_once_and_can_be_found(box):
     assert "zeppelin" in box.run("search", "zeppelin").stdout
 
 
+def test_a_compaction_is_forgotten_with_what_has_the_same_time(box):
+    script = Script(box.project).prompt("Ask Lilac").compacted("A colleague is to be asked.")
+    script.records[1]["timestamp"] = script.records[0]["timestamp"]
+    script.store(box)
+
+    forget(box, matching="Lilac")
+
+    assert column(box, "SELECT type FROM replies") == []
+
+
 def test_a_hooks_compaction_is_forgotten_with_what_only_the_transcript_told(box):
     script = Script(box.project).prompt("Go").refused("ls", "ask Lilac first")
     transcript = script.compacted("The user wants a colleague asked.").write(box.root / "live")

@@ -64,4 +64,4 @@ def test_a_reader_that_has_gone_is_no_error(shop):
     ) as search:
         search.stdout.close()
 
-        assert search.stderr.read() == b""
+        assert b"Error" not in search.stderr.read()

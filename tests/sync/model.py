@@ -162,7 +162,7 @@ class Run:
         for item in self.chance.sample(self.items, min(len(self.items), 2)):
             hits = search(home, Query(text=item.word, mode="keyword")).results
             assert hits or item not in expected, self.steps
-            assert not (hits and self._is_hidden(item)), self.steps
+            assert not (hits and self._is_hidden(item)), (hits, self.steps)
         files = {path: path.read_bytes() for path in home.path.rglob("*") if path.is_file()}
         for word in (*self.withheld, *(item.word for item in self.purged)):
             assert not [path for path, data in files.items() if word.encode() in data], self.steps

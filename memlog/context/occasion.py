@@ -1,5 +1,6 @@
 """All that choosing what to tell depends on, beside the tables and the indexes."""
 
+import os
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from memlog.context.lines import Line
 from memlog.events import Event, Place
 from memlog.home import Home
 from memlog.projections.grouping import Project
+from memlog.redaction.sensitive_files import is_sensitive
 
 if TYPE_CHECKING:
     from memlog.settings import Settings
@@ -34,3 +36,10 @@ class Occasion:
     @property
     def project_id(self) -> str:
         return self.project.id if self.project else ""
+
+    def may_offer(self, path: str) -> bool:
+        """Unless it is sensitive or gone, which can't be told without the project's folder."""
+        place = self.project.place if self.project and self.borrowed else self.place
+        root = (place.root or place.path) if place else ""
+        has_gone = os.path.isdir(root) and not os.path.lexists(os.path.join(root, path))
+        return not (has_gone or is_sensitive(path))

@@ -31,6 +31,7 @@ _DECISIONS = 5
 _SESSIONS = 5
 _LATEST_PIECES = 30
 _OWN_FILES = 12
+_BRANCH_FILES = 3
 _PLAN_TOKENS = 200
 
 
@@ -144,6 +145,9 @@ def _branch(occasion: Occasion, branch: str, pieces: list[Work], own: list[Work]
     for piece in pieces[:1]:
         yield wording.title_of(piece, wording.origin_of(piece, branch))
         yield from wording.account_of(piece, decisions.of_work(db, [piece.id]))
+        if branch not in steps.TRUNKS:  # where the next session mostly has another subject
+            files = filter(occasion.may_offer, (*piece.files_changed, *piece.files_read))
+            yield from wording.files_of(piece, list(islice(files, _BRANCH_FILES)))
     here = steps.open_steps(db, project_id, branch or None)
     yield from _steps(step for step in here if not (own and step.session_id == occasion.session))
     for piece in pieces[1:3]:

@@ -37,5 +37,10 @@ def account_of(piece: Work, made: Iterable[Decision]) -> Iterator[Line]:
             yield Line(f"  {label}{told}", (piece.id,))
 
 
+def files_of(piece: Work, paths: list[str]) -> Iterator[Line]:
+    if paths:
+        yield Line(f"  Files: {', '.join(map(inert, paths))}", (piece.id,), tuple(paths))
+
+
 def _overlap(one: str, other: str) -> bool:
     return one.rstrip(".") in other or other.rstrip(".") in one

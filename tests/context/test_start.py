@@ -189,6 +189,17 @@ def test_a_branch_is_told_its_own_state_and_only_a_count_of_the_others_steps(box
     assert "Open on other branches: 1 on spike" in text
 
 
+def test_the_last_work_on_a_branch_of_its_own_comes_with_its_files(box):
+    for name in ("refunds.py", "footer.py", ".env"):
+        (box.project / name).touch()
+    Script(box.project).on("main").prompt("Fix the footer").edit("footer.py").store(box)
+    refunds = Script(box.project).on("fix/refunds").prompt("Stop refunding twice")
+    refunds.edit(".env").edit("gone.py").edit("refunds.py").store(box)
+
+    assert "  Files: refunds.py" in section(box, "Branch", branch="fix/refunds").splitlines()
+    assert "Files" not in context(box, branch="main")
+
+
 def test_a_subagent_is_told_the_instructions_and_the_commands_alone(box):
     earlier = Script(box.project).prompt("In this repo, always write migrations by hand.")
     earlier.prompt("Add tags").bash("make test", "3 passed in 0.1s").store(box)

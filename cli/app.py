@@ -76,3 +76,5 @@ def main() -> None:
     except FAILURES as error:
         warn(f"Error: {error}")
         sys.exit(1)
+    finally:
+        gc.freeze()  # a last collection at exit would free nothing of use

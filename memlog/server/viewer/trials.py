@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from memlog.errors import MemlogError
 from memlog.extras import why_no_vectors
+from memlog.projections.vectors.models import WEIGHTS, is_at_hand
 from memlog.settings import Settings
 
 
@@ -13,8 +14,6 @@ def _embedding_model(settings: Settings) -> None:
     if why := why_no_vectors():
         raise MemlogError(why)
     from huggingface_hub import file_exists  # slow to import
-
-    from memlog.projections.vectors.models import WEIGHTS, is_at_hand
 
     model = settings.embedding_model
     is_folder = os.path.isabs(os.path.expanduser(model))

@@ -16,6 +16,7 @@ import psutil
 from memlog import processes
 from memlog.agents.commands import hook_command
 from memlog.home import Home
+from tests import forking
 
 CHECKOUT = Path(__file__).parent.parent
 SHARED = CHECKOUT.parent / "shared"
@@ -81,14 +82,14 @@ class Sandbox:
 
     def run(self, *arguments, check=True, cwd=None, env=None):
         """The `memlog` command."""
-        done = subprocess.run(
-            [sys.executable, "-m", "memlog", *map(str, arguments)],
-            cwd=cwd or self.project,
-            env=self.env | (env or {}),
+        arguments = list(map(str, arguments))
+        how = {"cwd": cwd or self.project, "env": self.env | (env or {}), "timeout": 240}
+        done = forking.run(arguments, **how) or subprocess.run(
+            [sys.executable, "-m", "memlog", *arguments],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
-            timeout=240,
+            **how,
         )
         assert "Traceback" not in done.stderr, done.stderr
         assert not check or done.returncode == 0, done.stdout + done.stderr

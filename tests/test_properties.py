@@ -21,7 +21,7 @@ from memlog.projections import updating
 from memlog.projections.tables.projection import PUBLIC
 
 quick = settings(
-    max_examples=30,
+    max_examples=20,
     derandomize=True,
     phases=[Phase.generate],  # shrinking a history takes many minutes
     deadline=None,

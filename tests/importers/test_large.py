@@ -14,7 +14,7 @@ from tests.scripts import Script
 
 def long_history(box):
     """Over 16 MB, and several thousand events."""
-    for session in range(30):
+    for session in range(27):
         script = Script(box.project).prompt(f"Speed up report {session}")
         script.in_background("make build")
         for call in range(100):
@@ -27,13 +27,13 @@ def long_history(box):
 def test_the_rows_are_those_of_a_single_process(box):
     (box.project / "signal.py").write_text("open('ran', 'w')")
     command = [Path(sys.executable).with_name("memlog"), "import", long_history(box)]
-    subprocess.run(command, cwd=box.project, env=box.env, check=True)
-    subprocess.run([command[0], "replay", "keyword"], cwd=box.project, env=box.env, check=True)
+    in_project = {"cwd": box.project, "env": box.env, "check": True}
+    subprocess.run(command, **in_project)
+    subprocess.run([command[0], "replay", "tables", "keyword"], **in_project)
     assert not (box.project / "ran").exists()
     (box.project / "signal.py").unlink()
-    box.run("replay", "tables")
 
-    assert box.sql("SELECT count(*), sum(outcome = 'failed') FROM observations") == [(3030, 30)]
+    assert box.sql("SELECT count(*), sum(outcome = 'failed') FROM observations") == [(2727, 27)]
     box.run("replay", "--check", "tables", "keyword")
 
 

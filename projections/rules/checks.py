@@ -195,7 +195,9 @@ def _failed_tests(run: TestRun, output: str, ran: str) -> Reading:
     if run.failing and (known_by or "assert" in error) and not _SPEAKS_FOR_ITSELF.match(error):
         known_by = signature(f"{run.failing[0]}: {error}")  # "got 1, want 2" could be any test's
     summary = note(title, clipped(error, 140), facts, concepts=("gotcha",))
-    details = Details(failing=tuple(run.failing[:20]))
+    details = Details(
+        failing=tuple(run.failing[:20]), is_bare=not (run.failing or (error and not run.counts))
+    )
     return Reading(summary, RESULT, "tests", passed=False, error=known_by, details=details)
 
 

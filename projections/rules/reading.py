@@ -67,6 +67,7 @@ class Details(NamedTuple):
     names: tuple[tuple[str, tuple[str, ...]], ...] = ()  # each file with what it defines
     document: Document | None = None  # that it created
     is_partial: bool = False  # it ran only some of the tests
+    is_bare: bool = False  # its title says that tests failed, and neither which nor why
 
 
 class Reading(NamedTuple):

@@ -72,6 +72,6 @@ def failures(piece: Piece) -> tuple[str, ...]:
 
 def _with_its_error(call: Call) -> str:
     """A bare count tells nothing, and an error that is no exception may be a passing test's log."""
-    if not call.title.endswith(" failed"):
+    if not call.details.is_bare:
         return call.title
     return f"{call.title} ({call.error})" if "Error" in call.error else ""

@@ -131,6 +131,15 @@ def test_a_prompt_waits_a_moment_for_a_worker_that_is_starting(shop):
     assert "webhook" in eventually(told_when_the_address_comes_late)
 
 
+def test_what_failed_on_the_way_is_told_with_its_error_once(box):
+    error = "sqlite3.IntegrityError: UNIQUE constraint failed"
+    script = Script(box.project).prompt("Migrate the invoices").edit("migrate.py")
+    script.bash("python migrate.py", error=f"Exit code 1\n{error}").edit("migrate.py")
+    script.bash("python migrate.py", "done").reply("The invoices are migrated.").store(box)
+
+    assert briefing(box, "Migrate the invoices again").count(error) == 1
+
+
 def test_work_is_found_by_its_meaning(shop):
     shop.use_model()
     shop.run("catch-up")

@@ -27,10 +27,7 @@ def status(json: Json = False) -> None:
     worker = now.worker and f"process {now.worker.pid} on http://127.0.0.1:{now.worker.port}"
     say(f"{'worker':<10} {worker or 'not running; the next hook starts it'}")
     for name, standing in now.projections.items():
-        lag = f"{counted(standing.lag, 'event')} behind" if standing.lag else "up to date"
-        if standing.to_embed:
-            whole = counted(standing.embedded + standing.to_embed, "record")
-            lag = f"{standing.embedded:,} of {whole} embedded, the newest first"
+        lag = standing.backlog or "up to date"
         if standing.problem and standing.version is None:
             lag = "not built"
         say(f"{name:<10} {lag if now.log_readable else f'at event {standing.position:,}'}")

@@ -182,8 +182,8 @@ def _projection(name: str, home: Home) -> Verdict:
         ALL[name](home).verify()
     if standing.problem:
         return "warning" if name == VECTORS else "error", standing.problem
-    if standing.lag:
-        return "warning", f"{counted(standing.lag, 'event')} behind. Run `memlog catch-up`."
+    if standing.backlog:
+        return "warning", f"{standing.backlog}. Run `memlog catch-up`."
     if name != "tables":  # the indexes have checksums, and the summaries are among the tables
         return "ok", "Up to date."
     if standing.version is not None and standing.version < Tables.version:

@@ -15,6 +15,7 @@ from memlog.log.store import EventLog
 from memlog.projections.registry import ALL
 from memlog.projections.vectors import ledger
 from memlog.settings import load_settings
+from memlog.text import counted
 
 
 class Worker(Struct):
@@ -29,6 +30,14 @@ class Standing(Struct):
     problem: str = ""
     embedded: int = 0  # records that the vectors have
     to_embed: int = 0  # and those that they are known to lack
+
+    @property
+    def backlog(self) -> str:
+        """Empty if there is none."""
+        if self.to_embed:
+            whole = counted(self.embedded + self.to_embed, "record")
+            return f"{self.embedded:,} of {whole} embedded, the newest first"
+        return f"{counted(self.lag, 'event')} behind" if self.lag else ""
 
 
 class Status(Struct):

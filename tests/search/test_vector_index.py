@@ -5,6 +5,7 @@ import psutil
 import pytest
 
 from memlog.projections.follower import Damaged
+from memlog.projections.generations import Generations
 from memlog.projections.vectors import ledger
 from memlog.projections.vectors.index import Index
 from memlog.projections.vectors.ledger import Passage
@@ -59,6 +60,16 @@ def test_open_files_do_not_grow_with_the_projects(filled):
     filled.nearest(VECTORS[0], None, 20)
     files = [file for file in psutil.Process().open_files() if str(filled.path) in file.path]
     assert 0 < len(files) < 20
+
+
+def test_status_says_how_far_the_vectors_have_got(box):
+    index = create(Generations(box.home.create().chroma).begin())
+    change(index, new={Passage(1, 0, "blog"): 0, Passage(1, 1, "blog"): 1})
+    with ledger.open_ledger(index.path) as db:
+        db.execute("INSERT INTO owed VALUES (2, 0), (3, 0)")
+    index.close()
+
+    assert "1 of 3 records embedded" in box.run("status").stdout
 
 
 def test_a_text_that_many_records_share_hides_no_other(tmp_path):

@@ -100,13 +100,14 @@ function remarks({ paused, problems, projections, suggestion }, rebuild, sawRebu
 }
 
 function standing(name, { head, projections, log_readable: isReadable }, rebuild) {
-  const { position, lag, version, problem } = projections[name];
+  const { position, lag, version, problem, embedded, to_embed: owed } = projections[name];
   const rebuilding = rebuild?.running && rebuild.names.includes(name);
   const reached = rebuilding ? (rebuild.reached[name] ?? 0) : position;
   const shortfall =
     (rebuilding && `Rebuilding: ${number(reached)} of ${number(head)}`) ||
     (problem && version === null && "Not built") ||
     (!isReadable && `At event ${number(position)}`) ||
+    (owed > 0 && `${number(embedded)} of ${counted(embedded + owed, "record")} embedded`) ||
     (lag > 0 && `${counted(lag, "event")} behind`);
   const isBroken = problem && name !== "vectors"; // without those, search still goes by keywords
   const level = isBroken ? "error" : problem || shortfall ? "warning" : "ok";

@@ -77,7 +77,7 @@ class Settings(BaseModel):
         description="A Hugging Face repository or a folder with an ONNX sentence model.",
     )
     vector_idle_seconds: float = Field(
-        default=120, gt=0, description="How long the vector process stays after its last work."
+        default=1800, gt=0, description="How long the vector process stays after its last work."
     )
     excluded_projects: Names = Field(
         default=(), description="Globs for folders whose sessions are not recorded."

@@ -13,9 +13,12 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 import memlog
+from memlog import processes
+from memlog.errors import Busy
 from memlog.home import Home, write_atomically
 
 _LOG_BYTES = 2 << 20
+_CLAIM_SECONDS = 0.3  # a hook may be looking at the lock
 
 
 class Daemon:
@@ -65,9 +68,13 @@ class Daemon:
 @contextmanager
 def claim(home: Home, name: str) -> Iterator[Daemon]:
     """Become the home's only process of this name. Raises Busy."""
-    with home.create().lock(name, timeout=0.3):  # a hook may be looking at the lock
-        address = home.run / f"{name}.address"
-        address.unlink(missing_ok=True)
+    with ExitStack() as held:
+        with home.create().lock(f"{name}-claim", timeout=_CLAIM_SECONDS):
+            # A former one's address goes first, since under a held lock it would be believed.
+            if not processes.wait_for(lambda: not processes.is_running(home, name), _CLAIM_SECONDS):
+                raise Busy(f"The {name} process is running already.")
+            (home.run / f"{name}.address").unlink(missing_ok=True)
+            held.enter_context(home.lock(name, timeout=_CLAIM_SECONDS))
         os.umask(0o077)
         handler = RotatingFileHandler(home.logs / f"{name}.log", "a", _LOG_BYTES, 2, "utf-8")
         logging.basicConfig(

@@ -16,6 +16,7 @@ IN_CI = os.environ.get("CI", "").lower() not in ("", "0", "false")
 @pytest.fixture(autouse=True)
 def box(tmp_path, monkeypatch):
     with Sandbox(tmp_path) as sandbox:
+        sandbox.env["MEMLOG_HOOK_WAIT"] = "4"  # or a busy machine would decide what is told
         for name in os.environ.keys() - {"PYTEST_CURRENT_TEST", "RIG_CLAUDE", "CI"}:
             monkeypatch.delenv(name)
         for name, value in sandbox.env.items():

@@ -38,6 +38,7 @@ DEADLINES = {
     "UserPromptSubmit": (0.5, 0),
     "BeforeAgent": (0.5, 0),
 }
+_LONGEST_WAIT = 4  # for the worker, which leaves a child its time before the agent ends the hook
 RESTART_DELAY = 5  # seconds between tries to start a worker that won't come up
 STARTING = "run/worker.starting"  # a marker, which the worker removes once it is up
 
@@ -107,19 +108,28 @@ def _answer(
     home: str, event: str, delivery: bytes, worker: tuple[int, int, str] | None, is_due: bool
 ) -> None:
     worker_seconds, child_seconds = DEADLINES[event]
+    worker_seconds = max(worker_seconds, _wanted_wait())
     deadline = time.monotonic() + worker_seconds
     while is_due and not (worker or child_seconds) and time.monotonic() < deadline:
         time.sleep(0.01)
         worker = find(home, "worker")
     answer = None
     if worker:
-        answer = post(worker, "/hook", delivery, max(deadline - time.monotonic(), 0.001))
+        left = max(deadline - time.monotonic(), 0.001)
+        answer = post(worker, f"/hook?until={time.time() + left}", delivery, left)
     if answer is None and child_seconds:
         answer = _ask_child(home, delivery, child_seconds)
     if answer is None:
         _warn(event, "could not give this session its context")
     else:
         _say(answer)
+
+
+def _wanted_wait() -> float:
+    try:
+        return min(float(_variable("MEMLOG_HOOK_WAIT")), _LONGEST_WAIT)
+    except ValueError:
+        return 0
 
 
 def _warn(event: str, trouble: str) -> None:
@@ -157,7 +167,7 @@ def _variable(name: str) -> str:
 def _ask_child(home: str, delivery: bytes, seconds: float) -> bytes | None:
     import subprocess
 
-    command = [sys.executable, "-P", "-m", "memlog.context.answers"]
+    command = [sys.executable, "-P", "-m", "memlog.context.answers", str(time.time() + seconds)]
     try:
         child = subprocess.run(
             command,

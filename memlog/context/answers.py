@@ -6,13 +6,12 @@ import sys
 import time
 from contextlib import suppress
 
-from memlog import access, clock, jsonl, problems
+from memlog import access, jsonl, problems
 from memlog.agents import registry
 from memlog.agents.agent import Cue
 from memlog.capture import spool
 from memlog.capture.consent import Consent, excludes_place, is_paused
 from memlog.capture.gate import open_gate
-from memlog.capture.hook import DEADLINES
 from memlog.capture.ingest import drain_spool
 from memlog.capture.transcripts import read_transcripts
 from memlog.context import told
@@ -31,8 +30,11 @@ from memlog.settings import Settings, load_settings
 _STILL_LEFT_OUT = "this session was left out before, so it is not recorded now either."
 
 
-def answer(home: Home, data: bytes, *, as_child: bool = False) -> bytes:
-    """What the agent's client expects, or nothing."""
+def answer(home: Home, data: bytes, until: float, *, as_child: bool = False) -> bytes | None:
+    """What the agent's client expects, which may be nothing.
+
+    The hook waits `until` this Unix time. After it, all is left to be told, and the result is None.
+    """
     try:
         delivery = spool.parse(data)
         agent = registry.named(delivery.agent)
@@ -42,15 +44,14 @@ def answer(home: Home, data: bytes, *, as_child: bool = False) -> bytes:
     if not cue:
         return b""
     settings, notices, lines = _settings(home), [], []
-    waits = DEADLINES.get(delivery.event, (0, 0))
     if cue.moment in ("start", "failure"):
         is_new = _source(cue) in ("startup", "clear")
         may_wait = delivery.id if is_new and not (as_child or problems.current(home)) else ""
-        notices = _catch_up(home, cue.event, waits[as_child] / 4, may_wait)
+        notices = _catch_up(home, cue.event, max(until - time.time(), 0) / 4, may_wait)
     with suppress(*FAILURES):  # which `problems` has by now
         lines = _lines(home, settings, cue)
-    if clock.now() - delivery.at > sum(waits[: as_child + 1]) * clock.SECOND:
-        return b""  # the hook has given up, so these lines and any notices are yet to be told
+    if time.time() > until:
+        return None
     told.note(home, cue.event.session, cue.moment, lines, _source(cue) == "compact")
     notices = (
         [*notices, *problems.take_notices(home), budget_warning(settings)]
@@ -132,5 +133,7 @@ def _settings(home: Home) -> Settings:
 
 
 if __name__ == "__main__":
-    sys.stdout.buffer.write(answer(Home(), sys.stdin.buffer.read(), as_child=True))
+    said = answer(Home(), sys.stdin.buffer.read(), float(sys.argv[1]), as_child=True)
+    sys.stdout.buffer.write(said or b"")
     gc.freeze()  # the session is waiting, and a last collection at exit would free nothing of use
+    sys.exit(said is None)

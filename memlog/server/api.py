@@ -49,7 +49,10 @@ async def run_search_command(request: Request) -> Response:
 
 
 async def answer_hook(request: Request) -> Response:
-    return Response(await run_in_threadpool(answers.answer, home_of(request), await request.body()))
+    """A late answer is an error, so that a hook which still gets it asks its child instead."""
+    delivery, until = await request.body(), float(request.query_params.get("until", 0))
+    answer = await run_in_threadpool(answers.answer, home_of(request), delivery, until)
+    return Response(answer, 504 if answer is None else 200)
 
 
 ROUTES = [

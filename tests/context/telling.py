@@ -1,9 +1,9 @@
 """Asking what a session is told."""
 
 import json
-from unittest.mock import patch
+import time
 
-from memlog.capture.hook import DEADLINES, _delivery
+from memlog.capture.hook import _delivery
 from memlog.context import answers, preview
 
 
@@ -29,9 +29,8 @@ def given(answer):
     return answer.get("hookSpecificOutput", {}).get("additionalContext", "")
 
 
-def answered(box, payload):
-    """What the worker would give a patient hook for this payload."""
+def answered(box, payload, patience=30):
+    """What the worker would give for this payload to a hook that waits so many seconds."""
     event = payload["hook_event_name"]
     delivery = _delivery("claude-code", event, json.dumps(payload).encode())
-    with patch.dict(DEADLINES, {event: (30, 0)}):
-        return given(json.loads(answers.answer(box.home, delivery) or "{}"))
+    return given(json.loads(answers.answer(box.home, delivery, time.time() + patience) or "{}"))

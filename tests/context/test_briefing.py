@@ -2,9 +2,7 @@ import threading
 
 import pytest
 
-from memlog import clock
 from tests.context.telling import answered, briefing, given
-from tests.sandbox import eventually
 from tests.scripts import Script
 
 WORK = {
@@ -116,19 +114,17 @@ def test_the_hook_the_route_and_the_command_agree_and_only_a_worker_answers_the_
         assert given(shop.hook(payload | {"session_id": "another"})) == ""
 
 
-def test_a_prompt_waits_a_moment_for_a_worker_that_is_starting(shop):
+def test_a_prompt_waits_as_long_as_it_is_asked_to_for_a_worker_that_is_starting(shop):
     shop.start_worker()
     address = shop.home.run / "worker.address"
+    (shop.home.run / "worker.starting").touch()
+    coming = threading.Timer(1, address.rename(shop.root / "aside").rename, [address])
+    coming.start()
 
-    def told_when_the_address_comes_late():
-        (shop.home.run / "worker.starting").touch()
-        coming = threading.Timer(0.2, address.rename(shop.root / "aside").rename, [address])
-        coming.start()
-        answer = shop.hook(Script(shop.project).prompt(RELATED).payloads[-1])
-        coming.join()
-        return given(answer)
+    answer = shop.hook(Script(shop.project).prompt(RELATED).payloads[-1])
 
-    assert "webhook" in eventually(told_when_the_address_comes_late)
+    coming.join()
+    assert "webhook" in given(answer)
 
 
 def test_what_failed_on_the_way_is_told_with_its_error_once(box):
@@ -151,14 +147,10 @@ def test_work_is_found_by_its_meaning(shop):
     assert briefing(shop, "Add a dark mode") == ""
 
 
-def test_a_briefing_that_came_too_late_for_its_hook_is_told_next_time(shop, monkeypatch):
+def test_a_briefing_that_came_too_late_for_its_hook_is_told_next_time(shop):
     payload = Script(shop.project).prompt(RELATED).payloads[-1]
-    with monkeypatch.context() as patch:
-        later = clock.now() + clock.MINUTE
-        patch.setattr(clock, "now", lambda: later)
-        late = answered(shop, payload)
 
-    assert late == ""
+    assert answered(shop, payload, patience=0) == ""
     assert "idempotent" in answered(shop, payload)
 
 

@@ -1,18 +1,22 @@
 """`box.hook` asserts that the hook exits 0 with nothing on stderr. Here much else goes wrong."""
 
+import json
 import os
 import resource
 import signal
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import closing
 
 import pytest
 
-from memlog import processes
+from memlog import loopback, processes
 from memlog.agents.entries import hook_command
+from memlog.capture.hook import _delivery
 from memlog.capture.ingest import ingest
+from memlog.context import told
 from tests.sandbox import CHECKOUT, eventually
 from tests.scripts import Script
 
@@ -92,6 +96,31 @@ def test_a_hung_worker_is_passed_over_and_doctor_replaces_it(box, new):
     assert findings["worker"]["message"].endswith("(fixed)")
     assert processes.find(box.home, "worker").pid != hung
     new_work_arrives(box)
+
+
+def test_the_address_of_a_killed_worker_is_never_taken_for_the_next_one(box):
+    for _ in range(3):
+        (box.home.create().run / "worker.address").write_text("999999999 1 token 0.1.0")
+
+        started = processes.start(box.home, "memlog.server.worker")
+        deadline = time.monotonic() + 60
+        while not (found := processes.find(box.home, "worker")) and time.monotonic() < deadline:
+            pass
+
+        assert found.pid == started
+        processes.stop(box.home, "worker")
+
+
+def test_an_answer_that_is_too_late_is_none_and_counts_as_untold(box, new):
+    box.start_worker()
+    worker = processes.find(box.home, "worker")
+    start = _delivery("claude-code", "SessionStart", json.dumps(new.payloads[0]).encode())
+
+    assert loopback.post(worker, f"/hook?until={time.time()}", start, 60) is None
+    assert not told.remembered(box.home, new.id)
+    answer = loopback.post(worker, f"/hook?until={time.time() + 60}", start, 60)
+    assert has_context(json.loads(answer))
+    assert told.remembered(box.home, new.id)
 
 
 def test_a_clock_that_steps_back_loses_and_doubles_nothing(box):

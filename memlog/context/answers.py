@@ -27,6 +27,7 @@ from memlog.projections import updating
 from memlog.records.projects import project_to_tell
 from memlog.settings import Settings, load_settings
 
+_READ = ("tables", "summaries")
 _STILL_LEFT_OUT = "this session was left out before, so it is not recorded now either."
 
 
@@ -46,7 +47,8 @@ def answer(home: Home, data: bytes, until: float, *, as_child: bool = False) -> 
     settings, notices, lines = _settings(home), [], []
     if cue.moment in ("start", "failure"):
         is_new = _source(cue) in ("startup", "clear")
-        may_wait = delivery.id if is_new and not (as_child or problems.current(home)) else ""
+        in_doubt = problems.current(home).keys() & {problems.CAPTURE, *_READ}  # until it is stored
+        may_wait = delivery.id if is_new and not (as_child or in_doubt) else ""
         notices = _catch_up(home, cue.event, max(until - time.time(), 0) / 4, may_wait)
     with suppress(*FAILURES):  # which `problems` has by now
         lines = _lines(home, settings, cue)
@@ -118,7 +120,7 @@ def _catch_up(home: Home, event: Event, seconds_a_step: float, may_wait: str) ->
                 read_transcripts(gate, recent=3, near=event.place.path, deadline=deadline)
     with suppress(*FAILURES):
         deadline = time.monotonic() + seconds_a_step
-        updating.update(home, ("tables", "summaries"), patience=seconds_a_step, deadline=deadline)
+        updating.update(home, _READ, patience=seconds_a_step, deadline=deadline)
     if failing := problems.current(home).get(problems.CAPTURE):
         return [f"capture is failing. {failing}"]
     return notices

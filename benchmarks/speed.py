@@ -195,7 +195,7 @@ def recall(box, questions, mode):
 
 def idle(box):
     def usage():
-        time.sleep(4)
+        time.sleep(8)  # for its last look at transcripts, and then for the index to close
         (worker,) = box.processes("memlog.server.worker")
         memory = worker.memory_info().rss / 1e6
         return worker, f"{memory:.0f} MB, {worker.num_fds()} files, {worker.num_threads()} threads"

@@ -74,7 +74,5 @@ def _attach() -> None:
             parent.join()
             os._exit(1)
 
-    if hasattr(os, "nice"):
-        os.nice(10)  # the writer sets the pace
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()

@@ -12,6 +12,7 @@ from memlog.capture.gate import Gate, open_gate
 from memlog.capture.ingest import drain_spool, ingest
 from memlog.errors import FAILURES, Busy
 from memlog.home import Home
+from memlog.projections.registry import IN_DATABASE
 from memlog.projections.store import open_tables
 from memlog.projections.updating import update, with_repair
 
@@ -20,9 +21,7 @@ T = TypeVar("T")
 _READER_PATIENCE = 2.0  # seconds, for the spool and again for the projections
 
 
-def when_current(
-    home: Home, reading: Callable[[], T], names: Iterable[str] = ("tables", "summaries")
-) -> T:
+def when_current(home: Home, reading: Callable[[], T], names: Iterable[str] = IN_DATABASE) -> T:
     """Call `reading` once the projections are current. Failing that, stale ones answer."""
     with suppress(*FAILURES), locks.waiting_at_most(_READER_PATIENCE):
         if spool.waiting(home):
@@ -54,7 +53,7 @@ def writing(home: Home) -> Iterator[Gate]:
     with open_gate(home) as gate:
         with suppress(Busy):
             drain_spool(gate)
-        update(home, ("tables", "summaries"))
+        update(home, IN_DATABASE)
         yield gate
-    update(home, ("tables", "summaries"))
+    update(home, IN_DATABASE)
     processes.wake(home, processes.WORKER)

@@ -17,6 +17,7 @@ LIGHT: dict[str, Callable[[Home], Projection]] = {
     "summaries": Summaries,
     "keyword": Keyword,
 }
+IN_DATABASE = ("tables", "summaries")  # those that share `memlog.db`
 # The vectors have a process of their own, and come last.
 ALL: Mapping[str, Callable[[Home], Stored]] = ChainMap({ledger.NAME: StoredVectors}, LIGHT)  # type: ignore[arg-type]
 NAMES = ALL.keys()

@@ -24,10 +24,10 @@ from memlog.events import Event, PromptSubmitted, SessionStarted
 from memlog.home import Home
 from memlog.places import branch_of
 from memlog.projections import updating
+from memlog.projections.registry import IN_DATABASE
 from memlog.records.projects import project_to_tell
 from memlog.settings import Settings, load_settings
 
-_READ = ("tables", "summaries")
 _STILL_LEFT_OUT = "this session was left out before, so it is not recorded now either."
 
 
@@ -47,8 +47,7 @@ def answer(home: Home, data: bytes, until: float, *, as_child: bool = False) -> 
     settings, notices, lines = _settings(home), [], []
     if cue.moment in ("start", "failure"):
         is_new = _source(cue) in ("startup", "clear")
-        in_doubt = problems.current(home).keys() & {problems.CAPTURE, *_READ}  # until it is stored
-        may_wait = delivery.id if is_new and not (as_child or in_doubt) else ""
+        may_wait = delivery.id if is_new and not (as_child or _storing_may_fail(home)) else ""
         notices = _catch_up(home, cue.event, max(until - time.time(), 0) / 4, may_wait)
     with suppress(*FAILURES):  # which `problems` has by now
         lines = _lines(home, settings, cue)
@@ -96,6 +95,11 @@ def _source(cue: Cue) -> str:
     return cue.event.body.source if isinstance(cue.event.body, SessionStarted) else ""
 
 
+def _storing_may_fail(home: Home) -> bool:
+    """It did last time, and only storing something shows whether it still does."""
+    return not problems.current(home).keys().isdisjoint((problems.CAPTURE, *IN_DATABASE))
+
+
 def _catch_up(home: Home, event: Event, seconds_a_step: float, may_wait: str) -> list[str]:
     """So that a session which ended a moment ago is known. Returns what the user must be told.
 
@@ -120,7 +124,7 @@ def _catch_up(home: Home, event: Event, seconds_a_step: float, may_wait: str) ->
                 read_transcripts(gate, recent=3, near=event.place.path, deadline=deadline)
     with suppress(*FAILURES):
         deadline = time.monotonic() + seconds_a_step
-        updating.update(home, _READ, patience=seconds_a_step, deadline=deadline)
+        updating.update(home, IN_DATABASE, patience=seconds_a_step, deadline=deadline)
     if failing := problems.current(home).get(problems.CAPTURE):
         return [f"capture is failing. {failing}"]
     return notices

@@ -29,7 +29,7 @@ from memlog.distill.vetting import vet
 from memlog.events import Body, DistillationFailed, Event, TurnDistilled
 from memlog.home import Home
 from memlog.projections.follower import follow
-from memlog.projections.registry import LIGHT
+from memlog.projections.registry import IN_DATABASE, LIGHT
 from memlog.projections.store import open_tables
 
 TIMEOUT = 120.0
@@ -84,7 +84,7 @@ class Distiller:
                 "DAILY_TOKEN_BUDGET, or wait until tomorrow."
             )
         child = self._ready(settings.compressor)  # slow, so before the look at what is forgotten
-        for name in ("tables", "summaries"):
+        for name in IN_DATABASE:
             follow(LIGHT[name](self._home), gate.log)
         with open_tables(self._home.tables) as db:
             db.execute("BEGIN")  # one view of all the tables

@@ -19,6 +19,7 @@ from memlog.log.store import EventLog
 from memlog.log.tombstones import TOMBSTONE_TYPES, active_tombstones
 from memlog.projections import parallel, updating
 from memlog.projections.follower import delete
+from memlog.projections.registry import IN_DATABASE
 
 
 def out_of_reach(home: Home) -> str:
@@ -75,7 +76,7 @@ def _unfinished(log: EventLog) -> str:
 def _erase(log: EventLog) -> None:
     home = log.home
     purged = hidden_events(log, log.tombstones().purged)
-    updating.update(home, ("tables", "summaries"))  # while the log still says what drew on what
+    updating.update(home, IN_DATABASE)  # while the log still says what drew on what
     log.blank(purged)
     log.scrub()
     updating.erase(log)

@@ -43,6 +43,24 @@ class SessionContinued(Bookkeeping, frozen=True, tag="session_continued"):
     previous: Identifier
 
 
+class SessionDelegated(Bookkeeping, frozen=True, tag="session_delegated"):
+    """The event's session is a teammate agent's, which another agent directs."""
+
+    lead: Identifier = ""  # that agent's session, where it is known
+
+
+class SessionNamed(Body, frozen=True, kw_only=True, tag="session_named"):
+    name: str
+    by_user: bool = False  # or else the client chose it
+
+
+class PullRequestLinked(Body, frozen=True, kw_only=True, tag="pull_request_linked"):
+    """The client says that the session's work is in this pull request."""
+
+    number: int
+    url: str = ""
+
+
 class BranchSeen(Body, frozen=True, tag="branch_seen"):
     """The session was on this branch from then on."""
 

@@ -8,7 +8,7 @@ from memlog import clock
 from memlog.cli import output
 from memlog.cli.output import Json, Since, Until, Yes, say
 from memlog.home import Home
-from memlog.text import counted
+from memlog.text import counted, one_line
 
 if TYPE_CHECKING:
     from memlog.privacy.forgetting import Plan
@@ -145,4 +145,6 @@ def scan(
 def _preview(plan: "Plan") -> None:
     for record in plan.preview:
         output.say_record(record.id, record.created_at, record.type, record.title, record.project)
-    say(f"With their copies, and the notes that drew on them: {counted(plan.events, 'event')}.")
+    where = f" in {one_line(', '.join(plan.projects), 2000)}" if plan.projects else ""
+    events = counted(plan.events, "event")
+    say(f"With their copies, and the notes that drew on them: {events}{where}.")

@@ -14,6 +14,7 @@ from memlog.privacy import forgetting, purging
 from memlog.projections import updating
 from memlog.records import curating
 from memlog.settings import load_settings
+from tests.faults.machine import Session, messages
 from tests.importers.stores import ClaudeMem, move_in
 from tests.sandbox import Sandbox, eventually
 from tests.scripts import Script
@@ -457,3 +458,14 @@ def test_forgetting_a_projects_new_name_gives_it_the_old_one_back(box):
     forgetting.forget(box.home, plan.tombstone)
 
     assert box.sql("SELECT name FROM projects") == [("blog",)]
+
+
+def test_a_forgotten_project_takes_its_past_found_later_and_spares_its_future(box):
+    session = Session(box.project).prompt("Before").capture(box.home).aside(WORD)
+    box.run("forget", "--project", "blog", "--yes")
+    purging.purge(box.home)
+
+    session.read_in(box.home)
+    assert box.files_holding(WORD) == box.files_holding(str(box.project)) == []
+    session.prompt("After").capture(box.home)
+    assert messages(box.home) == ["After"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 
 from memlog import access, clock
 from memlog.capture.ingest import ingest
@@ -12,6 +13,7 @@ from memlog.log.hiding import hidden_now
 from memlog.log.rows import Row
 from memlog.log.store import EventLog
 from memlog.log.tombstones import TOMBSTONE_TAGS, is_tombstone
+from memlog.log.whereabouts import Whereabouts
 from memlog.records.projects import in_projects, require_project
 
 
@@ -29,7 +31,7 @@ def export(
         if not project and since is None and until is None:
             yield from export_lines(log.rows())
             return
-        belongs = _test_of(home, project, folder)
+        belongs = _test_of(log, project, folder)
         hidden = hidden_now(log)
         first, last = since or 0, clock.LATEST if until is None else until
 
@@ -40,8 +42,9 @@ def export(
         yield from export_lines(filter(is_wanted, log.rows()))
 
 
-def _test_of(home: Home, project: str, folder: str) -> Callable[[Row], bool]:
+def _test_of(log: EventLog, project: str, folder: str) -> Callable[[Row], bool]:
     """Of whether an event is about the project. With none, all are."""
     if not project:
         return lambda row: True
-    return access.read(home, lambda db: in_projects(db, [require_project(db, project, folder).id]))
+    id_ = access.read(log.home, lambda db: require_project(db, project, folder).id)
+    return partial(Whereabouts(log).is_within, wanted=in_projects(log.home, [id_]))

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from functools import cache
 from glob import iglob
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
@@ -13,7 +14,7 @@ from msgspec.structs import replace
 
 from memlog.capture.pauses import Pauses
 from memlog.events import Event, Place, SessionExcluded, ToolCalled
-from memlog.events.clocks import ClockSetBack
+from memlog.events.clocks import ClockSetBack, Span
 from memlog.log.rows import Row, to_row
 from memlog.log.store import EventLog
 from memlog.log.tombstones import LEEWAY, Tombstones
@@ -36,7 +37,9 @@ class Consent:
 
     def excludes_session(self, session: str) -> bool:
         if session not in self._excluded:
-            self._excluded[session] = any(self._log.of_type(SessionExcluded, session=session))
+            self._excluded[session] = any(
+                self._log.outlines(kinds=[SessionExcluded], sessions=[session])
+            )
         return self._excluded[session]
 
     def exclude_session(self, session: str) -> None:
@@ -54,18 +57,18 @@ class Consent:
 
     def preface(self, events: Sequence[Event]) -> list[Row]:
         """What the log must hold before these: a pause that it lacks, and clocks that went back."""
-        notes = self._pauses.unrecorded + (self._clocks_set_back(events) if self._live else [])
-        return [to_row(note) for note in notes]
+        return [to_row(note) for note in (*self._pauses.unrecorded, *self._later_work(events))]
 
-    def _clocks_set_back(self, events: Sequence[Event]) -> list[Event]:
-        """Live events come after all in the log, so a time before a span's end gives one away."""
-        in_force = self._log.tombstones().in_force
-        spans, noted, notes = {*in_force.spans, *self._pauses.ended()}, Tombstones(), []
+    def _later_work(self, events: Sequence[Event]) -> list[Event]:
+        """Notes that spare what came after a forget or a pause, though its time says otherwise."""
+        in_force, noted, notes = self._log.tombstones().in_force, Tombstones(), []
+        spans_before = cache(self._spans_before)
         for event in events:
             ahead = tuple(
                 span
-                for span in sorted(spans)
+                for span in spans_before(event.session)
                 if event.at <= span[1]
+                and (self._live or span[0] <= event.at)
                 and not (in_force.came_after(event, span) or noted.came_after(event, span))
             )
             if ahead and self._admits(event):
@@ -78,6 +81,15 @@ class Consent:
                 )
                 noted.note_clock(notes[-1])
         return notes
+
+    def _spans_before(self, session: str) -> list[Span]:
+        """Live events come after all in the log. An imported session does, unless it was shown."""
+        in_force = self._log.tombstones().in_force
+        spans = {span for span, origin, _ in in_force.home_spans if origin == in_force.home}
+        if self._live:
+            return sorted({*spans, *in_force.stretches.get(session, ()), *self._pauses.ended()})
+        was_shown = spans and any(map(in_force.covers, self._log.outlines(sessions=[session])))
+        return [] if was_shown or not session else sorted(spans)
 
     def _admits(self, event: Event) -> bool:
         return not (

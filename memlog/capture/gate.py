@@ -68,6 +68,7 @@ class Gate:
             is_left_out = consent.withholds(event) or not blank.isdisjoint(_inputs(event))
             rows.append(to_row(event).blank() if is_left_out else self._screened(event))
             if is_left_out or purged.erases(rows[-1]):
+                rows[-1] = rows[-1].blank()
                 blank.add(event.key)
         complete = self._with_starts(rows)
         return max(self.log.append(complete) - (len(complete) - len(rows)), 0)
@@ -82,10 +83,14 @@ class Gate:
             ]
         )
 
-    def start_sessions(self, first_rows: Iterable[Row]) -> int:
-        """Give a start to each of these sessions that lacks one, as a part of an export may."""
-        rows = list(first_rows)
-        return self.log.append([row for row in self._with_starts(rows) if row not in rows])
+    def start_sessions(self, received: Iterable[Row]) -> int:
+        """Give a start to each of their sessions that lacks one, as a part of a log may."""
+        work = [row for row in received if row.session and row.place]
+        first = {row.session: row.key for row in reversed(work)}
+        for start in self.log.outlines(kinds=[SessionStarted], sessions=list(first)):
+            first.pop(start.session, None)
+        stored = self.log.outlines(keys=first.values(), blank=False)
+        return self.log.append([_start_before(row) for row in stored])
 
     def _screened(self, event: Event) -> Row:
         return to_row(replace(event, body=screen(event.body, self.redactor)))

@@ -18,6 +18,7 @@ from memlog.events.clocks import Span
 from memlog.home import Home
 from memlog.log.copies import HOOK_KEY
 from memlog.log.store import EventLog
+from memlog.log.tombstones import LEEWAY
 
 _FOREVER = 2**63 - 1
 
@@ -90,4 +91,6 @@ class Pauses:
         heard = [row for row in blanks if HOOK_KEY in row.key]
         for pause in self._all:
             times = [row.at for row in heard if pause.first_seq < row.seq < pause.last_seq]
-            yield from ((a, b) for a, b in pairwise([*times, pause.until]) if a < b)
+            for since, until in pairwise([*times, pause.until]):
+                if since < until:  # where the clock went back, the pause's own start is no bound
+                    yield since - LEEWAY * (since < pause.since), until

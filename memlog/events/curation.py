@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from memlog.events.clocks import Span
 from memlog.events.envelope import Bookkeeping, Derived, Place
 from memlog.events.texts import IDENTIFIER, Identifier
 
@@ -43,7 +44,9 @@ class Forgotten(Bookkeeping, frozen=True, kw_only=True, tag="forgotten"):
 
     keys: tuple[Identifier, ...] = ()
     sessions: tuple[Identifier, ...] = ()
-    between: Annotated[tuple[int, int] | None, IDENTIFIER] = None  # both ends included
+    # By session. One that begins at 0 takes the session's bookkeeping too.
+    stretches: Annotated[dict[str, Span], IDENTIFIER] = {}  # noqa: RUF012
+    between: Annotated[Span | None, IDENTIFIER] = None  # of its own home; no longer written
 
 
 class Restored(Bookkeeping, frozen=True, tag="restored"):

@@ -1,9 +1,10 @@
 """Everything that goes when something is forgotten."""
 
 from collections import defaultdict
+from collections.abc import Container
 from itertools import chain
 
-from memlog.events import Derived, Message
+from memlog.events import Derived, Event, Message
 from memlog.log.copies import Copy, pair_up
 from memlog.log.store import EventLog
 from memlog.log.tombstones import Tombstones, inputs_of
@@ -14,22 +15,28 @@ def hidden_now(log: EventLog) -> dict[str, str]:
     return hidden_events(log, log.tombstones().in_force)
 
 
+def hidden_by(log: EventLog, *tombstones: Event) -> dict[str, str]:
+    """By these alone, whether or not they are stored or in force."""
+    named = Tombstones.of(tombstones, log.origin).with_clocks_of(log.tombstones().in_force)
+    return hidden_events(log, named)
+
+
 def hidden_events(log: EventLog, tombstones: Tombstones) -> dict[str, str]:
     """The session of each event, by key, that is covered, is a copy of one, or drew on one."""
     if not tombstones:
         return {}
     covered = chain(
         log.outlines(keys=tombstones.keys),
-        log.outlines(sessions=tombstones.sessions),
-        *(log.outlines(since=since, until=until) for since, until in tombstones.spans),
+        log.outlines(sessions={*tombstones.sessions, *tombstones.stretches}),
+        *(log.outlines(since=since, until=until) for (since, until), *_ in tombstones.home_spans),
     )
     hidden = {row.key: row.session for row in covered if tombstones.covers(row)}
     for session in set(hidden.values()) - tombstones.sessions - {""}:
-        hidden.update(dict.fromkeys(_copies(log, session, hidden), session))
+        hidden.update(dict.fromkeys(copies_of(log, session, hidden), session))
     return hidden | _derived(log, {*hidden, *tombstones.keys})
 
 
-def _copies(log: EventLog, session: str, hidden: dict[str, str]) -> list[str]:
+def copies_of(log: EventLog, session: str, keys: Container[str]) -> set[str]:
     """The same message as another source saw it."""
     alike = defaultdict(list)
     for event in log.of_type(Message, session=session):
@@ -37,7 +44,7 @@ def _copies(log: EventLog, session: str, hidden: dict[str, str]) -> list[str]:
         copy = Copy(event.at, event.key, event.seq, event.body.via)
         alike[type(event.body), event.body.wording].append(copy)
     groups = (group for copies in alike.values() for group in pair_up(sorted(copies)))
-    return [copy.key for group in groups if any(c.key in hidden for c in group) for copy in group]
+    return {copy.key for group in groups if any(c.key in keys for c in group) for copy in group}
 
 
 def _derived(log: EventLog, gone: set[str]) -> dict[str, str]:

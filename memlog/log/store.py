@@ -147,7 +147,9 @@ class EventLog:
         decoded, erasures = EventLog._decoded
         if decoded != (wanted := (self.home.path, *keys)):
             events = list(self.with_keys(keys))
-            erasures = Erasures(Tombstones.in_force(events), Tombstones.purged(events))
+            erasures = Erasures(
+                Tombstones.in_force(events, self.origin), Tombstones.purged(events, self.origin)
+            )
             if len(events) == len(keys):  # or a repair would go unnoticed
                 EventLog._decoded = wanted, erasures
         return erasures
@@ -180,9 +182,10 @@ class EventLog:
             for row in rows:
                 if not row.origin and is_edit(row):
                     row = row._replace(at=max(row.at, self._time_after_edits(row)))
-                if purged.erases(row) or (not row.origin and self._follows_blank(row)):
-                    row = row.blank()
+                is_late_copy = not row.origin and self._follows_blank(row)
                 row = row._replace(seq=max(row.seq, last + 1), origin=row.origin or origin)
+                if is_late_copy or purged.erases(row):
+                    row = row.blank()
                 if not self._db.execute(INSERT, row).rowcount:
                     continue
                 last = row.seq

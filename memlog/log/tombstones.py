@@ -1,8 +1,8 @@
 """What the tombstones in a log name. `hiding` follows that to all that must go with it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import msgspec
 
@@ -21,33 +21,42 @@ class _Inputs(msgspec.Struct):
     inputs: tuple[str, ...] = ()
 
 
+class _HomeSpan(NamedTuple):
+    """It names no session, so it reaches only what its user can have been shown."""
+
+    span: Span
+    origin: str  # that is, what this home recorded,
+    seq: int  # and in that home's log, what had come from elsewhere by then
+
+
 @dataclass
 class Tombstones:
     keys: set[str] = field(default_factory=set)
     sessions: set[str] = field(default_factory=set)
-    spans: list[Span] = field(default_factory=list)
+    stretches: dict[str, list[Span]] = field(default_factory=dict)  # by session
+    home_spans: list[_HomeSpan] = field(default_factory=list)
+    home: str = ""  # whose log they are applied to
     _clocks: dict[str, list[tuple[int, ClockSetBack]]] = field(default_factory=dict)  # by session
 
     @classmethod
-    def in_force(cls, events: Iterable[Event]) -> Self:
+    def in_force(cls, events: Iterable[Event], home: str) -> Self:
         """All but the restored ones. A purge can't be restored, whichever arrives first."""
         events = list(events)
         restored = _named_by(Restored, events) - _named_by(Purged, events)
-        return cls._of(event for event in events if event.key not in restored)
+        return cls.of((event for event in events if event.key not in restored), home)
 
     @classmethod
-    def purged(cls, events: Iterable[Event]) -> Self:
+    def purged(cls, events: Iterable[Event], home: str) -> Self:
         events = list(events)
         final = _named_by(Purged, events)
-        return cls._of(
-            e for e in events if e.key in final or isinstance(e.body, Purged | ClockSetBack)
-        )
+        kept = (e for e in events if e.key in final or isinstance(e.body, Purged | ClockSetBack))
+        return cls.of(kept, home)
 
     @classmethod
-    def _of(cls, events: Iterable[Event]) -> Self:
-        self = cls()
+    def of(cls, events: Iterable[Event], home: str) -> Self:
+        self = cls(home=home)
         for event in events:
-            self.add(event.body)
+            self._add(event)
             self.note_clock(event)
         return self
 
@@ -65,22 +74,36 @@ class Tombstones:
             for since, note in self._clocks.get(event.session, ())
         )
 
-    def add(self, body: object) -> None:
-        if isinstance(body, Forgotten | Purged):
+    def _add(self, event: Event) -> None:
+        if isinstance(body := event.body, Forgotten | Purged):
             self.keys.update(body.keys)
         if isinstance(body, Forgotten):
             self.sessions.update(body.sessions)
-            self.spans.extend([body.between] if body.between else [])
+            for session, span in body.stretches.items():
+                self.stretches.setdefault(session, []).append(span)
+            if body.between:
+                seq = event.seq if event.origin == self.home else 0
+                self.home_spans.append(_HomeSpan(body.between, event.origin, seq))
 
     def __bool__(self) -> bool:
-        return bool(self.keys or self.sessions or self.spans)
+        return bool(self.keys or self.sessions or self.stretches or self.home_spans)
 
     def covers(self, row: Row) -> bool:
         if row.key in self.keys or row.session in self.sessions:
             return True
-        return row.type not in BOOKKEEPING and any(
-            a <= row.at <= b and not self.came_after(row, (a, b)) for a, b in self.spans
+        return any(
+            since <= row.at <= until and not self.came_after(row, (since, until))
+            for since, until in self._spans_over(row)
         )
+
+    def _spans_over(self, row: Row) -> Iterator[Span]:
+        is_work = row.type not in BOOKKEEPING
+        for span in self.stretches.get(row.session, ()):
+            if is_work or (span[0] == 0 and row.type not in TOMBSTONE_TAGS):
+                yield span
+        for span, origin, seq in self.home_spans if is_work else ():
+            if (row.origin or self.home) == origin or 0 < row.seq < seq:
+                yield span
 
     def erases(self, row: Row) -> bool:
         """Whether a row that arrives now is covered, or drew on something that is."""

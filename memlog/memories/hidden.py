@@ -22,7 +22,7 @@ def hidden_memories(db: sqlite3.Connection, log: EventLog, name: str) -> Iterato
     """Only where the tombstone hides nothing else, which would come back with the memory."""
     for tombstone in restorable(log):
         body = tombstone.body
-        if not isinstance(body, Forgotten) or body.sessions or body.between:
+        if not isinstance(body, Forgotten) or body.sessions or body.stretches or body.between:
             continue
         events = list(log.with_keys(body.keys))
         values = [e.body for e in events if isinstance(e.body, MemoryRemembered)]

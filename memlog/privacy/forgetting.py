@@ -1,21 +1,18 @@
 """Hiding records, and undoing that. `purging` makes it final."""
 
 import sqlite3
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
 from itertools import chain
 
 from msgspec import Struct
 
 from memlog import access, clock
-from memlog.capture.gate import Gate
 from memlog.capture.ingest import ingest_everything
 from memlog.errors import MemlogError, NotFound
 from memlog.events import (
     Event,
     Forgotten,
     MemoryRemembered,
-    Place,
     Restored,
     SessionStarted,
     SummaryImported,
@@ -23,18 +20,24 @@ from memlog.events import (
     new_event,
 )
 from memlog.home import Home
-from memlog.log.hiding import hidden_events
-from memlog.log.rows import Row, to_place
+from memlog.log.filters import Filter
+from memlog.log.hiding import hidden_by, hidden_now
+from memlog.log.rows import Row
 from memlog.log.store import EventLog
-from memlog.log.tombstones import BOOKKEEPING, TOMBSTONE_TYPES, Tombstones, active_tombstones
+from memlog.log.tombstones import (
+    BOOKKEEPING,
+    TOMBSTONE_TAGS,
+    TOMBSTONE_TYPES,
+    active_tombstones,
+)
+from memlog.log.whereabouts import Whereabouts
 from memlog.privacy.matching import matcher
-from memlog.projections.records import Record, hidden_keys, memories_given_by, records_by_id
+from memlog.projections.records import Record, memories_given_by, records_by_id
 from memlog.projections.store import open_tables
 from memlog.projections.tables.memories import histories
 from memlog.projections.tables.projects import project_of
-from memlog.projections.tables.sessions import ids as session_ids
 from memlog.records.details import find_record, source_events
-from memlog.records.projects import require_project
+from memlog.records.projects import in_projects, require_project
 from memlog.records.sessions import find_session
 
 _PREVIEW = 15
@@ -56,22 +59,23 @@ class Plan(Struct, frozen=True):
     tombstone: Forgotten
     events: int  # that it hides, with their copies and what drew on them
     preview: list[Record]  # the first of their records
+    projects: list[str]  # the names of all that they are in
 
 
 def plan(home: Home, selection: Selection) -> Plan:
     """What forgetting this would hide. Changes nothing."""
     ingest_everything(home)  # or a copy that is still on its way would be missed
     with access.writing(home) as gate, open_tables(home.tables) as db:
-        return plan_for(db, gate.log, _tombstone(db, gate, selection))
-
-
-def plan_for(db: sqlite3.Connection, log: EventLog, tombstone: Forgotten) -> Plan:
-    named = Tombstones().with_clocks_of(log.tombstones().in_force)
-    named.add(tombstone)
-    keys = hidden_events(log, named).keys() - hidden_keys(db)
-    seqs = [row.seq for row in sorted(log.outlines(keys=keys), key=lambda row: row.at)]
-    records = records_by_id(db, seqs[: _PREVIEW * 20])
-    return Plan(tombstone, len(keys), [records[seq] for seq in seqs if seq in records][:_PREVIEW])
+        log = gate.log
+        tombstone = _tombstone(db, log, selection)
+        keys = hidden_by(log, new_event(tombstone)).keys() - hidden_now(log).keys()
+        rows = sorted(log.outlines(keys=keys), key=lambda row: row.at)
+        seqs = [row.seq for row in rows[: _PREVIEW * 20]]
+        records = records_by_id(db, seqs)
+        preview = [records[seq] for seq in seqs if seq in records][:_PREVIEW]
+        places = set(chain.from_iterable(map(Whereabouts(log).of, rows)))
+        names = {project.name for place in places if (project := project_of(db, place))}
+        return Plan(tombstone, len(keys), preview, sorted(names))
 
 
 def forget(home: Home, tombstone: Forgotten) -> int:
@@ -117,12 +121,12 @@ def _meant(log: EventLog, session: str) -> set[str]:
 
 
 def _hides_any(log: EventLog, tombstone: Event, rows: list[Row]) -> bool:
-    hidden = hidden_events(log, Tombstones.in_force([tombstone]))
+    hidden = hidden_by(log, tombstone)
     return any(row.key in hidden for row in rows)
 
 
-def _tombstone(db: sqlite3.Connection, gate: Gate, chosen: Selection) -> Forgotten:
-    log = gate.log
+def _tombstone(db: sqlite3.Connection, log: EventLog, chosen: Selection) -> Forgotten:
+    """It names only sessions that are in the log now, so that it is harmless wherever it goes."""
     timed = chosen.since is not None or chosen.until is not None
     scoped = bool(chosen.session or chosen.project)
     if bool(chosen.ids) == (scoped or timed or bool(chosen.matching.strip())):
@@ -133,30 +137,43 @@ def _tombstone(db: sqlite3.Connection, gate: Gate, chosen: Selection) -> Forgott
         return Forgotten(
             keys=tuple(key for id_ in chosen.ids for key in _keys_of(db, log, find_record(db, id_)))
         )
-    since = chosen.since or 0
+    if chosen.session and not (chosen.project or timed or chosen.matching):
+        return Forgotten(sessions=(find_session(db, chosen.session),))
+    since = max(chosen.since or 0, int(timed))  # from 0, a stretch would take bookkeeping too
     until = clock.LATEST if chosen.until is None else chosen.until
-    # A span would travel, and hide what other homes hold of projects that were never shown here.
-    if not (scoped or chosen.matching or gate.settings.sync_url):
-        return _span(log, since, until)
-    sessions, loose = _scope(db, log, chosen) if scoped else ([], [])
-    if not (timed or chosen.matching):
-        return Forgotten(sessions=tuple(sessions), keys=tuple(loose))
-    says = matcher(db, chosen.matching)
-    rows = chain(log.rows(sessions=sessions), log.rows(keys=loose)) if scoped else log.rows()
-    keys = [row.key for row in rows if since <= row.at <= until and says(row)]
+    scope: Filter = {"since": since, "until": until, "blank": False}
+    if chosen.session:
+        scope["sessions"] = [find_session(db, chosen.session)]
+    is_there = _is_in(db, log, chosen)
     if chosen.matching:
+        says = matcher(db, chosen.matching)
+        keys = [row.key for row in log.rows(**scope) if says(row) and is_there(row)]
         for memory in memories_given_by(db, keys):
             keys += _keys_of(db, log, memory)
-    return Forgotten(keys=tuple(dict.fromkeys(keys)))
+        return Forgotten(keys=tuple(dict.fromkeys(keys)))
+
+    spared = BOOKKEEPING if timed else TOMBSTONE_TAGS
+    keys, sessions, shared = [], set(), {""}
+    for row in log.outlines(**scope):
+        if row.type in spared:
+            continue
+        if is_there(row):
+            keys.append(row.key)
+            sessions.add(row.session)
+        else:
+            shared.add(row.session)  # with another project
+    # A stretch also takes what a transcript adds later, and never reaches into the future.
+    stretch = since, min(until, clock.now())
+    return Forgotten(keys=tuple(keys), stretches=dict.fromkeys(sorted(sessions - shared), stretch))
 
 
-def _span(log: EventLog, since: int, until: int) -> Forgotten:
-    """It never reaches into the future, so what a clock that was ahead recorded is named too."""
-    span = since, min(until, clock.now())
-    reach = Tombstones(spans=[span]).with_clocks_of(log.tombstones().in_force)
-    rows = log.outlines(since=since, until=until, blank=False)
-    beyond = (row.key for row in rows if row.type not in BOOKKEEPING and not reach.covers(row))
-    return Forgotten(between=span, keys=tuple(beyond))
+def _is_in(db: sqlite3.Connection, log: EventLog, chosen: Selection) -> Callable[[Row], bool]:
+    """A test of whether an event is about the chosen project. With none, all are."""
+    if not chosen.project:
+        return lambda row: True
+    is_its = in_projects(log.home, [require_project(db, chosen.project, chosen.folder).id])
+    whereabouts = Whereabouts(log)
+    return lambda row: any(map(is_its, whereabouts.of(row)))
 
 
 def _keys_of(db: sqlite3.Connection, log: EventLog, record: Record) -> list[str]:
@@ -168,29 +185,3 @@ def _keys_of(db: sqlite3.Connection, log: EventLog, record: Record) -> list[str]
     # A memory goes with its earlier values, or the last of them would take its place.
     events = next(each.events for each in histories(db, log, record.title) if each.id == record.id)
     return [event.key for event in events if isinstance(event.body, MemoryRemembered)]
-
-
-def _scope(db: sqlite3.Connection, log: EventLog, chosen: Selection) -> tuple[list[str], list[str]]:
-    """The sessions, and the keys of what belongs to no session, such as memories and renamings."""
-    project_id = require_project(db, chosen.project, chosen.folder).id if chosen.project else ""
-    sessions = session_ids(db, project_id)
-    if chosen.session:
-        if (session := find_session(db, chosen.session)) not in sessions:
-            raise NotFound(f"The session {session} is not one of {chosen.project}.")
-        return [session], []
-
-    @cache
-    def is_its(place: Place | None) -> bool:
-        project = project_of(db, place)
-        return project is not None and project.id == project_id
-
-    # The tables lack what is hidden already, and that may yet be restored.
-    listed = set(session_ids(db))
-    hidden = {
-        start.session
-        for start in log.of_type(SessionStarted)
-        if start.session not in listed and is_its(start.place)
-    }
-    placed = (row for row in log.outlines(sessions=[""]) if row.place)
-    loose = [row.key for row in placed if row.place and is_its(to_place(row.place))]
-    return [*sessions, *sorted(hidden)], loose

@@ -9,16 +9,12 @@ import msgspec
 from memlog.errors import MemlogError
 from memlog.events.texts import change_texts
 from memlog.log.rows import Row, declared_as
-from memlog.log.tombstones import BOOKKEEPING
 from memlog.projections.keyword.analysis import fold
 from memlog.projections.records import all_records
 from memlog.text import printable
 
 
 def matcher(db: sqlite3.Connection, text: str) -> Callable[[Row], bool]:
-    """With no text, all that records work matches."""
-    if not text:
-        return lambda row: bool(row.payload) and row.type not in BOOKKEEPING
     if not (wanted := _plain(printable(text))):
         raise MemlogError("There is no visible text to match.")
 

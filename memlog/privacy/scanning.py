@@ -9,8 +9,7 @@ from msgspec import Struct
 from memlog import access
 from memlog.events import Forgotten, Purged, new_event
 from memlog.home import Home
-from memlog.log.hiding import hidden_events
-from memlog.log.tombstones import Tombstones
+from memlog.log.hiding import hidden_by
 from memlog.privacy import purging
 
 _MARKER = re.compile(r"\[redacted:([\w-]+)\]")
@@ -43,6 +42,6 @@ def erase(home: Home, findings: Sequence[Finding]) -> None:
     """Only these: what else is forgotten can still be restored."""
     tombstone = new_event(Forgotten(keys=tuple(finding.key for finding in findings)))
     with access.writing(home) as gate:
-        hidden = hidden_events(gate.log, Tombstones.in_force([tombstone]))
+        hidden = hidden_by(gate.log, tombstone)
         gate.record(tombstone, new_event(Purged(tombstones=(tombstone.key,), keys=tuple(hidden))))
     purging.finish(home)

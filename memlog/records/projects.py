@@ -3,15 +3,17 @@
 import os
 import sqlite3
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 
+from memlog import access
 from memlog.errors import MemlogError, NotFound
 from memlog.events import Place
-from memlog.log.rows import Row
+from memlog.home import Home
 from memlog.places import observe, superproject
 from memlog.projections.grouping import Project
 from memlog.projections.summaries import work
-from memlog.projections.tables import memories, projects, sessions
+from memlog.projections.tables import projects
 from memlog.projections.tables.projects import project_of as project_of
 
 
@@ -68,11 +70,12 @@ def no_such_project(name: str) -> str:
     return f"Nothing is recorded for a project {name}. `memlog project list` shows those there are."
 
 
-def in_projects(db: sqlite3.Connection, ids: Sequence[str]) -> Callable[[Row], bool]:
-    """A test of whether an event is about one of these projects."""
-    theirs = {session for id_ in ids for session in sessions.ids(db, id_)}
-    places = set(projects.places_of(db, ids))
-    touches = memories.event_keys(db, places)
-    return lambda row: (
-        row.session in theirs if row.session else row.place in places or row.key in touches
-    )
+def in_projects(home: Home, ids: Sequence[str]) -> Callable[[Place], bool]:
+    """A test of whether a place is in one of these projects."""
+
+    @cache
+    def is_theirs(place: Place) -> bool:
+        project = access.read_as_is(home, lambda db: project_of(db, place))
+        return project is not None and project.id in ids
+
+    return is_theirs

@@ -60,6 +60,7 @@ class Exchange:
                 self.received += tombstones.receive(self._gate, rows)
             else:
                 self.received += self._gate.receive(rows)
+            self._gate.start_sessions(rows)  # one may have begun in a project that isn't shared
             self._cursor.pulled = positions[-1]
             self._cursor.save(self._log)
             self._progress("receiving", positions[-1].seq)

@@ -16,7 +16,7 @@ from memlog.events import Body
 from memlog.log.export import from_line, to_line
 from memlog.log.rows import Row, bodies
 from memlog.log.store import Position
-from memlog.log.tombstones import BOOKKEEPING, Tombstones
+from memlog.log.tombstones import Tombstones
 from memlog.sync.connection import Connection
 
 logger = logging.getLogger(__name__)
@@ -78,22 +78,13 @@ class Hub:
         return self._rows(where, _tags(kind), _encoded(sessions))
 
     def covered(self, tombstones: Tombstones) -> dict[str, str]:
-        """The session of each event, by key, that they name."""
+        """The session of each event, by key, that they name outright. The homes find the rest."""
         found = self._db.execute(
-            f"""SELECT key, type, at, session FROM memlog.events WHERE NOT erased AND (
-                    {_HAS_KEY} OR session = ANY(%s) OR type != ALL(%s) AND EXISTS (
-                        SELECT FROM unnest(%s::bigint[], %s::bigint[]) AS span (since, until)
-                        WHERE at BETWEEN since AND until))""",
-            (
-                *(_digests(tombstones.keys), _encoded(tombstones.sessions), _encoded(BOOKKEEPING)),
-                *([span[end] for span in tombstones.spans] for end in (0, 1)),
-            ),
+            f"""SELECT key, session FROM memlog.events
+                WHERE NOT erased AND ({_HAS_KEY} OR session = ANY(%s))""",
+            (_digests(tombstones.keys), _encoded(tombstones.sessions)),
         )
-        outlines = (
-            Row(0, key.decode(), type_.decode(), 1, at, "", "", session.decode(), "", None, "")
-            for key, type_, at, session in found
-        )
-        return {row.key: row.session for row in outlines if tombstones.covers(row)}
+        return {key.decode(): session.decode() for key, session in found}
 
     @contextmanager
     def writing(self) -> Iterator[None]:

@@ -12,15 +12,15 @@ from memlog.events import (
     CapturePaused,
     CaptureResumed,
     MemoryRemembered,
-    MemoryTouched,
     SessionStarted,
 )
-from memlog.log.rows import Row, bodies, to_place
+from memlog.log.rows import Row, to_place
 from memlog.log.store import EventLog
 from memlog.log.tombstones import TOMBSTONE_TYPES, is_tombstone
+from memlog.log.whereabouts import Whereabouts, is_about_a_memory
 from memlog.projections import store
 from memlog.projections.records import hidden_keys
-from memlog.projections.tables import memories, projects
+from memlog.projections.tables import projects
 from memlog.records.projects import find_project, in_projects
 
 if TYPE_CHECKING:
@@ -30,7 +30,6 @@ EVERYTHING = "*"
 GLOBAL_MEMORIES = "@global"
 
 _PAUSE_TAGS = frozenset({CapturePaused.tag(), CaptureResumed.tag()})
-_MEMORY_TAGS = frozenset({MemoryRemembered.tag(), *(kind.tag() for kind in bodies(MemoryTouched))})
 
 
 class Sharing:
@@ -43,7 +42,7 @@ class Sharing:
         self.through = store.position_of(db, "tables").seq
         self.everything = EVERYTHING in names
         self._hidden = hidden_keys(db)
-        self._global = memories.event_keys(db, [None]) if GLOBAL_MEMORIES in names else set()
+        self._whereabouts = Whereabouts(log)
 
         ours = _recorded_here(db, log)
         meant = {
@@ -54,7 +53,7 @@ class Sharing:
         self.unknown = tuple(name for name, ids in meant.items() if not ids)
         self.ambiguous = {name: ids for name, ids in meant.items() if len(ids) > 1}
         chosen = [ids[0] for ids in meant.values() if len(ids) == 1]
-        self._in_projects = in_projects(db, chosen)
+        self._in_projects = in_projects(log.home, chosen)
 
         # When any of these changes, events that were passed over may have to go after all.
         tombstones = len(list(log.outlines(kinds=TOMBSTONE_TYPES, through=self.through)))
@@ -65,11 +64,12 @@ class Sharing:
         """Whether it is about a project that is synced."""
         if row.type in _PAUSE_TAGS:
             return False
-        if row.place and excludes_place(self._settings, to_place(row.place)):
+        places = self._whereabouts.of(row)
+        if any(excludes_place(self._settings, place) for place in places):
             return False
-        if row.type in _MEMORY_TAGS:  # it belongs to its place, whichever session wrote it
-            row = row._replace(session="")
-        return self.everything or row.key in self._global or self._in_projects(row)
+        if not places and is_about_a_memory(row):
+            return self.everything or GLOBAL_MEMORIES in self._settings.sync_projects
+        return self.everything or self._whereabouts.is_within(row, self._in_projects)
 
     def sends(self, row: Row) -> bool:
         """What is forgotten stays here until it is restored. Tombstones have rules of their own."""

@@ -5,11 +5,11 @@ of a message, or a note that drew on it. Whoever finds such events lists them in
 because nobody can trace them once their source is blank.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from memlog.capture.gate import Gate
 from memlog.events import Derived, Event, Message, Purged, Restored, new_event
-from memlog.log.hiding import hidden_events
+from memlog.log.hiding import hidden_by, hidden_events
 from memlog.log.rows import Row, to_row
 from memlog.log.store import EventLog, Excerpt
 from memlog.log.tombstones import TOMBSTONE_TYPES, Tombstones
@@ -53,11 +53,10 @@ def _due(
 ) -> set[str]:
     if not waiting:
         return set()
-    named = _named_by(waiting)
-    covered = list(log.outlines(keys=hidden_events(log, named)))
+    covered = list(log.outlines(keys=hidden_by(log, *waiting)))
     on_server = hub.known(row.key for row in covered)
     shared = [row for row in covered if row.key in on_server or sharing.includes(row)]
-    due = {event.key for event in waiting if any(map(_named_by([event]).covers, shared))}
+    due = {e.key for e in waiting if any(map(Tombstones.of([e], log.origin).covers, shared))}
     return due | {
         event.key
         for event in waiting
@@ -66,16 +65,9 @@ def _due(
     }
 
 
-def _named_by(events: Iterable[Event]) -> Tombstones:
-    named = Tombstones()
-    for event in events:
-        named.add(event.body)
-    return named
-
-
 def _erase_on_server(hub: Hub, origin: str) -> None:
     with Excerpt(hub.of_type(*TOMBSTONE_TYPES)) as excerpt:
-        purged = Tombstones.purged(excerpt.events())
+        purged = Tombstones.purged(excerpt.events(), origin)
     if not purged:
         return
     covered = hub.covered(purged)

@@ -1,11 +1,9 @@
 """`memories`: each is the outcome of all the events about its name, taken in order."""
 
 import sqlite3
-from collections.abc import Collection
 from dataclasses import dataclass
 
 from memlog import clock
-from memlog.database import IN_LIST, as_list
 from memlog.events import (
     Event,
     MemoryRecalled,
@@ -84,15 +82,6 @@ def in_force(db: sqlite3.Connection, project_id: str) -> list[sqlite3.Row]:
         if authors.get((row["key"], row["category"])) not in ("user", row["author"])
     ]
     return sorted(own + inherited, key=lambda row: -row["accessed"])
-
-
-def event_keys(db: sqlite3.Connection, places: Collection[str | None]) -> set[str]:
-    """Of all events about the memories of these places. None stands for the global ones."""
-    sql = f"""WITH given AS (SELECT key FROM memory_events
-                             WHERE gives_value AND coalesce(place, '') {IN_LIST})
-              SELECT key FROM given
-              UNION SELECT key FROM memory_events WHERE NOT gives_value AND subject IN given"""
-    return {key for (key,) in db.execute(sql, (as_list(place or "" for place in places),))}
 
 
 def note(batch: Batch, event: Event) -> None:

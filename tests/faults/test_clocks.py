@@ -52,14 +52,14 @@ def test_work_after_a_resume_is_recorded_though_the_clock_is_back_in_the_pause(b
 def test_a_forgotten_span_spares_what_came_after_it(box, home, purge):
     with clock_off_by(HOUR):
         session = Session(box.project).prompt("Hush").capture(home)
-        unheard = Session(box.project).prompt("Hush too")
+        unread = Session(box.project).prompt("Hush").capture(home).aside("Hush too")
     with clock_off_by(2 * HOUR):
         forget(home, since=clock.now() - DAY)
         if purge:
             purging.purge(home)
 
     session.prompt("After").capture(home).aside("Noted").read_in(home)
-    unheard.read_in(home)
+    unread.read_in(home)
     purging.purge(home)
     carry(home, other := Home(box.root / "other"))
 

@@ -2,11 +2,11 @@ import shutil
 
 import pytest
 
-from memlog import database
+from memlog import clock, database
 from memlog.admin import backups
 from memlog.capture.ingest import ingest
-from memlog.events import PromptSubmitted, RecordCorrected
-from memlog.privacy import forgetting
+from memlog.events import Forgotten, PromptSubmitted, RecordCorrected
+from memlog.privacy import forgetting, purging
 from memlog.sync import syncing
 from tests.scripts import Script
 from tests.sync.machines import on_server, sync_all
@@ -154,3 +154,31 @@ def test_a_new_home_gets_the_rest_of_a_turn_whose_reply_was_purged(laptop, deskt
     sync_all(laptop, desktop)
 
     assert desktop.sql("SELECT content FROM replies") == [("Looking.",)]
+
+
+@pytest.mark.parametrize("as_released", [False, True])
+def test_a_forgotten_span_spares_the_work_that_its_user_was_not_shown(laptop, desktop, as_released):
+    laptop.configure()
+    laptop.work(f"Fly to {SECRET}")
+    desktop.work("Add a cart", "shop")
+    if as_released:
+        laptop.record(Forgotten(between=(1, clock.now())))
+    else:
+        laptop.forget(since=1)
+    purging.purge(laptop.home)
+    laptop.work("Found later", "notes")
+
+    for each in (laptop, desktop):
+        each.share("*")
+    sync_all(laptop, desktop, laptop)
+
+    assert laptop.prompts() == desktop.prompts() == {"Add a cart", "Found later"}
+
+
+def test_a_released_span_still_hides_what_had_come_from_elsewhere_by_then(laptop, desktop):
+    desktop.work("Add a cart")
+    sync_all(desktop, laptop)
+
+    laptop.record(Forgotten(between=(1, clock.now())))
+
+    assert laptop.prompts() == set()

@@ -1,7 +1,15 @@
 import pytest
 
 from memlog.errors import MemlogError
-from memlog.events import MemoryRecalled, Place
+from memlog.events import (
+    ContextCompacted,
+    MemoryRecalled,
+    Place,
+    PromptSubmitted,
+    RecordCorrected,
+    Relocated,
+)
+from memlog.places import observe
 from memlog.privacy import pausing
 from memlog.records import curating
 from tests.sync.machines import on_server, sync_all
@@ -100,3 +108,30 @@ def test_an_unclear_name_sends_nothing_of_its_own_and_stops_no_other(url, laptop
 
     laptop.share("blog", "blgo")
     assert [outcome.unknown for outcome in sync_all(laptop, laptop)] == [("blgo",)] * 2
+
+
+@pytest.mark.parametrize("in_hindsight", [False, True])
+def test_a_session_that_moved_is_shared_exported_and_forgotten_by_project(
+    url, laptop, desktop, in_hindsight
+):
+    laptop.work("Add a sitemap")
+    diary, blog = laptop.work("Dear diary", "diary"), observe(str(laptop.project))
+    footer = laptop.record(
+        PromptSubmitted(text="Add a footer", via="hook"),
+        session=diary.id,
+        place=Place(path=diary.folder) if in_hindsight else blog,
+    )
+    if in_hindsight:
+        laptop.record(Relocated(keys=(footer,)), session=diary.id, place=blog)
+    [(secret,)] = laptop.sql("SELECT key FROM user_prompts WHERE content = 'Dear diary'")
+    laptop.record(RecordCorrected(inputs=(footer,), text="Add a big footer"), session=diary.id)
+    both = ContextCompacted(inputs=(footer, secret), text="Dear diary, a footer", via="hook")
+    laptop.record(both, session=diary.id, place=blog)
+
+    sync_all(laptop, desktop)
+    assert desktop.prompts() == {"Add a sitemap", "Add a big footer"}
+    for given in (on_server(url), laptop.run("export", "--project", "blog").stdout):
+        assert ("big footer" in given, "Dear diary" in given) == (True, False)
+
+    laptop.purge(project="blog")
+    assert (laptop.prompts(), laptop.files_holding("footer")) == ({"Dear diary"}, [])

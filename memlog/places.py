@@ -12,6 +12,7 @@ from memlog import clock
 from memlog.events import Place
 
 _FRESH_SECONDS = 300
+_HOME = re.compile(r"^(?:\$HOME|\$\{HOME\}|%USERPROFILE%)(?=[/\\]|$)")
 _BRANCH = "ref: refs/heads/"
 _COMMIT = re.compile(r"[0-9a-f]{40,64}")
 _CHECKOUT = re.compile(r" (\d+) [-+]\d{4}\tcheckout: moving from (\S+) to ")
@@ -24,13 +25,25 @@ def observe(folder: str) -> Place | None:
     folder = folder.rstrip("/\\") or folder
     if not (os.path.isabs(folder) and os.path.isdir(folder)):
         return Place(path=folder)
-    real = Path(folder).resolve()
-    if not any(os.path.exists(parent / ".git") for parent in (real, *real.parents)):
-        return Place(path=folder, root="" if str(real) == folder else str(real))
+    if not repository_of(folder):
+        real = os.path.realpath(folder)
+        return Place(path=folder, root="" if real == folder else real)
     place = _ask_git(folder, int(time.monotonic() // _FRESH_SECONDS))
     if not (place.commit or (place.git_dir and Path(place.git_dir, "shallow").exists())):
         _ask_git.cache_clear()  # the first commit may come at any moment
     return place
+
+
+def repository_of(folder: str) -> str:
+    """The top of the working tree that it is in, or "". It runs no git."""
+    if not os.path.isabs(folder):
+        return ""
+    real = Path(os.path.realpath(folder))
+    return next((str(top) for top in (real, *real.parents) if os.path.exists(top / ".git")), "")
+
+
+def expand_home(path: str) -> str:
+    return os.path.expanduser(_HOME.sub("~", path))
 
 
 @lru_cache(maxsize=512)
@@ -86,15 +99,10 @@ def _left_after(git_dir: Path, at: int) -> str | None:
 
 def _own_git_dir(folder: str) -> Path | None:
     """In a worktree or a submodule, `.git` is a file that says where it is."""
-    if not (os.path.isabs(folder) and os.path.isdir(folder)):
+    if not (os.path.isdir(folder) and (top := repository_of(folder))):
         return None
-    real = Path(folder).resolve()
-    for parent in (real, *real.parents):
-        if (git := parent / ".git").is_dir():
-            return git
-        if git.is_file():
-            return parent / _read(git).removeprefix("gitdir:").strip()
-    return None
+    git = Path(top, ".git")
+    return git if git.is_dir() else Path(top, _read(git).removeprefix("gitdir:").strip())
 
 
 def _read(path: Path) -> str:

@@ -3,16 +3,27 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from typing import Annotated, Any, Literal
+from difflib import get_close_matches
+from typing import Annotated, Any, Literal, get_args, get_origin
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+)
+from pydantic.fields import FieldInfo
 from pydantic.functional_validators import field_validator, model_validator
 from pydantic_core import PydanticCustomError
 
 from memlog.errors import MemlogError
 from memlog.home import Home, write_atomically
+from memlog.places import expand_home
 
 
 def _as_json_list(value: Any) -> Any:
@@ -46,14 +57,33 @@ def _lines(value: Any) -> Any:
     return _trimmed(value.split("\n")) if isinstance(value, str) else value
 
 
+_KINDS: dict[object, str] = {
+    bool: "true or false",
+    int: "a whole number",
+    float: "a number",
+    tuple: 'a list of texts, such as ["a", "b"]',
+}
+_BOUNDS = {"gt": " above {}", "ge": ", at least {}", "le": " and at most {}"}
+# Entries that would exclude nothing, since no shell expands them.
+_MEANINGLESS = {
+    r"^\.\.?(?:[/\\]|$)": "depends on the current folder, so write its whole path",
+    r"^~": "names a user whom this machine doesn't have",
+    r"(?<!\\)\$[{A-Za-z_]|%\w+%": "has a variable other than $HOME, so write the path out",
+    r"""[\s:;]~[/\\]|^["']""": "must be one path without quotes, or else several entries",
+    r"\{[^}]*(?:,|$)": "has braces, so give each folder an entry of its own",
+    r"^!": "can't make an exception, so list the folders that are to be left out",
+}
+_PROTECTING = ("EXCLUDED_PROJECTS", "SKIP_TOOLS", "REDACT_PATTERNS")
+
 Names = Annotated[tuple[str, ...], BeforeValidator(_names)]
 Lines = Annotated[tuple[str, ...], BeforeValidator(_lines)]
 _ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 
 
 class Settings(BaseModel):
-    # Unknown keys pass, because a newer memlog may share this home.
-    model_config = ConfigDict(alias_generator=str.upper, validate_by_name=True, frozen=True)
+    model_config = ConfigDict(
+        alias_generator=str.upper, validate_by_name=True, frozen=True, allow_inf_nan=False
+    )
 
     worker_port: int = Field(
         default=37777,
@@ -68,6 +98,9 @@ class Settings(BaseModel):
     )
     briefing: bool = Field(
         default=True, description="Tell the agent of earlier work that bears on each prompt."
+    )
+    lessons: bool = Field(
+        default=True, description="Ask the agent to end its replies with what it has learned."
     )
     channel: Annotated[Literal["stable", "beta"], _ANY_CASE] = Field(
         default="stable", description="Beta switches on what is promising but costs more."
@@ -111,6 +144,27 @@ class Settings(BaseModel):
     def _tidy(cls, values: Mapping[str, Any]) -> dict[str, Any]:
         return _given(values)
 
+    @field_validator("*", mode="wrap")
+    @classmethod
+    def _in_plain_words(cls, value: Any, check: Callable[[Any], Any], info: ValidationInfo) -> Any:
+        field = cls.model_fields[info.field_name or ""]
+        if isinstance(value, bool) and field.annotation is not bool:  # which would count as 0 or 1
+            raise refusal(f"it must be {_expected(field)}")
+        try:
+            return check(value)
+        except ValidationError as error:
+            cause = error.errors()[0].get("ctx", {}).get("error")
+            raise refusal(str(cause or f"it must be {_expected(field)}")) from None
+
+    @field_validator("excluded_projects")
+    @classmethod
+    def _meaningful(cls, entries: tuple[str, ...]) -> tuple[str, ...]:
+        for entry in entries:
+            for pattern, why in _MEANINGLESS.items():
+                if re.search(pattern, expand_home(entry)):
+                    raise refusal(f"{entry} {why}")
+        return entries
+
     @field_validator("excluded_projects", "skip_tools")
     @classmethod
     def _with_parts(cls, globs: tuple[str, ...]) -> tuple[str, ...]:
@@ -127,6 +181,18 @@ class Settings(BaseModel):
             except (re.error, OverflowError, RecursionError) as error:
                 raise refusal(f"{pattern!r} is not a regular expression ({error})") from None
         return patterns
+
+
+def _expected(field: FieldInfo) -> str:
+    bounds = (
+        words.format(getattr(rule, name))
+        for rule in field.metadata
+        for name, words in _BOUNDS.items()
+        if hasattr(rule, name)
+    )
+    if get_origin(field.annotation) is Literal:
+        return "one of " + ", ".join(get_args(field.annotation))
+    return _KINDS.get(get_origin(field.annotation) or field.annotation, "text") + "".join(bounds)
 
 
 def refusal(why: str) -> PydanticCustomError:
@@ -181,6 +247,10 @@ def _plain(value: Any) -> Any:
 
 
 def _validated(home: Home, values: Mapping[str, Any]) -> Settings:
+    """An unknown key passes, unless it was meant to keep something out."""
+    for key in values.keys() - {*Settings.model_fields, *map(str.upper, Settings.model_fields)}:
+        for meant in get_close_matches(key.upper(), _PROTECTING, n=1, cutoff=0.75):
+            raise MemlogError(f"There is no setting {key}. Call it {meant} in {home.settings}.")
     try:
         return Settings.model_validate(values)
     except ValidationError as error:

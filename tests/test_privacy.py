@@ -447,7 +447,7 @@ def test_a_purged_project_leaves_neither_its_name_nor_its_path(box):
 def test_an_exclusion_matches_a_windows_path_in_any_spelling(box, glob, path, excluded):
     box.configure(EXCLUDED_PROJECTS=[glob])
 
-    assert excludes_place(load_settings(box.home), Place(path=path)) == excluded
+    assert excludes_place(load_settings(box.home), Place(path=path), box.home) == excluded
 
 
 def test_forgetting_a_projects_new_name_gives_it_the_old_one_back(box):

@@ -48,8 +48,13 @@ def test_a_value_means_the_same_wherever_it_is_set(parse):
         ("REDACT_PATTERNS", "(" * 5000 + "a" + ")" * 5000, "not a regular expression"),
         ("SKIP_TOOLS", '["a", ' + "[" * 100_000, "nested too deeply"),
         ("SKIP_TOOLS", '["a", "b"', "SKIP_TOOLS is not valid"),
+        ("VECTOR_IDLE_SECONDS", "inf", "it must be a number above 0"),
+        ("VECTOR_IDLE_SECONDS", float("nan"), "it must be a number above 0"),
+        ("CONTEXT_TOKENS", True, "it must be a whole number, at least 0"),
+        ("LESSONS", "maybe", "it must be true or false"),
+        ("CHANNEL", "nightly", "it must be one of stable, beta"),
     ],
-    ids=["repeats", "groups", "lists", "unclosed"],
+    ids=lambda value: str(value)[:20],
 )
 def test_a_bad_value_is_refused_with_its_cause(parse, key, value, cause):
     with pytest.raises(MemlogError, match=cause):
@@ -61,3 +66,10 @@ def test_a_file_that_is_nested_too_deeply_is_refused(home):
 
     with pytest.raises(MemlogError, match="nested too deeply"):
         load_settings(home)
+
+
+def test_a_misspelt_key_that_was_to_keep_something_out_is_refused(box):
+    box.configure(excludeProjects=["taxes"])
+
+    with pytest.raises(MemlogError, match="Call it EXCLUDED_PROJECTS"):
+        load_settings(box.home)

@@ -1,20 +1,27 @@
 """What the user has said is not to be recorded."""
 
-import os
-import re
-import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
-from glob import iglob
-from pathlib import PurePosixPath
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from memlog.capture.exclusions import Exclusions
 from memlog.capture.pauses import Pauses
-from memlog.events import Event, Place, SessionExcluded, ToolCalled
+from memlog.events import (
+    Event,
+    Place,
+    PromptSubmitted,
+    SessionContinued,
+    SessionDelegated,
+    SessionExcluded,
+    SessionStarted,
+    ToolCalled,
+)
 from memlog.events.clocks import ClockSetBack, Span
+from memlog.home import Home
 from memlog.log.rows import Row, to_row
 from memlog.log.store import EventLog
 from memlog.log.tombstones import LEEWAY, Tombstones
@@ -22,28 +29,95 @@ from memlog.log.tombstones import LEEWAY, Tombstones
 if TYPE_CHECKING:
     from memlog.settings import Settings
 
-_WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
+OFF_THE_RECORD = "[memlog:off]"
+
+
+def is_off_the_record(prompt: str) -> bool:
+    """Whether it asks that its session be left out. Amid other text, the marker is only quoted."""
+    text, size = prompt.strip(), len(OFF_THE_RECORD)
+    return OFF_THE_RECORD in (text[:size].lower(), text[-size:].lower())
+
+
+def excludes_place(settings: "Settings", place: Place | None, home: Home) -> bool:
+    return Exclusions(settings.excluded_projects, home).cover(place)
+
+
+class LeftOut:
+    """The sessions of which nothing is recorded."""
+
+    def __init__(self, log: EventLog, exclusions: Exclusions) -> None:
+        self._log, self._exclusions = log, exclusions
+        self._unmarked: set[str] = set()  # so that they can be imported under other settings
+
+    def __contains__(self, session: str) -> bool:
+        marks = self._log.outlines(kinds=[SessionExcluded], sessions=[session], limit=1)
+        return session in self._unmarked or any(marks)
+
+    def sift(self, events: Iterable[Event], *, live: bool) -> list[Event]:
+        """The events of the other sessions, and a mark for each that is newly left out."""
+        kept: list[Event] = []
+        is_out: dict[str, bool] = {}
+        for event in events:
+            session = event.session
+            if not session:
+                kept += [] if self._exclusions.cover(event.place) else [event]
+                continue
+            if session not in is_out:
+                is_out[session] = session in self
+                if not is_out[session] and self._began_excluded(event):
+                    is_out[session] = True
+                    self._unmarked.add(session)
+                    kept += [_mark(event)] if live else []
+            if is_out[session]:
+                continue
+            is_heir = (forerunner := _forerunner(event)) and is_out.get(
+                forerunner, forerunner in self
+            )
+            if is_heir or _opts_out(event):
+                is_out[session] = True
+                if is_heir or not self._has_prompt(session, kept):
+                    kept = [other for other in kept if other.session != session]
+                event = _mark(event)
+            kept.append(event)
+        return kept
+
+    def _began_excluded(self, event: Event) -> bool:
+        if not self._exclusions:
+            return False
+        starts = self._log.of_type(SessionStarted, session=event.session)
+        return self._exclusions.cover(next(starts, event).place)
+
+    def _has_prompt(self, session: str, kept: list[Event]) -> bool:
+        events = chain(self._log.of_type(PromptSubmitted, session=session), kept)
+        return any(e.session == session and isinstance(e.body, PromptSubmitted) for e in events)
+
+
+def _opts_out(event: Event) -> bool:
+    if isinstance(event.body, PromptSubmitted):
+        return is_off_the_record(event.body.text)
+    return isinstance(event.body, SessionExcluded)
+
+
+def _forerunner(event: Event) -> str:
+    """The session whose content this event's session was given."""
+    match event.body:
+        case SessionContinued(previous=session) | SessionDelegated(lead=session):
+            return session
+    return ""
+
+
+def _mark(event: Event) -> Event:
+    return replace(event, key=f"{event.key}/excluded", turn="", place=None, body=SessionExcluded())
 
 
 class Consent:
-    """What is in force: the settings, and the pauses and exclusions in the log."""
+    """What is in force within a session: pauses, and the tools that are skipped."""
 
     def __init__(self, log: EventLog, settings: "Settings", *, live: bool = False) -> None:
         self._log = log
         self._settings = settings
         self._live = live
         self._pauses = Pauses(log)
-        self._excluded: dict[str, bool] = {}
-
-    def excludes_session(self, session: str) -> bool:
-        if session not in self._excluded:
-            self._excluded[session] = any(
-                self._log.outlines(kinds=[SessionExcluded], sessions=[session])
-            )
-        return self._excluded[session]
-
-    def exclude_session(self, session: str) -> None:
-        self._excluded[session] = True
 
     def was_paused(self, at: int) -> bool:
         """When a payload that is in the spool was handed over."""
@@ -71,7 +145,7 @@ class Consent:
                 and (self._live or span[0] <= event.at)
                 and not (in_force.came_after(event, span) or noted.came_after(event, span))
             )
-            if ahead and self._admits(event):
+            if ahead and not (isinstance(event.body, SessionExcluded) or self.withholds(event)):
                 rows = self._log.outlines(sessions=[event.session], since=event.at - LEEWAY)
                 body = ClockSetBack(
                     spans=ahead, earlier=tuple(row.key for row in rows if in_force.covers(row))
@@ -90,43 +164,6 @@ class Consent:
             return sorted({*spans, *in_force.stretches.get(session, ()), *self._pauses.ended()})
         was_shown = spans and any(map(in_force.covers, self._log.outlines(sessions=[session])))
         return [] if was_shown or not session else sorted(spans)
-
-    def _admits(self, event: Event) -> bool:
-        return not (
-            isinstance(event.body, SessionExcluded)
-            or self.excludes_session(event.session)
-            or excludes_place(self._settings, event.place)
-            or self.withholds(event)
-        )
-
-
-def excludes_place(settings: "Settings", place: Place | None) -> bool:
-    """A glob may match the folder or any above it, by its whole path or by its name."""
-    if not (settings.excluded_projects and place):
-        return False
-    globs = [os.path.expanduser(glob) for glob in settings.excluded_projects]
-    for path in filter(None, (place.path, place.root, place.git_dir, place.name)):
-        on_windows = sys.platform == "win32" or _WINDOWS_PATH.match(path)
-        plain = _windows_plain if on_windows else str.casefold if sys.platform == "darwin" else str
-        folders = (folder := PurePosixPath(plain(path)), *folder.parents)
-        names = {name for f in folders for name in (str(f), f"{f}/", f.name)}
-        if any(fnmatchcase(name, plain(glob).rstrip("/")) for glob in globs for name in names):
-            return True
-    return not place.path and any(place.name in _folder_names(glob.rstrip("/")) for glob in globs)
-
-
-def _windows_plain(path: str) -> str:
-    """One spelling for a path, whether Windows or Git Bash wrote it."""
-    path = path.replace("\\", "/").casefold().replace("//?/unc/", "//").removeprefix("//?/")
-    return re.sub(r"^/([a-z])(?=/|$)", r"\1:", path)
-
-
-def _folder_names(glob: str) -> set[str]:
-    """For a source that knows only names: of the folders that match, and repositories in them."""
-    if not os.path.isabs(glob):
-        return set()
-    repositories = map(os.path.dirname, iglob(os.path.join(glob, "*", ".git")))
-    return {os.path.basename(path) for path in (*iglob(glob), *repositories)}
 
 
 def is_paused(log: EventLog) -> bool:

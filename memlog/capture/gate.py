@@ -10,14 +10,17 @@ import msgspec
 from msgspec.structs import replace
 
 from memlog.capture import enriching
-from memlog.capture.consent import Consent, excludes_place
+from memlog.capture.consent import Consent, LeftOut
+from memlog.capture.exclusions import Exclusions
 from memlog.capture.reconciling import new_events
-from memlog.events import Derived, Event, SessionExcluded, SessionStarted
+from memlog.capture.visits import Visits
+from memlog.events import Derived, Event, SessionEnded, SessionExcluded, SessionStarted
 from memlog.events.texts import change_texts
 from memlog.home import Home
 from memlog.jsonl import Tally
 from memlog.log.rows import Row, declared_as, to_event, to_place, to_row
 from memlog.log.store import LOCK_TIMEOUT, EventLog
+from memlog.log.tombstones import inputs_of
 from memlog.redaction.redactor import Redactor
 from memlog.redaction.screening import screen
 
@@ -36,6 +39,8 @@ class Gate:
         self.log = log
         self.settings = settings
         self.redactor = Redactor(settings.redact_patterns)
+        self.exclusions = Exclusions(settings.excluded_projects, log.home)
+        self.left_out = LeftOut(log, self.exclusions)
 
     def record(self, *events: Event) -> int:
         """What was asked for in so many words, such as a memory. No pause keeps it out."""
@@ -48,24 +53,24 @@ class Gate:
         offers it again under other settings, and so does whatever draws on it. An excluded project
         gets one only when seen `live`.
         """
-        events = new_events(self.log, events, self.redactor)
+        events = new_events(self.log, self.left_out.sift(events, live=live), self.redactor)
         consent = Consent(self.log, self.settings, live=live)
-        self.log.append(consent.preface(events))
+        visits = Visits(self.log, self.exclusions, events)
+        self.log.append([*consent.preface(events), *map(to_row, visits.marks)])
         purged = self.log.tombstones().purged
         drawn_on = (key for event in events for key in _inputs(event))
         blank = {row.key for row in self.log.outlines(keys=drawn_on, blank=True)}
         rows = []
         for event in events:
-            if consent.excludes_session(event.session):
+            if isinstance(event.body, SessionExcluded):
+                rows.append(to_row(event))
                 continue
-            if isinstance(event.body, SessionExcluded) or excludes_place(
-                self.settings, event.place
-            ):
-                if live:
-                    consent.exclude_session(event.session)
-                    rows.append(to_row(replace(event, body=SessionExcluded(), place=None)))
-                continue
-            is_left_out = consent.withholds(event) or not blank.isdisjoint(_inputs(event))
+            is_away = visits.cover(event)
+            if is_away and isinstance(event.body, SessionStarted | SessionEnded):
+                event, is_away = replace(event, place=None), False
+            is_left_out = (
+                is_away or consent.withholds(event) or not blank.isdisjoint(_inputs(event))
+            )
             rows.append(to_row(event).blank() if is_left_out else self._screened(event))
             if is_left_out or purged.erases(rows[-1]):
                 rows[-1] = rows[-1].blank()
@@ -75,13 +80,23 @@ class Gate:
 
     def receive(self, rows: Iterable[Row]) -> int:
         """Rows from another log, which keep their origin, and their form if nothing is secret."""
-        return self.log.append(
-            [
-                self.rescreened(row)
-                for row in rows
-                if not excludes_place(self.settings, to_place(row.place) if row.place else None)
-            ]
-        )
+        wanted = self._without_excluded(rows) if self.exclusions else rows
+        return self.log.append([self.rescreened(row) for row in wanted])
+
+    def _without_excluded(self, rows: Iterable[Row]) -> Iterator[Row]:
+        """What has no place, such as a model's notes, goes the way of what it draws on."""
+        taken: set[str] = set()
+        for row in rows:
+            sources = set(inputs_of(row)) - taken
+            is_excluded = row.place and self.exclusions.cover(to_place(row.place))
+            if not is_excluded and (not sources or self.log.known(sources) == sources):
+                taken.add(row.key)
+                yield row
+
+    def foresee(self, events: Iterable[Event]) -> None:
+        """Note a subagent's visits to excluded folders, before its session's replies are read."""
+        calls = [event for event in events if not self.exclusions.cover(event.place)]
+        self.log.append(list(map(to_row, Visits(self.log, self.exclusions, calls).marks)))
 
     def start_sessions(self, received: Iterable[Row]) -> int:
         """Give a start to each of their sessions that lacks one, as a part of a log may."""

@@ -1,24 +1,29 @@
 """From the spool to the log. A file is deleted only once its events are committed."""
 
 import logging
+import re
 import time
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from memlog import jsonl, problems
 from memlog.agents import registry
 from memlog.agents.branches import Branches
 from memlog.agents.delivery import Delivery
 from memlog.capture import hook, spool
-from memlog.capture.consent import Consent, excludes_place
+from memlog.capture.consent import Consent
 from memlog.capture.gate import Gate, open_gate
 from memlog.capture.transcripts import Sighting, note_sightings, read_transcripts
-from memlog.events import BranchSeen, ContextCompacted, Event, Place, SessionExcluded, ToolCalled
+from memlog.events import BranchSeen, ContextCompacted, Event, SessionExcluded, ToolCalled
 from memlog.home import Home
 from memlog.log.store import EventLog
+from memlog.places import observe
 from memlog.redaction.trimming import trim
 
 logger = logging.getLogger(__name__)
 
+_SESSION = re.compile(r'"session_id": ?"([^"]+)')
 _BATCH_FILES = 200
 _BATCH_BYTES = 16 << 20
 _SET_ASIDE_BYTES = 1 << 20
@@ -63,7 +68,7 @@ def drain_spool(gate: Gate, deadline: float = float("inf")) -> int:
 def _ingest(gate: Gate, paths: list[Path], compactions: list[Path] | None = None) -> int:
     """Given `compactions`, it lists their files there and leaves them in the spool."""
     events: list[Event] = []
-    sightings: list[Sighting] = []
+    sightings: list[tuple[str, Event]] = []
     branches = Branches()
     for path in paths:
         try:
@@ -74,6 +79,8 @@ def _ingest(gate: Gate, paths: list[Path], compactions: list[Path] | None = None
         except Exception as error:  # whatever a payload holds, it costs only itself
             _set_aside(gate, path, error)
             continue
+        if gate.exclusions and gate.exclusions.cover(cwd := observe(jsonl.text_in(payload, "cwd"))):
+            read = [replace(event, place=cwd) for event in read]
         if compactions is not None and any(isinstance(e.body, ContextCompacted) for e in read):
             compactions.append(path)
         else:
@@ -83,9 +90,9 @@ def _ingest(gate: Gate, paths: list[Path], compactions: list[Path] | None = None
                 branches.last[event.session] = _last_branch(gate.log, event.session)
             events += branches.hooked(event, delivery.key, jsonl.text_in(payload, "cwd"))
             if transcript := payload and registry.named(delivery.agent).transcript_of(payload):
-                sightings.append(_sighting(transcript, event))
+                sightings.append((transcript, event))
     added = gate.capture(events, live=True)
-    note_sightings(gate.log, sightings)
+    note_sightings(gate, [_sighting(*each) for each in sightings if _is_recorded(gate, each[1])])
     for path in paths:
         if path not in (compactions or ()):
             path.unlink(missing_ok=True)
@@ -100,7 +107,7 @@ def _last_branch(log: EventLog, session: str) -> str | None:
 def read_delivery(delivery: Delivery) -> tuple[list[Event], jsonl.Json]:
     """Its events, the main one first and none yet redacted, and its payload. Raises ValueError."""
     if delivery.event == hook.DISABLED:
-        session = delivery.payload.decode(errors="replace")
+        session = _text(delivery.payload)
         marker = Event(
             key=delivery.key,
             at=delivery.at,
@@ -115,6 +122,10 @@ def read_delivery(delivery: Delivery) -> tuple[list[Event], jsonl.Json]:
     return agent.read_hook(delivery, payload), payload
 
 
+def _is_recorded(gate: Gate, event: Event) -> bool:
+    return not (event.session in gate.left_out or gate.exclusions.cover(event.place))
+
+
 def _sighting(transcript: str, event: Event) -> Sighting:
     folder = event.place.path if event.place else ""
     return Sighting(transcript, event.agent, folder, not isinstance(event.body, ToolCalled))
@@ -126,13 +137,19 @@ def _is_left_out(gate: Gate, data: bytes) -> bool:
         paused = Consent(gate.log, gate.settings).was_paused(delivery.at)
     except ValueError:
         return False
-    return paused or excludes_place(gate.settings, Place(path=delivery.project_dir))
+    sessions = _SESSION.findall(_text(delivery.payload))
+    # Nobody can tell which folders an unreadable payload is about.
+    return paused or bool(gate.exclusions) or any(each in gate.left_out for each in sessions)
+
+
+def _text(data: bytes) -> str:
+    return data.replace(b"\0", b" ").decode(errors="replace")
 
 
 def _set_aside(gate: Gate, path: Path, error: Exception) -> None:
     with path.open("rb") as file:
         data = file.read(_SET_ASIDE_BYTES)
-    content = "" if _is_left_out(gate, data) else data.replace(b"\0", b" ").decode(errors="replace")
+    content = "" if _is_left_out(gate, data) else _text(data)
     reason = gate.redactor.text(f"{type(error).__name__}: {error}")
     logger.warning("Set aside the payload %s (%s)", path.name, type(error).__name__)
     spool.set_aside(gate.log.home, path.name, reason, trim(gate.redactor.text(content), 64_000))

@@ -43,10 +43,10 @@ class Sighting(NamedTuple):
     between_turns: bool
 
 
-def note_sightings(log: EventLog, sightings: Sequence[Sighting]) -> None:
+def note_sightings(gate: Gate, sightings: Sequence[Sighting]) -> None:
     if not sightings:
         return
-    with _cursors(log) as db, database.transaction(db):
+    with _cursors(gate.log) as db, database.transaction(db):
         db.executemany(
             """INSERT INTO transcripts (path, agent, folder, due, seen_at) VALUES (?, ?, ?, ?, ?)
                ON CONFLICT (path)
@@ -67,6 +67,8 @@ def read_transcripts(
     if not gate.log.home.cursors.exists():
         return 0
     with _cursors(gate.log) as db:
+        if recent and gate.exclusions:
+            _drop_excluded(db, gate)
         transcripts = db.execute(
             """SELECT * FROM (SELECT * FROM transcripts WHERE ? IN ('', folder)
                               ORDER BY seen_at DESC LIMIT ?)
@@ -75,7 +77,7 @@ def read_transcripts(
         ).fetchall()
     for path, name, folder, seen_at, due in transcripts:
         if not (agent := registry.find(name)):
-            continue  # a newer memlog noted it
+            continue
         try:
             for file in (Path(path), *agent.companions(Path(path))):
                 if time.monotonic() > deadline:
@@ -91,6 +93,15 @@ def read_transcripts(
                     "UPDATE transcripts SET due = 0 WHERE path = ? AND seen_at = ?", (path, seen_at)
                 )
     return added
+
+
+def _drop_excluded(db: sqlite3.Connection, gate: Gate) -> None:
+    """What was noted of a folder before it was excluded."""
+    db.execute("PRAGMA secure_delete = ON")
+    for path, folder in db.execute("SELECT path, folder FROM transcripts").fetchall():
+        if gate.exclusions.cover_file(folder):
+            db.execute("DELETE FROM cursors WHERE instr(path, ?)", (Path(path).stem,))
+            db.execute("DELETE FROM transcripts WHERE path = ?", (path,))
 
 
 def _read_new_part(gate: Gate, agent: Agent, path: Path, folder: str, deadline: float) -> int:

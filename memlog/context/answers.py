@@ -10,7 +10,7 @@ from memlog import access, jsonl, problems
 from memlog.agents import registry
 from memlog.agents.agent import Cue
 from memlog.capture import spool
-from memlog.capture.consent import Consent, excludes_place, is_paused
+from memlog.capture.consent import is_paused
 from memlog.capture.gate import open_gate
 from memlog.capture.ingest import drain_spool
 from memlog.capture.transcripts import read_transcripts
@@ -117,8 +117,8 @@ def _catch_up(home: Home, event: Event, seconds_a_step: float, may_wait: str) ->
         if any(path.name != may_wait for path in spool.waiting(home)):
             drain_spool(gate, deadline)
         if isinstance(event.body, SessionStarted):
-            left_out = Consent(gate.log, gate.settings).excludes_session(event.session)
-            if left_out and not excludes_place(gate.settings, event.place):
+            left_out = event.session in gate.left_out
+            if left_out and not gate.exclusions.cover(event.place):
                 notices.append(_STILL_LEFT_OUT)
             if event.place:
                 read_transcripts(gate, recent=3, near=event.place.path, deadline=deadline)

@@ -20,4 +20,5 @@ _HANDLERS: dict[Moment, Callable[[Occasion], list[Line]]] = {
 
 
 def tell(moment: Moment, occasion: Occasion) -> list[Line]:
-    return [] if excludes_place(occasion.settings, occasion.place) else _HANDLERS[moment](occasion)
+    is_excluded = excludes_place(occasion.settings, occasion.place, occasion.home)
+    return [] if is_excluded else _HANDLERS[moment](occasion)

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from pydantic import ValidationError
 
 from memlog import clock, problems, processes
-from memlog.capture.consent import excludes_place
 from memlog.capture.gate import Gate, open_gate
 from memlog.distill import TOPIC, spending
 from memlog.distill.answer import Answer
@@ -75,7 +74,7 @@ class Distiller:
         if settings.compressor == "rules":
             return Blocked("COMPRESSOR has been set to rules.")
         paid = paid_keys(gate.log, part.session)
-        if excludes_place(settings, part.place) or any(r.key in paid for r in part.records):
+        if gate.exclusions.cover(part.place) or any(r.key in paid for r in part.records):
             return "skipped"
         budget = settings.daily_token_budget
         if spending.spent_today(gate.log) + part.tokens + MAX_OUTPUT_TOKENS > budget:

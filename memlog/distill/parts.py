@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import msgspec
 
-from memlog.capture.consent import excludes_place
 from memlog.capture.gate import Gate
 from memlog.distill.entries import entries_of
 from memlog.distill.turns import Record, Turn
@@ -33,7 +32,7 @@ class Part(NamedTuple):
 def parts_of(db: sqlite3.Connection, gate: Gate, session: str, turn: Turn) -> Iterator[Part]:
     """None if the project has been excluded since it was recorded."""
     place = sessions.place_of(db, session)
-    if excludes_place(gate.settings, place):
+    if gate.exclusions.cover(place):
         return
     records: list[Record] = []
     tokens = 0

@@ -70,3 +70,7 @@ class CaptureResumed(Bookkeeping, frozen=True, tag="capture_resumed"):
 
 class SessionExcluded(Bookkeeping, frozen=True, tag="session_excluded"):
     """Nothing more of the event's session is recorded, from any source."""
+
+
+class ExclusionVisited(Bookkeeping, frozen=True, tag="exclusion_visited"):
+    """The session went to an excluded folder, so the agent's words are left out for that turn."""

@@ -77,6 +77,8 @@ def import_file(gate: Gate, path: Path, tally: Tally) -> None:
 
 def _transcript(gate: Gate, path: Path, tally: Tally) -> bool:
     if agent := registry.reader_of(path):
+        for companion in agent.companions(path) if gate.exclusions else ():
+            gate.foresee(agent.read_transcript(companion, Cursor(), Tally()))
         capture_in_batches(gate, agent.read_transcript(path, Cursor(), tally), tally)
         enriching.mark_done(gate.log.home)
     return bool(agent)

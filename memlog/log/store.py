@@ -14,7 +14,7 @@ import msgspec
 from memlog import clock, database, problems
 from memlog.database import IN_LIST, as_list
 from memlog.errors import MemlogError
-from memlog.events import Body, Event, Purged
+from memlog.events import Body, Event, Place, Purged
 from memlog.events.clocks import ClockSetBack
 from memlog.home import Home
 from memlog.log import checksums, losses
@@ -22,7 +22,7 @@ from memlog.log.container import LogDamaged, extend_container, flaw_in, open_con
 from memlog.log.copies import MESSAGE_TAGS, is_copy_of
 from memlog.log.edits import is_edit
 from memlog.log.filters import Filter, to_sql
-from memlog.log.rows import Row, to_event
+from memlog.log.rows import Row, to_event, to_place
 from memlog.log.tombstones import TOMBSTONE_TAGS, Tombstones, inputs_of
 from memlog.text import counted
 
@@ -135,6 +135,12 @@ class EventLog:
 
     def with_seqs(self, seqs: Iterable[int]) -> Iterator[Event]:
         return self.events(seqs=seqs)
+
+    def places(self, *kinds: type[Body]) -> dict[Place, int]:
+        """Each place of such events, with the time of the first."""
+        sql = f"SELECT min(seq) FROM events WHERE type {IN_LIST} GROUP BY place"
+        seqs = [seq for (seq,) in self._query(sql, as_list(kind.tag() for kind in kinds))]
+        return {to_place(row.place): row.at for row in self.outlines(seqs=seqs) if row.place}
 
     def known(self, keys: Iterable[str]) -> set[str]:
         sql = f"SELECT key FROM events WHERE key {IN_LIST}"

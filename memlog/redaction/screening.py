@@ -73,13 +73,13 @@ def _without_own_use(call: ToolCalled) -> ToolCalled:
 
 
 def _without_sensitive_files(call: ToolCalled) -> ToolCalled:
-    paths = {key: path for key in _PATH_KEYS if isinstance(path := call.input.get(key), _PATHS)}
     command = call.input.get("command")
     command = command if isinstance(command, str) else ""
     withheld = call.output and WITHHELD
-    if any(map(_names_sensitive, paths.values())):
+    if any(map(is_sensitive, paths_given(call))):
         if call.action == "read" and call.outcome != "ok":
             return call  # the error says why, and nothing was read
+        paths = {key: path for key in _PATH_KEYS if isinstance(path := call.input.get(key), _PATHS)}
         kept = call.input if call.action in ("read", "search") else paths
         return replace(call, input=kept, output=withheld)
     commands = list(sensitive_files.words_by_command(command)) if command else []
@@ -94,6 +94,7 @@ def _without_sensitive_files(call: ToolCalled) -> ToolCalled:
     return replace(call, output=output)
 
 
-def _names_sensitive(given: object) -> bool:
-    paths = given if isinstance(given, list) else [given]
-    return any(is_sensitive(path) for path in paths if isinstance(path, str))
+def paths_given(call: ToolCalled) -> list[str]:
+    given = (call.input.get(key) for key in _PATH_KEYS)
+    paths = (path for each in given for path in (each if isinstance(each, list) else [each]))
+    return [path for path in paths if isinstance(path, str)]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from memlog.capture.consent import excludes_place
+from memlog.capture.exclusions import Exclusions
 from memlog.events import (
     CapturePaused,
     CaptureResumed,
@@ -42,6 +42,7 @@ class Sharing:
         self.through = store.position_of(db, "tables").seq
         self.everything = EVERYTHING in names
         self._hidden = hidden_keys(db)
+        self._exclusions = Exclusions(settings.excluded_projects, log.home)
         self._whereabouts = Whereabouts(log)
 
         ours = _recorded_here(db, log)
@@ -65,7 +66,7 @@ class Sharing:
         if row.type in _PAUSE_TAGS:
             return False
         places = self._whereabouts.of(row)
-        if any(excludes_place(self._settings, place) for place in places):
+        if any(map(self._exclusions.cover, places)):
             return False
         if not places and is_about_a_memory(row):
             return self.everything or GLOBAL_MEMORIES in self._settings.sync_projects

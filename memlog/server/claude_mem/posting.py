@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from memlog import access, processes
 from memlog.agents.call_keys import call_key
-from memlog.capture.consent import Consent, excludes_place, is_paused
+from memlog.capture.consent import Consent, is_paused
 from memlog.capture.gate import Gate, open_gate
 from memlog.events import Body, Event, Place, PromptSubmitted, SessionStarted, new_event
 from memlog.home import Home
@@ -63,7 +63,7 @@ class Poster:
 def _capture(gate: Gate, event: Event) -> str:
     gate.capture([event], live=True)
     consent = Consent(gate.log, gate.settings)
-    if consent.excludes_session(event.session) or excludes_place(gate.settings, event.place):
+    if event.session in gate.left_out or gate.exclusions.cover(event.place):
         return "project_excluded"
     if consent.withholds(event):
         return "paused" if is_paused(gate.log) else "tool_excluded"

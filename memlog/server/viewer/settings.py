@@ -13,7 +13,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from memlog.capture.consent import excludes_place
+from memlog.capture.exclusions import Exclusions
 from memlog.context.preview import budget_warning
 from memlog.errors import MemlogError
 from memlog.home import Home
@@ -77,8 +77,8 @@ def matches(request: Request, body: Patterns) -> object:
     """The known projects that each glob would exclude."""
 
     def excluded(db: sqlite3.Connection, glob: str) -> list[str]:
-        alone = Settings.model_construct(excluded_projects=(glob,))
-        places = (place for place in projects.known_places(db) if excludes_place(alone, place))
+        alone = Exclusions([glob], home_of(request))
+        places = filter(alone.cover, projects.known_places(db))
         return sorted({projects.project_at(db, place)[1] for place in places})
 
     globs = _parsed("EXCLUDED_PROJECTS", body.value)

@@ -48,12 +48,13 @@ SHAPES = {
                          "curl -u me:«mixed 12» x.test"],
     "assignments and flags": ["API_KEY=«hex 32»", '"client_secret": "«base64 40»"',
                               "\npassword: «lower 10»\n", "--token «mixed 24»"],
+    "short names": ["SMTP_PW=«mixed 12»", "-Pdb.pw=«lower 9»", "GH_PAT=«mixed 30»"],
+    "in a YAML block": ["password: |\n  «mixed 16»\n"],
     "passwords with signs": ["DB_PASSWORD=«signs 14»", 'password = "«signs 14»"',
                              "\npassword: «signs 14»\n"],
     "prose": ["the password is «mixed 12».", "my API key is «hex 32»,"],
     "known miss: no name or prefix": ["use «hex 32» to sign in", 'login("me", "«mixed 12»")'],
     "known miss: a plain word in prose": ["the password is «lower 9»."],
-    "known miss: on a later line": ["password: |\n  «mixed 16»\n"],
 }  # fmt: skip
 WORST_CASES = ("a", "token=", "password: 1a", "-eyJ", "curl ", "://a:", "<private>", BEGIN)
 

@@ -14,13 +14,27 @@ from memlog.redaction.secret_values import (
     promise_of,
 )
 
-_KEYWORDS = ("pass", "pwd", "secret", "token", "key", "auth", "credential")
+_KEYWORDS = (
+    "pass",
+    "pw",
+    "psw",
+    "psk",
+    "secret",
+    "tok",
+    "tkn",
+    "key",
+    "auth",
+    "cred",
+    "_pat",
+    "_sk",
+)
 _QUOTE = r"""\\{0,7}["'`]"""
 _GAP = r"[ \t]{0,40}+"
 _AFTER_KEYWORD = rf"""
     (?P<name>[\w-]{{0,30}}+)
     (?: (?P<pair>(?:{_QUOTE})?,?(?:\s|\\n|\+){{1,60}}+(?:{_QUOTE})?value(?:{_QUOTE})?{_GAP}[:=]
                 | {_QUOTE},{_QUOTE}value{_QUOTE}:)
+      | (?P<block>:\ [|>][+-]?(?:\r?\n|\\n)\+?(?=[ \t]))
       | (?:{_QUOTE}\]?|\*\*)?{_GAP}(?::\ ?(?:&?str|string)\ (?==))?
         (?P<sign>:=|=>|=(?![=~])|:(?!:))(?:\*\*\ )?
       | (?P<prose>(?:\ (?:for|of|on)(?:\ [\w.@-]{{1,40}}){{1,4}}?)?
@@ -30,6 +44,7 @@ _AFTER_KEYWORD = rf"""
     {_GAP}(?:[bru]?(?P<quote>"{{3}}|{_QUOTE}))?(?=\S)
 """
 _NAME_BACKWARDS = r"(?:(?![nrt]\\)[\w-])*"  # the `n` of an escaped line break is no part of it
+_PROPERTY = r"(?<![\w-])-[DP]([\w.-]*)\Z"  # as Java and Gradle take them, which is as a flag
 _BARE_END = r"""[\s"'`]|\\+[nrt"']|</|&&|[,;&](?=[\w ]{1,30}=)|[,;.)}\]]{1,4}(?=[\s"'`]|\\n|$)"""
 _LINE_START = r"(?:^|\n|\\n)[ \t+-]*\Z"
 _LINE_END = rf"{_GAP}(?:[\r\n#]|\\[nr]|$)"
@@ -49,6 +64,8 @@ def _secret_after(found: re.Match[str], text: str) -> Span | None:
     before = text[max(found.start() - 60, 0) : found.start()]
     prefix = next(_compiled(_NAME_BACKWARDS).finditer(before[::-1]))[0][::-1]
     name = prefix + text[found.start() : found.end("name")]
+    if setting := _compiled(_PROPERTY).search(before):
+        prefix, name = setting[0], f"--{setting[1]}{name.removeprefix(prefix)}"
     before = before.removesuffix(prefix)
     if found["prose"] and name.lower() == "key":
         name = "ANY_KEY"  # "the Stripe key is …"
@@ -74,10 +91,12 @@ def _is_secret(found: re.Match[str], before: str, name: str, promise: Promise, v
         if found["space"] and not promise.sure:
             return False
         return looks_secret(value) and (promise.kind == "password" or len(value) >= 12)
+    if found["block"]:  # YAML's, with the value on the next line
+        return looks_secret(value)
     if found["quote"]:
         # In `input("Password:")` the quote closes a string.
         return value[:1] not in ",;)]}" and keeps_promise(promise, value)
-    if name.isupper() and _is_tight(found) and not re.search(r"[(\[]|env\.", value):
+    if (name.isupper() or is_flag) and _is_tight(found) and not re.search(r"[(\[]|env\.", value):
         return keeps_promise(promise, value)  # as in a shell, where `a.b` is no code
     if is_code(value) or value[:1] in "{[(|>":
         return False

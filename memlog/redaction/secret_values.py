@@ -11,15 +11,17 @@ JUDGED = 256  # no more of a value is looked at, which keeps the time linear
 _NAME_PART = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+"
 _SUFFIX = r"(?: (?:value|base|b|hex|prod|production|dev|staging|test|live|old|new|confirmation))*$"
 _ISSUERS = "api|access|auth|secret|private|client|app|session|license"
+_ACCOUNTS = "db|pg|sql|mysql|mongo|redis|smtp|imap|e?mail|s?ftp|ssh|bind|admin|root|user|store|key"
 # Whether the name is sure, the kind, and a pattern for its lower-case words. The first one counts.
 _NAMES = (
     (False, "", r"\b(?:public|publishable|page|cache|idempotency|is|has|use|show|no) \w+"),
-    (True, "password", r"pass(?:word|wd|phrase|code)"),
-    (True, "password", r"\b(?:db|mysql|redis|smtp|admin|user) ?(?:pass|pwd)"),
+    (True, "password", r"pass(?:word|wd|wrd|phrase|code)|\bpswd?|\bpword|\w pwd?"),
+    (True, "password", rf"\b(?:{_ACCOUNTS}) ?(?:pass|pwd?)"),
     (True, "secret", r"secret"),
     (True, "api-key", rf"\b(?:{_ISSUERS}|signing|encryption|master|account|subscription) ?key"),
     (True, "token", rf"\b(?:{_ISSUERS}|refresh|bearer|bot|oauth|github|gh|npm|slack) ?token"),
-    (False, "password", r"\b(?:pass|pwd|passwords)"),
+    (False, "token", r"\b(?:tok|tkn|creds?|psk)|\w (?:pat|sk)"),
+    (False, "password", r"\b(?:pass|pwd?|passwords)"),
     (False, "token", r"(?:token|\b(?:auth|authorization|cookie|credentials?|secrets|api keys))"),
 )
 _PLACEHOLDER = rf"""(?x)
@@ -30,7 +32,7 @@ _PLACEHOLDER = rf"""(?x)
   | [A-Z]+(?:_[A-Z]+)+$ | (?:~|\.\.?)/ | /[a-z.]+/ | [a-z]+:// | [A-Z]:\\
   | (?i: (?:[a-z]+[_ -]){{0,3}}(?:your|example|placeholder|redacted|dummy|replace|insert)[a-z_ -]*$
        | (?:(?:my|the|new|old|user|api|access|auth|secret|client|current)[_ -]?)?
-         (?:pass(?:word|wd)?|pwd|secret|token|key|value|credentials?)$
+         (?:pass(?:word|wd)?|pwd?|secret|token|key|value|credentials?)$
        | (?:none|null|nil|undefined|true|false|yes|no|on|off|todo|tbd|change[_-]?(?:me|it)
           |str|string|text|bytes|int|number|bool|boolean|any|object|unknown|required|optional
           |empty|unset|set|hidden|missing|invalid|incorrect|write|read|inherit|include|omit
@@ -51,7 +53,7 @@ def promise_of(name: str) -> Promise | None:
     """`DB_PASSWORD` and `apiKey` promise a secret; `max_tokens` and `password_file` don't."""
     words = " ".join(re.findall(_NAME_PART, name)).lower()
     for sure, kind, pattern in _NAMES:
-        if re.search(pattern + _SUFFIX, words):
+        if re.search(f"(?:{pattern}){_SUFFIX}", words):
             return Promise(kind, sure) if kind else None
     return Promise("api-key", False) if name.isupper() and words.endswith(" key") else None
 
@@ -83,7 +85,8 @@ def keeps_promise(promise: Promise, literal: str) -> bool:
     """Whether a value that is known to be data, and not code, is the secret that was promised."""
     literal = literal[:JUDGED]
     if not promise.sure:
-        return len(literal) >= 8 and looks_secret(literal)
+        is_pattern = promise.kind == "token" and re.search(r"[\[{(]", literal)  # as in `HEX_PAT`
+        return len(literal) >= 8 and looks_secret(literal) and not is_pattern
     return len(literal) >= 3 and not is_placeholder(literal) and not _is_sentence(literal)
 
 

@@ -5,14 +5,13 @@ from contextlib import closing, contextmanager
 from typing import Any
 
 from memlog.errors import MemlogError
+from memlog.extras import how_to_add
 
 try:
     import psycopg
     from psycopg.conninfo import conninfo_to_dict
 except ImportError:
-    raise MemlogError(
-        "Syncing needs psycopg. Install memlog with its extra: `pip install 'memlog[sync]'`."
-    ) from None
+    raise MemlogError(f"Syncing needs psycopg. To add it, {how_to_add('sync')}.") from None
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 

@@ -119,7 +119,7 @@ def test_without_psycopg_the_error_names_the_extra(laptop):
     done = python(laptop, f"{hide}; from memlog.cli.app import main; main()")
 
     assert done.returncode == 1
-    assert "memlog[sync]" in done.stderr.splitlines()[0]
+    assert "'.[sync]'` in your clone" in done.stderr.splitlines()[0]
 
 
 def test_without_a_url_the_worker_rests_and_loads_no_driver(box):

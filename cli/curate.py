@@ -60,7 +60,8 @@ def correct(
 def list_projects(json: Json = False) -> None:
     """List the projects, the most recently active first."""
     from memlog import access
-    from memlog.projections.tables.projects import overview
+    from memlog.projections.grouping import in_doubt
+    from memlog.projections.tables.projects import all_projects, overview
 
     found = access.read(Home(), overview)
     lines = (
@@ -71,6 +72,12 @@ def list_projects(json: Json = False) -> None:
     output.report(
         {"projects": found}, "\n".join(lines) or "No projects yet. Try `memlog import`.", json
     )
+    for first, *others in in_doubt(access.read(Home(), all_projects)):
+        for other in others:
+            output.warn(
+                f"{one_line(other.path, 200)} began as {one_line(first.path, 200)} did. If they "
+                f"are one project, run `memlog project merge {other.id} {first.id}`."
+            )
 
 
 @projects.command()

@@ -35,11 +35,19 @@ def observe(folder: str) -> Place | None:
 
 
 def repository_of(folder: str) -> str:
-    """The top of the working tree that it is in, or "". It runs no git."""
+    """The top of the working tree that it is in, or "". It runs no git.
+
+    A home folder that is a repository keeps dotfiles, and not all the work that is done below it.
+    """
     if not os.path.isabs(folder):
         return ""
     real = Path(os.path.realpath(folder))
-    return next((str(top) for top in (real, *real.parents) if os.path.exists(top / ".git")), "")
+    top = next((top for top in (real, *real.parents) if os.path.exists(top / ".git")), None)
+    return str(top) if top and (top == real or top != _home()) else ""
+
+
+def _home() -> Path:
+    return Path(os.path.realpath(os.path.expanduser("~")))
 
 
 def expand_home(path: str) -> str:
@@ -60,13 +68,16 @@ def _ask_git(folder: str, _period: int) -> Place:
         if shallow == "true"
         else _git(folder, "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--")
     )
-    remotes = _git(folder, "config", "--get", "remote.origin.url")
+    settings = _git(folder, "config", "--get-regexp", r"^remote\.(origin|upstream)\.url$")
+    urls = {name: bare_remote(url) for name, _, url in (line.partition(" ") for line in settings)}
     return Place(
         path=folder,
         root=root,
         git_dir=str(Path(folder, git_dir).resolve()),
         commit=roots[-1] if roots else "",
-        remote=bare_remote(remotes[0]) if remotes else "",
+        remote=urls.get("remote.origin.url", ""),
+        upstream=urls.get("remote.upstream.url", ""),
+        is_home=Path(root) == _home(),
     )
 
 

@@ -3,15 +3,16 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
 
 from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from memlog.events import Event, Place, ProjectRenamed, ProjectsMerged
 
 _AGENT_WORKTREE = re.compile(r"/\.claude/worktrees/.*")
+_USUAL_HOME = re.compile(r"/root|/home/[^/]+|(?:[A-Za-z]:)?/Users/[^/]+")
 
 
 class Project(Struct, frozen=True):
@@ -24,12 +25,15 @@ class Project(Struct, frozen=True):
 
 def group(first_seen: Mapping[Place, int], edits: Sequence[Event]) -> dict[Place, Project]:
     """`edits` are the merges and renames, in order; their places must be among those seen."""
+    homes = {
+        p.root for p in first_seen if p.is_home or (p.git_dir and _USUAL_HOME.fullmatch(p.root))
+    }
+    meant = {place: _apart_from_dotfiles(place, homes) for place in first_seen}
+    times = {meant[place]: at for place, at in sorted(first_seen.items(), key=lambda p: -p[1])}
     # The first of a project's places names it: a repository before a folder before a bare name.
-    places = sorted(
-        first_seen, key=lambda p: (not p.git_dir, not p.path, first_seen[p], astuple(p))
-    )
+    places = sorted(times, key=lambda p: (not p.git_dir, not p.path, times[p], astuple(p)))
     sets = _DisjointSets(places)
-    for link in (_same_repository, _inside_repository, _same_folder):
+    for link in (_same_copy, _same_repository, _inside_repository, _same_folder):
         for first, second in link(places):
             sets.join(first, second)
     for first, second in list(_same_name(places, sets)):
@@ -38,9 +42,9 @@ def group(first_seen: Mapping[Place, int], edits: Sequence[Event]) -> dict[Place
     names: dict[Place, str] = {}
     for edit in edits:
         if edit.place and isinstance(edit.body, ProjectsMerged):
-            sets.absorb(edit.body.into, edit.place)
+            sets.absorb(meant[edit.body.into], meant[edit.place])
         elif edit.place and isinstance(edit.body, ProjectRenamed):
-            names[sets.leader(edit.place)] = edit.body.name
+            names[sets.leader(meant[edit.place])] = edit.body.name
 
     members = defaultdict(list)
     for place in places:
@@ -49,7 +53,22 @@ def group(first_seen: Mapping[Place, int], edits: Sequence[Event]) -> dict[Place
     taken: set[str] = set()
     for lead, all_ in members.items():
         projects[lead] = _project(lead, _free_id(lead, taken), names.get(lead), all_)
-    return {place: projects[sets.leader(place)] for place in places}
+    return {place: projects[sets.leader(meant[place])] for place in first_seen}
+
+
+def in_doubt(projects: Iterable[Project]) -> list[list[Project]]:
+    """Those that share a root commit, and yet may be no more than copies of one template."""
+    alike = defaultdict(list)
+    for project in projects:
+        alike[project.place.commit].append(project)
+    return [kin for commit, kin in alike.items() if commit and len(kin) > 1]
+
+
+def _apart_from_dotfiles(place: Place, homes: set[str]) -> Place:
+    if not (place.git_dir and place.root in homes):
+        return place
+    is_below = _portable(place.path) != _portable(place.root) and not place.is_home
+    return Place(path=place.path) if is_below else replace(place, is_home=True)
 
 
 def folder_of(place: Place) -> PurePosixPath:
@@ -87,37 +106,88 @@ def _project(lead: Place, id_: str, name: str | None, members: list[Place]) -> P
     )
 
 
-def _same_repository(places: list[Place]) -> Iterator[tuple[Place, Place]]:
-    """No mark tells by itself: a folder can be emptied and used for another repository, and
-    repositories that began as clones of one template share their root commit.
-    """
+def _same_copy(places: list[Place]) -> Iterator[tuple[Place, Place]]:
+    """The folder alone doesn't tell, since it can be emptied and used for another repository."""
     first: dict[Hashable, Place] = {}
-    published = {(place.commit, place.git_dir) for place in places if _published_as(place)}
-    for place in sorted(places, key=lambda place: not _published_as(place)):
-        if place.remote:
-            yield first.setdefault(("remote", place.remote), place), place
+    for place in places:
         if place.commit:
             yield first.setdefault((place.commit, place.git_dir), place), place
-            oldest = first.setdefault((place.commit,), place)
-            if name := _published_as(place):  # a fork keeps the name
-                yield first.setdefault((place.commit, "as", name), place), place
-            elif (place.commit, place.git_dir) not in published:
-                yield oldest, place
         if place.git_dir and (other := first.setdefault(place.git_dir, place)).root != place.root:
             yield other, place  # a worktree, perhaps of a branch with a history of its own
 
 
+def _same_repository(places: list[Place]) -> Iterator[tuple[Place, Place]]:
+    """Copies of one template share their root commit, and at first their remote too.
+
+    So a working copy goes by the remote that it had last, and in doubt it stays apart.
+    """
+    latest = {
+        (p.commit, p.git_dir): p for p in sorted(places, key=lambda p: bool(_published_as(p)))
+    }
+    first: dict[Hashable, Place] = {}
+    histories = defaultdict(list)
+    for place in places:
+        if not place.commit or _published_as(place) == _published_as(
+            latest[place.commit, place.git_dir]
+        ):
+            if _published_as(place) or (place.remote and not place.commit):
+                yield first.setdefault(place.remote, place), place
+            if place.commit:
+                histories[place.commit].append(place)
+    for copies in histories.values():
+        published = {_published_as(place): place for place in copies if _published_as(place)}
+        yield from ((published[name], p) for p in copies if (name := _published_as(p)))
+        yield from _forks(copies, published)
+        yield from _unpublished(copies)
+
+
+def _forks(copies: list[Place], published: dict[str, Place]) -> Iterator[tuple[Place, Place]]:
+    """A fork keeps its upstream's name. Several with one upstream may be customers' copies."""
+    forks: dict[str, dict[str, Place]] = defaultdict(dict)
+    for place in copies:
+        name, upstream = _published_as(place), _on_host(place.upstream)
+        if upstream in published and _last_part(name) == _last_part(upstream) and name != upstream:
+            forks[upstream][name] = place
+    for upstream, found in forks.items():
+        if len(found) == 1:
+            yield published[upstream], next(iter(found.values()))
+
+
+def _unpublished(copies: list[Place]) -> Iterator[tuple[Place, Place]]:
+    """Each joins the one that it was cloned from or is named after, or else the others."""
+    by_name: dict[str, dict[str, Place]] = defaultdict(dict)
+    for place in copies:
+        if name := _published_as(place):
+            for alias in (_last_part(name), name_of(place), str(folder_of(place))):
+                by_name[alias][name] = place
+    first = None
+    for place in copies:
+        if not _published_as(place):
+            kin = by_name[place.remote] or by_name[name_of(place)]
+            if len(kin) == 1:
+                yield next(iter(kin.values())), place
+            else:
+                yield (first := first or place), place
+
+
 def _published_as(place: Place) -> str:
-    """The repository's name on its host. A remote that is a folder says nothing."""
-    is_hosted = re.match(r"\w[\w.-]+/", place.remote)
-    return place.remote.rpartition("/")[2].lower() if is_hosted else ""
+    return _on_host(place.remote)
+
+
+def _on_host(remote: str) -> str:
+    """A repository's owner and name, whatever the host is called. A folder says nothing."""
+    return remote.partition("/")[2].lower() if re.match(r"\w[\w.-]+/", remote) else ""
+
+
+def _last_part(name: str) -> str:
+    return name.rpartition("/")[2]
 
 
 def _inside_repository(places: list[Place]) -> Iterator[tuple[Place, Place]]:
     """Folders that were gone when they were seen, or had no commit or no repository yet."""
     roots: dict[PurePosixPath, Place] = {}
     for place in sorted(places, key=lambda place: not (place.commit or place.remote)):
-        if place.git_dir:
+        if place.git_dir and not place.is_home:
             roots.setdefault(_portable(place.root), place)
             roots.setdefault(folder_of(place), place)
     for place in places:
@@ -130,7 +200,7 @@ def _inside_repository(places: list[Place]) -> Iterator[tuple[Place, Place]]:
 def _same_folder(places: list[Place]) -> Iterator[tuple[Place, Place]]:
     first: dict[PurePosixPath, Place] = {}
     for place in places:
-        if place.path and not place.git_dir:
+        if place.path and (place.is_home or not place.git_dir):
             yield first.setdefault(folder_of(place), place), place
 
 

@@ -2,8 +2,11 @@ import shutil
 import subprocess
 
 import pytest
+from msgspec.structs import replace
 
+from memlog.events import Place
 from memlog.places import bare_remote, observe
+from memlog.projections.grouping import group
 from tests.scripts import Script
 
 
@@ -104,15 +107,41 @@ def test_a_remote_is_recorded_in_one_form_without_credentials(url):
     assert bare_remote(url) == "example.com/team/shop"
 
 
-def test_repositories_from_one_template_stay_apart_and_a_fork_does_not(box):
+def publish(folder, remote):
+    git(folder, "config", "remote.origin.url", f"git@example.com:{remote}.git")
+
+
+def test_copies_of_one_template_stay_apart_and_a_fork_does_not(box, monkeypatch):
+    monkeypatch.setattr("memlog.places._FRESH_SECONDS", 1e-6)
     starter = repository(box.root / "starter")
-    remotes = {"shop": "me/shop", "client": "them/client", "fork": "you/shop"}
-    for folder, remote in remotes.items():
+    for folder in ("acme", "globex", "fork", "unpublished"):
         git(box.root, "clone", starter, folder)
-        git(box.root / folder, "remote", "set-url", "origin", f"git@example.com:{remote}.git")
+    for folder in ("acme", "globex"):
+        for remote in ("maker/site", f"{folder}/site"):
+            publish(box.root / folder, remote)
+            work_in(box, box.root / folder)
+    publish(box.root / "fork", "me/site")
+    git(box.root / "fork", "remote", "add", "upstream", "https://example.com/acme/site")
+    git(box.root, "clone", "globex", "local")
+    for folder in ("fork", "local", "unpublished"):
         work_in(box, box.root / folder)
 
-    assert projects(box) == [("client", 1), ("shop", 2)]
+    assert projects(box) == [("acme", 3), ("globex", 3), ("unpublished", 1)]
+    *_, first, second = box.run("project", "list").stderr.splitlines()[0].strip("`.").split()
+    box.run("project", "merge", first, second)
+    assert projects(box) == [("acme", 6), ("unpublished", 1)]
+
+
+def test_a_home_of_dotfiles_does_not_take_in_the_folders_below_it(box):
+    repository(box.user)
+    (box.user / "letters").mkdir()
+    for folder in (box.user, box.user / "letters", box.user / "gone"):
+        work_in(box, folder)
+    stored = Place(path="/home/ann/a", root="/home/ann", git_dir="/home/ann/.git", commit="c0")
+    earlier = group({stored: 1, replace(stored, path="/home/ann/b"): 2}, [])
+
+    assert projects(box) == [("gone", 1), ("letters", 1), ("user", 1)]
+    assert [project.name for project in earlier.values()] == ["a", "b"]
 
 
 def test_a_file_is_found_by_its_name_whatever_other_projects_have(box):

@@ -18,6 +18,8 @@ class Place(Struct, frozen=True, omit_defaults=True):
     commit: str = ""  # the root commit
     remote: str = ""  # host and path, without scheme or credentials
     name: str = ""  # for sources that know a project by its name alone
+    upstream: str = ""  # the remote of that name, as a fork has
+    is_home: bool = False  # the repository is the user's home folder
 
 
 class Body(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -29,7 +29,7 @@ _BATCH = 1000
 
 class Tables(Projection):
     name = "tables"
-    version = 2
+    version = 3
     lock = "tables"
 
     def __init__(self, home: Home) -> None:

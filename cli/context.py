@@ -18,6 +18,7 @@ _MOMENTS = {
     "start": "at its start",
     "prompt": "at a prompt",
     "subagent": "to a subagent",
+    "call": "after a call",
     "failure": "after a failed command",
 }
 

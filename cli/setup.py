@@ -44,6 +44,7 @@ def install(
         output.say_json({"changed": changed})
         return
     say(chosen.after_install if changed else "memlog is installed already.")
+    say("Agents will be asked to end replies with lessons. The setting LESSONS=false stops that.")
 
 
 @app.command()

@@ -9,7 +9,7 @@ from typing import Literal
 from memlog import loopback
 from memlog.agents import registry
 from memlog.agents.agent import Agent
-from memlog.agents.commands import Command, as_run, is_current
+from memlog.agents.commands import Command, as_run, hook_command, hook_words
 from memlog.capture import spool
 from memlog.errors import MemlogError
 from memlog.home import Home
@@ -42,11 +42,18 @@ def check_wiring(agent: Agent, home: Home) -> Verdict:
     if silent := [event for event, command in commands.items() if not fire_hook(command)]:
         return "error", f"The hook for {', '.join(silent)} stores nothing when it is fired. {cure}"
     lacking = [event for event in agent.hook_events if event not in commands]
-    if lacking and all(is_current(c, home, agent.name, e) for e, c in commands.items()):
+    if lacking and all(_is_current(each, agent, home) for each in commands.values()):
         return "warning", f"Its hooks work, but there is none for {', '.join(lacking)} yet. {cure}"
     if stale := list(agent.changes(home)):
         return "error", f"{stale[0]} doesn't point at this memlog and this home throughout. {cure}"
     return "ok", f"{counted(len(commands), 'hook')} fired and stored a payload."
+
+
+def _is_current(command: Command, agent: Agent, home: Home) -> bool:
+    return any(
+        command in (hook_command(home, agent.name, event), [*hook_words(home, agent.name), event])
+        for event in agent.hook_events
+    )
 
 
 def fire_hook(command: Command) -> bool:

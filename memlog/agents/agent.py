@@ -1,5 +1,6 @@
 """All that memlog knows about one agent."""
 
+import re
 import shlex
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from memlog.agents import config_files
+from memlog.agents import compactions, config_files
 from memlog.agents.commands import Command
 from memlog.agents.delivery import Delivery
 from memlog.agents.reader import Cursor
@@ -16,7 +17,7 @@ from memlog.events import Event, PromptSubmitted, ToolCalled
 from memlog.home import Home
 from memlog.jsonl import Json, Tally, text_in
 
-Moment = Literal["start", "prompt", "subagent", "failure"]  # at which an agent can be told things
+Moment = Literal["start", "prompt", "subagent", "call"]  # at which an agent can be told things
 
 
 class Cue(NamedTuple):
@@ -25,6 +26,7 @@ class Cue(NamedTuple):
     moment: Moment
     event: Event
     subagent: str  # its id, if the answer goes to one
+    attended: bool = False  # it is known that a person reads the agent's replies
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,8 +43,13 @@ class Agent:
     # Raises ValueError for a payload that makes no sense.
     read_hook: Callable[[Delivery, Json], list[Event]]
     moments: Mapping[str, Moment]  # by the agent's own name for the hook event
-    # The call in a payload at the moment "failure", where `read_hook` leaves it to the transcript.
-    read_call: Callable[[Json], ToolCalled | None] | None = None
+    # The call in a payload at the moment "call", from the payload alone, which must be quick.
+    read_call: Callable[[Json], ToolCalled | None] = lambda payload: None
+    subagent_of: Callable[[Json], str] = lambda payload: text_in(payload, "agent_id")
+    names_subagents: bool = True  # or else a subagent's calls look like the main agent's
+    is_attended: Callable[[Delivery, Json], bool] = lambda delivery, payload: False
+    # What a transcript gains when the model loses its context, if no hook follows that.
+    sign_of_compaction: re.Pattern[bytes] | None = None
     # What the hook prints, given its event's name, text for the model and a notice for the user.
     answer: Callable[[str, str, str], bytes]
 
@@ -66,24 +73,33 @@ class Agent:
         """Raises ValueError."""
         if not (moment := self.moments.get(delivery.event)):
             return None
-        if moment == "subagent":
-            event = self._as_start(delivery, payload)
-        elif moment == "failure" and self.read_call:
+        subagent = self.subagent_of(payload)
+        if not subagent and self._was_compacted(payload) and moment != "start":
+            moment, event = "start", self._as_start(delivery, payload, "compact")
+        elif moment == "subagent":
+            event = self._as_start(delivery, payload, "subagent")
+        elif moment == "call":
             call = self.read_call(payload)
-            start = self._as_start(delivery, payload) if call and _has_failed(call) else None
-            event = replace(start, body=call) if start else None
+            start = call and self._as_start(delivery, payload, "subagent")
+            event = (
+                replace(start, body=replace(call, subagent=subagent)) if call and start else None
+            )
         else:
             event = next(iter(self.read_hook(delivery, payload)), None)
         if not event or (moment == "prompt" and not isinstance(event.body, PromptSubmitted)):
             return None
-        if moment == "failure" and not _has_failed(event.body):
-            return None
-        return Cue(moment, event, text_in(payload, "agent_id"))
+        is_main = self.names_subagents if moment == "call" else moment != "subagent"
+        attended = is_main and not subagent and self.is_attended(delivery, payload)
+        return Cue(moment, event, subagent, attended)
 
-    def _as_start(self, delivery: Delivery, payload: Json) -> Event | None:
+    def _was_compacted(self, payload: Json) -> bool:
+        sign = self.sign_of_compaction
+        return bool(sign and compactions.has_happened(sign, Path(self.transcript_of(payload))))
+
+    def _as_start(self, delivery: Delivery, payload: Json, source: str) -> Event | None:
         """An event with the payload's session and place."""
         name = next(name for name, moment in self.moments.items() if moment == "start")
-        start = payload | {"hook_event_name": name, "source": "subagent"}
+        start = payload | {"hook_event_name": name, "source": source}
         return next(iter(self.read_hook(delivery._replace(event=name), start)), None)
 
     def resume(self, session_id: str) -> str:
@@ -96,7 +112,3 @@ class Agent:
 
     def uninstall(self) -> list[Path]:
         return config_files.apply(self.changes(None))
-
-
-def _has_failed(body: object) -> bool:
-    return isinstance(body, ToolCalled) and (body.action, body.outcome) == ("run", "failed")

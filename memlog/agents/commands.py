@@ -34,10 +34,6 @@ def hook_command(home: Home, agent: str, event: str) -> str:
     return f"try {{ & {quoted} 2>$null }} catch {{}}; exit 0"
 
 
-def is_current(command: Command, home: Home, agent: str, event: str) -> bool:
-    return command in (hook_command(home, agent, event), [*hook_words(home, agent), event])
-
-
 def as_run(command: Command) -> list[str]:
     if isinstance(command, list):
         return command

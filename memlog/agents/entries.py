@@ -20,7 +20,6 @@ class Hooks(NamedTuple):
     agent: str
     file: Callable[[], Path]
     options: Mapping[str, Json]  # by event, what its entry holds besides the command
-    matchers: Mapping[str, str] = {}  # by event, the tools for which it fires
     takes_args: bool = False  # the agent can run a hook with no shell
 
     def changes(self, home: Home | None, *other_edits: Callable[[Json], None]) -> Changes:
@@ -34,8 +33,7 @@ class Hooks(NamedTuple):
         return {
             event: _command(entry)
             for event, groups in (hooks.items() if isinstance(hooks, dict) else ())
-            for group in objects_in(groups)
-            for entry in _ours(group)
+            for entry in _in_force(groups)
         }
 
     def _group(self, home: Home, event: str) -> Json:
@@ -44,8 +42,7 @@ class Hooks(NamedTuple):
         if self.takes_args and commands.WINDOWS:
             program, *arguments = commands.hook_words(home, self.agent)
             run = {"command": program, "args": [*arguments, event]}
-        matcher = {"matcher": self.matchers[event]} if event in self.matchers else {}
-        return matcher | {"hooks": [{"type": "command", **run, **self.options[event]}]}
+        return {"hooks": [{"type": "command", **run, **self.options[event]}]}
 
 
 def server_entry(home: Home | None, **options: object) -> Json | None:
@@ -63,8 +60,8 @@ def _set_hooks(settings: Json, wanted: Mapping[str, Json]) -> None:
     had_any = bool(hooks)
     for event in [*hooks, *(event for event in wanted if event not in hooks)]:
         groups = hooks.get(event, [])
-        ours = [entry for group in objects_in(groups) for entry in _ours(group)]
-        if ours == (wanted[event]["hooks"] if event in wanted else []):
+        is_as_wanted = event in wanted and _in_force(groups) == wanted[event]["hooks"]
+        if is_as_wanted or not (event in wanted or any(map(_ours, objects_in(groups)))):
             continue
         kept = [rest for group in groups if (rest := _without_ours(group)) is not None]
         hooks[event] = kept + ([wanted[event]] if event in wanted else [])
@@ -97,6 +94,12 @@ def merged_server(old: object, entry: Json | None) -> Json | None:
 def _command(entry: Json) -> Command:
     command, arguments = text_in(entry, "command"), entry.get("args")
     return [command, *map(str, arguments)] if isinstance(arguments, list) else command
+
+
+def _in_force(groups: object) -> list[Json]:
+    """An earlier release had Gemini's hook follow only commands, which is too little."""
+    wide = (group for group in objects_in(groups) if group.get("matcher") != "run_shell_command")
+    return [entry for group in wide for entry in _ours(group)]
 
 
 def _ours(group: Json) -> list[Json]:

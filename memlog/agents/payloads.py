@@ -12,7 +12,8 @@ MOMENTS: dict[str, Moment] = {
     "SessionStart": "start",
     "UserPromptSubmit": "prompt",
     "SubagentStart": "subagent",
-    "PostToolUseFailure": "failure",
+    "PostToolUse": "call",
+    "PostToolUseFailure": "call",
 }
 
 

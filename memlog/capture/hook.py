@@ -34,10 +34,12 @@ DEADLINES = {
     "SessionStart": (1.5, 5.0),
     "SubagentStart": (0.5, 3.0),
     "PostToolUseFailure": (0.5, 3.0),
-    "AfterTool": (0.5, 0),  # it follows every command, and not only those that fail
+    "PostToolUse": (0.5, 0),
+    "AfterTool": (0.5, 0),
     "UserPromptSubmit": (0.5, 0),
     "BeforeAgent": (0.5, 0),
 }
+_PROMPTS = ("UserPromptSubmit", "BeforeAgent")  # which also wait for a worker that is starting
 _LONGEST_WAIT = 4  # for the worker, which leaves a child its time before the agent ends the hook
 RESTART_DELAY = 5  # seconds between tries to start a worker that won't come up
 STARTING = "run/worker.starting"  # a marker, which the worker removes once it is up
@@ -74,10 +76,25 @@ def _handle(home: str, agent: str, event: str) -> None:
 
 
 def _delivery(agent: str, event: str, payload: bytes) -> bytes:
-    folder, entrypoint = _variable("CLAUDE_PROJECT_DIR"), _variable("CLAUDE_CODE_ENTRYPOINT")
+    of_claude = _variable("CLAUDE_CODE_ENTRYPOINT"), _variable("CLAUDE_CODE_SESSION_ATTENDED")
+    clues = "\n".join(map(str, (*of_claude, system.getppid(), _job_at_keyboard())))
     ident = f"{time.time_ns() // 1000:017d}-{system.urandom(8).hex()}"
-    fields = "\0".join((ident, agent, event, folder, entrypoint))
+    fields = "\0".join((ident, agent, event, _variable("CLAUDE_PROJECT_DIR"), clues))
     return b"\0".join((SPOOL_FORMAT, fields.encode(errors="replace"), payload))
+
+
+def _job_at_keyboard() -> int | str:
+    """The terminal's foreground job, if that takes each key at once, as a full screen does."""
+    if sys.platform == "win32":
+        return ""
+    try:
+        with open("/dev/tty", "rb", 0) as terminal:
+            import termios
+
+            by_lines = termios.tcgetattr(terminal)[3] & termios.ICANON
+            return "" if by_lines else system.tcgetpgrp(terminal.fileno())
+    except Exception:
+        return ""
 
 
 def _session_id(payload: bytes) -> bytes:
@@ -110,7 +127,7 @@ def _answer(
     worker_seconds, child_seconds = DEADLINES[event]
     worker_seconds = max(worker_seconds, _wanted_wait())
     deadline = time.monotonic() + worker_seconds
-    while is_due and not (worker or child_seconds) and time.monotonic() < deadline:
+    while is_due and event in _PROMPTS and not worker and time.monotonic() < deadline:
         time.sleep(0.01)
         worker = find(home, "worker")
     answer = None

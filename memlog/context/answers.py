@@ -20,7 +20,7 @@ from memlog.context.moments import tell
 from memlog.context.occasion import Occasion
 from memlog.context.preview import budget_warning
 from memlog.errors import FAILURES, MemlogError
-from memlog.events import Event, PromptSubmitted, SessionStarted
+from memlog.events import Event, PromptSubmitted, SessionStarted, ToolCalled
 from memlog.home import Home
 from memlog.places import branch_of
 from memlog.projections import updating
@@ -42,10 +42,10 @@ def answer(home: Home, data: bytes, until: float, *, as_child: bool = False) -> 
         cue = agent.cue(delivery, jsonl.parse_object(delivery.payload))
     except (ValueError, TypeError, MemlogError):
         cue = None
-    if not cue:
+    if not cue or (cue.moment == "call" and not _has_failed(cue.event)):
         return b""
     settings, notices, lines = _settings(home), [], []
-    if cue.moment in ("start", "failure"):
+    if cue.moment in ("start", "call"):
         is_new = _source(cue) in ("startup", "clear")
         may_wait = delivery.id if is_new and not (as_child or _storing_may_fail(home)) else ""
         notices = _catch_up(home, cue.event, max(until - time.time(), 0) / 4, may_wait)
@@ -81,7 +81,7 @@ def _lines(home: Home, settings: Settings, cue: Cue) -> list[Line]:
             goes_on=_source(cue) in ("compact", "resume"),
             told=told.remembered(home, event.session) if moment == "prompt" else (),
             prompt=event.body.text if isinstance(event.body, PromptSubmitted) else "",
-            failure=event if moment == "failure" else None,
+            failure=event if moment == "call" else None,
             hurried=True,
         )
         return tell(moment, occasion)
@@ -89,6 +89,11 @@ def _lines(home: Home, settings: Settings, cue: Cue) -> list[Line]:
     if moment == "prompt":  # which must not wait for a rebuild
         return access.on_snapshot(home, choose)
     return access.read_as_is(home, choose)
+
+
+def _has_failed(event: Event) -> bool:
+    call = event.body
+    return isinstance(call, ToolCalled) and (call.action, call.outcome) == ("run", "failed")
 
 
 def _source(cue: Cue) -> str:

@@ -15,7 +15,7 @@ _HANDLERS: dict[Moment, Callable[[Occasion], list[Line]]] = {
     "start": start.for_session,
     "prompt": briefing.for_prompt,
     "subagent": start.for_subagent,
-    "failure": fixes.for_failure,
+    "call": fixes.for_failure,
 }
 
 

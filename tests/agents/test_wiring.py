@@ -135,3 +135,14 @@ def test_an_uninstall_that_fails_for_one_agent_changes_nothing_for_any(box, home
 
     assert "Nothing was changed" in box.run("uninstall", check=False).stderr
     assert claude.changes(home) == {}
+
+
+def test_a_hook_that_follows_only_geminis_commands_is_widened(box, home):
+    (path,) = gemini.install(home)
+    settings = json.loads(wanted := path.read_text())
+    settings["hooks"]["AfterTool"][0]["matcher"] = "run_shell_command"
+    path.write_text(json.dumps(settings))
+
+    assert check_wiring(gemini, home)[0] == "warning"
+    gemini.install(home)
+    assert path.read_text() == wanted

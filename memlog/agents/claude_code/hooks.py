@@ -13,6 +13,8 @@ from memlog.agents.reader import compaction, continuing
 from memlog.events import Body, Event, PromptSubmitted, ReplyGiven, ToolCalled
 from memlog.jsonl import Json, text_in
 
+_WITH_A_READER = ("cli", "claude-vscode", "claude-desktop", "claude-desktop-3p")
+
 
 def read_hook(delivery: Delivery, payload: Json) -> list[Event]:
     if "cursor_version" in payload:  # Cursor runs Claude Code's hooks, with payloads of its own
@@ -33,24 +35,37 @@ def read_hook(delivery: Delivery, payload: Json) -> list[Event]:
     return events
 
 
+def read_call(payload: Json, folder: str = "") -> ToolCalled | None:
+    cwd, transcript = text_in(payload, "cwd"), Path(text_in(payload, "transcript_path"))
+    error, _ = split_refusal(text_in(payload, "error"))
+    return tool_called(
+        payloads.required(payload, "tool_name"),
+        payload.get("tool_input", {}),
+        payload.get("tool_response"),
+        error=error if "error" in payload else None,
+        declined=payload.get("is_interrupt") is True,
+        subagent=text_in(payload, "agent_id"),
+        cwd="" if cwd == (folder or start_folder(cwd, transcript)) else cwd,
+    )
+
+
+def is_attended(delivery: Delivery, payload: Json) -> bool:
+    """Newer clients say so themselves, but a program that an agent starts inherits their word."""
+    entrypoint, attended, *_ = delivery.surroundings
+    if attended:
+        return attended == "1" and not entrypoint.startswith("sdk")
+    return entrypoint in _WITH_A_READER
+
+
 def _body(delivery: Delivery, payload: Json, transcript: Path, folder: str) -> Body | None:
     match event := payloads.event_name(delivery, payload):
         case "UserPromptSubmit" if text := typed_text(text_in(payload, "prompt")):
-            scripted = delivery.entrypoint.startswith("sdk")
+            scripted = delivery.surroundings.entrypoint.startswith("sdk")
             return PromptSubmitted(text=text, via="hook", scripted=scripted)
         case "Stop":
             return ReplyGiven(text=text_in(payload, "last_assistant_message").strip(), via="hook")
         case "PostCompact" if not payload.get("agent_id"):
             return compaction(summary_in(text_in(payload, "compact_summary")), "hook", transcript)
         case "PostToolUse" | "PostToolUseFailure":
-            error, _ = split_refusal(text_in(payload, "error"))
-            return tool_called(
-                payloads.required(payload, "tool_name"),
-                payload.get("tool_input", {}),
-                payload.get("tool_response"),
-                error=error if event == "PostToolUseFailure" else None,
-                declined=payload.get("is_interrupt") is True,
-                subagent=text_in(payload, "agent_id"),
-                cwd=cwd if (cwd := text_in(payload, "cwd")) != folder else "",
-            )
+            return read_call(payload, folder)
     return payloads.boundary(event, payload)

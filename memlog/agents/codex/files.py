@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from memlog import jsonl
+from memlog.agents.reader import header_of
 
 NAME = "codex"
 
@@ -18,6 +19,13 @@ def config_folder() -> Path:
 
 def transcript_folder() -> Path:
     return config_folder() / "sessions"
+
+
+def header(transcript: Path) -> jsonl.Json:
+    match header_of(transcript):
+        case {"type": "session_meta", "payload": dict(about)}:
+            return about
+    return {}
 
 
 def companions(transcript: Path) -> list[Path]:

@@ -29,7 +29,7 @@ class Result(NamedTuple):
     process: str = ""  # the id by which a command that is still running is polled
 
 
-def read_result(answer: Any) -> Result:
+def read_result(answer: Any, unless_it_says: Outcome = "ok") -> Result:
     text = text_of(answer.get("content") if isinstance(answer, dict) else answer)
     if header := _HEADER.match(text):
         code, running = _EXIT_CODE.search(header[0]), _RUNNING.search(header[0])
@@ -45,4 +45,4 @@ def read_result(answer: Any) -> Result:
         return Result(text, "declined")
     if failure := _FAILED.match(text):
         return Result(text[failure.end() :], "failed")
-    return Result(text)
+    return Result(text, unless_it_says)

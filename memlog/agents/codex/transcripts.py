@@ -10,11 +10,12 @@ from msgspec.structs import replace
 from memlog import clock, jsonl
 from memlog.agents.branches import Branches
 from memlog.agents.call_keys import call_key
+from memlog.agents.codex import files
 from memlog.agents.codex.files import NAME
 from memlog.agents.codex.prompts import prompt_in
 from memlog.agents.codex.results import Result, read_result
 from memlog.agents.codex.tools import Call, completed, tool_called
-from memlog.agents.reader import Cursor, compaction, continuing, first_records, header_of
+from memlog.agents.reader import Cursor, compaction, continuing, first_records
 from memlog.events import Body, CallUpdated, Event, Message, PromptSubmitted, ReplyGiven, ToolCalled
 from memlog.jsonl import Json, Tally, text_in, text_of
 from memlog.places import observe
@@ -62,13 +63,6 @@ def _count_skipped(record: Json, tally: Tally) -> None:
         tally.pass_over(f"Codex: {kind or 'no type'}")
 
 
-def _header(path: Path) -> Json:
-    match header_of(path):
-        case {"type": "session_meta", "payload": dict(header)}:
-            return header
-    return {}
-
-
 class _Running(NamedTuple):
     """A command that outlasted its call, with its output so far."""
 
@@ -80,7 +74,7 @@ class _Running(NamedTuple):
 class _Transcript:
     def __init__(self, path: Path, cursor: Cursor) -> None:
         self._path = path
-        self._header = header = _header(path)
+        self._header = header = files.header(path)
         self._cursor = cursor
         self._thread = self._session = text_in(header, "id") or path.stem[-_UUID_LENGTH:]
         self._subagent = ""

@@ -1,6 +1,7 @@
 """Hook payloads as events. Hooks give a tool call no id, so calls come from the transcript."""
 
 import json
+import re
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +14,9 @@ from memlog.agents.delivery import Delivery
 from memlog.events import Body, Event, PromptSubmitted, ReplyGiven, SessionStarted, ToolCalled
 from memlog.jsonl import Json, text_in
 
+SIGN_OF_COMPACTION = re.compile(rb'"session.compaction_complete","data":{"success":true')
+# Its hooks call tools by Claude Code's names.
+_OWN_NAMES = {"Read": "view", "Write": "create", "Agent": "task", "WebFetch": "web_fetch"}
 _TAIL_BYTES = 2 << 20
 _LAG = clock.SECOND  # by which the transcript may be behind a hook; it is about a tenth of this
 
@@ -33,12 +37,18 @@ def read_hook(delivery: Delivery, payload: Json) -> list[Event]:
 
 
 def read_call(payload: Json) -> ToolCalled | None:
-    content = text_in(payload, "tool_result", "text_result_for_llm")
-    call = {
-        "toolName": text_in(payload, "tool_name").lower(),
-        "arguments": payload.get("tool_input"),
-    }
-    return tool_called(call, {"success": True, "result": {"content": content}})
+    name = text_in(payload, "tool_name")
+    name = re.sub("^memlog-", "mcp__memlog__", name)
+    call = {"toolName": _OWN_NAMES.get(name, name.lower()), "arguments": payload.get("tool_input")}
+    if "error" in payload:
+        return tool_called(call, {"error": {"message": payload["error"]}})
+    result = {"content": text_in(payload, "tool_result", "text_result_for_llm")}
+    return tool_called(call, {"success": True, "result": result}, text_in(payload, "cwd"))
+
+
+def subagent_of(payload: Json) -> str:
+    own_id = text_in(payload, "agent_id") or text_in(payload, "session_id")
+    return own_id if payload.get("parent_agent_id") else text_in(payload, "agent_id")
 
 
 def answer(event: str, text: str, notice: str) -> bytes:

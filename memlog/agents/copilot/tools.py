@@ -80,8 +80,8 @@ def _output(result: Json) -> str:
 
 def _edits(tool: str, arguments: Json, result: Json, folder: str) -> tuple[Edit, ...]:
     path = text_in(arguments, "path")
-    if tool == "apply_patch":
-        return edits_in_patch(text_in(arguments, "input") or text_in(arguments, "patch"), folder)
+    if patch := text_in(arguments, "input") or text_in(arguments, "patch"):
+        return edits_in_patch(patch, folder)
     if tool == "create":
         return (Edit(path, diffs.creation(text_in(arguments, "file_text")), "created"),)
     diff = diffs.from_unified(text_in(result, "result", "detailedContent"))

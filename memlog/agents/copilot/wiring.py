@@ -11,7 +11,10 @@ from memlog.home import Home
 from memlog.jsonl import Json, objects_in, text_in
 
 # Spelt as in Claude Code, events get payloads in its shape.
-EVENTS = ("SessionStart", "UserPromptSubmit", "PostToolUse", "SubagentStart", "Stop", "SessionEnd")
+EVENTS = (
+    *("SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure"),
+    *("SubagentStart", "Stop", "SessionEnd"),
+)
 _SHELL = "powershell" if commands.WINDOWS else "bash"
 _DISABLED = re.compile(r'^(?!\s*//).*"disableAllHooks"\s*:\s*true', re.MULTILINE)
 
@@ -30,14 +33,10 @@ def wired_commands() -> dict[str, str]:
     path = _hooks_file()
     hooks = config_files.own_text(path) and config_files.read_json(path).get("hooks")
     return {
-        _our_name(event): text_in(entry, _SHELL)
+        event: text_in(entry, _SHELL)
         for event, listed in (hooks.items() if isinstance(hooks, dict) else ())
         for entry in objects_in(listed)
     }
-
-
-def hook_events() -> tuple[str, ...]:
-    return tuple(map(_our_name, EVENTS))
 
 
 def silenced() -> str:
@@ -52,15 +51,9 @@ def _hooks_file() -> Path:
     return files.config_folder() / "hooks/memlog.json"
 
 
-def _our_name(event: str) -> str:
-    """To Copilot a command that has run is a success, whatever its exit code."""
-    return "PostToolUseFailure" if event == "PostToolUse" else event
-
-
 def _entry(home: Home, event: str) -> Json:
-    command = commands.hook_command(home, files.NAME, _our_name(event))
-    matcher = {"matcher": "bash|powershell|Bash"} if event == "PostToolUse" else {}
-    return {"type": "command", _SHELL: command, "timeoutSec": 10, **matcher}
+    command = commands.hook_command(home, files.NAME, event)
+    return {"type": "command", _SHELL: command, "timeoutSec": 10}
 
 
 def _set_server(config: Json, entry: Json | None) -> None:

@@ -1,6 +1,6 @@
 """Gemini CLI."""
 
-from memlog.agents import payloads
+from memlog.agents import payloads, terminals
 from memlog.agents.agent import Agent
 from memlog.agents.gemini import files, hooks, transcripts, wiring
 
@@ -10,8 +10,11 @@ AGENT = Agent(
     rule_files=("GEMINI.md",),
     resume_command=("gemini", "--resume"),
     read_hook=hooks.read_hook,
-    moments={"SessionStart": "start", "BeforeAgent": "prompt", "AfterTool": "failure"},
+    moments={"SessionStart": "start", "BeforeAgent": "prompt", "AfterTool": "call"},
     read_call=hooks.read_call,
+    names_subagents=False,
+    is_attended=terminals.is_interactive,
+    sign_of_compaction=hooks.SIGN_OF_COMPACTION,
     answer=payloads.answer,
     transcript_folder=files.transcript_folder,
     transcript_globs=("**/*.jsonl", "**/session-*.json"),

@@ -1,5 +1,6 @@
 """Hook payloads as events. Hooks give a tool call no id, so calls come from the chat file alone."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,8 +10,12 @@ from memlog.agents.gemini.chats import read_chat
 from memlog.agents.gemini.messages import said_text, typed_text
 from memlog.agents.gemini.tools import tool_called
 from memlog.events import Body, Event, PromptSubmitted, ReplyGiven, ToolCalled
-from memlog.jsonl import Json, Tally, text_in
+from memlog.jsonl import Json, Tally, text_in, text_of
 
+# A rewind drops what hooks have said too. Within a message's text, these quotes would be escaped.
+SIGN_OF_COMPACTION = re.compile(
+    rb'"text":"Got it. Thanks for the additional context!"|{"\$rewindTo"'
+)
 _TAIL_BYTES = 2 << 20
 
 
@@ -20,9 +25,15 @@ def read_hook(delivery: Delivery, payload: Json) -> list[Event]:
 
 
 def read_call(payload: Json) -> ToolCalled | None:
-    result = [{"text": text_in(payload, "tool_response", "llmContent")}]
-    name, arguments = payload.get("tool_name"), payload.get("tool_input")
-    return tool_called({"name": name, "args": arguments, "status": "success", "result": result})
+    response = found if isinstance(found := payload.get("tool_response"), dict) else {}
+    call = {
+        "name": payload.get("tool_name"),
+        "args": payload.get("tool_input"),
+        "status": "error" if response.get("error") else "success",
+        "result": [{"text": text_of(response.get("llmContent"))}],
+        "resultDisplay": response.get("returnDisplay"),
+    }
+    return tool_called(call)
 
 
 def _body(event: str, payload: Json) -> Body | None:

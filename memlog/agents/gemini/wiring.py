@@ -12,7 +12,6 @@ _HOOKS = entries.Hooks(
     files.NAME,
     lambda: files.config_folder() / "settings.json",
     {event: {"name": "memlog", "timeout": 10_000} for event in EVENTS},
-    matchers={"AfterTool": "run_shell_command"},
 )
 
 

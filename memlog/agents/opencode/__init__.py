@@ -11,6 +11,7 @@ AGENT = Agent(
     read_hook=hooks.read_hook,
     moments=payloads.MOMENTS,
     read_call=hooks.read_call,
+    is_attended=lambda delivery, payload: payload.get("attended") is True,
     answer=payloads.answer,
     transcript_folder=files.database,
     transcript_globs=("opencode*.db",),

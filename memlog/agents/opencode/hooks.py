@@ -22,7 +22,7 @@ def read_hook(delivery: Delivery, payload: Json) -> list[Event]:
         case "Stop":
             reply = ReplyGiven(text=text_in(payload, "last_assistant_message").strip(), via="hook")
             return payloads.as_events(delivery, payload, reply)
-        case "Part" if isinstance(part := payload.get("part"), dict):
+        case "Part" | "PostToolUse" if isinstance(part := payload.get("part"), dict):
             key, folder = f"{NAME}:{payloads.required(part, 'id')}", text_in(payload, "cwd")
             body = parts.body_of(part, folder, text_in(payload, "agent_id"))
             events = payloads.as_events(delivery, payload, body, key=key)
@@ -31,5 +31,5 @@ def read_hook(delivery: Delivery, payload: Json) -> list[Event]:
 
 
 def read_call(payload: Json) -> ToolCalled | None:
-    call = payload.get("call")
+    call = payload.get("part")
     return tool_called(call, text_in(payload, "cwd")) if isinstance(call, dict) else None

@@ -33,8 +33,8 @@ export function hooks({ client }, { hook: [python, ...words], server }) {
     const { data: info } = await client.session.get({ path: { id } });
     const identity = info.parentID
       ? { ...(await open(info.parentID)).identity, agent_id: id }
-      : { session_id: id, cwd: info.directory };
-    const session = { identity, isSubagent: Boolean(info.parentID) };
+      : { session_id: id, cwd: info.directory, attended: isAttended(info) };
+    const session = { identity, isSubagent: Boolean(info.parentID), hints: new Map() };
     sessions.set(id, session);
     // The context is not stored with the messages, so a resumed session has lost it too.
     start(session, created.has(id) ? "startup" : "compact");
@@ -49,7 +49,7 @@ export function hooks({ client }, { hook: [python, ...words], server }) {
   function onPart(part, session) {
     if (part.type === "tool" && ["completed", "error"].includes(part.state.status)) {
       session.reply = "";
-      fire("Part", session, { part });
+      if (!session.hints.has(part.id)) session.hints.set(part.id, fire("PostToolUse", session, { part }));
     } else if (part.type === "text" && part.time?.end && speakers.has(part.messageID)) {
       session.reply = part.text;
       if (!session.isSubagent) fire("Part", session, { part });
@@ -72,17 +72,16 @@ export function hooks({ client }, { hook: [python, ...words], server }) {
 
     async "experimental.chat.messages.transform"(_, { messages }) {
       const first = messages.find(({ info }) => info.role === "user");
-      const text = await sessions.get(first?.info.sessionID)?.context;
+      const session = sessions.get(first?.info.sessionID);
+      const text = await session.context;
       if (text && first.parts[0]?.text !== text) first.parts.unshift(partBeside(first.parts[0], text));
-    },
-
-    async "tool.execute.after"({ tool, sessionID, args }, result) {
-      if (tool !== "bash" || !result.metadata?.exit) return;
-      const state = { status: "completed", input: args, ...result };
-      const text = await fire("PostToolUseFailure", await open(sessionID), { call: { tool, state } });
-      if (!text) return;
-      result.metadata.memlog = `\n\n${text}`; // so that it isn't recorded as the command's output
-      result.output += result.metadata.memlog;
+      // The news of the last calls may come later than this.
+      for (const part of messages.at(-1).parts) if (part.type === "tool") onPart(part, session);
+      for (const part of messages.flatMap(({ parts }) => parts)) {
+        const hint = await session.hints.get(part.id);
+        const field = part.state?.status === "error" ? "error" : "output";
+        if (hint) part.state = { ...part.state, [field]: `${part.state[field]}\n\n${hint}` };
+      }
     },
 
     // A session is known here only once it has had a prompt, so what a fork copies is passed over.
@@ -108,6 +107,12 @@ export function hooks({ client }, { hook: [python, ...words], server }) {
       await queue;
     },
   });
+}
+
+/** `opencode run --attach` reaches the same server, with a session that may ask no questions. */
+function isAttended({ permission = [] }) {
+  const hasScreen = /tui[/\\]worker/.test(process.argv[1]) || process.env.OPENCODE_CLIENT === "desktop";
+  return hasScreen && !permission.some((rule) => rule.permission === "question" && rule.action === "deny");
 }
 
 function partBeside({ id, sessionID, messageID }, text) {

@@ -16,6 +16,7 @@ const MOMENTS = {
   start: "At its start",
   prompt: "At a prompt",
   subagent: "To a subagent",
+  call: "After a call",
   failure: "After a failed command",
 };
 

@@ -159,6 +159,12 @@ def salvage(
     if saved.lost:
         kinds = ", ".join(f"{kind}: {n:,}" for kind, n in sorted(Counter(saved.lost).items()))
         say(f"It lacks {counted(len(saved.lost), 'record')} that the old tables hold ({kinds}).")
+    if saved.forgotten:
+        events = counted(saved.forgotten, "event")
+        say(f"A forget was lost, so memlog has forgotten {events} again. Purge to erase.")
+    if saved.resumed_at:
+        until = clock.to_local(clock.to_iso(saved.resumed_at))
+        say(f"The end of a pause was lost. Recording is on, and that pause now ends at {until}.")
     say(f"The old files are in {saved.kept}; `sqlite3` reads the tables in memlog.db.")
     say("`memlog import` brings back the prompts, replies and calls that transcripts still hold.")
     if not backup:

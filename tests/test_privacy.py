@@ -469,3 +469,21 @@ def test_a_forgotten_project_takes_its_past_found_later_and_spares_its_future(bo
     assert box.files_holding(WORD) == box.files_holding(str(box.project)) == []
     session.prompt("After").capture(box.home)
     assert messages(box.home) == ["After"]
+
+
+@pytest.mark.parametrize("when", ["before its link", "before the purge", "after the purge"])
+def test_a_forks_compaction_goes_with_its_parent(box, when):
+    parent = Script(box.project).prompt(f"The customer is {WORD}").reply("Noted").store(box)
+    fork = Script(box.project).prompt("Go on").reply("Fine").compacted(f"It is about {WORD}")
+    if when == "before its link":
+        fork.store(box)
+    origin = {"sessionId": fork.id, "forkedFrom": {"sessionId": parent.id}}
+    fork.records[:0] = [record | origin for record in parent.records]
+    if when != "after the purge":
+        fork.store(box)
+
+    box.run("forget", "--session", parent.id, "--yes")
+    purging.purge(box.home)
+    fork.store(box)
+
+    assert (box.files_holding(WORD), messages(box.home)) == ([], ["Fine", "Go on"])

@@ -3,28 +3,32 @@
 import json
 import shutil
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
 from memlog import database, problems, workers
 from memlog.admin.backups import is_backup
+from memlog.capture.pauses import Pauses, requested
 from memlog.errors import FAILURES, MemlogError
-from memlog.events import Event, MemoryRemembered
+from memlog.events import Event, Forgotten, MemoryRemembered, new_event
 from memlog.home import Home
 from memlog.log import checksums, losses
 from memlog.log.container import create_container
+from memlog.log.hiding import hidden_now
 from memlog.log.rows import Row, to_row
 from memlog.log.store import DAMAGE, INSERT, EventLog
 from memlog.privacy import purging
 from memlog.projections import updating
-from memlog.projections.records import all_records
+from memlog.projections.records import all_records, hidden_keys
 from memlog.projections.store import open_tables
 from memlog.projections.tables import memories, projects
+
+T = TypeVar("T")
 
 _GIVE_UP_AFTER = 200_000  # positions in a row with no event that can be read
 _PAGE = 4096
@@ -36,6 +40,8 @@ class Salvaged(NamedTuple):
     memories: int  # of those, what only the tables still knew
     lost: list[str]  # the kind of each record that the tables held, and the new log doesn't
     kept: Path  # the folder with the old log and the old tables
+    resumed_at: int | None = None  # the end given to a pause whose own was lost
+    forgotten: int = 0  # events that were hidden again, since their forget was lost
 
 
 def salvage(home: Home, backup: Path | None = None) -> Salvaged:
@@ -44,22 +50,58 @@ def salvage(home: Home, backup: Path | None = None) -> Salvaged:
     if backup and not is_backup(backup):
         raise MemlogError(f"{backup} is not a memlog backup. For an export, use `memlog import`.")
     workers.stop_all(home.create())
-    with home.lock("tables"), home.lock("log"):
-        kept = losses.new_folder(home)
-        for name in (home.events.name, home.tables.name):
-            for path in filter(Path.is_file, (home.path / name, home.path / f"{name}-wal")):
-                shutil.copy2(path, kept)
-        salvaged = _replace_log(home, backup, [home.tables, *_kept_tables(home, but=kept)], kept)
-        notes = [folder / losses.NOTE for folder in losses.folders(home)]
+    with home.lock("ingest"), home.lock("tables"):
+        with home.lock("log"):
+            kept = losses.new_folder(home)
+            for name in (home.events.name, home.tables.name):
+                for path in filter(Path.is_file, (home.path / name, home.path / f"{name}-wal")):
+                    shutil.copy2(path, kept)
+            tables = [home.tables, *_kept_tables(home, but=kept)]
+            salvaged = _replace_log(home, backup, tables, kept)
+            notes = [folder / losses.NOTE for folder in losses.folders(home)]
+            latest = [t for t in tables if t == home.tables or t.with_name(losses.NOTE).exists()]
+            for done in (*notes, home.head, home.purged):
+                done.unlink(missing_ok=True)
+        with EventLog(home) as log:
+            salvaged = salvaged._replace(
+                resumed_at=_end_old_pause(log, latest), forgotten=_forget_again(log, latest)
+            )
         database.delete(home.tables)
-        for done in (*notes, home.head, home.purged, home.sync):
-            done.unlink(missing_ok=True)
+        home.sync.unlink(missing_ok=True)
     for topic in (problems.CAPTURE, DAMAGE, losses.TOPIC):
         problems.clear(home, topic)
     shutil.rmtree(home.chroma, ignore_errors=True)
     updating.update(home, rebuild=True)
     purging.finish(home)
     return salvaged
+
+
+def _end_old_pause(log: EventLog, tables: list[Path]) -> int | None:
+    """Only a resume deletes a pause's file. The next prompt that was recorded shows when."""
+    pauses = Pauses(log)
+    if not pauses.is_paused or requested(log.home):
+        return None
+    ours = [] if log.home.sync.exists() else tables  # or the prompts may be another home's
+    resume = pauses.lost_resume(at for path in ours for at in _read(path, _prompt_times))
+    log.append([to_row(resume)])
+    return resume.at
+
+
+def _prompt_times(db: sqlite3.Connection) -> list[int]:
+    return [at for (at,) in db.execute("SELECT at FROM user_prompts")]
+
+
+def _forget_again(log: EventLog, tables: list[Path]) -> int:
+    hidden = {key for path in tables for key in _read(path, hidden_keys)}
+    if keys := hidden - hidden_now(log).keys() - log.tombstones().in_force.keys:
+        log.append([to_row(new_event(Forgotten(keys=tuple(sorted(keys)))))])
+    return len(keys)
+
+
+def _read(tables: Path, query: Callable[[sqlite3.Connection], Iterable[T]]) -> Iterator[T]:
+    """As far as they can be read."""
+    with suppress(*FAILURES), open_tables(tables) as db:
+        yield from query(db)
 
 
 def _is_intact(home: Home) -> bool:
@@ -86,7 +128,9 @@ def _replace_log(home: Home, backup: Path | None, tables: list[Path], kept: Path
         remembered = _insert(db, chain(*map(_memories_in, tables)))
         checksums.seal(db, checksums.judged(db))
         keys = {key for (key,) in db.execute("SELECT key FROM events")}
-    records = dict(chain(*map(_records_in, tables)))
+    records = {
+        r.key: r.kind for path in tables for r in _read(path, all_records) if r.kind != "summary"
+    }
     database.delete_journals(home.events)
     draft.replace(home.events)
     return Salvaged(len(keys), remembered, [records[key] for key in records.keys() - keys], kept)
@@ -161,10 +205,3 @@ def _memories_in(tables: Path) -> Iterator[Row]:
             place = places.get(row["project_id"])
             event = Event(key=row["event_key"], at=row["at"], agent="memlog", body=memory)
             yield to_row(replace(event, place=place, seq=row["id"], origin="salvage"))
-
-
-def _records_in(tables: Path) -> Iterator[tuple[str, str]]:
-    with suppress(*FAILURES), open_tables(tables) as db:
-        for record in all_records(db):
-            if record.kind != "summary":
-                yield record.key, record.kind

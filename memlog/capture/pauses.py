@@ -4,18 +4,21 @@ What a hook hands over is judged by when it arrives, so no clock has a say. A tr
 times. They are judged by the pause's own, and by what that session's hooks showed of the clock.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
-from memlog.events import CapturePaused, CaptureResumed, Event
+from memlog.capture import spool
+from memlog.events import CapturePaused, CaptureResumed, Event, new_event
 from memlog.events.clocks import Span
 from memlog.home import Home
+from memlog.log import losses
 from memlog.log.copies import HOOK_KEY
 from memlog.log.store import EventLog
 from memlog.log.tombstones import LEEWAY
@@ -61,6 +64,18 @@ class Pauses:
             )
         if request:  # whatever a salvaged log may say
             self._turn(True, request.at, log.head().seq)
+        elif self.is_paused and (log.lost() or losses.noted(log.home)):
+            # Only a resume deletes the file, so that is among the events that were lost.
+            self.unrecorded.append(resume := self.lost_resume())
+            self._turn(False, resume.at, log.head().seq)
+
+    def lost_resume(self, recorded: Iterable[int] = ()) -> Event:
+        """Dated by the first of these times, or of the spool's, that came after the pause."""
+        times = chain(recorded, spool.waiting_times(self._log.home))
+        resume = new_event(CaptureResumed())
+        return replace(
+            resume, at=min((at for at in times if at > self._all[-1].since), default=resume.at)
+        )
 
     def _turn(self, to_paused: bool, at: int, seq: int) -> None:
         if to_paused and not self.is_paused:

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from memlog.agents.call_keys import unscoped
 from memlog.agents.reader import continuing
 from memlog.events import CallUpdated, ContextCompacted, Event, Message, ToolCalled
+from memlog.log.retelling import retold
 from memlog.log.store import EventLog
 from memlog.log.tombstones import BOOKKEEPING
 from memlog.redaction.redactor import Redactor
@@ -35,7 +36,7 @@ def new_events(log: EventLog, events: Iterable[Event], redactor: Redactor) -> li
     for key, event in new.items():
         match event.body:
             case ContextCompacted() as summary:
-                new[key] = replace(event, body=replace(summary, inputs=_retold(log, event, new)))
+                new[key] = replace(event, body=replace(summary, inputs=retold(log, event, new)))
             case CallUpdated(inputs=(call_key, *_), output=output) as update if output:
                 call = new.get(call_key) or next(log.with_keys([call_key]), None)
                 output = _as_output_of(call, output, redactor)
@@ -116,24 +117,6 @@ def _amid_forgotten(log: EventLog, events: list[Event]) -> Iterator[str]:
             is_within = stored and stored[0][0] <= event.at <= stored[-1][0]
             if is_within and all(gone for _, gone in stored[before : after + 1]):
                 yield event.key
-
-
-def _retold(log: EventLog, compaction: Event, new: dict[str, Event]) -> tuple[str, ...]:
-    """The session's events before it. An earlier compaction stands for those that it retold."""
-    stored = log.outlines(sessions=[compaction.session], until=compaction.at)
-    keys = {row.key for row in stored if row.type not in BOOKKEEPING}
-    keys.update(
-        event.key
-        for event in new.values()
-        if event.session == compaction.session
-        and event.at <= compaction.at
-        and event.key != compaction.key
-        and event.body.tag() not in BOOKKEEPING
-    )
-    for earlier in (*log.of_type(ContextCompacted, session=compaction.session), *new.values()):
-        if isinstance(earlier.body, ContextCompacted) and earlier.key in keys:
-            keys.difference_update(earlier.body.inputs)
-    return tuple(sorted(keys))
 
 
 def _as_output_of(event: Event | None, output: str, redactor: Redactor) -> str:

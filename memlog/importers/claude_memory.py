@@ -1,5 +1,7 @@
 """Claude Code's own memory, `PROJECT/memory/*.md`. Each file is a memory, and is only read."""
 
+import hashlib
+import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -41,15 +43,28 @@ def read_in(gate: Gate, file: Path, tally: Tally) -> bool:
         changed = index.stat().st_mtime_ns
         key += f"-{changed}"
     at = min(changed // 1000, clock.now())
-    event = Event(
-        key=key, at=max(at, last.at + 1) if last else at, agent=NAME, place=place, body=memory
-    )
+    at = max(at, last.at + 1) if last else at
+    event = Event(key=key, at=at, agent=NAME, turn=_id_of(file), place=place, body=memory)
     tally.events += 1
     if not memory.value:
         tally.new += gate.capture(_removal(last))
-    elif not last or (last.body != memory and last.key not in gate.log.tombstones().in_force.keys):
+    elif not ((last and last.body == memory) or _is_forgotten(gate, file, last)):
         tally.new += gate.capture([event])
     return True
+
+
+def _id_of(file: Path) -> str:
+    """Stored as the event's turn, which outlasts a purge and so must not spell the path."""
+    return hashlib.sha256(os.fsencode(file.resolve())).hexdigest()[:12]
+
+
+def _is_forgotten(gate: Gate, file: Path, last: Event | None) -> bool:
+    """A version with no id is known by its inode."""
+    id_, inode = _id_of(file), f"{_KEY}{file.stat().st_ino}-"
+    rows = gate.log.outlines(kinds=[MemoryRemembered], key_prefix=_KEY, origin=gate.log.origin)
+    versions = [row for row in rows if (row.turn == id_ if row.turn else row.key.startswith(inode))]
+    named = gate.log.outlines(keys=[last.key] if last else ())
+    return any(map(gate.log.tombstones().in_force.covers, (*versions[-1:], *named)))
 
 
 def follow_deletions(gate: Gate, paths: Sequence[Path], tally: Tally) -> None:

@@ -24,8 +24,8 @@ class Exchange:
     def run(self) -> tuple[str, ...]:
         """Returns the names in SYNC_PROJECTS that mean no project yet."""
         cursor = self._cursor
-        self._hub.scrub()  # after a purge that was cut off
         self.pull()
+        ambiguous = {}
         if cursor.settled != self._state():
             while not self._push(sharing := self._sharing()):
                 self.pull()
@@ -34,9 +34,10 @@ class Exchange:
             cursor.pushed, cursor.scope = sharing.through, sharing.fingerprint
             at_rest = before == self._state() and self._log.head().seq == sharing.through
             cursor.settled = before if at_rest and not sharing.ambiguous else ""
-            cursor.unknown = sharing.unknown
+            cursor.unknown, ambiguous = sharing.unknown, sharing.ambiguous
             cursor.save(self._log)
-            _refuse_ambiguous_names(sharing)
+        self._hub.scrub()
+        _refuse_ambiguous_names(ambiguous)
         return cursor.unknown
 
     def _state(self) -> str:
@@ -88,8 +89,8 @@ class Exchange:
         return [row.key for row in rows if sharing.sends(row)]
 
 
-def _refuse_ambiguous_names(sharing: Sharing) -> None:
-    for name, ids in sharing.ambiguous.items():
+def _refuse_ambiguous_names(ambiguous: dict[str, list[str]]) -> None:
+    for name, ids in ambiguous.items():
         raise MemlogError(
             f"Several projects are called {name} ({', '.join(ids)}), so none of them was sent. "
             "Give SYNC_PROJECTS a path or an id; `memlog project list` shows them."

@@ -118,10 +118,24 @@ class Hub:
 
     def scrub(self) -> None:
         """Rewrite the table, if anything was erased since the last time."""
-        # A purge during the rewrite gives the row a new xmin, and so keeps the flag down.
-        if due := self._db.execute("SELECT xmin FROM memlog.hub WHERE NOT scrubbed").fetchone():
+        # A rewrite would keep the old rows for a transaction that can still see them.
+        sql = """SELECT xmin FROM memlog.hub WHERE NOT scrubbed AND NOT EXISTS (
+                     SELECT FROM pg_stat_activity WHERE datname = current_database()
+                     AND age(backend_xmin) >= age(hub.xmin))"""
+        if due := self._db.execute(sql).fetchone():
+            before = self._file()
             self._db.execute("VACUUM FULL memlog.events")
+            if self._file() == before:  # for anyone but the owner, it only warns
+                raise MemlogError(
+                    "The homes are in sync, but purged text is still in the server's files, since "
+                    "only the owner of memlog.events may rewrite it. Sync once as that user, or "
+                    "have the table handed over: `ALTER TABLE memlog.events OWNER TO …`."
+                )
+            # A purge during the rewrite gives the row a new xmin, and so keeps the flag down.
             self._db.execute("UPDATE memlog.hub SET scrubbed = true WHERE xmin::text = %s", due)
+
+    def _file(self) -> object:
+        return self._db.execute("SELECT pg_relation_filenode('memlog.events')").fetchone()
 
     def _rows(self, where: str, *values: object) -> list[Row]:
         sql = f"SELECT seq, line FROM memlog.events WHERE {where} ORDER BY seq"

@@ -14,12 +14,12 @@ from memlog.events import (
     MemoryRemembered,
     SessionStarted,
 )
+from memlog.log.hiding import hidden_now
 from memlog.log.rows import Row, to_place
 from memlog.log.store import EventLog
 from memlog.log.tombstones import TOMBSTONE_TYPES, is_tombstone
 from memlog.log.whereabouts import Whereabouts, is_about_a_memory
 from memlog.projections import store
-from memlog.projections.records import hidden_keys
 from memlog.projections.tables import projects
 from memlog.records.projects import find_project, in_projects
 
@@ -41,7 +41,7 @@ class Sharing:
         self._settings = settings
         self.through = store.position_of(db, "tables").seq
         self.everything = EVERYTHING in names
-        self._hidden = hidden_keys(db)
+        self._hidden = hidden_now(log)
         self._exclusions = Exclusions(settings.excluded_projects, log.home)
         self._whereabouts = Whereabouts(log)
 

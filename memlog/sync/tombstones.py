@@ -30,7 +30,6 @@ def send(log: EventLog, hub: Hub, sharing: Sharing) -> int:
     with hub.writing():
         sent = hub.append(list(log.rows(keys=due)))
         _erase_on_server(hub, log.origin)
-    hub.scrub()
     return sent
 
 

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from memlog import MemoryStore
+from memlog import MemoryStore, database
 from memlog.admin import backups, doctor, exporting, replaying, salvaging
 from memlog.admin.status import status
 from memlog.errors import MemlogError
@@ -212,3 +212,34 @@ def test_no_random_harm_is_silent_or_beyond_its_cure(box):
     trials = list(Victim(box).trials(16))
 
     assert {outcome for *_, outcome in trials} == {HEALED, REPORTED}, trials
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_a_backup_brings_back_no_pause_that_has_ended(box, home, by_hand):
+    set_paused(home, True)
+    unheard = Session(box.project).prompt("Hush")
+    backups.back_up(home, backup := box.root / "backup.db")
+    set_paused(home, False)
+    since = Session(box.project).prompt("Since").capture(home)
+    assert messages(home) == ["Since"]
+    Session(box.project).prompt("Spooled").spool(home)
+
+    database.delete(home.events)
+    if by_hand:
+        shutil.copy(backup, home.events)
+    else:
+        assert "end of a pause" in box.run("salvage", "--backup", backup, "--yes").stdout
+        since.prompt("More").read_in(home)
+    unheard.read_in(home)
+
+    assert messages(home) == (["Spooled"] if by_hand else ["More", "Since", "Spooled"])
+
+
+def test_a_backup_brings_back_nothing_that_was_forgotten_since(box, home):
+    Script(box.project).prompt("Keep").prompt("Drop").store(box)
+    backups.back_up(home, backup := box.root / "backup.db")
+    forget(home, matching="Drop")
+    database.delete(home.events)
+
+    assert salvaging.salvage(home, backup).forgotten == 1
+    assert messages(home) == ["Keep"]

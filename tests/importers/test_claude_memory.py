@@ -114,11 +114,16 @@ def test_an_edit_to_a_files_line_in_the_index_is_followed(box, folder):
     assert imported(box, folder).new == 0
 
 
-def test_an_edit_to_the_index_does_not_bring_a_purged_file_back(box, folder):
+def test_no_edit_brings_a_purged_file_back(box, folder):
     memories(box)
     forget(box, matching="broken migration")
     purging.purge(box.home)
 
     (folder / "MEMORY.md").write_text(INDEX.replace("Postgres", "SQLite"))
-
+    (folder / "testing.md").touch()
     assert memories(box) == []
+
+    (folder / "draft").write_text((folder / "testing.md").read_text() + "More.")
+    (folder / "draft").replace(folder / "testing.md")
+    (folder / "other.md").write_text("Ask first.")
+    assert memories(box) == [("other.md", "Ask first.")]

@@ -1,15 +1,18 @@
 import shutil
 
+import psycopg
 import pytest
 
 from memlog import clock, database
 from memlog.admin import backups
 from memlog.capture.ingest import ingest
+from memlog.errors import MemlogError
 from memlog.events import Forgotten, PromptSubmitted, RecordCorrected
 from memlog.privacy import forgetting, purging
 from memlog.sync import syncing
 from tests.scripts import Script
 from tests.sync.machines import on_server, sync_all
+from tests.sync.postgres import PASSWORD, sql
 
 SECRET = "zanzibar"
 
@@ -182,3 +185,33 @@ def test_a_released_span_still_hides_what_had_come_from_elsewhere_by_then(laptop
     laptop.record(Forgotten(between=(1, clock.now())))
 
     assert laptop.prompts() == set()
+
+
+def test_a_purge_says_so_while_the_server_still_has_the_bytes(postgres, url, laptop, desktop):
+    laptop.work(f"Fly to {SECRET}")
+    sync_all(laptop, desktop)
+    sql(url, f"CREATE ROLE guest LOGIN PASSWORD '{PASSWORD}' IN ROLE pg_read_all_data")
+    sql(url, "GRANT pg_write_all_data TO guest")
+    desktop.configure(SYNC_URL=url.replace("//dev:", "//guest:"))
+    desktop.purge(matching=SECRET)
+
+    with pytest.raises(MemlogError, match="still in the server's files"):
+        desktop.sync()
+
+    laptop.sync()
+    desktop.sync()
+    assert traces(postgres, laptop, desktop) == []
+
+
+def test_the_rewrite_waits_for_a_transaction_that_would_keep_the_text(postgres, url, laptop):
+    laptop.work(f"Fly to {SECRET}")
+    laptop.sync()
+    laptop.purge(matching=SECRET)
+    with psycopg.connect(url) as reader:
+        reader.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
+        reader.execute("SELECT 1")
+        laptop.sync()
+
+    laptop.sync()
+
+    assert traces(postgres, laptop) == []

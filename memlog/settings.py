@@ -237,9 +237,16 @@ def _given(values: Mapping[str, Any]) -> dict[str, Any]:
 
 def _parse_json(text: str | bytes) -> Any:
     try:
-        return json.loads(text)
+        return json.loads(text, object_pairs_hook=_each_key_once)
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
+
+
+def _each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    for key in _PROTECTING:
+        if sum(name.upper() == key for name, _ in pairs) > 1:
+            raise ValueError(f"it has {key} twice, so one of the two would do nothing")
+    return dict(pairs)
 
 
 def _plain(value: Any) -> Any:

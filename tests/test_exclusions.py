@@ -148,3 +148,14 @@ def test_a_marker_in_a_prompt_leaves_its_session_out_and_a_fork_of_it(box, by_ho
 
     assert (messages(box.home), box.files_holding(WORD)) == (["Why [memlog:off] there?"], [])
     assert box.sql("SELECT sdk_session_id FROM sdk_sessions") == [(later.id,)]
+
+
+def test_an_import_leaves_out_the_turns_for_which_the_shell_stayed_in_an_excluded_folder(box):
+    box.configure(EXCLUDED_PROJECTS=["taxes"])
+    script = Script(box.project).prompt("Move over")
+    script.folder = str(box.root / "taxes")
+    script.bash("cd ../taxes").reply(WORD).prompt(WORD).reply(WORD).prompt(f"Leave {WORD}")
+    script.folder = str(box.project)
+    script.bash("cd ../blog").reply(WORD).prompt("Go on").reply("Done").store(box)
+
+    assert (messages(box.home), box.files_holding(WORD)) == (["Done", "Go on", "Move over"], [])

@@ -103,7 +103,7 @@ def test_a_pause_also_holds_for_a_session_that_no_hook_saw(box):
 
 
 def test_a_skipped_tool_stays_out(box):
-    box.configure(SKIP_TOOLS="WebFetch, mcp__vault__*")
+    box.configure(SKIP_TOOLS="WebFetch, MCP__vault__*")
     script = (
         Script(box.project).prompt("Go").call("mcp__vault__read", {"path": WORD}, WORD).edit("a.py")
     )
@@ -487,3 +487,17 @@ def test_a_forks_compaction_goes_with_its_parent(box, when):
     fork.store(box)
 
     assert (box.files_holding(WORD), messages(box.home)) == ([], ["Fine", "Go on"])
+
+
+def test_a_link_to_a_sensitive_file_and_the_middle_of_a_private_block_stay_out(box):
+    (box.project / ".env").write_text(f"PLAIN={WORD}")
+    (box.project / "settings").symlink_to(".env")
+    (box.project / "notes.md").write_text(f"Open to all\n<private>\nAsk {WORD}\n</private>\n")
+    script = Script(box.project).read("settings", WORD).bash("cat settings", WORD)
+    script.read("notes.md", f"Ask {WORD}").edit("notes.md", "Ask", f"Ask {WORD}")
+    script.bash("grep -rn Ask .", f"./notes.md:3:Ask {WORD}").read("notes.md", "Open to all")
+
+    script.store(box)
+
+    assert box.files_holding(WORD) == []
+    assert "Open to all" in box.run("export").stdout

@@ -73,3 +73,10 @@ def test_a_misspelt_key_that_was_to_keep_something_out_is_refused(box):
 
     with pytest.raises(MemlogError, match="Call it EXCLUDED_PROJECTS"):
         load_settings(box.home)
+
+
+def test_a_second_list_of_exclusions_is_refused_rather_than_replacing_the_first(home):
+    home.create().settings.write_text('{"EXCLUDED_PROJECTS": "a", "EXCLUDED_PROJECTS": "b"}')
+
+    with pytest.raises(MemlogError, match="twice"):
+        load_settings(home)

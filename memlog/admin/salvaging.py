@@ -24,6 +24,7 @@ from memlog.log.rows import Row, to_row
 from memlog.log.store import DAMAGE, INSERT, EventLog
 from memlog.privacy import purging
 from memlog.projections import updating
+from memlog.projections.follower import delete
 from memlog.projections.records import all_records, hidden_keys
 from memlog.projections.store import open_tables
 from memlog.projections.tables import memories, projects
@@ -70,7 +71,7 @@ def salvage(home: Home, backup: Path | None = None) -> Salvaged:
         home.sync.unlink(missing_ok=True)
     for topic in (problems.CAPTURE, DAMAGE, losses.TOPIC):
         problems.clear(home, topic)
-    shutil.rmtree(home.chroma, ignore_errors=True)
+    delete(home.chroma)
     updating.update(home, rebuild=True)
     purging.finish(home)
     return salvaged

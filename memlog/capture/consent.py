@@ -126,8 +126,9 @@ class Consent:
     def withholds(self, event: Event) -> bool:
         if self.was_paused(event.at) if self._live else self._pauses.cover(event):
             return True
-        tool = event.body.tool if isinstance(event.body, ToolCalled) else ""
-        return bool(tool) and any(fnmatchcase(tool, glob) for glob in self._settings.skip_tools)
+        return isinstance(call := event.body, ToolCalled) and any(
+            fnmatchcase(call.tool.lower(), glob.lower()) for glob in self._settings.skip_tools
+        )
 
     def preface(self, events: Sequence[Event]) -> list[Row]:
         """What the log must hold before these: a pause that it lacks, and clocks that went back."""

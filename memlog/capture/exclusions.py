@@ -29,6 +29,7 @@ class Exclusions:
         ]
         self._home = home
         self._patterns = cache(self._compile)
+        self._cover_folder = cache(lambda folder: self.cover(observe(repository_of(folder))))
         self.cover = cache(self._cover)
         self.cover_file = cache(self._cover_file)
 
@@ -46,20 +47,24 @@ class Exclusions:
 
     def _cover_file(self, path: str) -> bool:
         """Also where it is reached through a link, or is in another clone of the project."""
-        return self._match(path) or self.cover(observe(repository_of(os.path.dirname(path))))
+        return self._match(path) or self._cover_folder(os.path.dirname(path))
 
     def _match(self, path: str) -> bool:
         """An entry may match the path or any folder above it."""
         if not path:
             return False
         on_windows = sys.platform == "win32" or bool(_WINDOWS_PATH.match(path))
+        spellings = {_plain(each, on_windows) for each in {path, _real(path)}}
+        return any(self._match_plain(each, on_windows) for each in spellings)
+
+    def _match_plain(self, path: str, on_windows: bool) -> bool:
         paths, names = self._patterns(on_windows)
-        for spelling in {path, _real(path)}:
-            file = PurePosixPath(_plain(spelling, on_windows))
-            for each in (file, *file.parents):
-                if names.match(each.name) or paths.match(str(each)) or paths.match(f"{each}/"):
-                    return True
-        return False
+        while path:
+            above, _, name = path.rpartition("/")
+            if names.match(name) or paths.match(path) or paths.match(f"{path}/"):
+                return True
+            path = above
+        return bool(paths.fullmatch("/"))
 
     def _compile(self, on_windows: bool) -> tuple[re.Pattern[str], re.Pattern[str]]:
         """For whole paths, and for the names of folders."""

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from memlog.capture import enriching
 from memlog.capture.consent import Consent, LeftOut
 from memlog.capture.exclusions import Exclusions
+from memlog.capture.guarded_files import without_guarded_files
 from memlog.capture.reconciling import new_events
 from memlog.capture.visits import Visits
 from memlog.events import Derived, Event, SessionEnded, SessionExcluded, SessionStarted
@@ -71,10 +72,11 @@ class Gate:
             is_left_out = (
                 is_away or consent.withholds(event) or not blank.isdisjoint(_inputs(event))
             )
-            rows.append(to_row(event).blank() if is_left_out else self._screened(event))
-            if is_left_out or purged.erases(rows[-1]):
-                rows[-1] = rows[-1].blank()
+            row = to_row(event) if is_left_out else self._screened(without_guarded_files(event))
+            if is_left_out or purged.erases(row):
+                row = row.blank()
                 blank.add(event.key)
+            rows.append(row)
         complete = self._with_starts(rows)
         return max(self.log.append(complete) - (len(complete) - len(rows)), 0)
 

@@ -52,9 +52,7 @@ def read(path: Path) -> Delivery:
 
 def set_aside(home: Home, name: str, reason: str, redacted: str) -> None:
     home.set_aside.mkdir(mode=0o700, exist_ok=True)
-    write_atomically(
-        home.set_aside / f"{name}.txt", f"{reason}\n\n{redacted}".encode(errors="replace")
-    )
+    write_atomically(home.set_aside / f"{name}.txt", f"{reason}\n\n{redacted}".encode())
 
 
 def set_aside_files(home: Home) -> list[Path]:

@@ -3,7 +3,6 @@
 The cursors are a convenience: without them a transcript is read again, which doubles nothing.
 """
 
-import logging
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
@@ -11,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from memlog import clock, database
+from memlog import clock, database, problems
 from memlog.agents import registry
 from memlog.agents.agent import Agent
 from memlog.agents.reader import Cursor
@@ -20,7 +19,7 @@ from memlog.errors import MemlogError
 from memlog.jsonl import Tally
 from memlog.log.store import EventLog
 
-logger = logging.getLogger(__name__)
+TOPIC = "transcripts"
 
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
@@ -63,8 +62,8 @@ def read_transcripts(
     A transcript lags behind its hooks, and a killed session ends no turn. So also look at the
     `recent` ones that hooks named last: anywhere, or of sessions started in the folder `near`.
     """
-    added = 0
-    if not gate.log.home.cursors.exists():
+    home, added = gate.log.home, 0
+    if not home.cursors.exists():
         return 0
     with _cursors(gate.log) as db:
         if recent and gate.exclusions:
@@ -86,7 +85,10 @@ def read_transcripts(
         except (MemlogError, sqlite3.Error):
             raise
         except Exception as error:  # one transcript must not hold up the others
-            logger.warning("Can't read %s: %s", path, type(error).__name__)
+            cause = error.strerror if isinstance(error, OSError) else type(error).__name__
+            problems.report(home, TOPIC, f"Can't read the transcript {Path(path).name}: {cause}.")
+        else:
+            problems.clear(home, TOPIC)
         if due and time.monotonic() < deadline:
             with _cursors(gate.log) as db:
                 db.execute(

@@ -67,7 +67,9 @@ def _struct(kind: type[Struct], value: Any, change: Change) -> Any:
     if not isinstance(value, (Struct, dict)):
         return _undeclared(value, change)
     walks, given = _walks_of_fields(kind), value if isinstance(value, dict) else asdict(value)
-    fields = {name: walks.get(name, _undeclared)(item, change) for name, item in given.items()}
+    fields = {
+        name: item and walks.get(name, _undeclared)(item, change) for name, item in given.items()
+    }
     return fields if isinstance(value, dict) else replace(value, **fields)
 
 

@@ -4,9 +4,8 @@ from collections import defaultdict
 from collections.abc import Container
 from itertools import chain
 
-from memlog.events import ContextCompacted, Derived, Event, Message, SessionContinued
+from memlog.events import Derived, Event, Message
 from memlog.log.copies import Copy, pair_up
-from memlog.log.retelling import forerunners, links_among, stored_until
 from memlog.log.store import EventLog
 from memlog.log.tombstones import Tombstones, inputs_of
 
@@ -34,7 +33,6 @@ def hidden_events(log: EventLog, tombstones: Tombstones) -> dict[str, str]:
     hidden = {row.key: row.session for row in covered if tombstones.covers(row)}
     for session in set(hidden.values()) - tombstones.sessions - {""}:
         hidden.update(dict.fromkeys(copies_of(log, session, hidden), session))
-    hidden |= _inherited(log, hidden)
     return hidden | _derived(log, {*hidden, *tombstones.keys})
 
 
@@ -47,18 +45,6 @@ def copies_of(log: EventLog, session: str, keys: Container[str]) -> set[str]:
         alike[type(event.body), event.body.wording].append(copy)
     groups = (group for copies in alike.values() for group in pair_up(sorted(copies)))
     return {copy.key for group in groups if any(c.key in keys for c in group) for copy in group}
-
-
-def _inherited(log: EventLog, hidden: dict[str, str]) -> dict[str, str]:
-    """The compactions of forks, which may have been stored before their parent was known."""
-    links, sessions, found = links_among(log.of_type(SessionContinued)), set(hidden.values()), {}
-    for row in log.outlines(kinds=[ContextCompacted], sessions=links):
-        ends = {
-            each: at for each, at in forerunners(links, row.session).items() if each in sessions
-        }
-        if not stored_until(log, ends).isdisjoint(hidden):
-            found[row.key] = row.session
-    return found
 
 
 def _derived(log: EventLog, gone: set[str]) -> dict[str, str]:

@@ -74,8 +74,9 @@ class EventLog:
     def last_of(self, **wanted: Unpack[Filter]) -> Position | None:
         """Damaged rows count too, so that a reader gets past them."""
         where, values = to_sql(wanted)
-        for seq, key in self._query(f"SELECT seq, key FROM events WHERE {where}", *values)[-1:]:
-            return Position(seq, str(key).encode(errors="replace").decode())
+        sql = f"SELECT seq, CAST(coalesce(key, '') AS BLOB) FROM events WHERE {where}"
+        for seq, key in self._query(sql, *values)[-1:]:
+            return Position(seq, key.decode(errors="replace"))
         return None
 
     def holds(self, position: Position) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import chain
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from memlog import access, clock
 from memlog.capture.ingest import ingest_everything
@@ -22,6 +23,7 @@ from memlog.events import (
 from memlog.home import Home
 from memlog.log.filters import Filter
 from memlog.log.hiding import hidden_by, hidden_now
+from memlog.log.retelling import inherited
 from memlog.log.rows import Row
 from memlog.log.store import EventLog
 from memlog.log.tombstones import (
@@ -68,6 +70,8 @@ def plan(home: Home, selection: Selection) -> Plan:
     with access.writing(home) as gate, open_tables(home.tables) as db:
         log = gate.log
         tombstone = _tombstone(db, log, selection)
+        retellings = inherited(log, hidden_by(log, new_event(tombstone)))
+        tombstone = replace(tombstone, keys=(*tombstone.keys, *retellings))
         keys = hidden_by(log, new_event(tombstone)).keys() - hidden_now(log).keys()
         rows = sorted(log.outlines(keys=keys), key=lambda row: row.at)
         seqs = [row.seq for row in rows[: _PREVIEW * 20]]

@@ -4,7 +4,6 @@ The `Purged` event comes first, and a marker last. So a purge that was killed, o
 another machine, is finished at the next start.
 """
 
-import shutil
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,8 +14,9 @@ from memlog.events import Purged, new_event
 from memlog.home import Home, write_atomically
 from memlog.log import losses
 from memlog.log.hiding import hidden_events, hidden_now
+from memlog.log.retelling import inherited
 from memlog.log.store import EventLog
-from memlog.log.tombstones import TOMBSTONE_TYPES, active_tombstones
+from memlog.log.tombstones import TOMBSTONE_TYPES, Tombstones, active_tombstones
 from memlog.projections import parallel, updating
 from memlog.projections.follower import delete
 from memlog.projections.registry import IN_DATABASE
@@ -30,7 +30,9 @@ def out_of_reach(home: Home) -> str:
 
 def purgeable(log: EventLog) -> list[str]:
     """The keys of the events that are forgotten and still hold something."""
-    return [row.key for row in log.outlines(keys=hidden_now(log), blank=False)]
+    hidden = hidden_now(log)
+    hidden |= hidden_events(log, Tombstones(set(inherited(log, hidden))))
+    return [row.key for row in log.outlines(keys=hidden, blank=False)]
 
 
 def purge(home: Home) -> int:
@@ -81,8 +83,7 @@ def _erase(log: EventLog) -> None:
     log.scrub()
     updating.erase(log)
     # None of these is worth searching for the text.
-    shutil.rmtree(home.set_aside, ignore_errors=True)
-    for path in home.state.glob("*"):
+    for path in (home.set_aside, *home.state.glob("*")):
         delete(path)
     spool.tidy(home, draft_seconds=2)
     with home.lock("cursors"):

@@ -29,6 +29,8 @@ def cut(redacted: str, redactor: Redactor, limit: int = LIMIT) -> str:
 
 def bounded_input(redacted: dict[str, Any], redactor: Redactor) -> dict[str, Any]:
     """Lists and objects lose their ends, and then strings their middles, until the whole fits."""
+    if _size(redacted) <= LIMIT:
+        return redacted
     for items, share in _TIGHTENINGS:
         optional = [key for key in redacted if key not in _PROMISED]
         dropped = set(optional[items:]) if items is not None else set()

@@ -78,6 +78,8 @@ class Redactor:
         return value
 
     def _named(self, name: str, text: str) -> str:
+        if not name:
+            return self.text(text)
         if name.lower() in _HEADERS:
             text = _BUILT_IN.text(f"{name}: {text}").removeprefix(f"{name}: ")
         text = self.text(text)

@@ -91,10 +91,10 @@ def _without_sensitive_files(call: ToolCalled) -> ToolCalled:
     output = sensitive_files.without_git_sections(call.output) if command else call.output
     if call.action == "search" or sensitive_files.is_search(command):
         output = sensitive_files.without_found_lines(output)
-    return replace(call, output=output)
+    return call if output == call.output else replace(call, output=output)
 
 
 def paths_given(call: ToolCalled) -> list[str]:
-    given = (call.input.get(key) for key in _PATH_KEYS)
+    given = (value for key, value in call.input.items() if key in _PATH_KEYS)
     paths = (path for each in given for path in (each if isinstance(each, list) else [each]))
     return [path for path in paths if isinstance(path, str)]

@@ -190,9 +190,9 @@ def test_a_released_span_still_hides_what_had_come_from_elsewhere_by_then(laptop
 def test_a_purge_says_so_while_the_server_still_has_the_bytes(postgres, url, laptop, desktop):
     laptop.work(f"Fly to {SECRET}")
     sync_all(laptop, desktop)
-    sql(url, f"CREATE ROLE guest LOGIN PASSWORD '{PASSWORD}' IN ROLE pg_read_all_data")
-    sql(url, "GRANT pg_write_all_data TO guest")
-    desktop.configure(SYNC_URL=url.replace("//dev:", "//guest:"))
+    sql(url, f"CREATE ROLE writer LOGIN PASSWORD '{PASSWORD}' IN ROLE pg_read_all_data")
+    sql(url, "GRANT pg_write_all_data TO writer")
+    desktop.configure(SYNC_URL=url.replace("//dev:", "//writer:"))
     desktop.purge(matching=SECRET)
 
     with pytest.raises(MemlogError, match="still in the server's files"):

@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 CLIENTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 \
 	@github/copilot@1.0.102 opencode-ai@1.19.5
+# Apart, since its command has the same name.
+OPENCODE_2 := @opencode/cli@2.2.5
 
 .PHONY: demo test test-platforms lint
 
@@ -29,7 +31,8 @@ lint: .venv/installed
 
 # The real clients, for the end-to-end tests, which skip where npm can not install them.
 .tools/installed: Makefile
-	-npm install --silent --prefix .tools $(CLIENTS) && touch $@
+	-npm install --silent --prefix .tools $(CLIENTS) && \
+		npm install --silent --prefix .tools/opencode2 $(OPENCODE_2) && touch $@
 
 .tools/platforms/installed: pyproject.toml tests/platforms/prepare.sh
 	rm -rf .tools/platforms

@@ -17,7 +17,7 @@ from memlog.text import counted
 
 app = typer.Typer()
 
-Agent = Annotated[str, typer.Option(help=f"One of {registry.choices()}.")]
+Agent = Annotated[str, typer.Option(help=f"One of {registry.choices()}, or all.")]
 Compressor = Annotated[str | None, typer.Option(help="Who words the notes: rules, api or claude.")]
 
 
@@ -27,24 +27,37 @@ def install(
 ) -> None:
     """Wire memlog into an agent's user settings."""
     from memlog import processes, workers
+    from memlog.admin import hook_probe
     from memlog.importers import other_tools
 
-    home, chosen = Home().create(), registry.named(agent)
+    home = Home().create()
+    present = [each for each in registry.agents() if each.is_present()]
+    chosen = present if agent == "all" else [registry.named(agent)]
+    if not chosen:
+        raise MemlogError(f"No agent was found here. Name one of {registry.choices()}.")
     offer_compressor(home, compressor)  # first, since it may refuse
-    changed = chosen.install(home)
+    changes = [each.changes(home) for each in chosen]
+    changed = config_files.apply({path: text for each in changes for path, text in each.items()})
     for path in () if json else changed:
         say(f"Wrote {path}")
-    if setting := chosen.silenced():
-        warn(f"{chosen.title} runs none of memlog's hooks until you remove {setting}.")
+    for each in chosen:
+        if setting := each.silenced():
+            warn(f"{each.title} runs none of memlog's hooks until you remove {setting}.")
     for advice in other_tools.claude_mem_advice(home):
         warn(advice)
     if processes.find(home, processes.WORKER):
         workers.start_worker(home)  # which replaces one of an older version
+    wired = {each.name for each in hook_probe.wired_agents()}
+    others = [each for each in present if each.name not in wired]
     if json:
         output.say_json({"changed": changed})
         return
-    say(chosen.after_install if changed else "memlog is installed already.")
+    for each, its_changes in zip(chosen, changes, strict=True):
+        say(each.after_install if its_changes else f"memlog is installed already in {each.title}.")
     say("Agents will be asked to end replies with lessons. The setting LESSONS=false stops that.")
+    if others:
+        titles = ", ".join(each.title for each in others)
+        say(f"Also found {titles}. `memlog install --agent all` wires every agent that is here.")
 
 
 @app.command()

@@ -1,12 +1,16 @@
 """JSON as agents write it: perhaps with a byte order mark, a torn line or half a character."""
 
 import codecs
+import errno
+import io
 import json
 import re
+import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import msgspec
 
@@ -30,12 +34,14 @@ class Tally:
     unknown_files: list[str] = field(default_factory=list)
     unreadable: int = 0
     errors: list[str] = field(default_factory=list)  # the first few causes
+    warnings: list[str] = field(default_factory=list)  # that a client's format may have changed
 
-    def pass_over(self, kind: str) -> None:
-        """Count a record of a kind that its reader doesn't know."""
+    def skip(self, client: str, kind: str, *, is_known: bool = False) -> None:
+        """Count a record that gives no event."""
         self.ignored += 1
-        kind = one_line(kind, 80)
-        self.unknown_records[kind] = self.unknown_records.get(kind, 0) + 1
+        if not is_known:
+            kind = one_line(f"{client}: {kind or 'no type'}", 80)
+            self.unknown_records[kind] = self.unknown_records.get(kind, 0) + 1
 
     def reject(self, where: object, cause: object) -> None:
         self.unreadable += 1
@@ -61,12 +67,29 @@ def parse_object(data: bytes) -> Json:
 
 def lines(path: Path, offset: int = 0) -> Iterator[tuple[int, bytes]]:
     """Each line that isn't blank, with the offset at which it starts."""
-    with path.open("rb", buffering=_BUFFER) as file:
+    with _opened(path) as file:
         file.seek(offset)
         for line in file:
             if content := line.removeprefix(codecs.BOM_UTF8).strip():
                 yield offset, content
             offset += len(line)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[BinaryIO | io.BufferedIOBase]:
+    if path.suffix != ".zst":
+        with path.open("rb", buffering=_BUFFER) as file:
+            yield file
+        return
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    try:
+        with zstd.ZstdFile(path) as unpacked:
+            yield unpacked
+    except (zstd.ZstdError, EOFError) as error:
+        raise OSError(errno.EIO, f"it can't be unpacked ({error})") from None
 
 
 def text_in(record: Any, *path: str) -> str:

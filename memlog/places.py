@@ -102,7 +102,10 @@ def branch_at(folder: str, at: int) -> str | None:
 def _left_after(git_dir: Path, at: int) -> str | None:
     """The branch that the first checkout after `at` left. The reflog counts in whole seconds."""
     second = at // clock.SECOND
-    moves = [m for m in _CHECKOUT.finditer(_read(git_dir / "logs/HEAD")) if int(m[1]) >= second]
+    reflog = _read(git_dir / "logs/HEAD")
+    if not (first := re.search(r"> (\d+) [-+]\d{4}", reflog)) or int(first[1]) > second + 3600:
+        return None  # it was cloned much later, or the reflog has expired
+    moves = [m for m in _CHECKOUT.finditer(reflog) if int(m[1]) >= second]
     if not moves or (len(moves) > 1 and int(moves[0][1]) == second):
         return None
     return "" if _COMMIT.fullmatch(moves[0][2]) else moves[0][2]

@@ -40,3 +40,16 @@ def test_it_finds_dead_hooks_lag_and_unread_payloads_and_fixes_what_is_safe(box)
     assert {"tables", "capture", "settings", "model"} <= before.keys()
     assert after.keys() == {"settings", "model", "vectors", "set aside"}
     assert "only keyword search works" in box.run("status").stdout
+
+
+def test_it_warns_of_sessions_that_never_reached_the_log(box):
+    box.run("install")
+    script = Script(box.project).prompt("Hello").reply("Hello.")
+    script.records[0]["version"] = "2.1.7"
+    script.write(box.config / "projects/blog")
+
+    message = findings(box)[1]["claude-code"]["message"]
+    box.run("import")
+
+    assert "newer sessions" in message and "Version 2.1.7, not heard from yet" in message
+    assert "claude-code" not in findings(box)[1]

@@ -10,7 +10,8 @@ from msgspec import Struct
 
 from memlog import __version__, loopback, problems, processes, workers
 from memlog.admin import replaying
-from memlog.admin.hook_probe import Level, Verdict, check_wiring, wired_agents
+from memlog.admin.hearing import check_agent
+from memlog.admin.hook_probe import Level, Verdict, wired_agents
 from memlog.admin.status import status
 from memlog.capture import spool
 from memlog.capture.ingest import ingest
@@ -60,7 +61,7 @@ def examine(home: Home, *, fix: bool = False, only: Collection[str] = ()) -> lis
 def _checks() -> Iterator[tuple[str, Callable[[Home], Verdict], Cure | None]]:
     wired = list(wired_agents())
     for agent in wired:
-        yield agent.name, partial(check_wiring, agent), agent.install
+        yield agent.name, partial(check_agent, agent), agent.install
     if not wired:
         yield "hooks", lambda home: ("error", "No agent is wired. Run `memlog install`."), None
     yield "settings", _settings, None

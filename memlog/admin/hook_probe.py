@@ -42,9 +42,14 @@ def check_wiring(agent: Agent, home: Home) -> Verdict:
     if silent := [event for event, command in commands.items() if not fire_hook(command)]:
         return "error", f"The hook for {', '.join(silent)} stores nothing when it is fired. {cure}"
     lacking = [event for event in agent.hook_events if event not in commands]
-    if lacking and all(_is_current(each, agent, home) for each in commands.values()):
-        return "warning", f"Its hooks work, but there is none for {', '.join(lacking)} yet. {cure}"
-    if stale := list(agent.changes(home)):
+    stale = list(agent.changes(home))
+    if all(_is_current(each, agent, home) for each in commands.values()):
+        if lacking:
+            events = ", ".join(lacking)
+            return "warning", f"Its hooks work, but there is none for {events} yet. {cure}"
+        if stale and all(path.name.startswith("memlog.") for path in stale):
+            return "warning", f"{stale[0]} is from an earlier memlog, or missing. {cure}"
+    if stale:
         return "error", f"{stale[0]} doesn't point at this memlog and this home throughout. {cure}"
     return "ok", f"{counted(len(commands), 'hook')} fired and stored a payload."
 
@@ -52,7 +57,7 @@ def check_wiring(agent: Agent, home: Home) -> Verdict:
 def _is_current(command: Command, agent: Agent, home: Home) -> bool:
     return any(
         command in (hook_command(home, agent.name, event), [*hook_words(home, agent.name), event])
-        for event in agent.hook_events
+        for event in (*agent.hook_events, "Stop")
     )
 
 

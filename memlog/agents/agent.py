@@ -1,9 +1,12 @@
 """All that memlog knows about one agent."""
 
+import os
 import re
 import shlex
+import shutil
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -37,6 +40,7 @@ class Agent:
     title: str
     aliases: tuple[str, ...] = ()
     resume_command: tuple[str, ...]  # the words before a session's id
+    installed_version: Callable[[], str] = str  # where its transcripts name none
     # Where it reads instructions by itself, in a session's folder and those above it.
     rule_files: tuple[str, ...] = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md")
 
@@ -55,6 +59,7 @@ class Agent:
 
     transcript_of: Callable[[Json], str] = lambda payload: text_in(payload, "transcript_path")
     transcript_folder: Callable[[], Path]  # or the one file that holds them all
+    archive_folders: Callable[[], list[Path]] = list
     transcript_globs: tuple[str, ...]  # within any folder that is imported
     own_files: tuple[str, ...] = ()  # globs, from the right, of files that hold nothing for us
     recognises: Callable[[Path], bool]  # whether a file is its transcript, going by the content
@@ -101,6 +106,16 @@ class Agent:
         name = next(name for name, moment in self.moments.items() if moment == "start")
         start = payload | {"hook_event_name": name, "source": source}
         return next(iter(self.read_hook(delivery._replace(event=name), start)), None)
+
+    def is_present(self) -> bool:
+        return bool(shutil.which(self.resume_command[0])) or self.transcript_folder().exists()
+
+    def latest_transcripts(self, count: int) -> list[Path]:
+        if (folder := self.transcript_folder()).is_file():
+            return [folder]
+        files = {file for glob in self.transcript_globs for file in folder.glob(glob)}
+        latest = sorted(filter(Path.is_file, files), key=os.path.getmtime, reverse=True)
+        return list(islice(filter(self.recognises, latest), count))
 
     def resume(self, session_id: str) -> str:
         """The shell command that reopens a session."""

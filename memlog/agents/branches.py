@@ -4,6 +4,7 @@ import re
 
 from msgspec.structs import replace
 
+from memlog.agents.reader import beside
 from memlog.events import BranchSeen, Event, Message, PromptSubmitted, ToolCalled
 from memlog.places import branch_at
 
@@ -23,7 +24,13 @@ class Branches:
         if branch is None or (is_known and not isinstance(event.body, PromptSubmitted)):
             return []
         self.last[event.session] = branch
-        return [replace(event, key=f"{event.key}/branch", turn="", body=BranchSeen(branch))]
+        return [beside(event, "branch", BranchSeen(branch))]
+
+    def from_reflog(self, event: Event) -> list[Event]:
+        """For transcripts that name no branch."""
+        if not (isinstance(event.body, Message) and event.place and event.place.git_dir):
+            return []
+        return self.seen(event, branch_at(event.place.path, event.at))
 
     def hooked(self, event: Event, key: str, cwd: str) -> list[Event]:
         """Hooks name no branch, so the folder has to tell. `key` is the delivery's.

@@ -15,6 +15,8 @@ from memlog.jsonl import Json
 
 Changes = dict[Path, str | None]  # each file's new text, or None to delete it
 
+MARKDOWN_MARK = "<!-- Installed by memlog. -->"
+
 
 def read_json(path: Path) -> Json:
     try:
@@ -58,7 +60,7 @@ def own_file(path: Path, text: str | None) -> Changes:
 
 def own_text(path: Path) -> str | None:
     text = read_text(path)
-    return text if text and MARK in text else None
+    return text if text and (MARK in text or MARKDOWN_MARK in text) else None
 
 
 def read_text(path: Path) -> str | None:

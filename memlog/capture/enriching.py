@@ -7,7 +7,7 @@ from memlog.events import SessionStarted
 from memlog.home import Home
 from memlog.log.store import EventLog
 
-_READING = 2  # rises when the readers learn to find more
+_READING = 3  # rises when the readers learn to find more
 
 
 def suggestion(log: EventLog) -> str:
@@ -15,8 +15,8 @@ def suggestion(log: EventLog) -> str:
     if _marker(log.home).exists() or not any(log.outlines(kinds=[SessionStarted], limit=1)):
         return ""
     return (
-        "An earlier memlog recorded these sessions. Run `memlog import` once to add their "
-        "branches and what else it left out. Nothing is doubled."
+        "An earlier memlog recorded these sessions. Run `memlog import` once to add what it "
+        "left out, and to mend what it misread. Nothing is doubled."
     )
 
 

@@ -28,6 +28,12 @@ from memlog.loopback import (
 
 SPOOL_FORMAT = b"memlog-spool-1"
 DISABLED = "Disabled"  # in place of the event's name, when only the session's id is kept
+_ON = ("", "0", "false")  # values of MEMLOG_DISABLE
+_WITH_A_SERVICE = ("codex", "opencode")
+_UNSURE = (
+    b'{"systemMessage": "memlog is not recording this session: it can\'t tell it from another '
+    b'that was started with MEMLOG_DISABLE. Close that one, and start a new session."}'
+)
 
 # The events that get an answer, and the seconds to wait for the worker, then for a child.
 DEADLINES = {
@@ -56,8 +62,11 @@ def main() -> None:
 
 def _handle(home: str, agent: str, event: str) -> None:
     payload = sys.stdin.buffer.read()
-    if _variable("MEMLOG_DISABLE") not in ("", "0", "false"):
+    wishes = _wishes(agent, event, payload)
+    if not all(wish in _ON for wish in wishes):
         _spool(home, _delivery(agent, DISABLED, _session_id(payload)))
+        if any(wish in _ON for wish in wishes):
+            _say(_UNSURE)
         return
     delivery = _delivery(agent, event, payload)
     try:
@@ -73,6 +82,14 @@ def _handle(home: str, agent: str, event: str) -> None:
         _answer(home, event, delivery, worker, is_due)
     if worker := worker or find(home, "worker"):
         ring(worker[1])  # last, so that its other chores don't compete with the answer
+
+
+def _wishes(agent: str, event: str, payload: bytes) -> list[str]:
+    """The value of MEMLOG_DISABLE, in each terminal to which the session may belong."""
+    own = _variable("MEMLOG_DISABLE")
+    if agent in _WITH_A_SERVICE and (own not in _ON or event == "SessionStart"):
+        return _ask_terminals(agent, event, payload) or [own]
+    return [own]
 
 
 def _delivery(agent: str, event: str, payload: bytes) -> bytes:
@@ -198,6 +215,19 @@ def _ask_child(home: str, delivery: bytes, seconds: float) -> bytes | None:
     except (OSError, subprocess.TimeoutExpired):
         return None
     return child.stdout if child.returncode == 0 else None
+
+
+def _ask_terminals(agent: str, event: str, payload: bytes) -> list[str]:
+    import subprocess
+
+    command = [sys.executable, "-I", "-m", "memlog.capture.shared_service", agent, event]
+    try:
+        child = subprocess.run(
+            command, input=payload, capture_output=True, timeout=2, creationflags=NO_WINDOW
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return []
+    return [word[1:] for word in child.stdout.decode().split()]
 
 
 def _is_starting(home: str) -> bool:

@@ -10,8 +10,20 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from memlog.agents.call_keys import unscoped
+from memlog.agents.gemini.projects import hash_of, name_for
 from memlog.agents.reader import continuing
-from memlog.events import CallUpdated, ContextCompacted, Event, Message, ToolCalled
+from memlog.capture.hindsight import with_hindsight
+from memlog.events import (
+    CallUpdated,
+    ContextCompacted,
+    Event,
+    Message,
+    Place,
+    PromptSubmitted,
+    SessionNamed,
+    SessionStarted,
+    ToolCalled,
+)
 from memlog.log.retelling import retold
 from memlog.log.store import EventLog
 from memlog.log.tombstones import BOOKKEEPING
@@ -25,16 +37,25 @@ _OUTCOMES = ("ok", "unknown", "failed", "declined")  # each takes more to know t
 def new_events(log: EventLog, events: Iterable[Event], redactor: Redactor) -> list[Event]:
     """What these add to the log, in the form in which it is stored."""
     found = list(_with_outcomes(log, _under_stored_keys(log, list(events))))
-    found = list(_without_early_output(log, found))
-    stored = {row.key: row.session for row in log.outlines(keys=(event.key for event in found))}
+    found = list(_in_known_folders(log, _without_early_output(log, found)))
+    asked = {event.key for event in found}
+    rows = {row.key: row for row in log.outlines(keys=asked)}
+    found = list(with_hindsight(log, found, rows, redactor))
+    added = log.outlines(keys={event.key for event in found} - asked)
+    stored = {row.key: row.session for row in (*rows.values(), *added)}
     new: dict[str, Event] = {}
     for event in _with_forks(log, found, stored):
         if event.key not in stored:
             new.setdefault(event.key, event)
     for key in _amid_forgotten(log, list(new.values())):
         del new[key]
-    for key, event in new.items():
+    for key, event in list(new.items()):
         match event.body:
+            case SessionNamed() if _is_no_news(log, event, redactor):
+                del new[key]
+            case SessionNamed(by_user=False) as name:
+                prompts = _prompts_before(log, event, new)
+                new[key] = replace(event, body=replace(name, inputs=prompts))
             case ContextCompacted() as summary:
                 new[key] = replace(event, body=replace(summary, inputs=retold(log, event, new)))
             case CallUpdated(inputs=(call_key, *_), output=output) as update if output:
@@ -89,6 +110,20 @@ def _without_early_output(log: EventLog, events: list[Event]) -> Iterator[Event]
         yield event
 
 
+def _in_known_folders(log: EventLog, events: Iterable[Event]) -> Iterator[Event]:
+    """Gemini names a folder by its hash, and another session may have been in it."""
+    places: dict[str, Place] = {}
+    for event in events:
+        if event.place and event.place.name.startswith(name_for("")):
+            places = places or {
+                name_for(hash_of(start.place.path)): start.place
+                for start in log.of_type(SessionStarted)
+                if start.place
+            }
+            event = replace(event, place=places.get(event.place.name, event.place))
+        yield event
+
+
 def _with_forks(log: EventLog, events: list[Event], stored: dict[str, str]) -> Iterator[Event]:
     """Some clients open a fork with a copy of its parent's records, and say nothing of it."""
     parents: dict[str, str] = {}
@@ -117,6 +152,28 @@ def _amid_forgotten(log: EventLog, events: list[Event]) -> Iterator[str]:
             is_within = stored and stored[0][0] <= event.at <= stored[-1][0]
             if is_within and all(gone for _, gone in stored[before : after + 1]):
                 yield event.key
+
+
+def _is_no_news(log: EventLog, event: Event, redactor: Redactor) -> bool:
+    """Clients repeat a session's name. One that was purged may be the same, so none follows it."""
+    if any(log.outlines(kinds=[SessionNamed], sessions=[event.session], blank=True)):
+        return True
+    name = screen(event.body, redactor)
+    assert isinstance(name, SessionNamed)
+    others = sorted(
+        (other.at, other.body.name)
+        for other in log.of_type(SessionNamed, session=event.session)
+        if isinstance(other.body, SessionNamed) and other.body.by_user == name.by_user
+    )
+    place = bisect_left(others, (event.at + 1,))
+    return any(name.name == other for _, other in others[max(place - 1, 0) : place + 1])
+
+
+def _prompts_before(log: EventLog, name: Event, new: dict[str, Event]) -> tuple[str, ...]:
+    stored = log.outlines(kinds=[PromptSubmitted], sessions=[name.session], until=name.at)
+    found = (e for e in new.values() if isinstance(e.body, PromptSubmitted) and e.at <= name.at)
+    keys = {row.key for row in stored} | {e.key for e in found if e.session == name.session}
+    return tuple(sorted(keys))
 
 
 def _as_output_of(event: Event | None, output: str, redactor: Redactor) -> str:

@@ -14,6 +14,7 @@ from memlog import clock, database, problems
 from memlog.agents import registry
 from memlog.agents.agent import Agent
 from memlog.agents.reader import Cursor
+from memlog.capture import noticing
 from memlog.capture.gate import Gate, capture_in_batches
 from memlog.errors import MemlogError
 from memlog.jsonl import Tally
@@ -116,7 +117,9 @@ def _read_new_part(gate: Gate, agent: Agent, path: Path, folder: str, deadline: 
     if size in (0, known_size):
         return 0
     cursor, tally = Cursor(offset if size > known_size else 0, folder), Tally()
-    if capture_in_batches(gate, agent.read_transcript(path, cursor, tally), tally, deadline):
+    events = noticing.read_watchfully(agent, path, cursor, tally)
+    if capture_in_batches(gate, events, tally, deadline):
+        noticing.tell_at_next_start(gate.log.home, tally)
         with _cursors(gate.log) as db:
             db.execute("REPLACE INTO cursors VALUES (?, ?, ?)", (str(path), cursor.offset, size))
     return tally.new

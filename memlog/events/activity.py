@@ -49,7 +49,8 @@ class SessionDelegated(Bookkeeping, frozen=True, tag="session_delegated"):
     lead: Identifier = ""  # that agent's session, where it is known
 
 
-class SessionNamed(Body, frozen=True, kw_only=True, tag="session_named"):
+class SessionNamed(Derived, frozen=True, kw_only=True, tag="session_named"):
+    inputs: tuple[Identifier, ...] = ()  # the prompts from which a client made it up
     name: str
     by_user: bool = False  # or else the client chose it
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from memlog import processes
 from memlog.agents import registry
-from memlog.capture import enriching
+from memlog.capture import enriching, noticing
 from memlog.capture.gate import open_gate
 from memlog.capture.ingest import drain_spool
 from memlog.home import Home
@@ -24,7 +24,8 @@ _LARGE = 16 << 20  # bytes, whose reading takes longer than starting a process
 
 
 def transcript_folders() -> list[Path]:
-    return [folder for agent in registry.agents() if (folder := agent.transcript_folder()).exists()]
+    listed = ((agent.transcript_folder(), *agent.archive_folders()) for agent in registry.agents())
+    return [folder for folders in listed for folder in folders if folder.exists()]
 
 
 def import_paths(
@@ -43,6 +44,7 @@ def import_paths(
                 if on_file:
                     on_file(done, len(files))
         claude_memory.follow_deletions(gate, paths, tally)
+    tally.warnings = list(noticing.untold(home, tally))
     if not paths:  # there are no transcripts left, so none could add anything
         enriching.mark_done(home)
     return tally
@@ -64,6 +66,7 @@ def passed_over(tally: Tally) -> Iterator[str]:
         yield f"  and {len(files) - _NAMED_FILES:,} more, which --json lists"
     for kind, count in sorted(tally.unknown_records.items()):
         yield f"Skipped {counted(count, 'record')} of a kind that memlog doesn't know. {kind}"
+    yield from tally.warnings
 
 
 def index_imported(home: Home, progress: Progress = silently) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from memlog import jsonl
 from memlog.agents import registry
 from memlog.agents.reader import Cursor
-from memlog.capture import enriching
+from memlog.capture import enriching, noticing
 from memlog.capture.gate import Gate, batches, capture_in_batches
 from memlog.errors import MemlogError
 from memlog.importers import claude_mem, claude_memory, claw, databases, ordering
@@ -79,7 +79,7 @@ def _transcript(gate: Gate, path: Path, tally: Tally) -> bool:
     if agent := registry.reader_of(path):
         for companion in agent.companions(path) if gate.exclusions else ():
             gate.foresee(agent.read_transcript(companion, Cursor(), Tally()))
-        capture_in_batches(gate, agent.read_transcript(path, Cursor(), tally), tally)
+        capture_in_batches(gate, noticing.read_watchfully(agent, path, Cursor(), tally), tally)
         enriching.mark_done(gate.log.home)
     return bool(agent)
 

@@ -7,7 +7,7 @@ import tomlkit
 
 from tests.agents.models import Model
 from tests.conftest import missing
-from tests.rig.mock_api import MockAPI
+from tests.rig.mock_api import MockAPI, call
 from tests.sandbox import CHECKOUT
 
 _CODEX_CONFIG = """
@@ -34,9 +34,9 @@ _GEMINI_SETTINGS = {
 
 
 class _Client:
-    def __init__(self, box, name, folder=""):
+    def __init__(self, box, name, folder="", prefix=""):
         self.box, self.folder = box, box.user / (folder or f".{name}")
-        self.program = CHECKOUT / ".tools/node_modules/.bin" / name
+        self.program = CHECKOUT / ".tools" / prefix / "node_modules/.bin" / name
         if not self.program.exists():
             missing(f"{name} is not installed in .tools; `make test` does that with npm")
         self.folder.mkdir(parents=True)
@@ -135,8 +135,9 @@ class Copilot(_Client):
 
 
 class OpenCode(_Client):
-    def __init__(self, box):
-        super().__init__(box, "opencode", ".config/opencode")
+    def __init__(self, box, version=1):
+        super().__init__(box, "opencode", ".config/opencode", "opencode2" * (version == 2))
+        self._options = ["--standalone"] * (version == 2)  # or it leaves a service running
         # Or it would fetch its plugins' library from npm.
         locked = {"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}
         (self.folder / "package-lock.json").write_text(json.dumps(locked))
@@ -146,7 +147,17 @@ class OpenCode(_Client):
     def ask(self, prompt, *replies, options=()):
         """Returns the requests that the model got."""
         unwanted = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
-        with MockAPI(replies) as api:
+        left, answered = list(replies), []
+
+        def model(request):
+            """Version 2 doesn't wait for MCP servers. A use of memlog's command isn't recorded."""
+            tool = left[0].content[-1].get("name", "")
+            if tool.startswith("memlog") and tool not in request.tool_names:
+                return call("shell", {"command": "sleep 1; memlog search --help"})
+            answered.append(request)
+            return left.pop(0)
+
+        with MockAPI(model) as api:
             config = {
                 "model": "anthropic/claude-sonnet-4-5",
                 "enabled_providers": ["anthropic"],
@@ -157,9 +168,9 @@ class OpenCode(_Client):
                 "snapshot": False,
             }
             self._run(
-                *("run", *options, *prompt.split()),
+                *("run", *self._options, *options, *prompt.split()),
                 OPENCODE_CONFIG_CONTENT=json.dumps(config),
                 npm_config_offline="true",
                 **{f"OPENCODE_DISABLE_{name}": "1" for name in unwanted},
             )
-        return api.model_requests
+        return answered

@@ -2,7 +2,7 @@
 
 import json
 
-from memlog.agents.reader import Cursor
+from memlog.agents.reader import Cursor, Mistakable, Rewound
 from memlog.events import Message, ToolCalled
 from memlog.jsonl import Tally
 from memlog.projections.rules import read_call
@@ -22,7 +22,8 @@ def write(path, records):
 
 def read(reader, path, cursor=None):
     tally = Tally()
-    events = list(reader.read_transcript(path, cursor or Cursor(), tally))
+    found = reader.read_transcript(path, cursor or Cursor(), tally)
+    events = [event for event in found if not isinstance(event.body, Mistakable | Rewound)]
     assert tally.errors == []
     return events
 

@@ -24,8 +24,13 @@ def turn(turn_id):
     return record("event_msg", type="task_started", turn_id=turn_id)
 
 
+def said_to_be(kind):
+    return {"internal_chat_message_metadata_passthrough": {"content_item_kinds": [kind]}}
+
+
 def message(role, text, second=1, **more):
     content = [{"text": text}]
+    more = (said_to_be("user.text") if role == "user" else {}) | more
     return record("response_item", second, type="message", role=role, content=content, **more)
 
 
@@ -56,15 +61,16 @@ def events(rollout):
 
 
 def test_only_what_the_person_typed_is_a_prompt(events):
-    kinds = {"internal_chat_message_metadata_passthrough": {"content_item_kinds": ["new.thing"]}}
+    request = "# Files mentioned by the user:\n## a.png\n## My request for Codex:\nFix it\n"
 
     found = events(
         message("user", "<environment_context>\n</environment_context>"),
         message("user", "# AGENTS.md instructions for /home/dev/blog"),
         message("developer", "<memlog-context>\n</memlog-context>"),
-        message("user", "Anything that Codex marks as its own", **kinds),
-        message("user", "# Context from my IDE setup:\n- a.py\n## My request for Codex:\nFix it\n"),
-        record("event_msg", type="user_message", message="Fix it"),
+        message("user", "Anything that Codex marks as its own", **said_to_be("new.thing")),
+        message("user", "Side conversation boundary.", **said_to_be("unknown")),
+        message("user", request, **said_to_be(None)),
+        record("event_msg", type="user_message", message=request),
         message("user", "<div> is not centred"),
     )
 
@@ -232,3 +238,30 @@ def test_a_bad_line_costs_only_itself(rollout):
 
     assert texts(AGENT.read_transcript(rollout, Cursor(), tally)) == ["Hello"]
     assert tally.unreadable == 2
+
+
+def test_a_scripts_calls_are_found_where_codex_keeps_no_record_of_each(events):
+    def script(call_id, source, printed, *between):
+        asked = record("response_item", type="custom_tool_call", name="exec", call_id=call_id)
+        asked["payload"]["input"] = source
+        output = [{"text": "Script completed\nOutput:\n"}, {"text": printed}]
+        answer = {"type": "custom_tool_call_output", "call_id": call_id, "output": output}
+        return [asked, *between, record("response_item", **answer)]
+
+    changes = {"a.py": {"type": "add", "content": "x"}}
+    patched = record("event_msg", type="patch_apply_end", call_id="p", changes=changes)
+    whole = json.dumps({"exit_code": 2, "output": "boom", "wall_time_seconds": 1})
+    several = "tools.exec_command({cmd: 'cat .env'}); tools.exec_command({cmd: `ls ${x}`})"
+
+    found = events(
+        *script("a", 'tools.apply_patch("+tools.exec_command({cmd: 1})")', "{}", patched),
+        *script("b", r'text(await tools.exec_command({"cmd":"echo \"}\"",workdir:"a"}))', whole),
+        *script("c", several, "KEY=1"),
+    )
+
+    assert [(e.body.input, e.body.output, e.body.outcome) for e in found] == [
+        ({"file_path": "a.py"}, "", "ok"),
+        ({"command": 'cd a && echo "}"'}, "boom", "failed"),
+        ({"command": "cat .env"}, "", "unknown"),
+        ({"source": several}, "", "unknown"),
+    ]

@@ -38,6 +38,7 @@ def test_the_real_client_is_told_and_recorded(box):
     )
 
     check_told(requests)
+    assert "hold the memory of earlier sessions" in requests[0].text
     check_recorded(
         box,
         "copilot",
@@ -114,7 +115,7 @@ def test_a_read_that_resumes_knows_the_branch_and_the_commands_still_running(box
 def test_only_what_a_person_typed_is_taken_for_their_words(box):
     refusal = "The user rejected this tool call. User feedback: Use pnpm"
 
-    prompt, _, refused, said = read(
+    *_, prompt, _, refused, said = found = read(
         box,
         ("user.message", {"content": "A skill's text", "source": "skill-pdf"}),
         ("user.message", {"content": "Go on", "isAutopilotContinuation": True}),
@@ -122,6 +123,7 @@ def test_only_what_a_person_typed_is_taken_for_their_words(box):
         *ran("bash", {"command": "npm i"}, error={"code": "rejected", "message": refusal}),
     )
 
+    assert [body for body in found if isinstance(body, PromptSubmitted)] == [prompt]
     assert prompt == PromptSubmitted(text="Also the docs", via="transcript", mid_turn=True)
     assert refused.outcome == "declined"
     assert said == CallRefused(inputs=("copilot:e5",), text="Use pnpm")

@@ -1,10 +1,15 @@
 import json
+import shutil
+import subprocess
+import sys
 import tomllib
 
 import pytest
 
-from memlog.admin.hook_probe import check_wiring
+from memlog.admin.hook_probe import check_wiring, wired_agents
 from memlog.agents import registry
+from memlog.agents.commands import hook_command
+from memlog.capture import spool
 from memlog.errors import MemlogError
 
 codex, gemini = registry.named("codex"), registry.named("gemini")
@@ -146,3 +151,33 @@ def test_a_hook_that_follows_only_geminis_commands_is_widened(box, home):
     assert check_wiring(gemini, home)[0] == "warning"
     gemini.install(home)
     assert path.read_text() == wanted
+
+
+def test_install_names_the_other_agents_that_are_here_and_all_wires_them(box):
+    for folder in (".codex/sessions", ".gemini/tmp"):
+        (box.user / folder).mkdir(parents=True)
+    alone = {"PATH": str(box.root)}
+
+    assert "Also found Codex, Gemini CLI." in box.run("install", env=alone).stdout
+    assert "Also found" not in box.run("install", "--agent", "all", env=alone).stdout
+    assert [agent.name for agent in wired_agents()] == ["claude-code", "codex", "gemini"]
+
+
+@pytest.mark.parametrize(("daemon", "terminal"), [("1", ""), ("", "1")])
+def test_under_codexs_daemon_the_terminals_own_wish_counts(box, daemon, terminal):
+    (client := box.root / "codex").symlink_to(shutil.which("cat"))
+    payload = json.dumps({"session_id": "s", "cwd": str(box.project)})
+    serving = (
+        "import os, sys; os.system(sys.argv[1])",
+        hook_command(box.home, "codex", "SessionStart"),
+    )
+    with (
+        box.no_worker(),
+        subprocess.Popen([client], stdin=subprocess.PIPE, env={"MEMLOG_DISABLE": terminal}),
+    ):
+        command = [sys.executable, "-c", *serving, "--managed-daemon"]
+        subprocess.run(command, input=payload.encode(), env=box.env | {"MEMLOG_DISABLE": daemon})
+
+    assert any(spool.read(path).event == "Disabled" for path in spool.waiting(box.home)) == bool(
+        terminal
+    )

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from memlog.importers.importing import passed_over
 from tests.agents import test_codex as codex
 from tests.agents import test_gemini as gemini
@@ -49,3 +51,26 @@ def test_geminis_subagent_chats_are_part_of_their_session(box):
     ]
     assert box.sql("SELECT content FROM user_prompts") == [("session-1",)]
     assert gemini.AGENT.companions(chats / "session-1.json") == [chats / "s1/helper.json"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "count", "sign"),
+    [
+        ("hologram", 20, "many records"),
+        ("file-history-delta", 1, "changes to files"),
+        ("hologram", 2, None),
+        ("bridge-session", 20, None),
+    ],
+)
+def test_a_format_that_has_changed_is_told_once_with_the_clients_version(box, kind, count, sign):
+    script = Script(box.project).prompt("Go").reply("Done.")
+    script.records[0]["version"] = "9.1"
+    script.records += [{"type": kind}] * count
+    path = script.write(box.root)
+
+    first, second = imported(box, path), imported(box, path)
+
+    assert [w.startswith(f"Claude Code 9.1 wrote {sign}") for w in first.warnings] == [True] * bool(
+        sign
+    )
+    assert second.warnings == []

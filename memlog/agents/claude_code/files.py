@@ -6,10 +6,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from memlog.agents import folders
 from memlog.agents.reader import first_records
-from memlog.jsonl import text_in
+from memlog.events import Place
+from memlog.jsonl import parse_object, text_in
 
 NAME = "claude-code"
+
+_MAIN_FOLDER = re.compile(rb'"worktreeSession": ?(\{[^{}]*\})')
+_PULL_REQUEST = re.compile(rb'"prUrl": ?"(https://[\w./-]+/([\w.-]+))/pull/')
 
 
 def config_folder() -> Path:
@@ -33,6 +38,28 @@ def start_folder(cwd: str, transcript: Path) -> str:
     dashed, names = _dashed(cwd), map(_dashed, transcript.parts[-5:-1])
     ends = (len(name) for name in names if dashed.startswith(name))
     return cwd[: max((end for end in ends if cwd[end : end + 1] in "/\\"), default=len(cwd))]
+
+
+def place_of(folder: str, transcript: Path) -> Place | None:
+    """A pull request may go to any repository, so it tells only of a folder that has its name."""
+    text = b"" if os.path.isdir(folder) else transcript.read_bytes()
+    main_folder = ""
+    with suppress(ValueError):
+        if worktree := _MAIN_FOLDER.search(text):
+            state = parse_object(worktree[1])
+            if state.get("worktreePath") == folder:
+                main_folder = text_in(state, "originalCwd")
+    linked = ((url.decode(), name.decode()) for url, name in _PULL_REQUEST.findall(text))
+    remotes = (url for url, name in linked if f"-{_dashed(name)}-" in f"{_dashed(folder)}-")
+    return folders.place_of(folder, remote=next(remotes, ""), main_folder=main_folder)
+
+
+def lead_of(team: str, transcript: Path) -> str:
+    """Its session, for as long as the team exists."""
+    config = transcript.parent.parent.parent / "teams" / Path(team).name / "config.json"
+    with suppress(OSError, ValueError):
+        return text_in(parse_object(config.read_bytes()), "leadSessionId")
+    return ""
 
 
 def folder_behind(project: Path) -> str:

@@ -9,6 +9,7 @@ from memlog.agents.claude_code.files import NAME, start_folder
 from memlog.agents.claude_code.prompts import session_behind, split_refusal, summary_in, typed_text
 from memlog.agents.claude_code.tools import tool_called
 from memlog.agents.delivery import Delivery
+from memlog.agents.folders import working_folder
 from memlog.agents.reader import compaction, continuing
 from memlog.events import Body, Event, PromptSubmitted, ReplyGiven, ToolCalled
 from memlog.jsonl import Json, text_in
@@ -21,7 +22,7 @@ def read_hook(delivery: Delivery, payload: Json) -> list[Event]:
         return []
     session, prompt = payloads.required(payload, "session_id"), text_in(payload, "prompt")
     transcript = Path(text_in(payload, "transcript_path"))
-    folder = delivery.project_dir or start_folder(text_in(payload, "cwd"), transcript)
+    folder = _folder(payload, delivery.project_dir)
     body, call_id = _body(delivery, payload, transcript, folder), text_in(payload, "tool_use_id")
     key = call_key(NAME, session, call_id) if call_id and isinstance(body, ToolCalled) else ""
     if (ending := updates.notified(prompt, session)) and ending.call_id:
@@ -36,7 +37,7 @@ def read_hook(delivery: Delivery, payload: Json) -> list[Event]:
 
 
 def read_call(payload: Json, folder: str = "") -> ToolCalled | None:
-    cwd, transcript = text_in(payload, "cwd"), Path(text_in(payload, "transcript_path"))
+    cwd = text_in(payload, "cwd")
     error, _ = split_refusal(text_in(payload, "error"))
     return tool_called(
         payloads.required(payload, "tool_name"),
@@ -45,7 +46,7 @@ def read_call(payload: Json, folder: str = "") -> ToolCalled | None:
         error=error if "error" in payload else None,
         declined=payload.get("is_interrupt") is True,
         subagent=text_in(payload, "agent_id"),
-        cwd="" if cwd == (folder or start_folder(cwd, transcript)) else cwd,
+        cwd="" if cwd == (folder or _folder(payload)) else cwd,
     )
 
 
@@ -55,6 +56,11 @@ def is_attended(delivery: Delivery, payload: Json) -> bool:
     if attended:
         return attended == "1" and not entrypoint.startswith("sdk")
     return entrypoint in _WITH_A_READER
+
+
+def _folder(payload: Json, start: str = "") -> str:
+    cwd, transcript = text_in(payload, "cwd"), Path(text_in(payload, "transcript_path"))
+    return working_folder(start or start_folder(cwd, transcript), cwd)
 
 
 def _body(delivery: Delivery, payload: Json, transcript: Path, folder: str) -> Body | None:

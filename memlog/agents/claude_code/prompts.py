@@ -47,6 +47,11 @@ def typed_text(text: str) -> str:
     return "" if text.startswith(_NOT_TYPED) else text
 
 
+def is_data(text: str) -> bool:
+    """The client queues its own notices beside prompts, each as one JSON object or XML element."""
+    return bool(re.fullmatch(r'(?s)\{"\w+":\S.*\}|<(\w+-[\w-]+)[ >].*</\1>', text))
+
+
 def split_refusal(text: str) -> tuple[str, str]:
     """A failed call's text without what the user said on refusing it, and those words."""
     if not (refusal := _REFUSAL.match(text)):

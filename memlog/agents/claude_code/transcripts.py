@@ -6,23 +6,36 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from memlog import clock, jsonl
+from memlog import clock
+from memlog.agents import reader
 from memlog.agents.branches import Branches
 from memlog.agents.call_keys import call_key
-from memlog.agents.claude_code import prompts, updates
+from memlog.agents.claude_code import files, prompts, updates
 from memlog.agents.claude_code.files import NAME, start_folder
 from memlog.agents.claude_code.queue import Queue
 from memlog.agents.claude_code.tools import background_task, tool_called
-from memlog.agents.reader import Cursor, compaction, continuing, first_records
-from memlog.events import Body, CallRefused, Event, Message, Place, PromptSubmitted, ReplyGiven
+from memlog.agents.folders import working_folder
+from memlog.agents.reader import Cursor, Mistakable, Rewound, compaction, continuing, first_records
+from memlog.events import (
+    Body,
+    CallRefused,
+    Event,
+    Message,
+    Place,
+    PromptSubmitted,
+    PullRequestLinked,
+    ReplyGiven,
+    SessionDelegated,
+)
 from memlog.jsonl import Json, Tally, objects_in, text_in, text_of
 from memlog.places import observe
 from memlog.text import vocabulary
 
 _BOOKKEEPING = vocabulary(
     """agent-name ai-title api-request api-request-blob api-request-route api-request-shape
-    atis-latch attachment call-started cost-state custom-title file-history-snapshot last-prompt
-    mode permission-mode progress summary system tag tools-used worktree-state"""
+    atis-latch attachment bridge-session call-started cost-state custom-title file-history-delta
+    file-history-snapshot last-prompt mode permission-mode pr-link progress relocated summary
+    system tag tools-used worktree-state"""
 )
 _BESIDE_RESULTS = "Tool loaded."  # the client's own
 _OVER = clock.HOUR  # after this silence, nothing is left to take a prompt from the queue
@@ -38,13 +51,11 @@ def recognises(path: Path) -> bool:
 
 def read_transcript(path: Path, cursor: Cursor, tally: Tally) -> Iterator[Event]:
     """Leaves the cursor at the last record that names its turn and finds nothing outstanding."""
-    transcript = _Transcript(path, cursor, tally)
-    for offset, line in jsonl.lines(path, cursor.offset):
-        try:
-            yield from transcript.read(jsonl.parse_object(line), offset)
-        except (ValueError, TypeError) as error:
-            tally.reject(f"{path}, byte {offset}", error)
+    start, transcript = cursor.offset, _Transcript(path, cursor, tally)
+    yield from reader.read_records(path, start, tally, transcript.read)
     yield from transcript.rest()
+    if start and transcript.has_gap:
+        yield from read_transcript(path, Cursor(0, cursor.folder), Tally())
 
 
 class _Found(NamedTuple):
@@ -58,7 +69,13 @@ class _Transcript:
         self._path = path
         self._cursor = cursor
         self._tally = tally
-        self._place: Place | None = observe(cursor.folder)
+        self._place: Place | None = None
+        self._cwd = self._folder = ""  # the shell's, and that of the place
+        self._last: Event | None = None
+        self._leaf = ""  # the id of the last record in the chain
+        self._prompt_times: dict[str, int] = {}  # by the record that each prompt follows
+        self.has_gap = False  # a prompt follows something other than the record before it
+        self._names: dict[str, str] = {}  # the last of each type, which the client writes often
         self._turn = ""
         self._last_at = 0
         self._sessions: list[str] = []  # as they appear: a fork's ancestors, and then itself
@@ -71,9 +88,20 @@ class _Transcript:
         self._unanswered: list[_Found] = []
 
     def read(self, record: Json, offset: int) -> list[Event]:
-        if not self._place and (cwd := text_in(record, "cwd")):
-            self._cursor.folder = start_folder(cwd, self._path)
-            self._place = observe(self._cursor.folder)
+        if (cwd := text_in(record, "cwd")) and cwd != self._cwd:
+            self._enter(cwd)
+        events = self._events(record, offset)
+        self._leaf = text_in(record, "uuid") or self._leaf
+        return events
+
+    def _enter(self, cwd: str) -> None:
+        start = self._cursor.folder = self._cursor.folder or start_folder(cwd, self._path)
+        self._cwd, folder = cwd, working_folder(start, cwd, self._folder)
+        if folder != self._folder:
+            self._folder = folder
+            self._place = files.place_of(start, self._path) if folder == start else observe(folder)
+
+    def _events(self, record: Json, offset: int) -> list[Event]:
         message = record.get("message")
         content = message.get("content") if isinstance(message, dict) else None
         match text_in(record, "type"):
@@ -85,10 +113,25 @@ class _Transcript:
                 return self._queue_moved(record)
             case "attachment" if text_in(record, "attachment", "type") == "queued_command":
                 return self._taken_from_queue(record)
-            case kind if kind in _BOOKKEEPING:
-                self._tally.ignored += 1
+            case "custom-title" | "ai-title" | "pr-link" as kind:
+                last = self._unanswered[-1].event if self._unanswered else self._last
+                return self._about_session(kind, record, last, offset) if last else []
             case kind:
-                self._tally.pass_over(f"Claude Code: {kind or 'no type'}")
+                self._cursor.edits_reported |= kind == "file-history-delta"
+                self._tally.skip("Claude Code", kind, is_known=kind in _BOOKKEEPING)
+        return []
+
+    def _about_session(self, kind: str, record: Json, last: Event, offset: int) -> list[Event]:
+        if last.session != (session := self._session(record)):  # a fork has only copies so far
+            last = replace(last, key=f"{last.key}/{session}", session=session)
+        if isinstance(number := record.get("prNumber"), int):
+            link = PullRequestLinked(number=number, url=text_in(record, "prUrl"))
+            return [reader.of_session(last, f"pr-{number}", link)]
+        by_user = kind == "custom-title"
+        name = text_in(record, "customTitle" if by_user else "aiTitle")
+        is_new, self._names[kind] = name != self._names.get(kind), name
+        if is_new and (by_user or not reader.has_private_text(self._path, offset)):
+            return reader.naming(last, name, by_user=by_user)
         return []
 
     def rest(self) -> list[Event]:
@@ -110,15 +153,36 @@ class _Transcript:
                 self._cursor.offset = offset
             return events
         self._turn = turn or self._turn
+        self._cursor.version = text_in(record, "version") or self._cursor.version
+        events = [*self._rewound(record), *self._delegated(record, text)]
         if record.get("isCompactSummary") or text.startswith(prompts.COMPACTION):
             summary = compaction(prompts.summary_in(text), "transcript", self._path, offset)
             if summary and not record.get("isSidechain"):
                 self._unanswered.append(self._found(record, summary, text))
         elif prompt := self._prompt(record, text, mid_turn=False):
             self._unanswered.append(prompt)
-            if not self._queue:
-                self._cursor.offset = offset
-        return self._notified(record, text)
+            if isinstance(prompt.event.body, PromptSubmitted):
+                self._prompt_times[text_in(record, "parentUuid")] = prompt.event.at
+                self._cursor.offset = self._cursor.offset if self._queue else offset
+        return [*events, *self._notified(record, text)]
+
+    def _rewound(self, record: Json) -> list[Event]:
+        """After `/rewind`, the next message follows the same record as the prompt that it undid."""
+        parent = text_in(record, "parentUuid")
+        if not (parent and self._leaf) or parent == self._leaf or record.get("isSidechain"):
+            return []
+        self.has_gap = True
+        if not (since := self._prompt_times.pop(parent, 0)):
+            return []
+        return [self._event(record, f"{text_in(record, 'uuid')}/rewound", Rewound(since))]
+
+    def _delegated(self, record: Json, text: str) -> list[Event]:
+        """A lead gets messages from its teammates too, but never as its first."""
+        is_first = not (self._last or self._unanswered or self._cursor.offset)
+        if not (is_first and text.startswith("<teammate-message")) or record.get("isSidechain"):
+            return []
+        body = SessionDelegated(files.lead_of(text_in(record, "teamName"), self._path))
+        return [self._event(record, f"{self._session(record)}/delegated", body)]
 
     def _queue_moved(self, record: Json) -> list[Event]:
         self._last_at = clock.from_iso(text_in(record, "timestamp"))
@@ -137,11 +201,15 @@ class _Transcript:
         return self._notified(record, text)
 
     def _prompt(self, record: Json, text: str, *, mid_turn: bool) -> _Found | None:
-        is_typed = text_in(record, "origin", "kind") in ("", "human")
-        if not is_typed or record.get("isMeta") or record.get("isSidechain"):
+        if record.get("isSidechain") or not (text := prompts.typed_text(text)):
             return None
-        text = prompts.typed_text(text)
-        if not (text and self._queue.is_first(text, mid_turn=mid_turn)):
+        is_human = text_in(record, "origin", "kind") in ("", "human")
+        if record.get("isMeta") and is_human and record.get("promptSource") != "system":
+            return None
+        is_first = self._queue.is_first(text, mid_turn=mid_turn)
+        if record.get("isMeta") or not is_human or record.get("promptSource") == "system":
+            return _Found(self._event(record, text_in(record, "uuid"), Mistakable(text)))
+        if not is_first:
             return None
         scripted = text_in(record, "entrypoint").startswith("sdk")
         body = PromptSubmitted(text=text, via="transcript", scripted=scripted, mid_turn=mid_turn)
@@ -151,6 +219,8 @@ class _Transcript:
         """The queue gives a prompt no id, so its session and its time must do."""
         text = prompts.typed_text(text_of(record.get("content")))
         own_id = f"{self._session(record)}/queued-{record['timestamp']}"
+        if prompts.is_data(text):
+            return _Found(self._event(record, own_id, Mistakable()))
         body = PromptSubmitted(text=text, via="transcript", mid_turn=True)
         return self._found(record | {"uuid": own_id}, body)
 
@@ -172,21 +242,23 @@ class _Transcript:
     def _result(self, record: Json, block: Json, all_in_record: list[Json]) -> list[Event]:
         call_id = text_in(block, "tool_use_id")
         if call_id not in self._calls:
-            self._tally.pass_over("Claude Code: a tool's result without its call")
+            self._tally.skip("Claude Code", "a tool's result without its call")
             return []
         use, session = self._calls.pop(call_id)
         shown, is_alone = block.get("content"), len(all_in_record) == 1
         structured = record.get("toolUseResult") if is_alone else None
         response = shown if structured is None else structured
-        error, said = _failure(record, block)
+        error = text_of(shown) if block.get("is_error") else None
+        refusal, said = prompts.split_refusal(error or "")
+        is_imitation = bool(said) and _has_run(record, text_in(use, "name"))
         body = tool_called(
             text_in(use, "name"),
             use.get("input", {}),
             response,
-            error=error,
+            error=refusal if error and not is_imitation else error,
             declined=is_alone and bool(record.get("toolDenialKind")),
             subagent=text_in(record, "agentId") or ("unnamed" if record.get("isSidechain") else ""),
-            cwd=cwd if (cwd := text_in(record, "cwd")) != self._cursor.folder else "",
+            cwd=self._cwd if self._cwd != self._folder else "",
         )
         key, events = call_key(NAME, session, call_id), []
         if body:
@@ -201,7 +273,8 @@ class _Transcript:
             # The record's own id is for any words that stand beside its results.
             is_sole = is_alone and not text_of(record["message"]["content"])
             own_id = text_in(record, "uuid") + ("" if is_sole else f"/{call_id}")
-            words = self._event(record, own_id, CallRefused(inputs=(key,), text=said))
+            refused = Mistakable() if is_imitation else CallRefused(inputs=(key,), text=said)
+            words = self._event(record, own_id, refused)
             events.append(replace(words, session=session, at=words.at + 1))  # after the call
         return events
 
@@ -223,6 +296,10 @@ class _Transcript:
         """Each event, and then what it shows of its session's branch and forerunner."""
         events = []
         for event, branch, behind in found:
+            if isinstance(event.body, Mistakable):
+                events.append(event)
+                continue
+            self._last = event
             if event.session not in self._sessions:
                 if not getattr(event.body, "subagent", ""):
                     behind = behind or "".join(self._sessions[-1:])
@@ -257,14 +334,11 @@ class _Transcript:
         )
 
 
-def _failure(record: Json, result: Json) -> tuple[str | None, str]:
-    """Its text, if the call failed, and apart from that what the user said on refusing it."""
-    if not result.get("is_error"):
-        return None, ""
-    text = text_of(result.get("content"))
-    # A tool that ran could word its own error like a refusal.
-    ran = text_in(record, "permissionDecision", "decision") == "accept"
-    return (text, "") if ran else prompts.split_refusal(text)
+def _has_run(record: Json, tool: str) -> bool:
+    """It could word its own error like a refusal. Older clients don't say, so distrust servers."""
+    if record.get("toolDenialKind"):
+        return False
+    return text_in(record, "permissionDecision", "decision") == "accept" or tool.startswith("mcp__")
 
 
 def _branch(record: Json) -> str | None:

@@ -5,9 +5,8 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from msgspec.structs import replace
-
 from memlog.agents.claude_code import saved_output
+from memlog.agents.reader import beside
 from memlog.events import CallUpdated, Event, Outcome
 from memlog.jsonl import text_in
 
@@ -78,4 +77,4 @@ def whole_output(call: Event, response: Any, transcript: Path) -> list[Event]:
     if not (output := named and saved_output.long_output(named, transcript)):
         return []
     update = CallUpdated(inputs=(call.key,), output=output, size=len(output))
-    return [replace(call, key=f"{call.key}/output", body=update)]
+    return [beside(call, "output", update)]

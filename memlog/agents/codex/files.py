@@ -1,12 +1,14 @@
 """Where Codex keeps things."""
 
+import glob
 import os
 import re
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
-from memlog import jsonl
-from memlog.agents.reader import header_of
+from memlog import clock, jsonl
+from memlog.agents.reader import record_at
 
 NAME = "codex"
 
@@ -22,10 +24,44 @@ def transcript_folder() -> Path:
 
 
 def header(transcript: Path) -> jsonl.Json:
-    match header_of(transcript):
+    match record_at(transcript):
         case {"type": "session_meta", "payload": dict(about)}:
             return about
     return {}
+
+
+def thread_of(transcript: Path) -> str:
+    return transcript.name.partition(".")[0][-36:]
+
+
+def reverted_from(transcript: Path, about: jsonl.Json) -> int:
+    """Going back starts a new file, whose header says where the earlier one was left."""
+    match about.get("history_base"):
+        case {"thread_id": str(thread), "end_byte_offset": int(offset)}:
+            days = transcript.parent.parent.parent.parent.glob("[0-9]*/*/*")
+            for folder in (transcript.parent, *days):
+                for earlier in folder.glob(f"rollout-*{glob.escape(thread)}.jsonl*"):
+                    if time := jsonl.text_in(record_at(earlier, offset), "timestamp"):
+                        return clock.from_iso(time)
+    return 0
+
+
+def names(transcript: Path) -> dict[str, str]:
+    """The latest of each thread, from the index that lies above the transcripts."""
+    for folder in transcript.absolute().parents[:5]:
+        if (index := folder / "session_index.jsonl").is_file():
+            return _names_in(index, index.stat().st_mtime_ns)
+    return {}
+
+
+@lru_cache(maxsize=1)
+def _names_in(index: Path, _changed: int) -> dict[str, str]:
+    found = {}
+    for _, line in jsonl.lines(index):
+        with suppress(ValueError):
+            entry = jsonl.parse_object(line)
+            found[jsonl.text_in(entry, "id")] = jsonl.text_in(entry, "thread_name")
+    return found
 
 
 def companions(transcript: Path) -> list[Path]:

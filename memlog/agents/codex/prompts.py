@@ -4,7 +4,7 @@ from itertools import zip_longest
 
 from memlog.jsonl import Json, objects_in, text_in
 
-_IDE_PREFACE, _IDE_REQUEST = "# Context from my IDE setup:", "## My request for Codex:"
+_REQUEST = "\n## My request for Codex:"  # after a preface about attachments or the editor
 _NOT_TYPED = (
     *("<environment_context>", "<user_instructions>", "# AGENTS.md instructions", "<skill>"),
     *("<turn_aborted>", "<user_shell_command>", "<user_action>", "<subagent_notification>"),
@@ -13,20 +13,21 @@ _NOT_TYPED = (
 
 
 def typed_text(text: str) -> str:
-    """A prompt as the person gave it, or "" if it isn't a person's."""
+    """A prompt as the person gave it, or "" if it plainly isn't a person's."""
     text = text.strip()
-    if text.startswith(_IDE_PREFACE):
-        return text.rpartition(_IDE_REQUEST)[2].strip()
+    if text.startswith("# ") and _REQUEST in text:
+        return text.rpartition(_REQUEST)[2].strip()
     return "" if text.startswith(_NOT_TYPED) else text
 
 
-def prompt_in(message: Json) -> str:
-    """Newer versions say of each part whose it is. In older ones its opening has to tell."""
+def prompt_in(message: Json) -> tuple[str, bool]:
+    """What may be a prompt, and whether the message itself says that it is, as newer ones do."""
     notes = message.get("internal_chat_message_metadata_passthrough")
     kinds = notes.get("content_item_kinds") if isinstance(notes, dict) else None
-    texts = (
-        typed_text(text_in(part, "text"))
+    parts = [
+        (typed_text(text_in(part, "text")), str(kind or "unknown"))
         for part, kind in zip_longest(objects_in(message.get("content")), kinds or ())
-        if kind in (None, "unknown") or str(kind).startswith("user.")
-    )
-    return "\n".join(filter(None, texts))
+    ]
+    typed = [text for text, kind in parts if text and kind.startswith("user.")]
+    unsure = [text for text, kind in parts if text and kind == "unknown"]
+    return "\n".join(typed or unsure), bool(typed)

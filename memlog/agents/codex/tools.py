@@ -67,7 +67,8 @@ def tool_called(call: Call, result: Result, folder: str) -> ToolCalled | None:
 
 def completed(item: Json, folder: str) -> ToolCalled | None:
     """From Codex's own account of a call, which is the only one of those made by a script."""
-    status = text_in(item, "status")
+    has_failed = item.get("success") is False or text_in(item, "result", "Err")
+    status = text_in(item, "status") or ("failed" if has_failed else "")
     result = Result(
         outcome="declined" if status == "declined" else "failed" if status == "failed" else "ok"
     )
@@ -76,15 +77,18 @@ def completed(item: Json, folder: str) -> ToolCalled | None:
             workdir = unquote(re.sub(r"\Afile://(?:/(?=\w:))?", "", text_in(item, "cwd")))
             call = Call("exec_command", {"command": item.get("command"), "workdir": workdir})
             return _ran(call, result._replace(output=text_in(item, "aggregated_output")), folder)
-        case "FileChange":
+        case "FileChange" | "patch_apply_end":
             edits = edits_in_changes(item.get("changes"))
             return _edited(edits, result._replace(output=text_in(item, "stderr")))
-        case "McpToolCall":
-            arguments, answer = item.get("arguments"), item.get("result")
-            tool = f"mcp__{text_in(item, 'server')}__{text_in(item, 'tool')}"
-            output = text_of(answer.get("content")) if isinstance(answer, dict) else ""
-            result = result._replace(output=output or text_in(item, "error", "message"))
-            call = Call(tool, arguments if isinstance(arguments, dict) else {})
+        case "McpToolCall" | "mcp_tool_call_end":
+            asked = found if isinstance(found := item.get("invocation"), dict) else item
+            tool = f"mcp__{text_in(asked, 'server')}__{text_in(asked, 'tool')}"
+            match item.get("result"):
+                case {"content": content} | {"Ok": {"content": content}} | {"Err": content}:
+                    result = result._replace(output=text_of(content))
+                case _:
+                    result = result._replace(output=text_in(item, "error", "message"))
+            call = Call(tool, renamed(asked.get("arguments") or {}, {}))
             return tool_called(call, result, folder)
     return None
 

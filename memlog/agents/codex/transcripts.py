@@ -3,64 +3,60 @@
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from memlog import clock, jsonl
+from memlog import clock
+from memlog.agents import reader
 from memlog.agents.branches import Branches
 from memlog.agents.call_keys import call_key
-from memlog.agents.codex import files
+from memlog.agents.codex import files, scripts
 from memlog.agents.codex.files import NAME
-from memlog.agents.codex.prompts import prompt_in
+from memlog.agents.codex.prompts import prompt_in, typed_text
 from memlog.agents.codex.results import Result, read_result
 from memlog.agents.codex.tools import Call, completed, tool_called
-from memlog.agents.reader import Cursor, compaction, continuing, first_records
-from memlog.events import Body, CallUpdated, Event, Message, PromptSubmitted, ReplyGiven, ToolCalled
+from memlog.agents.folders import place_of
+from memlog.agents.reader import Cursor, Mistakable, Rewound, beside, compaction, continuing
+from memlog.events import (
+    Body,
+    CallUpdated,
+    Event,
+    Message,
+    PromptSubmitted,
+    ReplyGiven,
+    SessionDelegated,
+    ToolCalled,
+)
 from memlog.jsonl import Json, Tally, text_in, text_of
-from memlog.places import observe
 from memlog.text import vocabulary
 
-_UUID_LENGTH = 36
 _SUMMARY_PREFACE = "Another language model started"
 # Events repeat what the items say, or are for display.
-_KNOWN = vocabulary("session_meta turn_context event_msg compacted world_state")
-_KNOWN_ITEMS = vocabulary("message reasoning ghost_snapshot compaction")
+_KNOWN = vocabulary("session_meta turn_context event_msg compacted world_state token_usage_record")
+_KNOWN_ITEMS = vocabulary("message reasoning ghost_snapshot compaction additional_tools")
 
 
 def recognises(path: Path) -> bool:
     return any(
         record.get("type") in ("session_meta", "response_item") and "payload" in record
-        for record in first_records(path)
+        for record in reader.first_records(path)
     )
 
 
 def read_transcript(path: Path, cursor: Cursor, tally: Tally) -> Iterator[Event]:
     """Leaves the cursor at the start of the last turn, since its calls may still be unanswered."""
-    transcript = _Transcript(path, cursor)
-    is_opening = not cursor.offset
-    for offset, line in jsonl.lines(path, cursor.offset):
-        try:
-            events = transcript.read(record := jsonl.parse_object(line), offset)
-        except (ValueError, TypeError) as error:
-            tally.reject(f"{path}, byte {offset}", error)
-            continue
-        if events is None:
-            _count_skipped(record, tally)
-        elif events:
-            yield from events
-            yield from transcript.opening(events[0]) if is_opening else ()
-            is_opening = False
-
-
-def _count_skipped(record: Json, tally: Tally) -> None:
-    kind, known = text_in(record, "type"), _KNOWN
-    if kind == "response_item":
-        kind, known = text_in(record, "payload", "type"), _KNOWN_ITEMS
-    if kind in known:
-        tally.ignored += 1
-    else:
-        tally.pass_over(f"Codex: {kind or 'no type'}")
+    start, transcript, last = cursor.offset, _Transcript(path, cursor, tally), None
+    for event in reader.read_records(path, start, tally, transcript.read):
+        yield event
+        if isinstance(event.body, Message | ToolCalled):
+            yield from transcript.opening(event) if not (start or last) else ()
+            yield from transcript.branches.from_reflog(event)
+            last = event
+    if transcript.needs_all:
+        yield from read_transcript(path, Cursor(), Tally())
+    if last and (name := transcript.name()):
+        yield from reader.naming(last, name)
 
 
 class _Running(NamedTuple):
@@ -72,37 +68,66 @@ class _Running(NamedTuple):
 
 
 class _Transcript:
-    def __init__(self, path: Path, cursor: Cursor) -> None:
-        self._path = path
+    def __init__(self, path: Path, cursor: Cursor, tally: Tally) -> None:
+        self._path, self._cursor, self._tally = path, cursor, tally
         self._header = header = files.header(path)
-        self._cursor = cursor
-        self._thread = self._session = text_in(header, "id") or path.stem[-_UUID_LENGTH:]
+        self._thread = self._session = text_in(header, "id") or files.thread_of(path)
         self._subagent = ""
         if isinstance(source := header.get("source"), dict) and "subagent" in source:
             parent = text_in(source, "subagent", "thread_spawn", "parent_thread_id")
             self._subagent = self._thread
             self._session = text_in(header, "session_id") or parent or self._thread
         cursor.folder = cursor.folder or text_in(header, "cwd")
-        self._place = observe(cursor.folder)
+        cursor.version = text_in(header, "cli_version")
+        self._folder = cursor.folder
+        self._place = place_of(self._folder, remote=text_in(header, "git", "repository_url"))
+        self.branches = Branches()
+        self._is_resumed = bool(cursor.offset)
+        self.needs_all = False  # a rollback reaches further than the turns that were read
         self._at = 0
         self._turn = ""
+        self._turn_times: list[int] = []  # of the prompts that stand
         self._last_id = self._thread
         self._parent = text_in(header, "forked_from_id")
         self._copied_until = 0
         self._unnamed: Counter[str] = Counter()
+        self._unconfirmed: list[Event] = []  # messages that may turn out to have been typed
+        self._typed = ""  # what was said to be typed before its message came
         self._calls: dict[str, Call] = {}  # awaiting a result
+        self._reports_commands = header.get("history_mode") == "paginated"
         self._running: dict[str, _Running] = {}  # by process
         self._outlasting: set[str] = set()  # the ids of calls that were running as their turn ended
 
     def opening(self, first: Event) -> list[Event]:
-        """What the header says of the session. Only hooks see a later change of branch."""
+        """What the header says of the session."""
         if self._subagent:
-            return []
+            is_orphan = self._session == self._thread
+            return [reader.of_session(first, "delegated", SessionDelegated())] if is_orphan else []
         branch = text_in(self._header, "git", "branch") or None
         start = replace(first, key=f"{NAME}:{self._thread}")  # a fork's first may be its parent's
-        return [*Branches().seen(start, branch), *continuing(first, self._parent)]
+        events = [*self.branches.seen(start, branch), *continuing(first, self._parent)]
+        if not self._parent and (since := files.reverted_from(self._path, self._header)):
+            rewound = reader.of_session(first, files.thread_of(self._path), Rewound(since))
+            events.append(replace(rewound, at=clock.from_iso(text_in(self._header, "timestamp"))))
+        return events
 
-    def read(self, record: Json, offset: int) -> list[Event] | None:
+    def name(self) -> str:
+        names = files.names(self._path)
+        name = "" if self._subagent else names.get(self._thread, "")
+        if not name or name == names.get(self._parent) or reader.is_excerpt(name, self._path):
+            return ""
+        return "" if reader.has_private_text(self._path) else name
+
+    def read(self, record: Json, offset: int) -> list[Event]:
+        if (events := self._events(record, offset)) is not None:
+            return events
+        kind, known = text_in(record, "type"), _KNOWN
+        if kind == "response_item":
+            kind, known = text_in(record, "payload", "type"), _KNOWN_ITEMS
+        self._tally.skip("Codex", kind, is_known=kind in known)
+        return []
+
+    def _events(self, record: Json, offset: int) -> list[Event] | None:
         """None for bookkeeping."""
         item = record.get("payload")
         inherited = int(self._header.get("subagent_history_start_ordinal") or 0)
@@ -116,39 +141,85 @@ class _Transcript:
                 # An old fork goes on with its parent's records, stamped anew in one burst.
                 self._last_id, self._copied_until = text_in(item, "id"), self._at + clock.SECOND
                 self._parent = self._parent or self._last_id
+            case "turn_context", _ if text_in(item, "cwd") not in ("", self._folder):
+                self._folder = item["cwd"]
+                self._place = place_of(self._folder)
             case "compacted", _ if not self._subagent and self._at >= self._copied_until:
                 return self._compacted(item, offset) or None
-            case "event_msg", "task_started" if turn := text_in(item, "turn_id"):
-                self._turn, self._cursor.offset = turn, offset
-                return self._left_running() or None
-            case "event_msg", "task_complete" | "turn_aborted":
-                return self._left_running() or None
-            case "event_msg", "item_completed" if isinstance(item.get("item"), dict):
-                return self._completed(item["item"]) or None
+            case "event_msg", _:
+                return self._reported(item, offset) or None
             case "response_item", "message" if not self._subagent:
-                return self._message(item) or None
+                return self._message(record, item) or None
             case "response_item", "function_call" | "custom_tool_call" | "local_shell_call":
                 self._last_id = text_in(item, "call_id")
                 self._calls[self._last_id] = Call.requested(item)
                 return []
             case "response_item", "function_call_output" | "custom_tool_call_output":
-                return self._answered(text_in(item, "call_id"), read_result(item.get("output")))
+                return self._answered(text_in(item, "call_id"), item.get("output"))
             case "response_item", "web_search_call":
                 return self._called(self._id_of(item, "search"), Call.requested(item), Result())
         return None
 
-    def _message(self, item: Json) -> list[Event]:
-        body: Message
-        if item.get("role") == "user" and (text := prompt_in(item)):
-            scripted = self._header.get("source") == "exec"
-            body = PromptSubmitted(text=text, via="transcript", scripted=scripted)
-        elif item.get("role") == "assistant" and (text := text_of(item.get("content")).strip()):
-            body = ReplyGiven(text=text, via="transcript")
-        else:
-            return []
+    def _reported(self, item: Json, offset: int) -> list[Event]:
+        match item:
+            case {"type": "task_started", "turn_id": str(turn)} if turn:
+                self._turn, self._cursor.offset = turn, offset
+                return self._left_running()
+            case {"type": "task_complete" | "turn_aborted"}:
+                return self._left_running()
+            case {"type": "user_message"}:
+                return self._confirmed(text_in(item, "message"))
+            case {"type": "item_completed", "item": {"type": "UserMessage", "content": parts}}:
+                return self._confirmed(text_of(parts))
+            case {"type": "item_completed", "item": dict(inner)}:
+                self._reports_commands |= inner.get("type") == "CommandExecution"
+                return self._completed(inner)
+            case {"type": "patch_apply_end" | "mcp_tool_call_end"}:
+                is_direct = text_in(item, "call_id") in self._calls
+                return [] if is_direct else self._completed(item)
+            case {"type": "turn_diff"}:
+                self._cursor.edits_reported = True
+            case {"type": "thread_rolled_back", "num_turns": int(count)} if count > 0:
+                self.needs_all |= self._is_resumed and count > len(self._turn_times)
+                undone = self._turn_times[-count:]
+                del self._turn_times[-count:]
+                if undone and not self.needs_all and self._at >= self._copied_until:
+                    own_id = f"{self._thread}/rewound-{undone[0]}"
+                    return [self._event(own_id, Rewound(undone[0]))]
+        return []
+
+    def _message(self, record: Json, item: Json) -> list[Event]:
         if not self._turn and self._at < self._copied_until:
             return []
-        return [self._event(self._id_of(item, item["role"]), body)]
+        text, is_typed = prompt_in(item) if item.get("role") == "user" else ("", False)
+        if text:
+            scripted = self._header.get("source") == "exec"
+            prompt = PromptSubmitted(text=text, via="transcript", scripted=scripted)
+            self._unconfirmed.append(self._event(self._id_of(item, "user"), prompt))
+            is_typed = is_typed or self._typed == text
+            return self._confirmed(text) if is_typed else []
+        if item.get("role") != "assistant" or not (text := text_of(item.get("content")).strip()):
+            return []
+        self._typed = ""
+        about = record.get("metadata")
+        is_summary = isinstance(about, dict) and about.get("compaction_output")
+        body = Mistakable() if is_summary else ReplyGiven(text=text, via="transcript")
+        return [*self._notices(), self._event(self._id_of(item, "assistant"), body)]
+
+    def _confirmed(self, typed: str) -> list[Event]:
+        """Codex says that a person typed this."""
+        self._typed = typed_text(typed)
+        last = self._unconfirmed[-1] if self._unconfirmed else None
+        if not (self._typed and last and self._typed in getattr(last.body, "text", "")):
+            return []
+        self._typed = ""
+        prompt = self._unconfirmed.pop()
+        self._turn_times.append(prompt.at)
+        return [*self._notices(), prompt]
+
+    def _notices(self) -> list[Event]:
+        notices, self._unconfirmed = self._unconfirmed, []
+        return [replace(event, body=Mistakable()) for event in notices]
 
     def _compacted(self, item: Json, offset: int) -> list[Event]:
         text = text_in(item, "message").strip()
@@ -165,9 +236,9 @@ class _Transcript:
         return f"{near}-{self._unnamed[near]}"
 
     def _completed(self, item: Json) -> list[Event]:
-        if not (body := completed(item, self._cursor.folder)):
+        if not (body := completed(item, self._folder)):
             return []
-        call_id = text_in(item, "id")
+        call_id = text_in(item, "id") or text_in(item, "call_id")
         self._calls.pop(call_id, None)
         self._running.pop(text_in(item, "process_id"), None)
         event = self._event(call_id, body)
@@ -176,11 +247,16 @@ class _Transcript:
         ending = CallUpdated(
             inputs=(event.key,), outcome=body.outcome, output=body.output, size=body.size
         )
-        return [replace(event, key=f"{event.key}/ended", body=ending)]
+        return [beside(event, "ended", ending)]
 
-    def _answered(self, call_id: str, result: Result) -> list[Event]:
+    def _answered(self, call_id: str, answer: Any) -> list[Event]:
         if not (call := self._calls.pop(call_id, None)):
             return []
+        if call.tool == "exec" and not self._reports_commands:
+            script = call_key(NAME, self._thread, call_id).removeprefix(f"{NAME}:")
+            commands = enumerate(scripts.commands_in(text_in(call.arguments, "input"), answer), 1)
+            return [e for n, each in commands for e in self._called(f"{script}/run-{n}", *each)]
+        result = read_result(answer)
         polled = str(call.arguments.get("session_id")) if call.tool == "write_stdin" else ""
         if polled in self._running:
             call_id, call, earlier = self._running.pop(polled)
@@ -201,7 +277,7 @@ class _Transcript:
         ]
 
     def _called(self, call_id: str, call: Call, result: Result) -> list[Event]:
-        body = tool_called(call, result, self._cursor.folder)
+        body = tool_called(call, result, self._folder)
         return [self._event(call_id, body)] if body else []
 
     def _event(self, own_id: str, body: Body) -> Event:

@@ -1,6 +1,7 @@
 """Where Copilot CLI keeps things."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from memlog.jsonl import Json, text_in
@@ -18,6 +19,16 @@ def config_folder() -> Path:
 
 def transcript_folder() -> Path:
     return config_folder() / "session-state"
+
+
+def name_of(transcript: Path) -> tuple[str, bool]:
+    """The session's name, and whether the user gave it."""
+    import yaml
+
+    with suppress(OSError, yaml.YAMLError):
+        about = yaml.load(transcript.with_name("workspace.yaml").read_bytes(), yaml.BaseLoader)
+        return text_in(about, "name"), text_in(about, "user_named") == "true"
+    return "", False
 
 
 def transcript_of(payload: Json) -> str:

@@ -11,6 +11,7 @@ from memlog.agents import payloads
 from memlog.agents.copilot.tools import tool_called
 from memlog.agents.copilot.transcripts import typed_text
 from memlog.agents.delivery import Delivery
+from memlog.agents.folders import working_folder
 from memlog.events import Body, Event, PromptSubmitted, ReplyGiven, SessionStarted, ToolCalled
 from memlog.jsonl import Json, text_in
 
@@ -28,12 +29,10 @@ def read_hook(delivery: Delivery, payload: Json) -> list[Event]:
     if parent and text_in(payload, "source") != "subagent":
         return []
     session = parent or text_in(payload, "session_id") or text_in(payload, "sessionId")
-    return payloads.as_events(
-        delivery,
-        payload | {"session_id": session},
-        _body(event, payload),
-        folder=delivery.project_dir,
-    )
+    cwd = text_in(payload, "cwd")
+    folder = working_folder(delivery.project_dir or cwd, cwd)
+    body = _body(event, payload)
+    return payloads.as_events(delivery, payload | {"session_id": session}, body, folder=folder)
 
 
 def read_call(payload: Json) -> ToolCalled | None:

@@ -9,6 +9,7 @@ AGENT = Agent(
     title="Gemini CLI",
     rule_files=("GEMINI.md",),
     resume_command=("gemini", "--resume"),
+    installed_version=files.installed_version,
     read_hook=hooks.read_hook,
     moments={"SessionStart": "start", "BeforeAgent": "prompt", "AfterTool": "call"},
     read_call=hooks.read_call,

@@ -1,11 +1,12 @@
 """Where Gemini CLI keeps things."""
 
 import os
+import shutil
 from contextlib import suppress
 from pathlib import Path
 
 from memlog.agents.reader import first_records
-from memlog.jsonl import text_in
+from memlog.jsonl import parse_object, text_in
 
 NAME = "gemini"
 
@@ -16,6 +17,14 @@ def config_folder() -> Path:
 
 def transcript_folder() -> Path:
     return config_folder() / "tmp"
+
+
+def installed_version() -> str:
+    """Its chats name none, but npm's package does."""
+    for folder in Path(shutil.which("gemini") or "/").resolve().parents[:3]:
+        with suppress(OSError, ValueError):
+            return text_in(parse_object((folder / "package.json").read_bytes()), "version")
+    return ""
 
 
 def companions(transcript: Path) -> list[Path]:

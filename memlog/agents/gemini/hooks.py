@@ -52,7 +52,7 @@ def _last_message(said: str, chat_file: Path) -> str:
     with suppress(OSError, ValueError):
         if chat_file.is_file():
             start = max(chat_file.stat().st_size - _TAIL_BYTES, 0)
-            messages = read_chat(chat_file, Tally(), start).messages
+            messages = read_chat(chat_file, Tally(), start).messages.values()
             texts = (said_text(m.get("content")) for m in messages if m.get("type") == "gemini")
             return max(filter(said.endswith, texts), key=len, default="") or said
     return said

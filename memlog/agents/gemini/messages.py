@@ -11,28 +11,26 @@ _NOT_TYPED = (
     *("<session_context>", "This is the Gemini CLI. We are setting up", "<memlog-context>"),
     *("Here is the user's editor context", "Here is a summary of changes in the user's editor"),
     *("<state_snapshot>", "<scratchpad>", "System: ", "[Function Response:"),
+    "I ran the following shell command:",  # `!` input, with all that it printed
 )
-_NOT_SAID = (
-    "Got it. Thanks for the context!",
-    "Got it. Thanks for the additional context!",
-    "[no response text]",
-)
+ACKNOWLEDGEMENT = "Got it. Thanks for the additional context!"  # of a compression's summary
+_NOT_SAID = ("Got it. Thanks for the context!", ACKNOWLEDGEMENT, "[no response text]")
 
 
 def typed_text(content: Any) -> str:
     """A prompt as the person gave it, or "" if it isn't a person's."""
     if any("functionResponse" in part for part in objects_in(content)):
         return ""
-    text = _HOOK_CONTEXT.sub("", _text(content)).partition(_ATTACHMENTS)[0].strip()
+    text = _HOOK_CONTEXT.sub("", whole_text(content)).partition(_ATTACHMENTS)[0].strip()
     return "" if text.startswith(_NOT_TYPED) else text
 
 
 def said_text(content: Any) -> str:
-    text = _text(content).strip()
+    text = whole_text(content).strip()
     return "" if text in _NOT_SAID else text
 
 
-def _text(content: Any) -> str:
+def whole_text(content: Any) -> str:
     """Content is a string, a part, or a list of either."""
     return "".join(
         part if isinstance(part, str) else text_in(part, "text")

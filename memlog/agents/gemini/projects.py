@@ -32,6 +32,15 @@ def folder_of(path: Path, chat: Chat) -> str:
     )
 
 
+def name_for(project_hash: str) -> str:
+    """For a project whose folder nothing tells."""
+    return f"gemini-{project_hash[:8]}"
+
+
+def hash_of(folder: str) -> str:
+    return hashlib.sha256(os.fsencode(folder)).hexdigest()
+
+
 def _chats_folder(chat_file: Path) -> Path:
     """A subagent's chat lies one folder deeper."""
     return next((f for f in chat_file.parents[:2] if f.name == "chats"), chat_file.parent)
@@ -41,15 +50,15 @@ def _with_hash(wanted: str, paths: Iterable[str]) -> str:
     """The one among these folders and their parents."""
     for path in paths:
         for end in (len(path), *(found.start() for found in _SEPARATOR.finditer(path))):
-            if hashlib.sha256(path[:end].encode(errors="replace")).hexdigest() == wanted:
+            if hash_of(path[:end]) == wanted:
                 return path[:end]
     return ""
 
 
 def _known_folders(chat_file: Path) -> Iterator[str]:
     for parent in chat_file.parents[:3]:
-        with suppress(OSError):
-            yield (parent / ".project_root").read_text("utf-8-sig", "replace").strip()
+        with suppress(OSError, ValueError):
+            yield (parent / ".project_root").read_text("utf-8-sig").strip()
     projects = _read(config_folder() / "projects.json").get("projects")
     yield from projects if isinstance(projects, dict) else ()
     yield from _read(config_folder() / "trustedFolders.json")
@@ -75,10 +84,12 @@ def _from_neighbours(wanted: str, chats: Path) -> str:
 
 def _touched(chat: Chat) -> Iterator[str]:
     """The folders in which file tools succeeded. Gemini keeps those inside its workspace."""
-    for message in chat.messages:
+    for message in chat.messages.values():
         for call in objects_in(message.get("toolCalls")):
             for name in (*_FILE_ARGUMENTS, *_FOLDER_ARGUMENTS):
                 path = text_in(call, "args", name)
+                if name == "file_path":  # which may be relative
+                    path = text_in(call, "resultDisplay", "filePath") or path
                 if _ABSOLUTE.match(path) and call.get("status") == "success":
                     yield _parent(path) if name in _FILE_ARGUMENTS else path.rstrip("/\\")
 

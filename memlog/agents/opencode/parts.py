@@ -1,14 +1,44 @@
 """The parts of which OpenCode's messages are made."""
 
-from msgspec.structs import replace
+import re
 
 from memlog.agents.opencode.tools import tool_called
+from memlog.agents.reader import beside
 from memlog.events import Body, CallRefused, Event, ReplyGiven
-from memlog.jsonl import Json, text_in
+from memlog.jsonl import Json, objects_in, text_in, text_of
 
+_PLACEHOLDER = re.compile(r"(?:New|Child) session - \d.*|.* \(fork #\d+\)")
 _FEEDBACK = (
     "The user rejected permission to use this specific tool call with the following feedback:"
 )
+
+
+def parts_of(message: Json) -> list[Json]:
+    """Of an answer in version 2, in the shape of version 1's. Its text has no id of its own."""
+    content, message_id = objects_in(message.get("content")), text_in(message, "id")
+    text = text_of([item for item in content if item.get("type") == "text"])
+    others = (item for item in content if item.get("type") != "text")
+    return [{"type": "text", "id": message_id, "text": text}] + [
+        item | _call(item) | {"id": f"{message_id}/{item.get('id')}"} for item in others
+    ]
+
+
+def _call(item: Json) -> Json:
+    if not isinstance(state := item.get("state"), dict):
+        return {}
+    time = item["time"] if isinstance(item.get("time"), dict) else {}
+    content = objects_in(state.get("content"))
+    given = {
+        "output": text_of(content[:1] if item.get("name") == "shell" else content),
+        "error": text_in(state, "error", "message"),
+        "declined": text_in(state, "error", "type") in ("permission.rejected", "aborted"),
+        "time": {"end": time.get("completed")},
+    }
+    return {"tool": item.get("name"), "state": state | given}
+
+
+def own_title(title: str) -> str:
+    return "" if _PLACEHOLDER.fullmatch(title) else title
 
 
 def typed_text(parts: list[Json]) -> str:
@@ -29,7 +59,7 @@ def refusal(call: Event, part: Json) -> list[Event]:
     if not error.startswith(_FEEDBACK):
         return []
     body = CallRefused(inputs=(call.key,), text=error.removeprefix(_FEEDBACK).strip())
-    return [replace(call, key=f"{call.key}/said", body=body)]
+    return [beside(call, "said", body)]
 
 
 def _said(part: Json) -> str:

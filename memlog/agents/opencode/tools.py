@@ -1,5 +1,6 @@
 """OpenCode's tool calls in memlog's terms."""
 
+import posixpath
 import re
 
 from memlog.agents import diffs
@@ -7,13 +8,16 @@ from memlog.agents.calls import finished_call, renamed, run_in
 from memlog.agents.patches import edits_in_patch
 from memlog.events import Action, Edit, Outcome, Todo, ToolCalled
 from memlog.jsonl import Json, objects_in, text_in
+from memlog.redaction.own_calls import is_own_call
 
 _ACTIONS: dict[str, Action] = {
     "bash": "run",
+    "shell": "run",
     "read": "read",
     "write": "edit",
     "edit": "edit",
     "apply_patch": "edit",
+    "patch": "edit",
     "grep": "search",
     "glob": "search",
     "list": "search",
@@ -22,12 +26,13 @@ _ACTIONS: dict[str, Action] = {
     "todowrite": "todos",
     "question": "ask",
     "task": "delegate",
+    "subagent": "delegate",
 }
 _NAMES = {"filePath": "file_path", "include": "glob"}
 _DECLINED = re.compile(
     r"(?:Error: )?(?:The user (?:rejected|has specified a rule|dismissed)|Tool execution aborted)"
 )
-_TASK_RESULT = re.compile(r"<task_result>\n?(.*)</task_result>", re.DOTALL)
+_TASK_RESULT = re.compile(r"<(task_result|subagent)\b[^>]*>\n?(.*)</\1>", re.DOTALL)
 _CONTENT = re.compile(r"<(content|entries|file)>\n(.*?)(?:\n\n\([^\n]*\))?\n</\1>", re.DOTALL)
 _LINE_NUMBER = re.compile(r"^\d+[:|] ?", re.MULTILINE)
 
@@ -38,30 +43,39 @@ def tool_called(part: Json, folder: str, subagent: str = "") -> ToolCalled | Non
     if not isinstance(state, dict) or state.get("status") not in ("completed", "error"):
         return None
     action, arguments = _ACTIONS.get(tool, "other"), renamed(state.get("input"), _NAMES)
+    if action in ("read", "edit") and "path" in arguments:
+        arguments["file_path"] = posixpath.join(folder, str(arguments.pop("path")))
     about = state["metadata"] if isinstance(state.get("metadata"), dict) else {}
+    if any(is_own_call(text_in(inner, "tool")) for inner in objects_in(about.get("toolCalls"))):
+        return None  # a script, whose output may quote memlog
     output = text_in(state, "output").removesuffix(text_in(about, "memlog"))
     outcome: Outcome = "ok"
     if state["status"] == "error":
         error = text_in(state, "error")
-        outcome, output = ("declined", "") if _DECLINED.match(error) else ("failed", error)
+        is_declined = state.get("declined") or _DECLINED.match(error)
+        outcome, output = ("declined", "") if is_declined else ("failed", error)
     edits: tuple[Edit, ...] = ()
     todos: tuple[Todo, ...] = ()
     match action:
         case "run":
             if outcome == "ok" and about.get("exit", 0) != 0:  # null, if it was cut short
                 outcome = "declined" if "User aborted the command" in output[-200:] else "failed"
+            elif about.get("status") == "running":
+                outcome = "unknown"
             if (workdir := text_in(arguments, "workdir")) not in ("", folder):
                 arguments["command"] = run_in(workdir, text_in(arguments, "command"))
         case "read" if content := _CONTENT.search(output):
             output = _LINE_NUMBER.sub("", content[2])
+        case "read" if output.startswith("Read file "):
+            output = _LINE_NUMBER.sub("", output.partition("\n")[2])
         case "search" if tool == "grep":
             output = _matches(output)
         case "delegate" if result := _TASK_RESULT.search(output):
-            output = result[1]
+            output = result[2]
         case "ask":
             arguments["answers"] = _answers(arguments, about.get("answers"))
         case "edit":
-            edits = _edits(tool, arguments, about, folder)
+            edits = _edits(tool, arguments, about, folder, output)
         case "todos":
             todos = tuple(map(_todo, objects_in(arguments.get("todos"))))
     return finished_call(
@@ -80,15 +94,18 @@ def _matches(report: str) -> str:
     return "\n".join(lines) or report
 
 
-def _edits(tool: str, arguments: Json, about: Json, folder: str) -> tuple[Edit, ...]:
+def _edits(tool: str, arguments: Json, about: Json, folder: str, output: str) -> tuple[Edit, ...]:
     path = text_in(arguments, "file_path")
-    if tool == "apply_patch":
+    if tool.endswith("patch"):
         return edits_in_patch(text_in(arguments, "patchText"), folder)
     if tool == "write":
         diff = diffs.creation(text_in(arguments, "content"))
-        return (Edit(path, diff, "modified" if about.get("exists") else "created"),)
+        is_new = output.startswith("Created") or about.get("exists") is False
+        return (Edit(path, diff, "created" if is_new else "modified"),)
     old, new = text_in(arguments, "oldString"), text_in(arguments, "newString")
-    return (Edit(path, diffs.from_unified(text_in(about, "diff")) or diffs.replacement(old, new)),)
+    patches = "".join(text_in(file, "patch") for file in objects_in(about.get("files")))
+    diff = diffs.from_unified(text_in(about, "diff") or patches)
+    return (Edit(path, diff or diffs.replacement(old, new)),)
 
 
 def _todo(item: Json) -> Todo:

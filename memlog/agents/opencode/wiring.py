@@ -12,8 +12,9 @@ from memlog.home import Home
 
 _LOADER = """// Installed by memlog.
 const wiring = {};
-export const memlog = (opencode) =>
-  import(wiring.plugin).then((plugin) => plugin.hooks(opencode, wiring)).catch(() => ({{}}));
+const load = (name, instead) => (opencode) =>
+  import(wiring.plugin).then((plugin) => plugin[name](opencode, wiring)).catch(() => instead);
+export default {{ id: "memlog", server: load("hooks", {{}}), setup: load("setup") }};
 """
 _WIRING = re.compile(r"^const wiring = (.*);$", re.MULTILINE)
 

@@ -94,9 +94,12 @@ def _opened(path: Path) -> Iterator[BinaryIO | io.BufferedIOBase]:
 
 def text_in(record: Any, *path: str) -> str:
     """The string at `path`, or "" where the record has another shape."""
-    for name in path:
-        record = record.get(name) if isinstance(record, dict) else None
-    return record if isinstance(record, str) else ""
+    try:
+        for name in path:
+            record = record.get(name)
+    except AttributeError:
+        return ""
+    return record if type(record) is str else ""
 
 
 def objects_in(value: Any) -> list[Json]:

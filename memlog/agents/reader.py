@@ -13,8 +13,6 @@ from memlog import jsonl
 from memlog.events import Body, ContextCompacted, Event, SessionContinued, SessionNamed, Via
 from memlog.jsonl import Json, Tally
 
-_FIRST_LINES = 20
-
 
 @dataclass
 class Cursor:
@@ -54,12 +52,12 @@ def read_records(
             tally.reject(f"{path}, byte {offset}", error)
 
 
-def first_records(path: Path) -> Iterator[Json]:
+def first_records(path: Path, count: int = 20) -> Iterator[Json]:
     """Enough of a JSON or JSON Lines file to tell whose it is."""
     if path.suffix == ".json":  # one record, over many lines
         with suppress(ValueError):
             yield jsonl.parse_object(path.read_bytes())
-    for _, line in islice(jsonl.lines(path), _FIRST_LINES):
+    for _, line in islice(jsonl.lines(path), count):
         with suppress(ValueError):
             yield jsonl.parse_object(line)
 

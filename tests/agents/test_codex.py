@@ -240,14 +240,31 @@ def test_a_bad_line_costs_only_itself(rollout):
     assert tally.unreadable == 2
 
 
-def test_a_scripts_calls_are_found_where_codex_keeps_no_record_of_each(events):
-    def script(call_id, source, printed, *between):
-        asked = record("response_item", type="custom_tool_call", name="exec", call_id=call_id)
-        asked["payload"]["input"] = source
-        output = [{"text": "Script completed\nOutput:\n"}, {"text": printed}]
-        answer = {"type": "custom_tool_call_output", "call_id": call_id, "output": output}
-        return [asked, *between, record("response_item", **answer)]
+def script(call_id, source, printed, *between):
+    asked = record("response_item", type="custom_tool_call", name="exec", call_id=call_id)
+    asked["payload"]["input"] = source
+    output = [{"text": "Script completed\nOutput:\n"}, {"text": printed}]
+    answer = {"type": "custom_tool_call_output", "call_id": call_id, "output": output}
+    return [asked, *between, record("response_item", **answer)]
 
+
+def test_a_command_that_the_sandbox_stopped_is_found_and_a_reported_one_not_doubled(rollout):
+    failed = json.dumps({"exit_code": 2, "output": "no", "wall_time_seconds": 1})
+    item = {"type": "CommandExecution", "id": "x", "command": ["sh", "-c", "make"]}
+    records = [
+        meta(history_mode="paginated"),
+        *script("a", "tools.exec_command({cmd: 'git commit'})", failed),
+        *script("b", "tools.exec_command({cmd: 'make'})", failed),
+        record("event_msg", type="item_completed", item=item),
+        record("event_msg", type="task_complete"),
+    ]
+
+    found = read(AGENT, write(rollout, records))
+
+    assert [event.body.input["command"] for event in found] == ["make", "git commit"]
+
+
+def test_a_scripts_calls_are_found_where_codex_keeps_no_record_of_each(events):
     changes = {"a.py": {"type": "add", "content": "x"}}
     patched = record("event_msg", type="patch_apply_end", call_id="p", changes=changes)
     whole = json.dumps({"exit_code": 2, "output": "boom", "wall_time_seconds": 1})

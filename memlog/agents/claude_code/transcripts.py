@@ -235,7 +235,8 @@ class _Transcript:
         # What a subagent says reaches the log as the result of the call that started it.
         if (text := text_of(content).strip()) and not record.get("isSidechain"):
             spoken.append(self._found(record, ReplyGiven(text=text, via="transcript")))
-        found = [*self._unanswered, *map(self._queued, self._queue.take()), *spoken]
+        if not (found := [*self._unanswered, *map(self._queued, self._queue.take()), *spoken]):
+            return []
         self._unanswered = []
         return self._told(*(f._replace(event=replace(f.event, session=session)) for f in found))
 

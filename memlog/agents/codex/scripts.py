@@ -7,7 +7,7 @@ from typing import Any
 
 from memlog.agents.codex.results import Result
 from memlog.agents.codex.tools import Call
-from memlog.jsonl import parse_object, text_in, text_of
+from memlog.jsonl import objects_in, parse_object, text_in, text_of
 
 _STRING = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`"""
 _USE = re.compile(rf"tools\.(\w+)\((\s*\{{(?:{_STRING}|[^\"'`}}])*+)?|{_STRING}", re.DOTALL)
@@ -18,14 +18,13 @@ _SHELLS = ("exec_command", "shell_command")
 
 
 def commands_in(script: str, answer: Any) -> Iterator[tuple[Call, Result]]:
-    """Whose output it is can be told only where the script does nothing else."""
     uses = [(tool, given) for tool, given in _USE.findall(script) if tool]
-    for tool, given in uses:
+    for (tool, given), result in zip(uses, _results(answer, len(uses)), strict=True):
         if tool not in _SHELLS:
             continue
         arguments = {name: _value(literal) for name, literal in _ARGUMENT.findall(given)}
         if arguments.get("cmd") or arguments.get("command"):
-            yield Call(tool, arguments), _result(answer) if len(uses) == 1 else _UNKNOWN
+            yield Call(tool, arguments), result
         else:  # it works the command out as it runs
             yield Call("script", {"source": script}), _UNKNOWN
 
@@ -42,10 +41,20 @@ def _unescaped(escape: re.Match[str]) -> str:
     return escape[0][1:]
 
 
-def _result(answer: Any) -> Result:
-    printed = text_of(answer).partition("Output:\n")[2].removeprefix("\n")
+def _results(answer: Any, count: int) -> list[Result]:
+    """Whose output it is can be told of a single call, or where each printed its whole result."""
+    printed = [text_in(part, "text") for part in objects_in(answer)[1:]]  # after a header
+    if count == 1:
+        text = text_of(answer).split("Output:\n", 1)[-1].removeprefix("\n")
+        return [_whole_result(text) or Result(text, "unknown")]
+    if len(printed) == count:
+        return [_whole_result(text) or _UNKNOWN for text in printed]
+    return [_UNKNOWN] * count
+
+
+def _whole_result(printed: str) -> Result | None:
     with suppress(ValueError):
         match parse_object(printed.encode()):
             case {"exit_code": int(code), "output": str(output), "wall_time_seconds": _}:
                 return Result(output, "failed" if code else "ok")
-    return Result(printed, "unknown")
+    return None

@@ -40,7 +40,7 @@ _KNOWN_ITEMS = vocabulary("message reasoning ghost_snapshot compaction additiona
 def recognises(path: Path) -> bool:
     return any(
         record.get("type") in ("session_meta", "response_item") and "payload" in record
-        for record in reader.first_records(path)
+        for record in reader.first_records(path, 5)
     )
 
 
@@ -57,6 +57,11 @@ def read_transcript(path: Path, cursor: Cursor, tally: Tally) -> Iterator[Event]
         yield from read_transcript(path, Cursor(), Tally())
     if last and (name := transcript.name()):
         yield from reader.naming(last, name)
+
+
+def _script_of(body: Body) -> str:
+    """Without its folder, which has several spellings."""
+    return text_in(getattr(body, "input", {}), "command").rpartition(" && ")[2]
 
 
 class _Running(NamedTuple):
@@ -95,6 +100,8 @@ class _Transcript:
         self._typed = ""  # what was said to be typed before its message came
         self._calls: dict[str, Call] = {}  # awaiting a result
         self._reports_commands = header.get("history_mode") == "paginated"
+        self._failures: list[Event] = []  # that this turn's scripts printed
+        self._ran: set[str] = set()  # the commands that were reported in this turn
         self._running: dict[str, _Running] = {}  # by process
         self._outlasting: set[str] = set()  # the ids of calls that were running as their turn ended
 
@@ -164,9 +171,9 @@ class _Transcript:
         match item:
             case {"type": "task_started", "turn_id": str(turn)} if turn:
                 self._turn, self._cursor.offset = turn, offset
-                return self._left_running()
+                return self._turn_ended()
             case {"type": "task_complete" | "turn_aborted"}:
-                return self._left_running()
+                return self._turn_ended()
             case {"type": "user_message"}:
                 return self._confirmed(text_in(item, "message"))
             case {"type": "item_completed", "item": {"type": "UserMessage", "content": parts}}:
@@ -239,6 +246,7 @@ class _Transcript:
         if not (body := completed(item, self._folder)):
             return []
         call_id = text_in(item, "id") or text_in(item, "call_id")
+        self._ran.add(_script_of(body))
         self._calls.pop(call_id, None)
         self._running.pop(text_in(item, "process_id"), None)
         event = self._event(call_id, body)
@@ -252,10 +260,8 @@ class _Transcript:
     def _answered(self, call_id: str, answer: Any) -> list[Event]:
         if not (call := self._calls.pop(call_id, None)):
             return []
-        if call.tool == "exec" and not self._reports_commands:
-            script = call_key(NAME, self._thread, call_id).removeprefix(f"{NAME}:")
-            commands = enumerate(scripts.commands_in(text_in(call.arguments, "input"), answer), 1)
-            return [e for n, each in commands for e in self._called(f"{script}/run-{n}", *each)]
+        if call.tool == "exec":
+            return self._scripted(call_id, text_in(call.arguments, "input"), answer)
         result = read_result(answer)
         polled = str(call.arguments.get("session_id")) if call.tool == "write_stdin" else ""
         if polled in self._running:
@@ -266,11 +272,22 @@ class _Transcript:
             return []
         return self._called(call_id, call, result)
 
-    def _left_running(self) -> list[Event]:
-        """Such as a server, which may never exit."""
+    def _scripted(self, call_id: str, source: str, answer: Any) -> list[Event]:
+        script = call_key(NAME, self._thread, call_id).removeprefix(f"{NAME}:")
+        commands = enumerate(scripts.commands_in(source, answer), 1)
+        found = [e for n, each in commands for e in self._called(f"{script}/run-{n}", *each)]
+        if not self._reports_commands:
+            return found
+        self._failures += [e for e in found if getattr(e.body, "outcome", "") == "failed"]
+        return []
+
+    def _turn_ended(self) -> list[Event]:
+        """Codex reports no command that its sandbox stopped, and a server may never exit."""
+        failures = [e for e in self._failures if _script_of(e.body) not in self._ran]
+        self._failures, self._ran = [], set()
         running, self._running = self._running.values(), {}
         self._outlasting.update(each.call_id for each in running)
-        return [
+        return failures + [
             event
             for call_id, call, text in running
             for event in self._called(call_id, call, Result(text, "unknown"))

@@ -167,7 +167,7 @@ def _is_typed(message: Json) -> bool:
 
 
 def _header(path: Path) -> Json:
-    for record in first_records(path):
+    for record in first_records(path, 3):
         if record.get("type") == "session.start" and text_in(record, "data", "copilotVersion"):
             return dict(record["data"])
     return {}

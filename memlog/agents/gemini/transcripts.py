@@ -31,7 +31,7 @@ _MESSAGE_TYPES = ("user", "gemini", "info", "warning", "error")
 
 
 def recognises(path: Path) -> bool:
-    return any({"sessionId", "projectHash"} <= record.keys() for record in first_records(path))
+    return any({"sessionId", "projectHash"} <= record.keys() for record in first_records(path, 3))
 
 
 def read_transcript(path: Path, cursor: Cursor, tally: Tally) -> Iterator[Event]:

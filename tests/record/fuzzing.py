@@ -10,7 +10,7 @@ from pathlib import Path
 from memlog import jsonl, shell
 from memlog.agents import registry
 from memlog.agents.delivery import Delivery
-from memlog.agents.reader import Cursor
+from memlog.agents.reader import Cursor, Mistakable, Rewound
 from memlog.events import ToolCalled
 from memlog.log.rows import to_event, to_row
 from memlog.projections.rules import read_call
@@ -94,6 +94,8 @@ class Fuzzer:
 
     def _store(self, events):
         for event in events:
+            if isinstance(event.body, Mistakable | Rewound):  # which are never stored as they are
+                continue
             body = screen(event.body, self._redactor)
             row = to_row(event)
             assert to_event(row).key == event.key and 0 <= row.at < 2**63

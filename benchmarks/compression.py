@@ -18,12 +18,12 @@ from typing import cast
 
 from memlog.agents.claude_code import read_transcript
 from memlog.agents.reader import Cursor
+from memlog.capture.redaction.redactor import Redactor
+from memlog.capture.redaction.screening import screen
 from memlog.events import Place, ToolCalled
-from memlog.importers.sources import find_files
+from memlog.exchange.importers.sources import find_files
 from memlog.jsonl import Tally
-from memlog.projections.rules import read_call
-from memlog.redaction.redactor import Redactor
-from memlog.redaction.screening import screen
+from memlog.session.calls.tools import read_call
 
 TEST_COMMAND = re.compile(r"\b(?:pytest|unittest|jest|vitest|(?:go|cargo|npm|run|make) test)\b")
 Facts = dict[str, set[str]]
@@ -119,7 +119,7 @@ def main() -> None:
     calls = list(calls_in(parser.parse_args().folders))
     stored = [(cast(ToolCalled, screen(call, redactor)), place) for call, place in calls]
     started = time.process_time()
-    notes = [read_call(call, place).note for call, place in stored]
+    notes = [read_call(call, place).wording for call, place in stored]
     seconds = time.process_time() - started
     for (call, _), note in zip(calls, notes, strict=True):
         if call.size and (call.outcome == "ok" or (call.outcome, call.action) == ("failed", "run")):

@@ -22,13 +22,13 @@ from memlog.home import Home
 from memlog.projections.keyword.projection import Keyword
 from memlog.projections.store import open_tables
 from memlog.projections.tables.projects import all_projects
-from memlog.records.projects import require_project
-from memlog.search import ranking, terms
-from memlog.search.filters import filters_of
-from memlog.search.matching import DEPTH, Matcher
-from memlog.search.query import Mode, Query
-from memlog.search.ranking import Evidence, Weights
-from memlog.search.searching import search
+from memlog.recall.records.projects import require_project
+from memlog.recall.search import ranking, terms
+from memlog.recall.search.filters import filters_of
+from memlog.recall.search.matching import DEPTH, Matcher
+from memlog.recall.search.query import Mode, Query
+from memlog.recall.search.ranking import Evidence, Weights
+from memlog.recall.search.searching import search
 
 Question = dict[str, Any]
 

@@ -19,11 +19,11 @@ import msgspec
 
 from memlog.agents.claude_code import read_transcript
 from memlog.agents.reader import Cursor
+from memlog.capture.redaction.redactor import Redactor
+from memlog.capture.redaction.screening import screen
 from memlog.events import Body
-from memlog.importers.sources import find_files
+from memlog.exchange.importers.sources import find_files
 from memlog.jsonl import Tally
-from memlog.redaction.redactor import Redactor
-from memlog.redaction.screening import screen
 
 PLANTS = 200
 ALPHABETS = {

@@ -25,8 +25,8 @@ from benchmarks import history
 from benchmarks.timing import EMPTY, milliseconds, p95, ratio, say, say_spread, timed, weighed
 from memlog import processes
 from memlog.agents.commands import hook_command
-from memlog.context import told
 from memlog.projections.vectors import ledger
+from memlog.recall.context import told
 from tests.sandbox import Sandbox
 from tests.scripts import Script
 from tests.viewer.conftest import QUIET

@@ -16,15 +16,15 @@ from pathlib import Path
 
 from memlog import clock
 from memlog.capture.gate import open_gate
+from memlog.exchange.importers import importing
+from memlog.exchange.sync.connection import connect
+from memlog.exchange.sync.exchange import BATCH, Exchange
+from memlog.exchange.sync.hub import Hub
 from memlog.home import Home
-from memlog.importers import importing
 from memlog.log.rows import Row
 from memlog.log.store import EventLog
 from memlog.projections import updating
 from memlog.projections.follower import silently
-from memlog.sync.connection import connect
-from memlog.sync.exchange import BATCH, Exchange
-from memlog.sync.hub import Hub
 from tests.sync.postgres import Postgres, find_binaries
 
 NUMBER = re.compile(r"(?<= )\d+(?= )")

@@ -19,7 +19,6 @@ _MOMENTS = {
     "prompt": "at a prompt",
     "subagent": "to a subagent",
     "call": "after a call",
-    "failure": "after a failed command",
 }
 
 
@@ -34,7 +33,7 @@ def context(
     json: Json = False,
 ) -> None:
     """Print what the next session is given, or what a prompt would bring."""
-    from memlog.context import preview
+    from memlog.recall.context import preview
     from memlog.settings import load_settings
 
     home = Home()
@@ -44,7 +43,7 @@ def context(
         _show_told(home, session, json)
         return
     if prompt is None:
-        text = preview.context(home, project, output.here(), branch=branch)
+        text = preview.context(home, project, output.here(), branch=branch, attended=True)
         silence = f"There is no context for {project or 'this project'}. See `memlog project list`."
     else:
         asked = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if prompt == "-" else prompt
@@ -60,8 +59,8 @@ def context(
 
 def _show_told(home: Home, session: str, json: bool) -> None:
     from memlog import access
-    from memlog.context import told
-    from memlog.records.sessions import find_session
+    from memlog.recall.context import told
+    from memlog.recall.records.sessions import find_session
 
     tellings = access.read(home, lambda db: told.of_session(home, db, find_session(db, session)))
     tokens = sum(telling.tokens for telling in tellings)
@@ -70,7 +69,7 @@ def _show_told(home: Home, session: str, json: bool) -> None:
         return
     for telling in tellings:
         when, size = clock.to_local(clock.to_iso(telling.at)), counted(telling.tokens, "token")
-        say_styled((f"{when}  {_MOMENTS[telling.moment]}, {size}", "bold"))
+        say_styled((f"{when}  {_MOMENTS.get(telling.moment, _MOMENTS['call'])}, {size}", "bold"))
         say(f"{telling.text}\n")
     say(
         f"{counted(tokens, 'token')} in all." if tellings else "That session was told nothing here."

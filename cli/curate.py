@@ -22,8 +22,8 @@ def done(
     undo: Annotated[bool, typer.Option("--undo", help="Open it again.")] = False,
     json: Json = False,
 ) -> None:
-    """Close a next step, by the id that the context gives it."""
-    from memlog.records import ticking
+    """Close a next step or an open lesson, by the id that the context gives it."""
+    from memlog.curation import ticking
 
     verb, change = ("reopened", ticking.reopen_step) if undo else ("closed", ticking.close_step)
     text = change(Home(), step)
@@ -37,23 +37,25 @@ def correct(
     part: Annotated[
         str,
         typer.Option(
-            help="title or body; of a summary: title, completed, learned or investigated."
+            help="title or body; of a piece of work: title or outcome; "
+            "of a summary: title, completed, learned or investigated."
         ),
     ] = "",
     undo: Annotated[bool, typer.Option("--undo", help="Take back its last correction.")] = False,
     json: Json = False,
 ) -> None:
-    """Reword a wrong record everywhere. `show` keeps its history."""
-    from memlog.records import curating
+    """Reword a wrong record or lesson everywhere. `show` keeps its history."""
+    from memlog.curation import correcting
 
     if undo and (text or part):
         raise typer.BadParameter("--undo takes only an id.")
     if undo:
-        record = curating.uncorrect(Home(), reference)
+        record = correcting.uncorrect(Home(), reference)
     else:
-        record = curating.correct(Home(), reference, text, part=part.strip().lower())
-    done = f"#{record.id} is as it was" if undo else f"Corrected #{record.id}"
-    output.report(record, f"{done}: {one_line(record.wording)}", json)
+        record = correcting.correct(Home(), reference, text, part=part.strip().lower())
+    name = reference.removeprefix("#")
+    done = f"#{name} is as it was" if undo else f"Corrected #{name}"
+    output.report(record, f"{done}: {one_line(text or record.wording)}", json)
 
 
 @projects.command("list")
@@ -89,21 +91,21 @@ def merge(
     ] = False,
 ) -> None:
     """Make one project a part of another."""
-    from memlog.records import curating
+    from memlog.curation import organising
 
     if undo:
-        say(f"{curating.unmerge_projects(Home(), project, output.here())} is on its own again.")
+        say(f"{organising.unmerge_projects(Home(), project, output.here())} is on its own again.")
         return
     if not (project and into):
         raise typer.BadParameter("Name the project, and then the one that it should join.")
-    merged = curating.merge_projects(Home(), project, into, output.here())
+    merged = organising.merge_projects(Home(), project, into, output.here())
     say(f"{project} is now a part of {merged.name}. `memlog project merge --undo` takes that back.")
 
 
 @projects.command()
 def rename(project: str, name: str) -> None:
     """Give a project another name. Its folder's name keeps working."""
-    from memlog.records import curating
+    from memlog.curation import organising
 
-    before = curating.rename_project(Home(), project, name, output.here())
+    before = organising.rename_project(Home(), project, name, output.here())
     say(f"{before.name} is now called {name}.")

@@ -7,7 +7,7 @@ import typer
 
 from memlog import clock
 from memlog.cli import output
-from memlog.cli.output import Json, ProjectName, Since, Yes, warn
+from memlog.cli.output import Json, ProjectName, Since, Yes, say, warn
 from memlog.errors import MemlogError
 from memlog.home import Home
 from memlog.text import counted
@@ -27,6 +27,10 @@ _SENT = (
     "session's summary and the project's earlier decisions and open steps. Secrets that memlog "
     "recognises and <private> text are removed first"
 )
+_SENT_FOR_LESSONS = (
+    "your prompts, the agent's replies and a line for each failed call, all redacted"
+)
+_THROUGH = {"api": "to Anthropic on your key", "claude": "through your Claude Code"}
 
 
 @app.command()
@@ -34,11 +38,14 @@ def distill(
     project: ProjectName = None,
     all_projects: Annotated[bool, typer.Option("--all-projects", help="Every project.")] = False,
     since: Since = "",
+    lessons: Annotated[
+        bool, typer.Option("--lessons", help="Write the lessons of past sessions.")
+    ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only estimate.")] = False,
     yes: Yes = False,
     json: Json = False,
 ) -> None:
-    """Have the model word the notes of past turns. States the cost, and asks first."""
+    """Have the model reword past turns, or write their lessons. States the cost, and asks first."""
     from memlog.distill import on_demand
     from memlog.settings import load_settings
 
@@ -46,22 +53,29 @@ def distill(
     settings = load_settings(home)
     if project and all_projects:
         raise MemlogError("Give either --project or --all-projects.")
-    if settings.compressor == "rules" and not dry_run:
+    if settings.compressor == "rules" and not (dry_run or lessons):
         raise MemlogError(
             f"No model is switched on. Set COMPRESSOR to api or claude in {home.settings}; "
             "--dry-run shows what it would cost."
         )
     parts, estimate = on_demand.plan(
-        home, project, output.here(), everywhere=all_projects, since=clock.parse_bound(since) or 0
+        home,
+        project,
+        output.here(),
+        everywhere=all_projects,
+        since=clock.parse_bound(since) or 0,
+        for_lessons=lessons,
     )
     if dry_run or not parts:
-        report = {"estimate": estimate} | ({} if dry_run else {"done": on_demand.Tally()})
+        report = {"estimate": estimate} | ({} if dry_run else {"done": on_demand.CallCounts()})
         output.report(report, _cost(estimate, settings.model), json)
         return
     warn(_cost(estimate, settings.model))
-    output.confirm(f"This sends {_SENT}. Go on?", yes)
+    through = on_demand.backend_for_lessons(settings) if lessons else ""
+    sent = f"{_SENT_FOR_LESSONS}, {_THROUGH[through]}" if lessons else _SENT
+    output.confirm(f"This sends {sent}. Go on?", yes)
     with output.progress_bars() as update:
-        tally = on_demand.distill(home, parts, lambda *steps: update("distilling", *steps))
+        tally = on_demand.distill(home, parts, lambda *steps: update("distilling", *steps), through)
     output.report(
         {"estimate": estimate, "done": tally},
         f"Distilled {tally.distilled:,} of {len(parts):,} for {counted(tally.tokens, 'token')}; "
@@ -70,6 +84,18 @@ def distill(
     )
     if tally.left:
         raise MemlogError(f"Stopped early: {tally.stopped}")
+
+
+def offer_lessons(home: Home) -> None:
+    from memlog.distill import on_demand
+    from memlog.settings import load_settings
+
+    if (estimate := on_demand.estimate_lessons(home)).calls:
+        cost = _cost(estimate, load_settings(home).model)
+        say(
+            f"A model can write the lessons of {cost} "
+            "To start: memlog distill --lessons --all-projects"
+        )
 
 
 def offer_compressor(home: Home, choice: str | None) -> None:
@@ -113,7 +139,9 @@ def _cost(estimate: "Estimate", model: str) -> str:
     if not estimate.calls:
         return "There is nothing to distil."
     cost = (
-        f"{counted(estimate.turns, 'turn')} in {counted(estimate.sessions, 'session')}: "
+        f"{counted(estimate.turns, 'turn')} in "
+        * bool(estimate.turns)
+        + f"{counted(estimate.sessions, 'session')}: "
         f"{counted(estimate.calls, 'call')} to {model}, about {estimate.tokens:,} tokens."
     )
     if estimate.tokens > estimate.left_today:

@@ -1,39 +1,82 @@
-"""Where the `memlog` command begins.
+"""The `memlog` command."""
 
-Importing typer takes longer than a search does, so a running worker is offered a search first.
-"""
-
+import gc
+import io
+import logging
 import os
 import sys
-import time
+from importlib import import_module
+from typing import Annotated
 
-from memlog import loopback
+import typer
 
-_SECONDS = 4.0  # a little more than a hybrid search waits for the vectors
+from memlog import __version__, processes
+from memlog.cli.output import warn
+from memlog.errors import FAILURES
+from memlog.home import Home
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["--help", "-h"]},
+)
+
+_GROUPS = (  # modules, in the order of the help
+    *("setup", "demo", "search", "sessions", "records", "context", "lessons", "viewer"),
+    *("memory", "curate", "privacy", "distill", "stats", "sync", "log", "health", "worker"),
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"memlog {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Persistent memory for coding agents."""
+
+
+class _Warner(logging.Handler):
+    """Errors in one line. Warnings are about what memlog mends by itself."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        warn(record.getMessage())
 
 
 def main() -> None:
-    if sys.argv[1:2] == ["search"] and (printed := _searched_by_worker(sys.argv[2:])):
-        warnings, _, results = printed.decode().partition("\0")
-        sys.stderr.write(warnings)
-        try:
-            print(results, end="", flush=True)
-        except BrokenPipeError:  # as after `| head`
-            os._exit(1)
-        return
-    from memlog.cli import app
-
-    app.main()
-
-
-def _searched_by_worker(arguments: list[str]) -> bytes | None:
-    home = os.path.expanduser(os.environ.get("MEMLOG_HOME") or "~/.memlog")
-    if sys.stdout.encoding != "utf-8" or not (worker := loopback.find(home, "worker")):
-        return None
+    gc.set_threshold(20_000)  # imports and replays make many objects, and hardly any cycles
+    logging.getLogger("memlog").addHandler(_Warner(logging.ERROR))
+    if sys.platform == "win32":  # where a pipe has a legacy code page
+        for stream in (sys.stdin, sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="replace")
+    elif isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # its encoding may lack a recorded character
+    # Bytes that aren't text, as a terminal in another encoding gives them, can't be stored.
+    arguments = [os.fsencode(argument).decode(errors="replace") for argument in sys.argv[1:]]
+    # Typer builds every command that it knows of, which would be a fifth of a search's time.
+    for group in ["search"] if arguments[:1] == ["search"] else _GROUPS:
+        app.add_typer(import_module(f"memlog.cli.{group}").app)
     try:
-        folder = os.getcwd()
-    except OSError:
-        return None
-    styled = "styled" if sys.stdout.isatty() and sys.platform != "win32" else ""
-    fields = folder, repr((time.timezone, time.altzone, time.tzname)), styled, *arguments
-    return loopback.post(worker, "/search-command", os.fsencode("\0".join(fields)), _SECONDS)
+        processes.stop_other_code(Home())
+        sys.exit(app(arguments, prog_name="memlog", standalone_mode=False))
+    except typer.Abort:
+        warn("Stopped.")
+        sys.exit(1)
+    except typer.TyperException as error:
+        if message := error.format_message():  # there is none when the help was shown
+            warn(f"Error: {message.rstrip('.')}. See --help.")
+        sys.exit(error.exit_code)
+    except FAILURES as error:
+        warn(f"Error: {error}")
+        sys.exit(1)
+    finally:
+        gc.freeze()  # a last collection at exit would free nothing of use

@@ -118,7 +118,7 @@ def export(
     json: Annotated[bool, typer.Option("--json", hidden=True)] = False,  # it always is
 ) -> None:
     """Print the log as JSON Lines, which `memlog import` reads."""
-    from memlog.admin import exporting
+    from memlog.exchange import exporting
     from memlog.log.store import DAMAGE
 
     span = clock.parse_bound(since), clock.parse_bound(until, end=True)

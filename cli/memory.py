@@ -9,7 +9,7 @@ from memlog.cli import output
 from memlog.cli.output import Json, say
 from memlog.errors import MemlogError
 from memlog.home import Home
-from memlog.search.query import comma_list
+from memlog.recall.search.query import comma_list
 from memlog.text import one_line
 
 if TYPE_CHECKING:

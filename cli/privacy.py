@@ -11,7 +11,8 @@ from memlog.home import Home
 from memlog.text import counted, one_line
 
 if TYPE_CHECKING:
-    from memlog.privacy.forgetting import Plan
+    from memlog.curation.forgetting import ForgetPlan
+
 
 app = typer.Typer()
 
@@ -21,7 +22,7 @@ Session = Annotated[str, typer.Option(help="A session's id, or the start of it."
 @app.command()
 def pause() -> None:
     """Stop recording. What happens meanwhile stays out, also of later imports."""
-    from memlog.privacy import pausing
+    from memlog.curation import pausing
 
     changed = pausing.set_paused(Home(), True)
     say("Paused. `memlog resume` starts recording again." if changed else "Paused already.")
@@ -30,7 +31,7 @@ def pause() -> None:
 @app.command()
 def resume() -> None:
     """Record again after a pause."""
-    from memlog.privacy import pausing
+    from memlog.curation import pausing
 
     say("Recording again." if pausing.set_paused(Home(), False) else "It was not paused.")
 
@@ -49,7 +50,7 @@ def forget(
     json: Json = False,
 ) -> None:
     """Hide records everywhere. Options narrow one another. `restore` undoes it; `purge` erases."""
-    from memlog.privacy import forgetting
+    from memlog.curation import forgetting
 
     home = Home()
     selection = forgetting.Selection(
@@ -92,7 +93,7 @@ def restore(
     json: Json = False,
 ) -> None:
     """Undo a forget, by default the latest."""
-    from memlog.privacy import forgetting
+    from memlog.curation import forgetting
 
     undone = forgetting.restore(Home(), ids or (), session, everything)
     output.report({"restored": undone}, f"Undid {counted(len(undone), 'forget')}.", json)
@@ -101,8 +102,8 @@ def restore(
 @app.command()
 def purge(yes: Yes = False, json: Json = False) -> None:
     """Erase all that is forgotten from every file of the memory. This can't be undone."""
+    from memlog.curation import purging
     from memlog.log.store import EventLog
-    from memlog.privacy import purging
 
     home = Home()
     with EventLog(home) as log:
@@ -126,7 +127,7 @@ def scan(
     json: Json = False,
 ) -> None:
     """Find secrets that were stored before a pattern for them existed, and offer to purge them."""
-    from memlog.privacy import purging, scanning
+    from memlog.curation import purging, scanning
 
     home = Home()
     findings = scanning.scan(home)
@@ -142,7 +143,7 @@ def scan(
     output.warn(f"Erased them. Change those secrets too. {purging.out_of_reach(home)}")
 
 
-def _preview(plan: "Plan") -> None:
+def _preview(plan: "ForgetPlan") -> None:
     for record in plan.preview:
         output.say_record(record.id, record.created_at, record.type, record.title, record.project)
     where = f" in {one_line(', '.join(plan.projects), 2000)}" if plan.projects else ""

@@ -22,7 +22,7 @@ def timeline(
     """Show what happened around a record."""
     from memlog import access
     from memlog.projections.records import Record
-    from memlog.records import details
+    from memlog.recall.records import details
 
     def read(db: sqlite3.Connection) -> tuple[int, list[Record]]:
         anchor = details.record_meant(db, reference)
@@ -43,8 +43,8 @@ def show(
 ) -> None:
     """Show records in full."""
     from memlog import access
-    from memlog.records import details
-    from memlog.records.rendering import in_full
+    from memlog.recall.records import details
+    from memlog.recall.records.rendering import in_full
 
     home = Home()
     found = access.when_current(home, lambda: details.show(home, references))
@@ -58,8 +58,8 @@ def show(
 def file(path: str, project: ProjectName = None, json: Json = False) -> None:
     """Show how a file was changed, and why."""
     from memlog import access
-    from memlog.records.files import file_history
-    from memlog.records.rendering import history_of_file
+    from memlog.recall.records.files import file_history
+    from memlog.recall.records.rendering import history_of_file
 
     home = Home()
     visits = access.read(home, lambda db: file_history(db, path, project, output.here()))

@@ -11,8 +11,8 @@ from memlog.cli import output
 from memlog.cli.output import AllProjects, Json, ProjectName, Since, Until, warn
 from memlog.cli.words import WithWords
 from memlog.home import Home
-from memlog.search import printing
-from memlog.search.query import MAX_LIMIT, Mode, Order, Query, Results, comma_list
+from memlog.recall.search import printing
+from memlog.recall.search.query import MAX_LIMIT, Mode, Order, Query, Results, comma_list
 
 app = typer.Typer()
 
@@ -73,6 +73,6 @@ def _search(home: Home, query: Query) -> Results:
     request = msgspec.json.encode(query)
     if answer := processes.ask(home, processes.WORKER, "/search", request, _WORKER_SECONDS):
         return msgspec.json.decode(answer, type=Results)
-    from memlog.search import searching
+    from memlog.recall.search import searching
 
     return searching.search(home, query)

@@ -13,7 +13,7 @@ from memlog.home import Home
 from memlog.text import one_line
 
 if TYPE_CHECKING:
-    from memlog.records.listing import Session
+    from memlog.recall.records.listing import Listed
 
 app = typer.Typer()
 
@@ -30,6 +30,7 @@ def sessions(
     ticket: Annotated[str, typer.Option(help="Such as PAY-212.")] = "",
     file: Annotated[str, typer.Option(help="Only those that read or changed this file.")] = "",
     agent: Annotated[str, typer.Option(help=f"Such as {registry.choices()}.")] = "",
+    live: Annotated[bool, typer.Option("--live", help="Who is working on what now.")] = False,
     limit: Annotated[
         int | None,
         typer.Option("--limit", "-n", min=1, max=10**6, help="By default 20, or all as JSON."),
@@ -37,8 +38,8 @@ def sessions(
     json: Json = False,
 ) -> None:
     """List sessions, newest or best match first, each with the command that reopens it."""
-    from memlog.records.listing import SessionQuery
-    from memlog.search.sessions import find_sessions
+    from memlog.recall.records.listing import SessionQuery
+    from memlog.recall.search.sessions import find_sessions
 
     wanted = limit or (10**6 if json and not words else 20)
     query = SessionQuery(
@@ -51,6 +52,8 @@ def sessions(
         ticket=ticket,
         file=file,
         agent=agent,
+        live=live,
+        minor=json or bool(words or live or branch or pr or ticket or file or agent),
         limit=wanted + 1,
     )
     found = find_sessions(Home(), " ".join(words or ()), query)
@@ -61,7 +64,9 @@ def sessions(
         return
     for session in found.sessions[:wanted]:
         _say_session(session, with_project=all_projects)
-    if not found.sessions:
+    if live and not found.sessions:
+        say("No session is running." if all_projects else "No session is running in this project.")
+    elif not found.sessions:
         say(
             "No sessions."
             if all_projects or project
@@ -82,7 +87,7 @@ def recap(
 ) -> None:
     """Sum up work for a stand-up, by default since the last working day."""
     from memlog import access
-    from memlog.records.recap import recap
+    from memlog.recall.records.recap import recap
 
     folder = "" if all_projects else output.here()
     span = clock.parse_bound(since), clock.parse_bound(until, end=True)
@@ -101,7 +106,7 @@ def handover(
 ) -> None:
     """Write down what a colleague or another agent needs to carry on."""
     from memlog import access
-    from memlog.records.handover import handover
+    from memlog.recall.records.handover import handover
 
     here = output.here()
     made = access.read(
@@ -110,12 +115,19 @@ def handover(
     output.report(made, made.markdown, json)
 
 
-def _say_session(session: "Session", with_project: bool) -> None:
-    from memlog.records.rendering import shortened
+def _say_session(session: "Listed", with_project: bool) -> None:
+    from memlog.recall.records.rendering import shortened
 
-    about = ", ".join([session.project] * with_project + session.links)
+    about = ", ".join(
+        [session.project] * with_project
+        + session.links
+        + [f"{session.agent}, running"] * session.live
+    )
     output.say_record(session.id, session.last_at, "", session.title, about)
-    if session.outcome:
+    if session.live and session.doing:
+        files = f" ({', '.join(session.files)})" * bool(session.files)
+        output.say_below((one_line(f"Now: {session.doing}{files}", 300), ""))
+    elif session.outcome and session.title not in session.outcome:
         output.say_below((shortened(session.outcome), ""))
     moving = session.folder not in ("", output.here())
     command = f"cd {shlex.quote(session.folder)} && " * moving + session.resume

@@ -8,7 +8,7 @@ import typer
 
 from memlog.agents import config_files, registry
 from memlog.cli import output
-from memlog.cli.distill import offer_compressor
+from memlog.cli.distill import offer_compressor, offer_lessons
 from memlog.cli.output import Json, say, warn
 from memlog.errors import MemlogError
 from memlog.extras import why_no_vectors
@@ -28,7 +28,7 @@ def install(
     """Wire memlog into an agent's user settings."""
     from memlog import processes, workers
     from memlog.admin import hook_probe
-    from memlog.importers import other_tools
+    from memlog.exchange.importers import other_tools
 
     home = Home().create()
     present = [each for each in registry.agents() if each.is_present()]
@@ -95,7 +95,7 @@ def import_(
 
     Nothing is doubled.
     """
-    from memlog.importers import importing
+    from memlog.exchange.importers import importing
 
     home = Home()
     paths = paths or [*importing.transcript_folders(), *_offered_stores()]
@@ -122,11 +122,13 @@ def import_(
     )
     if tally.new and not why_no_vectors():
         say("Search finds it by its words now, and soon by meaning: `memlog status` shows how far.")
+    if tally.new:
+        offer_lessons(home)
 
 
 def _offered_stores() -> list[Path]:
     """Other tools' databases in their usual places, as far as the user wants them."""
-    from memlog.importers import other_tools
+    from memlog.exchange.importers import other_tools
 
     found = other_tools.stores_found()
     if output.is_interactive():

@@ -41,7 +41,7 @@ def _described(found: "Stats") -> dict[str, str]:
         "log": f"{counted(found.events, 'event')}, {counted(found.sessions, 'session')}, "
         f"{counted(found.projects, 'project')}",
         "records": listed(found.kinds),
-        "notes": listed(found.types),
+        "types": listed(found.types),
         "compression": f"{squeezed.ratio}×: {squeezed.raw:,} characters of tool text in "
         f"{squeezed.notes:,} of notes" * bool(squeezed.ratio),
         "distiller": f"{writer}; {counted(model.distilled_turns, 'turn')} distilled, "
@@ -49,8 +49,11 @@ def _described(found: "Stats") -> dict[str, str]:
         "tokens": f"{model.tokens_today:,} of {model.daily_budget:,} today, "
         f"{model.tokens_total:,} in all",
         "told": f"{counted(told.tokens, 'token')} to {counted(told.sessions, 'session')}, with "
-        f"{counted(told.briefings, 'briefing')}; {told.files_used:,} of "
-        f"{counted(told.files_offered, 'file')} offered were then used" * bool(told.sessions),
+        f"{counted(told.briefings, 'briefing')}" * bool(told.sessions),
+        "lessons": f"{found.lessons.written:,} written "
+        f"in {counted(found.lessons.tokens, 'token')}, "
+        f"{found.lessons.standing:,} standing; told {counted(told.lessons, 'time')} in "
+        f"{counted(told.lesson_tokens, 'token')}",
         "problem": model.problem,
         "disk": ", ".join(f"{name} {decimal(size)}" for name, size in found.disk.items()),
     }

@@ -13,7 +13,7 @@ app = typer.Typer()
 @app.command()
 def sync(json: Json = False) -> None:
     """Exchange events with your other machines, through the PostgreSQL in SYNC_URL."""
-    from memlog.sync import syncing
+    from memlog.exchange.sync import syncing
 
     with output.projection_bars() as progress:
         outcome = syncing.sync_now(Home(), progress)

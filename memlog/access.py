@@ -10,9 +10,10 @@ from memlog import locks, processes
 from memlog.capture import spool
 from memlog.capture.gate import Gate, open_gate
 from memlog.capture.ingest import drain_spool, ingest
+from memlog.capture.looking import look_where_due
 from memlog.errors import FAILURES, Busy
 from memlog.home import Home
-from memlog.projections.registry import IN_DATABASE
+from memlog.projections.registry import TABLES
 from memlog.projections.store import open_tables
 from memlog.projections.updating import update, with_repair
 
@@ -21,13 +22,15 @@ T = TypeVar("T")
 _READER_PATIENCE = 2.0  # seconds, for the spool and again for the projections
 
 
-def when_current(home: Home, reading: Callable[[], T], names: Iterable[str] = IN_DATABASE) -> T:
+def when_current(home: Home, reading: Callable[[], T], names: Iterable[str] = TABLES) -> T:
     """Call `reading` once the projections are current. Failing that, stale ones answer."""
     with suppress(*FAILURES), locks.waiting_at_most(_READER_PATIENCE):
         if spool.waiting(home):
             ingest(home)
     with suppress(*FAILURES):
         update(home, names, patience=_READER_PATIENCE)
+        if look_where_due(home):
+            update(home, names, patience=_READER_PATIENCE)
     return with_repair(home, reading)
 
 
@@ -53,7 +56,7 @@ def writing(home: Home) -> Iterator[Gate]:
     with open_gate(home) as gate:
         with suppress(Busy):
             drain_spool(gate)
-        update(home, IN_DATABASE)
+        update(home, TABLES)
         yield gate
-    update(home, IN_DATABASE)
+    update(home, TABLES)
     processes.wake(home, processes.WORKER)

@@ -8,11 +8,13 @@ checkpoint at once, and processes that race to switch a file to WAL get SQLITE_B
 import json
 import os
 import sqlite3
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from memlog import locks
+from memlog import locks, wiping
+from memlog.loopback import NO_WINDOW
 
 # `column IN_LIST` takes one parameter, from `as_list`, however long the list is.
 IN_LIST = "IN (SELECT value FROM json_each(?))"
@@ -47,6 +49,7 @@ def _open(path: Path, options: str) -> sqlite3.Connection:
         uri = uri.replace("file:", "file://", 1)
     db = sqlite3.connect(f"{uri}?{options}", uri=True, timeout=0.1, isolation_level=None)
     db.row_factory = sqlite3.Row
+    db.execute("PRAGMA secure_delete = ON")
     return db
 
 
@@ -97,12 +100,6 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
         yield
 
 
-def run_script(db: sqlite3.Connection, script: str) -> None:
-    """Like `executescript`, which would commit the transaction around it."""
-    for statement in script.split(";\n"):
-        db.execute(statement)
-
-
 def delete(path: Path) -> None:
     delete_journals(path)
     path.unlink(missing_ok=True)
@@ -132,7 +129,21 @@ def _code(error: Exception) -> int:
 
 
 def scrub(db: sqlite3.Connection) -> None:
-    """Rewrite the file, so that deleted bytes are in neither its free pages nor its WAL."""
-    db.execute("VACUUM")
+    """Leave deleted bytes in neither the file nor its WAL. Connections zero what they free."""
+    path = db.execute("PRAGMA database_list").fetchone()[2]
+    if is_huge := db.execute("PRAGMA page_count").fetchone()[0] >= wiping.MOST_PAGES:
+        db.execute("VACUUM")
     if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
         raise sqlite3.OperationalError("another program is still reading it")
+    if not is_huge:
+        import subprocess
+
+        with transaction(db):
+            wiper = subprocess.run(
+                [sys.executable, "-I", "-S", wiping.__file__, path],
+                capture_output=True,
+                creationflags=NO_WINDOW,
+            )
+            if wiper.returncode:
+                raise sqlite3.OperationalError("its unused bytes can't be overwritten")
+        db.execute("PRAGMA shrink_memory")  # or a page might be written again as it was read

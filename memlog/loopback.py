@@ -9,8 +9,10 @@ import time
 
 if sys.platform == "win32":
     import msvcrt
+    import nt as system
 else:
     import fcntl
+    import posix as system
 
 _PASSED_ON = (  # names, and with an underscore at the end, the starts of names
     *("PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_", "TZ", "TMPDIR", "XDG_", "MEMLOG_", "HF_"),
@@ -38,14 +40,30 @@ _THRIFTY_MALLOC = {"MALLOC_ARENA_MAX": "1", "MALLOC_MMAP_THRESHOLD_": "131072"}
 
 def find(home: str, name: str) -> tuple[int, int, str] | None:
     """The pid, port and token of one of our processes, only while it holds its lock."""
-    if not is_running(home, name):
-        return None
+    fields = _address(home, name)
+    return (int(fields[0]), int(fields[1]), fields[2].decode()) if fields else None
+
+
+def code() -> str:
+    """Tells this installation from any other, and from itself after an upgrade."""
+    status = system.stat(__file__)
+    return f"{status.st_ino}-{status.st_mtime_ns}"
+
+
+def runs_other_code(home: str, name: str) -> bool:
+    return bool(fields := _address(home, name)) and fields[3:] != [code().encode()]
+
+
+def _address(home: str, name: str) -> list[bytes]:
+    if not is_running(home, name):  # first, since a new process removes the old address by then
+        return []
     try:
         with open(f"{home}/run/{name}.address", "rb") as file:
-            pid, port, token = file.read().split()[:3]
-        return int(pid), int(port), token.decode()
-    except (OSError, ValueError):
-        return None
+            fields = file.read().split()
+    except OSError:
+        return []
+    is_whole = len(fields) > 2 and (fields[0] + fields[1]).isdigit() and fields[2].isalnum()
+    return fields if is_whole else []
 
 
 def is_running(home: str, name: str) -> bool:
@@ -118,7 +136,7 @@ def start_detached(home: str, module: str) -> int:
         ).pid
 
 
-def child_environment(home: str) -> dict[str, str]:
+def child_environment(home: str, compressor: str = "") -> dict[str, str]:
     """Built from an allow-list, and from what says where a program keeps its files.
 
     Access to a model is passed on only once the user has opted in.
@@ -131,7 +149,9 @@ def child_environment(home: str) -> dict[str, str]:
             saved = json.load(file).get("COMPRESSOR")
     except (OSError, ValueError, AttributeError, RecursionError):
         saved = None
-    chosen = os.environ.get("MEMLOG_COMPRESSOR", "").strip() or str(saved or "").strip()
+    chosen = (
+        compressor or os.environ.get("MEMLOG_COMPRESSOR", "").strip() or str(saved or "").strip()
+    )
     allowed = _PASSED_ON + _MODEL_ACCESS.get(chosen.lower(), ())
     starts = tuple(start for start in allowed if start.endswith("_"))
     kept = {

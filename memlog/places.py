@@ -56,7 +56,7 @@ def expand_home(path: str) -> str:
 
 @lru_cache(maxsize=512)
 def _ask_git(folder: str, _period: int) -> Place:
-    found = _git(
+    found = git(
         folder, "rev-parse", "--show-toplevel", "--git-common-dir", "--is-shallow-repository"
     )
     if len(found) != 3:
@@ -66,9 +66,9 @@ def _ask_git(folder: str, _period: int) -> Place:
     roots = (
         []
         if shallow == "true"
-        else _git(folder, "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--")
+        else git(folder, "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--")
     )
-    settings = _git(folder, "config", "--get-regexp", r"^remote\.(origin|upstream)\.url$")
+    settings = git(folder, "config", "--get-regexp", r"^remote\.(origin|upstream)\.url$")
     urls = {name: bare_remote(url) for name, _, url in (line.partition(" ") for line in settings)}
     return Place(
         path=folder,
@@ -127,7 +127,7 @@ def superproject(place: Place) -> Place | None:
     """The repository of which this place's is a submodule."""
     if not (place.git_dir and any((f / ".gitmodules").exists() for f in Path(place.root).parents)):
         return None
-    return observe("".join(_git(place.root, "rev-parse", "--show-superproject-working-tree")))
+    return observe("".join(git(place.root, "rev-parse", "--show-superproject-working-tree")))
 
 
 def bare_remote(url: str) -> str:
@@ -137,12 +137,13 @@ def bare_remote(url: str) -> str:
     return address.rstrip("/").removesuffix(".git")
 
 
-def _git(folder: str, *arguments: str) -> list[str]:
+def git(folder: str, *arguments: str, given: str = "") -> list[str]:
+    """The lines that it prints, or none if it fails."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     try:
         done = subprocess.run(
-            ["git", "-C", folder, *arguments],
-            stdin=subprocess.DEVNULL,
+            ["git", "--no-optional-locks", "-C", folder, *arguments],
+            input=given,
             capture_output=True,
             encoding="utf-8",
             errors="replace",
@@ -151,4 +152,4 @@ def _git(folder: str, *arguments: str) -> list[str]:
         )
     except (OSError, subprocess.TimeoutExpired):
         return []
-    return done.stdout.splitlines() if done.returncode == 0 else []
+    return done.stdout.split("\n")[:-1] if done.returncode == 0 else []

@@ -36,16 +36,6 @@ def is_running(home: Home, name: str) -> bool:
     return loopback.is_running(str(home.path), name)
 
 
-def version_of(home: Home, name: str) -> tuple[int, ...]:
-    with suppress(OSError, IndexError, ValueError):
-        return parse_version((home.run / f"{name}.address").read_text("ascii").split()[3])
-    return ()
-
-
-def parse_version(version: str) -> tuple[int, ...]:
-    return tuple(int(part) for part in version.split(".")[:3])
-
-
 def wake(home: Home, name: str) -> bool:
     if address := find(home, name):
         loopback.ring(address.port)
@@ -86,6 +76,13 @@ def stop(home: Home, name: str) -> bool:
         if wait_for(lambda: find(home, name) != address, seconds):
             return True
     raise MemlogError(f"The {name} process ({address.pid}) won't stop. End it by hand.")
+
+
+def stop_other_code(home: Home) -> None:
+    """One version serves a home."""
+    for name in (WORKER, VECTORS):
+        if loopback.runs_other_code(str(home.path), name):
+            stop(home, name)
 
 
 def wait_for(condition: Callable[[], object], seconds: float) -> bool:

@@ -1,6 +1,6 @@
 """Starting and stopping the worker by hand. Hooks start it on their own."""
 
-from memlog import __version__, processes
+from memlog import processes
 from memlog.errors import MemlogError
 from memlog.home import Home
 from memlog.processes import VECTORS, WORKER, Address
@@ -10,13 +10,10 @@ _START_SECONDS = 30
 
 
 def start_worker(home: Home) -> Address:
-    """Only a newer memlog replaces a running worker, so two versions never take turns."""
     from memlog.settings import load_settings
 
     load_settings(home)  # to say now what the worker could only log
-    running = processes.find(home, WORKER)
-    if running and processes.version_of(home, WORKER) < processes.parse_version(__version__):
-        stop_all(home)
+    processes.stop_other_code(home)
     if not processes.is_running(home, WORKER):
         processes.start(home, "memlog.server.worker")
     processes.wait_for(lambda: processes.find(home, WORKER), _START_SECONDS)

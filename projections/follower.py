@@ -3,7 +3,7 @@
 import logging
 import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -41,8 +41,11 @@ class Stored(Protocol):
     def verify(self) -> None:
         """Read all of it, for damage that no reader has met yet."""
 
-    def erase(self, log: EventLog) -> None:
-        """After a purge, leave no byte on disk of what the log no longer holds."""
+    def erase(self, log: EventLog, seqs: Collection[int] | None) -> None:
+        """After a purge, leave no byte on disk of what the log no longer holds.
+
+        `seqs` are of all events in the sessions that lost any, or None if that isn't known.
+        """
 
 
 class Projection(Stored, Protocol):
@@ -66,7 +69,7 @@ class Projection(Stored, Protocol):
     def verify(self) -> None:
         self.stamp()
 
-    def erase(self, log: EventLog) -> None:
+    def erase(self, log: EventLog, seqs: Collection[int] | None) -> None:
         with log.home.lock(self.lock):
             delete(self.path)
             self.rebuild(log, silently)
@@ -128,10 +131,6 @@ def _why_rebuild(projection: Projection, log: EventLog) -> str:
     stamp = projection.stamp()
     if stamp is None:
         return "it is missing"
-    if stamp.version > projection.version:
-        raise MemlogError(
-            f"A newer memlog built the {projection.name} projection. Upgrade this one."
-        )
     if (stamp.version, stamp.basis) != (projection.version, projection.basis()):
         return _OUTDATED
     if not log.holds(stamp.position):

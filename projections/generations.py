@@ -37,4 +37,4 @@ class Generations:
         keep = self.current()
         for path in self._folder.iterdir():
             if path.is_dir() and path != keep:
-                shutil.rmtree(path, ignore_errors=True)
+                shutil.rmtree(path)

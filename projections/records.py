@@ -5,7 +5,7 @@ import json
 import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -13,6 +13,7 @@ from msgspec import Struct
 from memlog import clock
 from memlog.database import IN_LIST, as_list
 from memlog.events import ToolCalled
+from memlog.projections.tables.rows import all_of
 
 TABLES = {
     "prompt": "user_prompts",
@@ -23,7 +24,6 @@ TABLES = {
 }
 _TYPE_COLUMNS = {"reply": "type", "observation": "type", "memory": "category"}
 _NUMBER = re.compile(r"(?<=[:,] )[0-9]+(?= )")  # as in ": 12 passed"
-_REMARK = 200  # characters of a reply that only says what the agent will do next
 
 
 class Record(Struct, frozen=True):
@@ -35,7 +35,7 @@ class Record(Struct, frozen=True):
     type: str  # an observation's type, a memory's category, decision, or else the kind
     title: str  # of a prompt or a reply, the start of its text
     text: str
-    facts: list[str]  # or a memory's tags
+    facts: list[str]  # a message's lessons, or a memory's tags
     project: str
     project_id: str
     session_id: str
@@ -47,9 +47,17 @@ class Record(Struct, frozen=True):
     author: str
     weight: int
     corrected: bool
+    undone: bool  # the user rewound the session past it
+    failed: bool  # the call did, or its check
     reversed: bool
     files_read: list[str]
     files_modified: list[str]
+    turn_id: int  # the id of its turn. A summary or a memory is a turn of its own.
+
+    @property
+    def likeness(self) -> str:
+        """The same for near-copies, such as two runs of the tests."""
+        return _NUMBER.sub("", self.title) if self.kind == "observation" else self.title
 
     @property
     def is_retracted(self) -> bool:
@@ -60,8 +68,13 @@ class Record(Struct, frozen=True):
     def wording(self) -> str:
         """All that it says, without the raw tool text behind it."""
         if self.kind in ("prompt", "reply"):
-            return self.text
+            return "\n\n".join((self.text, *(each for each in self.facts if each not in self.text)))
         return "\n".join(filter(None, (self.title, self.text, *self.facts)))
+
+
+_LISTS = [
+    Record.__struct_fields__.index(name) for name in ("facts", "files_read", "files_modified")
+]
 
 
 class Outline(NamedTuple):
@@ -72,13 +85,7 @@ class Outline(NamedTuple):
     kind: str
     session_id: str
     at: int
-    prompt_number: int
-    title: str
-
-    @property
-    def likeness(self) -> str:
-        """The same for near-copies, such as two runs of the tests."""
-        return _NUMBER.sub("", self.title) if self.kind == "observation" else self.title
+    turn_id: int
 
     @property
     def session(self) -> str:
@@ -96,7 +103,7 @@ class Filters(NamedTuple):
 
     def as_sql(self) -> tuple[str, list[object]]:
         types = _among("type", self.types), _among("kind", self.types)
-        return _all_of(
+        return all_of(
             self.projects is not None and _among("project_id", self.projects),
             self.types and (f"({types[0][0]} OR {types[1][0]})", *self.types, *self.types),
             self.files is not None
@@ -122,27 +129,8 @@ def by_date(
 def admitted(db: sqlite3.Connection, ids: Iterable[int], filters: Filters) -> list[Outline]:
     """Those of an index's hits that exist and pass the filters: it may lag behind the tables."""
     where, values = filters.as_sql()
-    listed = ",".join(f"{id_:d}" for id_ in ids)  # SQLite takes only a literal list into a view
     # Within coalesce, the filters can't lure SQLite away from looking up by id.
-    return _outlines(db, f"id IN ({listed}) AND coalesce({where}, 0)", values)
-
-
-def failed_among(db: sqlite3.Connection, ids: Iterable[int]) -> set[int]:
-    """The calls that failed, or whose check did."""
-    sql = f"""SELECT id FROM observations WHERE id {IN_LIST}
-              AND (outcome = 'failed' OR outcome = 'ok' AND NOT passed)"""
-    return {id_ for (id_,) in db.execute(sql, (as_list(ids),))}
-
-
-def passing_among(db: sqlite3.Connection, ids: Iterable[int]) -> set[int]:
-    """The routine notes, and the short replies after which the agent went on with its turn."""
-    listed = as_list(ids)
-    sql = f"""SELECT id FROM observations WHERE id {IN_LIST} AND weight < 2
-              UNION ALL SELECT id FROM replies r WHERE id {IN_LIST} AND type = 'reply'
-              AND length(content) < {_REMARK} AND prompt_number = (
-                  SELECT prompt_number FROM observations
-                  WHERE session_id = r.session_id AND at >= r.at ORDER BY at LIMIT 1)"""
-    return {id_ for (id_,) in db.execute(sql, (listed, listed))}
+    return _outlines(db, f"id IN ({_literally(ids)}) AND coalesce({where}, 0)", values)
 
 
 def newest_ids(
@@ -152,7 +140,7 @@ def newest_ids(
     points: list[tuple[int, int]] = []
     # Table by table: SQLite would read the whole of the view before it sorts.
     for kind in [type_] if type_ in TABLES else _TYPE_COLUMNS if type_ else TABLES:
-        where, values = _all_of(
+        where, values = all_of(
             project_id and ("project_id = ?", project_id),
             type_ not in ("", kind) and (f"{_TYPE_COLUMNS[kind]} = ?", type_),
             before and ("(at, id) < (?, ?)", *before),
@@ -174,7 +162,7 @@ def around(
 
 def count(db: sqlite3.Connection, kind: str, **columns: str) -> int:
     """Of one kind, with these values. An empty value lets all pass."""
-    where, values = _all_of(*(value and (f"{name} = ?", value) for name, value in columns.items()))
+    where, values = all_of(*(value and (f"{name} = ?", value) for name, value in columns.items()))
     return int(
         db.execute(f"SELECT count(*) FROM {TABLES[kind]} WHERE {where}", values).fetchone()[0]
     )
@@ -182,16 +170,10 @@ def count(db: sqlite3.Connection, kind: str, **columns: str) -> int:
 
 def count_by_day(db: sqlite3.Connection, kind: str, project_id: str, since: int) -> dict[str, int]:
     """By the date in this machine's time zone."""
-    where, values = _all_of(project_id and ("project_id = ?", project_id), ("at >= ?", since))
+    where, values = all_of(project_id and ("project_id = ?", project_id), ("at >= ?", since))
     sql = f"""SELECT date(at / {clock.SECOND}, 'unixepoch', 'localtime'), count(*)
               FROM {TABLES[kind]} WHERE {where} GROUP BY 1"""
     return dict(db.execute(sql, values))
-
-
-def changed_ids(db: sqlite3.Connection, after: int, through: int, limit: int) -> list[int]:
-    """Of the records that were written or deleted between two positions."""
-    sql = "SELECT item FROM changed_records WHERE seq > ? AND seq <= ? LIMIT ?"
-    return [id_ for (id_,) in db.execute(sql, (after, through, limit))]
 
 
 def hidden_keys(db: sqlite3.Connection) -> set[str]:
@@ -206,18 +188,36 @@ def hidden_sessions(db: sqlite3.Connection) -> set[str]:
 
 def records_by_id(db: sqlite3.Connection, ids: Iterable[int]) -> dict[int, Record]:
     """Ids of records that are forgotten, or never were, are left out."""
-    return {record.id: record for record in _select(db, f"id {IN_LIST}", as_list(ids))}
+    return {record.id: record for record in _select(db, f"id IN ({_literally(ids)})")}
+
+
+def of_turns(db: sqlite3.Connection, turn_ids: Iterable[int], filters: Filters) -> list[Record]:
+    """Those that pass the filters."""
+    where, values = filters.as_sql()
+    return _select(db, f"turn_id IN ({_literally(turn_ids)}) AND coalesce({where}, 0)", *values)
+
+
+def talk_of_turns(db: sqlite3.Connection, turn_ids: Iterable[int]) -> list[Record]:
+    """What people and models said in them, without passing remarks and what was taken back."""
+    is_talk = (
+        "kind != 'summary' AND kind != 'memory' AND author != 'rules' AND type != 'compaction'"
+    )
+    return _select(
+        db,
+        f"turn_id IN ({_literally(turn_ids)}) "
+        f"AND coalesce({is_talk} AND weight >= 2 AND NOT undone, 0)",
+    )
+
+
+def turn_ids(db: sqlite3.Connection, first: int = 0, last: int = 2**62) -> list[int]:
+    """Within a range of ids."""
+    tables = ("turns", "session_summaries", "memories")
+    sql = " UNION ".join(f"SELECT id FROM {table} WHERE id BETWEEN ?1 AND ?2" for table in tables)
+    return [id_ for (id_,) in db.execute(sql, (first, last))]
 
 
 def summary_of(db: sqlite3.Connection, session: str) -> Record | None:
     return next(iter(_select(db, "kind = 'summary' AND session_id = ?", session)), None)
-
-
-def last_reply(db: sqlite3.Connection, session: str, first: int, last: int) -> int | None:
-    """Its id, among the turns with these prompt numbers."""
-    sql = """SELECT id FROM replies WHERE session_id = ? AND prompt_number BETWEEN ? AND ?
-             AND type != 'compaction' ORDER BY at DESC, key DESC LIMIT 1"""
-    return next((id_ for (id_,) in db.execute(sql, (session, first, last))), None)
 
 
 def memories_given_by(db: sqlite3.Connection, keys: Iterable[str]) -> list[Record]:
@@ -243,9 +243,10 @@ def raw_text(call: ToolCalled) -> str:
 
 
 def _record(row: sqlite3.Row) -> Record:
-    fields = dict(zip(Record.__struct_fields__, row, strict=True))
-    for name in ("facts", "files_read", "files_modified"):
-        fields[name] = msgspec.json.decode(str(fields[name]))
+    values = list(row)
+    for index in _LISTS:
+        values[index] = [] if values[index] == "[]" else msgspec.json.decode(str(values[index]))
+    fields = dict(zip(Record.__struct_fields__, values, strict=True))
     return msgspec.convert(fields, Record, strict=False)  # which refuses a damaged row
 
 
@@ -259,11 +260,10 @@ def _outlines(db: sqlite3.Connection, clauses: str, values: list[object]) -> lis
     return list(map(Outline._make, db.execute(sql, values)))
 
 
+def _literally(ids: Iterable[int]) -> str:
+    """SQLite takes only a literal list into a view."""
+    return ",".join(f"{id_:d}" for id_ in ids)
+
+
 def _among(column: str, values: Sequence[str]) -> tuple[str, ...]:
     return f"{column} IN ({','.join('?' * len(values))})", *values
-
-
-def _all_of(*conditions: Any) -> tuple[str, list[object]]:
-    """Each condition is its SQL and then its values, or else something false."""
-    given = [("true",), *filter(None, conditions)]
-    return " AND ".join(sql for sql, *_ in given), [v for _, *values in given for v in values]

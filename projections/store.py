@@ -2,36 +2,33 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from functools import cache
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
 from memlog import database
 from memlog.errors import MemlogError
-from memlog.log.store import EventLog, Position
+from memlog.log.store import Position
 from memlog.projections.follower import Damaged, Stamp
+from memlog.projections.tables import schema
+
+BUILT = "built"  # the stamp of the position from which `changed_records` lists the changes
 
 
 @contextmanager
 def open_tables(path: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
     try:
         with closing(database.connect(path, create=create)) as db:
-            schema = _schema_version(db)
+            version = _schema_version(db)
             try:
                 yield db
             except sqlite3.Error as error:
-                if _is_refused_sql(error) and not create and not _had_our_schema(db, schema):
+                if _is_refused_sql(error) and not create and not _had_our_schema(db, version):
                     raise Damaged("tables", error) from error
                 raise
     except (UnicodeDecodeError, msgspec.DecodeError, json.JSONDecodeError) as error:
-        raise Damaged("tables", error) from error
-    except (TypeError, AttributeError) as error:  # a damaged row may give values of any type
-        if database.is_sound(path):
-            raise
         raise Damaged("tables", error) from error
     except sqlite3.Error as error:
         if database.is_damage(error) or not path.exists():
@@ -53,8 +50,7 @@ def _had_our_schema(db: sqlite3.Connection, version_at_opening: int) -> bool:
     """Whether all that this release creates is there, and not thanks to a rebuild just now."""
     listing = "SELECT sql FROM sqlite_master WHERE type != 'index'"
     with closing(sqlite3.connect(":memory:")) as ours:
-        for name in ("tables", "summaries"):
-            ours.executescript((Path(__file__).parent / name / "schema.sql").read_text("utf-8"))
+        ours.executescript(";".join(schema.statements(indexes=False)))
         lacking = set(ours.execute(listing)) - set(map(tuple, db.execute(listing)))
     return not lacking and _schema_version(db) == version_at_opening
 
@@ -83,35 +79,12 @@ def write_stamp(db: sqlite3.Connection, name: str, stamp: Stamp) -> None:
     db.execute("REPLACE INTO stamps VALUES (?, ?, ?, ?, ?)", (name, *stamp[:2], *stamp.position))
 
 
-def put(db: sqlite3.Connection, table: str, row: Mapping[str, Any]) -> None:
-    """Insert or replace a row. Lists go in as JSON."""
-    values = [as_json(v) if isinstance(v, (list, tuple)) else v for v in row.values()]
-    db.execute(_replace_into(table, *row), values)
-
-
-@cache
-def _replace_into(table: str, *columns: str) -> str:
-    return f"REPLACE INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
-
-
-def as_json(value: object) -> str:
-    return msgspec.json.encode(value).decode()
-
-
-def mark(db: sqlite3.Connection, feed: str, items: Iterable[int | str], seq: int) -> None:
-    """Tell the projections downstream that these records or sessions changed, or went."""
-    db.executemany(f"REPLACE INTO {feed} VALUES (?, ?)", ((item, seq) for item in items))
-
-
-def changed(
-    db: sqlite3.Connection, log: EventLog, feed: str, after: Position, goal: Position, about: int
-) -> tuple[list[Any], Position]:
-    """The next `about` items marked in a feed, and the position that dealing with them reaches."""
-    sql = f"SELECT seq FROM {feed} WHERE seq > ? AND seq < ? ORDER BY seq LIMIT 1 OFFSET ?"
-    if stop := db.execute(sql, (after.seq, goal.seq, about)).fetchone():
-        goal = next((Position(row.seq, row.key) for row in log.outlines(seqs=stop)), goal)
-    rows = db.execute(f"SELECT item FROM {feed} WHERE seq > ? AND seq <= ?", (after.seq, goal.seq))
-    return [item for (item,) in rows], goal
+def changed_since(db: sqlite3.Connection, after: int, limit: int = -1) -> list[int] | None:
+    """The ids of the records written or deleted since. None if the tables were built later."""
+    if after < position_of(db, BUILT).seq:
+        return None
+    sql = "SELECT item FROM changed_records WHERE seq > ? LIMIT ?"
+    return [id_ for (id_,) in db.execute(sql, (after, limit))]
 
 
 def skipped(path: Path) -> list[str]:
@@ -123,6 +96,5 @@ def skipped(path: Path) -> list[str]:
 def basis_for_indexes(path: Path) -> str:
     """New rules reword records, so an index is only as current as the tables it was built from."""
     with open_tables(path) as db:
-        return " ".join(
-            f"{n}:{v}" for n, v in db.execute("SELECT name, version FROM stamps ORDER BY name")
-        )
+        stamp = read_stamp(db, "tables")
+    return f"tables:{stamp and stamp.version}"

@@ -1,7 +1,7 @@
 """Keeping the projections current, and rebuilding one that a reader finds damaged."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from functools import partial
 from typing import TypeVar
@@ -45,11 +45,11 @@ def update(
                 _report_skipped(home)
 
 
-def erase(log: EventLog) -> None:
+def erase(log: EventLog, seqs: Collection[int] | None) -> None:
     """Rid every projection of what has been purged from the log."""
     for name, stored in ALL.items():
         with problems.reported(log.home, name):
-            stored(log.home).erase(log)
+            stored(log.home).erase(log, seqs)
     _report_skipped(log.home)
 
 

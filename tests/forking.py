@@ -65,7 +65,7 @@ if __name__ == "__main__":
     import rich.progress  # noqa: F401
 
     import memlog.access
-    import memlog.cli.app
+    import memlog.cli.entry
     import memlog.settings  # noqa: F401
 
     gc.freeze()

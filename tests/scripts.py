@@ -6,7 +6,7 @@ import uuid
 from pathlib import Path
 
 from memlog import clock
-from memlog.importers import importing
+from memlog.exchange.importers import importing
 from memlog.projections import updating
 
 _minutes = itertools.count()

@@ -12,7 +12,7 @@ from memlog.agents.reader import Cursor
 from memlog.capture import spool
 from memlog.capture.ingest import ingest, read_delivery
 from memlog.events import ToolCalled
-from memlog.importers import importing
+from memlog.exchange.importers import importing
 from memlog.jsonl import Tally
 from memlog.projections import updating
 from tests.sandbox import MY_BLOG, Sandbox, eventually
@@ -61,7 +61,7 @@ def what_both_sources_carry(box):
                FROM observations WHERE key != ? ORDER BY key""",
             INTERRUPTED,
         ),
-        box.sql("SELECT session_id, request, next_steps FROM session_summaries ORDER BY 1"),
+        box.sql("SELECT session_id, completed, next_steps FROM session_summaries ORDER BY 1"),
         box.sql("SELECT session_id, content FROM replies WHERE type = 'compaction'"),
     )
 
@@ -139,9 +139,7 @@ def test_the_documented_queries_work_as_written(box):
     ]
     assert prompts[2:] == [(3, "Write the cascade test now."), (4, "Which migrations do we have?")]
     steps = {step for *_, steps in summaries for step in json.loads(steps)}
-    assert {"Add an index on `comments.post_id`", "Add a moderation queue for new comments"} <= {
-        s.rstrip(".") for s in steps
-    }
+    assert {"Add an index on `comments.post_id`.", "Build the moderation page."} <= steps
     assert not [step for step in steps if "test for the cascade" in step]
 
 

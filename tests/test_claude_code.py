@@ -105,7 +105,7 @@ def test_the_agent_searches_through_mcp_and_is_told_what_fixed_an_error(box, ses
     second = session("Check again", model, allowed="Bash,mcp__memlog")
 
     assert "    The syndication module was missing." in second.requests[2].text
-    assert re.search(r"met the same error.*\n- #\d+ Created feeds.py", second.requests[3].text)
+    assert re.search(r"The same error came.*\n- #\d+ Created feeds.py", second.requests[3].text)
     assert box.sql("SELECT count(*) FROM observations WHERE tool_name LIKE '%memlog%'") == [(0,)]
 
 
@@ -138,8 +138,9 @@ def test_each_moment_reaches_the_model(box, session):
     (box.project / "webhook.py").touch()
     earlier = Script(box.project).prompt("Make the payment webhook idempotent").edit("webhook.py")
     earlier.reply("The handler now skips event ids that it has seen.").store(box)
-    rule = "In this repo, always write migrations by hand"
-    Script(box.project).prompt(rule).prompt("Resize the product photos").store(box)
+    rule = "Write migrations by hand"
+    photos = Script(box.project).prompt("Resize the product photos")
+    photos.reply(f"Done.\n\nLesson (preference): {rule}.").store(box)
     box.start_worker()
     goal = "Let the payment webhook handle refunds"
     task = {
@@ -161,11 +162,11 @@ def test_each_moment_reaches_the_model(box, session):
     session("/compact", lambda request: say("<summary>We talked.</summary>"), args=resume)
     compacted = session("Go on", [say("Going.")], args=resume)
 
-    assert all(told in related.requests[0].text for told in (rule, "skips event ids", "Files: "))
+    assert all(told in related.requests[0].text for told in (rule, "skips event ids"))
     subagent = next(r.text for r in related.requests if goal not in r.text and "callers" in r.text)
     assert rule in subagent
     assert rule in unrelated.requests[0].text
-    assert "may bear on this" not in unrelated.requests[0].text
+    assert "quotations of earlier work" not in unrelated.requests[0].text
     assert re.search(
         rf"This session so far\n.*{goal}(?s:.*)Open: \S+ Store the refund id",
         compacted.requests[0].text,

@@ -15,15 +15,17 @@ from msgspec.structs import replace
 from memlog import access, processes
 from memlog.admin import replaying
 from memlog.admin.status import status
+from memlog.curation import forgetting, purging
 from memlog.events import Body, Identifier, PromptSubmitted, new_event
 from memlog.log import rows
 from memlog.log.store import EventLog
-from memlog.privacy import forgetting, purging
 from memlog.projections import registry, store, updating
 from memlog.projections.follower import Damaged, Projection, Stamp
-from memlog.projections.tables import messages, observations
 from memlog.projections.tables.projection import Tables
-from tests.sandbox import CHECKOUT, Sandbox
+from memlog.recall.search.query import Query
+from memlog.recall.search.searching import search
+from memlog.session import messages, observations
+from tests.sandbox import CHECKOUT, Sandbox, eventually
 from tests.scripts import Script
 
 FROZEN = sorted(CHECKOUT.glob("fixtures/format-*"))
@@ -53,8 +55,8 @@ def test_a_frozen_store_opens_whole(box, frozen):
         ("db-host", "db.example.net", 1)
     ]
     context = box.run("context", "--project", "shop").stdout
-    assert "Carts expire after 30 days" in context
     assert "Add VAT" not in context
+    assert "Carts expire after 30 days" in box.run("show", 4).stdout
 
 
 def test_the_examples_in_the_docs_work(box):
@@ -166,8 +168,11 @@ def test_a_wrong_query_is_a_bug_and_an_older_schema_is_rebuilt(box):
         with pytest.raises(RuntimeError, match="no such"):
             updating.with_repair(box.home, lambda typo=typo: read(typo))
     for harm, sql in (
-        ("ALTER TABLE user_prompts DROP COLUMN scripted", "SELECT scripted FROM user_prompts"),
-        ("DROP TABLE next_steps", "SELECT count(*) FROM next_steps"),
+        (
+            "ALTER TABLE user_prompts DROP COLUMN wording",
+            "SELECT count(wording) - 1 FROM user_prompts",
+        ),
+        ("DROP TABLE lessons", "SELECT count(*) FROM lessons"),
     ):
         read(harm)
         with pytest.raises(Damaged):
@@ -177,12 +182,12 @@ def test_a_wrong_query_is_a_bug_and_an_older_schema_is_rebuilt(box):
 
 def test_a_skipped_event_is_reported_until_a_replay_handles_it(box, monkeypatch):
     with monkeypatch.context() as buggy:
-        buggy.setattr(messages, "note", lambda batch, event: 1 / 0)
-        Script(box.project).prompt("Hello").store(box)
+        buggy.setattr(messages, "paired", lambda events: 1 / 0)
+        Script(box.project, "odd").prompt("Hello").store(box)
     Script(box.project).prompt("Later").store(box)
 
-    assert "event #2 (ZeroDivisionError)" in status(box.home).problems["skipped"]
-    assert "event #2" in box.run("doctor", check=False).stdout
+    assert "session odd (ZeroDivisionError)" in status(box.home).problems["skipped"]
+    assert "session odd" in box.run("doctor", check=False).stdout
 
     replaying.replay(box.home, ["tables"])
 
@@ -198,7 +203,7 @@ def test_a_new_version_rebuilds_while_the_old_one_answers_and_ids_stay(box, monk
     def new_rule(call, place):
         meanwhile.append(box.sql("SELECT id, title FROM observations"))
         reading = read_call(call, place)
-        return reading._replace(note=replace(reading.note, title="Reworded"))
+        return reading._replace(wording=replace(reading.wording, title="Reworded"))
 
     monkeypatch.setattr(observations, "read_call", new_rule)
     monkeypatch.setattr(Tables, "version", Tables.version + 1)
@@ -206,23 +211,23 @@ def test_a_new_version_rebuilds_while_the_old_one_answers_and_ids_stay(box, monk
 
     assert meanwhile == [before]
     assert box.sql("SELECT id, title FROM observations") == [(before[0][0], "Reworded")]
-
-    # The `memlog` command is now the older of two versions: it reads, and rebuilds nothing.
-    assert box.json("search", "reworded", "--mode", "keyword")["results"][0]["id"] == before[0][0]
-    for command in (["catch-up"], ["replay", "tables"]):
-        assert "newer memlog" in box.run(*command, check=False).stderr
-    assert box.sql("SELECT title FROM observations") == [("Reworded",)]
+    assert search(box.home, Query(text="reworded", mode="keyword")).results[0].id == before[0][0]
 
 
-@pytest.mark.parametrize(("version", "replaced"), [("0.0.1", True), ("99.0.0", False)])
-def test_only_a_higher_version_replaces_a_running_worker(box, version, replaced):
+@pytest.mark.parametrize("by", ["hook", "command"])
+def test_a_worker_of_other_code_is_replaced_at_once(box, by):
     box.start_worker()
     old, address = processes.find(box.home, "worker"), box.home.run / "worker.address"
-    address.write_text(f"{old.pid} {old.port} {old.token} {version}")
-
     box.start_worker()
+    assert processes.find(box.home, "worker") == old
+    address.write_text(f"{old.pid} {old.port} {old.token} 0.1.0")  # as the release wrote it
 
-    assert (processes.find(box.home, "worker").pid != old.pid) == replaced
+    if by == "hook":
+        Script(box.project).prompt("Hello").fire(box)
+    else:
+        box.start_worker()
+
+    assert eventually(lambda: processes.find(box.home, "worker") not in (None, old))
 
 
 def test_events_from_the_future_are_kept_passed_on_and_skipped(box):
@@ -251,23 +256,10 @@ def test_events_from_the_future_are_kept_passed_on_and_skipped(box):
     assert [json.loads(line) for line in box.run("export").stdout.splitlines()] == lines + future
 
 
-def test_a_release_without_checksums_can_still_append_to_the_log_and_purge_it(box):
-    """The statements are those of the first release."""
-    Script(box.project).prompt("Hello").store(box)
-    row = rows.to_row(new_event(PromptSubmitted(text="Older", via="hook")))._replace(seq=3)
-    with closing(sqlite3.connect(box.home.events)) as db, db:
-        db.execute(f"INSERT OR IGNORE INTO events VALUES ({', '.join('?' * 11)})", row)
-        db.execute("UPDATE events SET payload = NULL, place = NULL WHERE seq = 2")
-
-    with EventLog(box.home) as log:
-        assert log.verify() == []
-        assert [row.payload is None for row in log.rows()] == [False, True, False]
-
-
 def test_a_newer_container_is_refused_untouched(box):
     Script(box.project).prompt("Hello").store(box)
     with closing(sqlite3.connect(box.home.events)) as db:
-        db.execute("PRAGMA user_version = 2")
+        db.execute("PRAGMA user_version = 99")
     before = box.home.events.read_bytes()
 
     assert "newer memlog" in box.run("catch-up", check=False).stderr

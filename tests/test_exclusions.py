@@ -7,11 +7,11 @@ import pytest
 
 from memlog.capture.consent import excludes_place
 from memlog.capture.ingest import ingest
+from memlog.curation import organising
 from memlog.errors import MemlogError
 from memlog.events import Place
-from memlog.importers import importing
+from memlog.exchange.importers import importing
 from memlog.places import observe
-from memlog.records import curating
 from memlog.settings import load_settings
 from tests.faults.machine import Session, messages, records
 from tests.scripts import Script
@@ -65,8 +65,8 @@ def test_a_projects_name_covers_its_clones_and_what_was_merged_into_it(box):
     git(box.root, "clone", shop, "second")
     for folder in (shop, box.root / "drafts", box.project):
         work_in(box, folder)
-    curating.rename_project(box.home, "shop", "bluebird")
-    curating.merge_projects(box.home, "drafts", "bluebird")
+    organising.rename_project(box.home, "shop", "bluebird")
+    organising.merge_projects(box.home, "drafts", "bluebird")
 
     folders = ("shop", "second", "drafts", "blog")
     verdicts = [is_excluded(box, ["bluebird"], observe(str(box.root / each))) for each in folders]

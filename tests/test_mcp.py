@@ -68,7 +68,7 @@ def test_an_index_then_a_timeline_then_the_records(box):
         for said, wanted in {
             "claude --resume": {"since": "2026-01-01"},
             "**Done**": {"view": "recap", "since": "2026-01-01"},
-            "## Goal": {"view": "handover"},
+            "# Handover": {"view": "handover"},
             "Edits": {"view": "file", "file": "002_comments.sql"},
             "and not pr": {"view": "handover", "pr": 48},
         }.items():
@@ -83,7 +83,7 @@ def test_long_records_come_in_pages_and_the_agent_can_fix_its_memory(box):
     script.todos(pending=["Ship the archive page"]).store(box)
     ((prompt,),), ((step,),) = (
         box.sql("SELECT id FROM user_prompts"),
-        box.sql("SELECT id FROM next_steps"),
+        box.sql("SELECT id || '.1' FROM observations"),
     )
 
     async def talk(call):

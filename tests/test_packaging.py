@@ -38,7 +38,7 @@ def test_the_demo_runs_from_a_wheel_outside_the_checkout(box):
     shown = run(python.with_name("memlog"), "demo")
 
     assert "FOREIGN KEY constraint failed" in shown
-    assert "## Commands that work here" in shown
-    assert "Earlier work that may bear on this" in shown
+    assert "## Checks that work here" in shown
+    assert "From memlog" in shown
     assert "vectors: same as a rebuild" in shown
     assert not box.home.path.exists()

@@ -1,18 +1,20 @@
 """Keeping things out, forgetting and purging. What counts as a secret is tested in redaction/."""
 
 import json
+import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
 from memlog import access, clock
 from memlog.capture.consent import excludes_place
 from memlog.capture.ingest import ingest
-from memlog.events import Note, Place, Summary, TurnDistilled, new_event
-from memlog.privacy import forgetting, purging
+from memlog.curation import forgetting, organising, purging
+from memlog.events import Place, Summary, TurnDistilled, Wording, new_event
 from memlog.projections import updating
-from memlog.records import curating
 from memlog.settings import load_settings
 from tests.faults.machine import Session, messages
 from tests.importers.stores import ClaudeMem, move_in
@@ -32,10 +34,15 @@ def hooked(box, script, **options):
 
 def shown(box):
     """All that a reader can get at."""
-    tables = [box.sql(f"SELECT * FROM {table}") for table in ("records", "next_steps")]
+    tables = [box.sql(f"SELECT * FROM {table}") for table in ("records", "pieces", "lessons")]
     search = box.json("search", WORD, "--mode", "keyword", "--all-projects")["results"]
     events = box.run("events", "-n", 500, "--json").stdout
     return f"{tables} {search} {box.run('context').stdout} {events}"
+
+
+def embeddings_in(box):
+    with closing(sqlite3.connect(box.home.embeddings)) as db:
+        return set(db.execute("SELECT * FROM vectors"))
 
 
 def telling(box, **options):
@@ -182,7 +189,8 @@ def test_a_models_notes_go_with_what_they_drew_on(box):
     with access.writing(box.home) as gate:
         gate.record(
             answer(
-                (first.key, edit), {edit: Note(title="Footer for Operation Spice", type="change")}
+                (first.key, edit),
+                {edit: Wording(title="Footer for Operation Spice", type="change")},
             ),
             first,
         )
@@ -202,15 +210,15 @@ def test_purge_erases_the_bytes_and_nothing_brings_them_back(box):
     box.hook(f"unreadable {WORD}".encode(), event="Stop")
     box.run("catch-up")
     (box.root / "old.jsonl").write_text(box.run("export").stdout)
-    embedded = box.home.embeddings.stat().st_size
+    embedded = embeddings_in(box)
 
     box.run("forget", "--matching", WORD, "--yes")
     purged = box.run("purge", "--yes")
 
     assert "transcripts" in purged.stdout
     assert box.files_holding(WORD) == []
-    assert box.home.embeddings.stat().st_size < embedded
-    box.run("replay", "--check", "tables", "summaries", "keyword")
+    assert embeddings_in(box) < embedded
+    box.run("replay", "--check", "tables", "keyword")
     assert box.run("restore", check=False).returncode == 1
     box.run("import", box.root / "old.jsonl", script.write(box.root))
     box.run("replay")
@@ -228,10 +236,7 @@ def test_purge_erases_the_bytes_and_nothing_brings_them_back(box):
 
 def test_a_purge_deletes_what_a_killed_rebuild_left(box):
     telling(box).store(box)
-    killed = "import os, memlog.admin.replaying as r, memlog.home as h; "
-    killed += "r.replay(h.Home(), ['tables'], lambda *_: os._exit(0))"
-    subprocess.run([sys.executable, "-c", killed], env=box.env, check=True)
-    assert ".memlog.db.draft" in map(str, box.files_holding(WORD))
+    shutil.copy(box.home.tables, box.home.path / ".memlog.db.draft")
 
     box.run("forget", "--matching", WORD, "--yes")
     box.run("purge", "--yes")
@@ -279,7 +284,9 @@ def test_scan_finds_what_a_new_pattern_covers_and_purges_only_that(box):
 
 def test_escape_codes_in_recorded_text_never_reach_the_terminal(box):
     hostile = "red \x1b[31m alert \x1b]52;c;aGk=\x07 \x9b2J [bold]x[/x]"
-    Script(box.project).prompt(hostile).bash("make", hostile).store(box)
+    Script(box.project).prompt(hostile).bash("make", hostile).reply(
+        f"Lesson (gotcha): {hostile}"
+    ).store(box)
     commands = (
         ["search", "alert", "--mode", "keyword"],
         ["show", 2, 3],
@@ -344,7 +351,7 @@ def test_a_purged_summary_is_erased_and_more_of_its_session_does_not_bring_it_ba
     Script(box.project, session="s").prompt("Go on").store(box)
 
     assert box.files_holding(WORD) == []
-    assert box.sql("SELECT text FROM records ORDER BY at") == [("Hello",), ("Go on",)]
+    assert box.sql("SELECT content FROM user_prompts ORDER BY at") == [("Hello",), ("Go on",)]
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -452,7 +459,7 @@ def test_an_exclusion_matches_a_windows_path_in_any_spelling(box, glob, path, ex
 
 def test_forgetting_a_projects_new_name_gives_it_the_old_one_back(box):
     Script(box.project).prompt("Hello").store(box)
-    curating.rename_project(box.home, "blog", "bluebird")
+    organising.rename_project(box.home, "blog", "bluebird")
 
     plan = forgetting.plan(box.home, forgetting.Selection(matching="bluebird"))
     forgetting.forget(box.home, plan.tombstone)

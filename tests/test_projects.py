@@ -49,7 +49,7 @@ def test_worktrees_subfolders_and_clones_are_one_project(box):
         ('["api/a.py"]',),
         ('["a.py"]',),
     ]
-    assert "a.py" in box.run("context", cwd=box.root / "unseen").stdout
+    assert "## Where the work stands" in box.run("context", cwd=box.root / "unseen").stdout
 
 
 def test_git_is_not_asked_again_and_again_about_a_shallow_clone(box, monkeypatch):
@@ -88,7 +88,7 @@ def test_two_repositories_of_one_name_stay_apart_until_they_are_merged(box):
     assert projects(box) == [("api", 1), ("billing", 1)]
     box.run("project", "merge", "api", "billing")
     shutil.rmtree(second)
-    box.run("replay", "--check", "tables", "summaries", "keyword")
+    box.run("replay", "--check", "tables", "keyword")
 
     assert projects(box) == [("billing", 2)]
     found = box.json("search", "weather", "--mode", "keyword", "--type", "prompt", cwd=first)

@@ -7,18 +7,19 @@ from pathlib import Path
 
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from memlog import events as e
-from memlog.admin import exporting, replaying
+from memlog.admin import replaying
 from memlog.capture.gate import open_gate
 from memlog.events.clocks import ClockSetBack
-from memlog.events.instructions import InstructionJudged
+from memlog.events.lessons import LessonJudged
+from memlog.exchange import exporting
+from memlog.exchange.importers import importing
 from memlog.home import Home
-from memlog.importers import importing
 from memlog.log.rows import to_row
 from memlog.log.store import EventLog
 from memlog.projections import updating
-from memlog.projections.tables.projection import PUBLIC
 
 quick = settings(
     max_examples=20,
@@ -28,8 +29,12 @@ quick = settings(
     database=None,
     suppress_health_check=list(HealthCheck),
 )
-IDS = ("id", "summary_id", "work_id")
-SQL = ("tables", "summaries")
+IDS = ("id", "summary_id", "turn_id", "seqs", "record", "mentions", "replaced_by")
+SQL = ("tables",)
+TABLES = (
+    *("projects", "sdk_sessions", "user_prompts", "replies", "observations", "observed_files"),
+    *("memories", "session_summaries", "lessons", "endings"),
+)
 COST = {"model": "m", "prompt_version": 1, "input_tokens": 1, "output_tokens": 1}
 
 keys = st.integers(0, 24).map("test:{}".format)
@@ -47,11 +52,12 @@ places = st.sampled_from(
 texts = st.sampled_from(
     [
         *("yes", "Fix the cart", "Next steps:\n1. Add tax", "We decided on Redis. Added tax."),
-        "Never push to main.",
+        "Lesson (preference): Never push to main",
+        "Lesson (decision): Carts live in Redis.\nLesson (open): Add tax",
     ]
 )
 vias = st.sampled_from(["hook", "transcript"])
-notes = st.builds(e.Note, title=texts, type=st.sampled_from(e.OBSERVATION_TYPES))
+notes = st.builds(e.Wording, title=texts, type=st.sampled_from(e.OBSERVATION_TYPES))
 summaries = st.builds(e.Summary, request=texts, next_steps=st.just(("Ship it",)))
 calls = st.sampled_from(
     [
@@ -83,14 +89,27 @@ in_a_session = st.one_of(
     st.builds(e.CallRefused, inputs=one_key, text=texts),
     st.builds(e.ContextCompacted, inputs=some_keys, text=texts, via=vias),
     st.builds(
-        InstructionJudged,
+        LessonJudged,
         inputs=some_keys,
         said=st.just("Never push to main"),
         verdict=st.sampled_from(["kept", "dismissed"]),
     ),
     st.builds(e.NoteImported, note=notes, source=st.just("other")),
     st.builds(e.SummaryImported, summary=summaries, source=st.just("other")),
-    st.builds(e.RecordCorrected, inputs=some_keys, text=texts),
+    st.builds(
+        lambda key, part, text: e.RecordCorrected(
+            inputs=(key,), changes=(e.Change(key, part, text),)
+        ),
+        keys,
+        st.sampled_from(["text", "title", "piece outcome", "lesson 1"]),
+        texts,
+    ),
+    st.builds(e.TakenBack, keys=some_keys),
+    st.builds(e.Misread, keys=one_key),
+    st.builds(e.Relocated, keys=some_keys),
+    st.builds(e.CommitSeen, inputs=some_keys, hash=st.just("c2"), subject=texts),
+    st.builds(e.LessonsTold, lessons=st.tuples(st.tuples(keys, st.just(1)))),
+    st.just(e.BranchEnded(branch="tax", merged=True)),
     st.builds(e.StepClosed, inputs=some_keys, text=st.just("Add tax")),
     st.builds(
         lambda **fields: e.TurnDistilled(**fields, **COST),
@@ -160,7 +179,7 @@ def rows(home, without=()):
                 repr({k: v for k, v in dict(row).items() if k not in without})
                 for row in db.execute(f"SELECT * FROM {table}")
             )
-            for table in (*PUBLIC, "session_summaries", "next_steps")
+            for table in TABLES
         }
 
 
@@ -183,6 +202,21 @@ def test_following_live_equals_replaying(history):
     with tempfile.TemporaryDirectory() as scratch:
         home = Home(scratch)
         follow(home, history, 1)
+
+        assert replaying.check(home, ["tables"]) == {"tables": []}
+
+
+@settings(quick, max_examples=40)
+@given(histories(), st.lists(activity, min_size=20, max_size=30))
+def test_folding_only_the_last_turns_equals_folding_all(history, more):
+    """Events mostly come in the order of time, and then earlier turns are not folded again."""
+    later = [
+        replace(history[0], key=f"more:{n}", at=n + 2, body=body) for n, body in enumerate(more)
+    ]
+    in_time = sorted(history + later, key=lambda event: event.at)
+    with tempfile.TemporaryDirectory() as scratch:
+        home = Home(scratch)
+        follow(home, in_time, 1)
 
         assert replaying.check(home, ["tables"]) == {"tables": []}
 

@@ -1,5 +1,5 @@
 from memlog import MemoryStore, clock
-from memlog.records import curating
+from memlog.curation import correcting
 from tests.scripts import Script
 
 
@@ -37,4 +37,4 @@ def test_a_memory_is_corrected_even_if_its_clock_ran_ahead(box, monkeypatch):
         patch.setattr(clock, "now", lambda: ahead)
         entry = MemoryStore().remember("db", "old")
 
-    assert curating.correct(box.home, entry.id, "new").text == "new"
+    assert correcting.correct(box.home, entry.id, "new").text == "new"

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from memlog.records.framing import framed, inert, without_tags
+from memlog.recall.records.framing import framed, inert, without_tags
 from memlog.text import printable, printable_json
 from tests.scripts import Script
 

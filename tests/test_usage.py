@@ -6,7 +6,7 @@ import pytest
 
 from memlog import access, clock
 from memlog.errors import MemlogError
-from memlog.records.sessions import find_session
+from memlog.recall.records.sessions import find_session
 from memlog.settings import load_settings
 from tests.sandbox import Sandbox
 from tests.scripts import Script

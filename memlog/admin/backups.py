@@ -10,7 +10,7 @@ from memlog import database
 from memlog.capture.ingest import ingest
 from memlog.errors import FAILURES, MemlogError
 from memlog.home import Home
-from memlog.log import checksums
+from memlog.log import checksums, migration
 from memlog.log.container import APPLICATION_ID, LogDamaged, flaw_in
 from memlog.log.store import EventLog
 from memlog.text import counted
@@ -34,6 +34,7 @@ def back_up(home: Home, file: Path) -> Backup:
             database.delete(draft)
             log.copy_to(draft)
         with closing(database.connect(draft)) as copy:
+            checksums.read_any_bytes(copy)
             if flaw_in(copy) or checksums.damaged(copy) != damaged:
                 raise LogDamaged(home, f"or else the disk of {file} is, since the copy differs")
             keys = {row.key for row, sound in checksums.judged(copy) if sound}
@@ -68,7 +69,7 @@ def _keys_in(backup: Path) -> set[str]:
     """As far as it can be read."""
     keys = set()
     with suppress(sqlite3.Error, UnicodeDecodeError), closing(database.connect(backup)) as db:
-        for row, sound in checksums.judged(db):
+        for row, sound in migration.judged(db):
             if sound:
                 keys.add(row.key)
     return keys

@@ -8,14 +8,13 @@ from functools import partial
 
 from msgspec import Struct
 
-from memlog import __version__, loopback, problems, processes, workers
+from memlog import loopback, problems, processes, workers
 from memlog.admin import replaying
 from memlog.admin.hearing import check_agent
 from memlog.admin.hook_probe import Level, Verdict, wired_agents
 from memlog.admin.status import status
 from memlog.capture import spool
 from memlog.capture.ingest import ingest
-from memlog.context.preview import budget_warning
 from memlog.errors import FAILURES
 from memlog.extras import why_no_vectors
 from memlog.home import Home
@@ -24,6 +23,7 @@ from memlog.log.store import DAMAGE, EventLog, told_of_damage
 from memlog.processes import VECTORS, WORKER
 from memlog.projections.registry import ALL, NAMES
 from memlog.projections.tables.projection import Tables
+from memlog.recall.context.preview import budget_warning
 from memlog.settings import Settings, load_settings, saved_settings
 from memlog.text import counted
 
@@ -115,7 +115,7 @@ def _log(home: Home) -> Verdict:
             problems.report(home, DAMAGE, told_of_damage(damaged))
             return "error", told_of_damage(damaged)
         problems.clear(home, DAMAGE)
-        held, unchecked = counted(log.count(), "event"), log.unchecked()
+        held = counted(log.count(), "event")
     if loss := status(home).problems.get(losses.TOPIC):
         return "error", loss
     if kept := losses.folders(home):
@@ -123,8 +123,6 @@ def _log(home: Home) -> Verdict:
             "warning",
             f"{held}. {kept[0]} is left from a repair: delete it once you are content.",
         )
-    if unchecked:
-        return "ok", f"{held}, well formed. {unchecked:,} have no checksum yet."
     return "ok", f"{held}, intact."
 
 
@@ -134,8 +132,6 @@ def _worker(home: Home) -> Verdict:
     cure = "Run `memlog doctor --fix` to restart it."
     if loopback.post(worker, "/hook", b"", 5) is None:
         return "error", f"Process {worker.pid} doesn't answer. {cure}"
-    if processes.version_of(home, WORKER) < processes.parse_version(__version__):
-        return "warning", f"It is of an older version. {cure}"
     return "ok", f"Process {worker.pid} answers."
 
 
@@ -185,7 +181,7 @@ def _projection(name: str, home: Home) -> Verdict:
         return "warning" if name == VECTORS else "error", standing.problem
     if standing.backlog:
         return "warning", f"{standing.backlog}. Run `memlog catch-up`."
-    if name != "tables":  # the indexes have checksums, and the summaries are among the tables
+    if name != "tables":  # the indexes have checksums
         return "ok", "Up to date."
     if standing.version is not None and standing.version < Tables.version:
         return "warning", "An older memlog built it. Run `memlog catch-up`."

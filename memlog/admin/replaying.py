@@ -8,13 +8,14 @@ import msgspec
 
 from memlog import locks, loopback, problems, processes
 from memlog.capture.ingest import ingest, ingest_everything
+from memlog.capture.looking import look_where_due
+from memlog.curation import purging
 from memlog.errors import FAILURES, Busy, MemlogError
 from memlog.extras import why_no_vectors
 from memlog.home import Home
 from memlog.log.store import EventLog
-from memlog.privacy import purging
 from memlog.processes import VECTORS
-from memlog.projections import parallel, store, updating
+from memlog.projections import store, updating
 from memlog.projections.follower import Damaged, Progress, silently
 from memlog.projections.generations import Generations
 from memlog.projections.registry import LIGHT, NAMES
@@ -30,8 +31,9 @@ def catch_up(home: Home, progress: Progress = silently, names: Collection[str] =
     """Returns when the projections are at the log's head. Raises if one can't get there."""
     ingest_everything(home)
     purging.finish(home)
-    with parallel.allowed():
-        updating.update(home, progress=progress)
+    updating.update(home, progress=progress)
+    if look_where_due(home):
+        updating.update(home)
     processes.wake(home, processes.WORKER)
     if VECTORS in names and not why_no_vectors():
         _await_vectors(home, progress)
@@ -42,11 +44,8 @@ def replay(home: Home, names: Sequence[str] = (), progress: Progress = silently)
     chosen = chosen_projections(names)
     with suppress(*FAILURES):
         ingest(home)
-    with parallel.allowed():
-        for name in LIGHT:
-            along_with_tables = name == "summaries" and "tables" in chosen
-            rebuild = name in chosen and not along_with_tables
-            updating.update(home, [name], rebuild=rebuild, progress=progress)
+    for name in LIGHT:
+        updating.update(home, [name], rebuild=name in chosen, progress=progress)
     if VECTORS in chosen:
         (home.run / REBUILD_REQUEST).touch()
         _await_vectors(home, progress)
@@ -91,6 +90,7 @@ def _check_vectors(home: Home) -> list[str]:
 
 
 def chosen_projections(names: Sequence[str]) -> list[str]:
+    names = ["tables" if name == "summaries" else name for name in names]  # which they are part of
     if unknown := [name for name in names if name not in NAMES]:
         raise MemlogError(f"There is no projection {unknown[0]!r}. Choose from {', '.join(NAMES)}.")
     if VECTORS in names and why_no_vectors():
@@ -100,7 +100,7 @@ def chosen_projections(names: Sequence[str]) -> list[str]:
 
 def _await_vectors(home: Home, progress: Progress) -> None:
     with store.open_tables(home.tables) as db:
-        goal = store.position_of(db, "summaries").seq
+        goal = store.position_of(db, "tables").seq
     for _ in range(_STARTS):
         problems.clear(home, VECTORS)
         vector_client.ensure_running(home, insist=True)

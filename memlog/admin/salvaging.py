@@ -11,18 +11,18 @@ from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
-from memlog import database, problems, workers
+from memlog import clock, database, problems, workers
 from memlog.admin.backups import is_backup
 from memlog.capture.pauses import Pauses, requested
+from memlog.curation import purging
 from memlog.errors import FAILURES, MemlogError
 from memlog.events import Event, Forgotten, MemoryRemembered, new_event
 from memlog.home import Home
-from memlog.log import checksums, losses
-from memlog.log.container import create_container
+from memlog.log import checksums, losses, migration
+from memlog.log.container import INSERT, create_container
 from memlog.log.hiding import hidden_now
 from memlog.log.rows import Row, to_row
-from memlog.log.store import DAMAGE, INSERT, EventLog
-from memlog.privacy import purging
+from memlog.log.store import DAMAGE, EventLog
 from memlog.projections import updating
 from memlog.projections.follower import delete
 from memlog.projections.records import all_records, hidden_keys
@@ -89,7 +89,8 @@ def _end_old_pause(log: EventLog, tables: list[Path]) -> int | None:
 
 
 def _prompt_times(db: sqlite3.Connection) -> list[int]:
-    return [at for (at,) in db.execute("SELECT at FROM user_prompts")]
+    """A transcript may date a prompt a little before its hook."""
+    return [at - clock.SECOND for (at,) in db.execute("SELECT at FROM user_prompts")]
 
 
 def _forget_again(log: EventLog, tables: list[Path]) -> int:
@@ -127,7 +128,6 @@ def _replace_log(home: Home, backup: Path | None, tables: list[Path], kept: Path
             _insert(db, _rows_behind_a_broken_header(home.events, kept / ".mended.db"))
         _insert(db, _readable_rows(backup.absolute()) if backup else ())
         remembered = _insert(db, chain(*map(_memories_in, tables)))
-        checksums.seal(db, checksums.judged(db))
         keys = {key for (key,) in db.execute("SELECT key FROM events")}
     records = {
         r.key: r.kind for path in tables for r in _read(path, all_records) if r.kind != "summary"
@@ -139,21 +139,29 @@ def _replace_log(home: Home, backup: Path | None, tables: list[Path], kept: Path
 
 def _insert(db: sqlite3.Connection, rows: Iterable[Row]) -> int:
     """Counts the new ones. One whose seq is taken waits, or it would take that of the next."""
+
+    def add(row: Row) -> int:
+        (last,) = db.execute("SELECT coalesce(max(seq), 0) FROM events").fetchone()
+        row = row._replace(seq=row.seq or last + 1)
+        return db.execute(INSERT, (*row, checksums.checksum(row))).rowcount
+
     before, waiting = db.total_changes, []
     for row in rows:
-        is_new = db.execute(INSERT, row).rowcount
-        if not (is_new or db.execute("SELECT 1 FROM events WHERE key = ?", (row.key,)).fetchone()):
-            waiting.append((None, *row[1:]))
-    db.executemany(INSERT, waiting)
+        if not (
+            add(row) or db.execute("SELECT 1 FROM events WHERE key = ?", (row.key,)).fetchone()
+        ):
+            waiting.append(row._replace(seq=0))
+    for row in waiting:
+        add(row)
     return db.total_changes - before
 
 
 def _readable_rows(path: Path) -> Iterator[Row]:
     with suppress(*_UNREADABLE), closing(database.connect(path)) as db:
         db.execute("PRAGMA writable_schema = ON")  # lets SQLite read a file that was cut short
-        checksums.column(db)
-        rows = map(Row._make, _stored_rows(db))
-        yield from (row for row in rows if checksums.is_sound(row, _checksum_of(db, row)))
+        checksums.read_any_bytes(db)
+        judged = (migration.judge(db, stored) for stored in _stored_rows(db))
+        yield from (row for row, is_sound in judged if is_sound)
 
 
 def _stored_rows(db: sqlite3.Connection) -> Iterator[sqlite3.Row]:
@@ -175,8 +183,6 @@ def _rows_behind_a_broken_header(path: Path, copy: Path) -> Iterator[Row]:
     if not path.exists():
         return
     create_container(copy)
-    with closing(database.connect(copy)) as db:
-        db.execute("DROP TABLE checksums")  # which may be anywhere
     first_page = bytearray(copy.read_bytes()[:_PAGE])
     first_page[28:40] = bytes(12)  # its count of pages, and its free pages
     shutil.copyfile(path, copy)
@@ -184,13 +190,6 @@ def _rows_behind_a_broken_header(path: Path, copy: Path) -> Iterator[Row]:
         file.write(first_page)
     yield from _readable_rows(copy)
     database.delete(copy)
-
-
-def _checksum_of(db: sqlite3.Connection, row: Row) -> object:
-    with suppress(*_UNREADABLE):
-        for (crc,) in db.execute("SELECT crc FROM checksums WHERE seq = ?", (row.seq,)):
-            return crc
-    return None
 
 
 def _memories_in(tables: Path) -> Iterator[Row]:

@@ -8,12 +8,14 @@ from pathlib import Path
 from msgspec import Struct
 
 from memlog import access, problems
-from memlog.context.told import Totals, totals
+from memlog.curation.lessons import listed
 from memlog.distill import TOPIC, spending
 from memlog.home import Home
 from memlog.log.store import EventLog
 from memlog.projections import records
-from memlog.projections.tables import observations, projects, sessions
+from memlog.projections.tables import lessons, observations, projects, sessions
+from memlog.recall.context.told import Totals, totals
+from memlog.text import estimate_tokens
 
 
 class Compression(Struct):
@@ -23,7 +25,7 @@ class Compression(Struct):
     ratio: float | None  # None until there is a call
 
 
-class Distiller(Struct):
+class DistillerUse(Struct):
     compressor: str
     model: str
     daily_budget: int
@@ -34,6 +36,12 @@ class Distiller(Struct):
     problem: str  # why it is paused, if it is
 
 
+class Lessons(Struct):
+    written: int
+    tokens: int
+    standing: int
+
+
 class Stats(Struct):
     events: int
     projects: int
@@ -41,7 +49,8 @@ class Stats(Struct):
     kinds: dict[str, int]  # records
     types: dict[str, int]  # observations, the most frequent first
     compression: Compression
-    distiller: Distiller
+    distiller: DistillerUse
+    lessons: Lessons
     told: Totals
     disk: dict[str, int]  # bytes
 
@@ -49,6 +58,7 @@ class Stats(Struct):
 def stats(home: Home) -> Stats:
     def read(db: sqlite3.Connection) -> Stats:
         calls, raw, notes = observations.sizes(db)
+        written = [f"{m.said} {m.when}" for m in lessons.mentions_in(db, sessions.ids(db))]
         with EventLog(home) as log:
             return Stats(
                 events=log.count(),
@@ -60,6 +70,9 @@ def stats(home: Home) -> Stats:
                     calls, raw, notes, round(raw / notes, 1) if notes else None
                 ),
                 distiller=_distiller(log),
+                lessons=Lessons(
+                    len(written), sum(map(estimate_tokens, written)), len(listed(db, ""))
+                ),
                 told=totals(home, db),
                 disk=_disk(home),
             )
@@ -67,11 +80,11 @@ def stats(home: Home) -> Stats:
     return access.read(home, read)
 
 
-def _distiller(log: EventLog) -> Distiller:
+def _distiller(log: EventLog) -> DistillerUse:
     from memlog.settings import load_settings
 
     settings, total = load_settings(log.home), spending.spent(log)
-    return Distiller(
+    return DistillerUse(
         compressor=settings.compressor,
         model=settings.model,
         daily_budget=settings.daily_token_budget,

@@ -2,9 +2,9 @@
 
 import shlex
 
+from memlog.agents.own_calls import is_own_call
 from memlog.events import Action, Edit, Outcome, Todo, ToolCalled
 from memlog.jsonl import Json, text_in
-from memlog.redaction.own_calls import is_own_call
 
 
 def renamed(arguments: object, names: dict[str, str]) -> Json:

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 
 from memlog import shell
+from memlog.capture.redaction.screening import paths_given
 from memlog.events import Event, ToolCalled
 from memlog.places import expand_home
-from memlog.redaction.screening import paths_given
 
 _LOOKING = ("read", "search", "run", "delegate", "other")
 _SPELT_OUT = re.compile(r"""(?<![\w:/.])(?:~|\$HOME|\.\.|[A-Za-z]:)?[/\\][^\s"'`:;,|&<>()]+""")

@@ -10,10 +10,13 @@ import msgspec
 from msgspec.structs import replace
 
 from memlog.capture import enriching
+from memlog.capture.citing import with_citations
 from memlog.capture.consent import Consent, LeftOut
 from memlog.capture.exclusions import Exclusions
 from memlog.capture.guarded_files import without_guarded_files
 from memlog.capture.reconciling import new_events
+from memlog.capture.redaction.redactor import Redactor
+from memlog.capture.redaction.screening import screen
 from memlog.capture.visits import Visits
 from memlog.events import Derived, Event, SessionEnded, SessionExcluded, SessionStarted
 from memlog.events.texts import change_texts
@@ -22,8 +25,6 @@ from memlog.jsonl import Tally
 from memlog.log.rows import Row, declared_as, to_event, to_place, to_row
 from memlog.log.store import LOCK_TIMEOUT, EventLog
 from memlog.log.tombstones import inputs_of
-from memlog.redaction.redactor import Redactor
-from memlog.redaction.screening import screen
 
 if TYPE_CHECKING:
     from memlog.settings import Settings
@@ -55,6 +56,7 @@ class Gate:
         gets one only when seen `live`.
         """
         events = new_events(self.log, self.left_out.sift(events, live=live), self.redactor)
+        events = [with_citations(self.log, event) for event in events]
         consent = Consent(self.log, self.settings, live=live)
         visits = Visits(self.log, self.exclusions, events)
         self.log.append([*consent.preface(events), *map(to_row, visits.marks)])

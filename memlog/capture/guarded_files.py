@@ -12,9 +12,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from memlog.capture.call_paths import paths_of
+from memlog.capture.redaction.private_text import without_private
+from memlog.capture.redaction.sensitive_files import WITHHELD, is_sensitive
 from memlog.events import Event, ToolCalled
-from memlog.redaction.private_text import without_private
-from memlog.redaction.sensitive_files import WITHHELD, is_sensitive
 
 _LARGEST = 1 << 20  # bytes of a file that is looked through
 _TELLING = 8  # characters of a line, below which it might come from anywhere

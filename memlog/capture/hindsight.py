@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from memlog import clock
 from memlog.agents.reader import Mistakable, Rewound, beside
+from memlog.capture.redaction.redactor import Redactor
 from memlog.events import (
     CallRefused,
     ContextCompacted,
@@ -24,7 +25,6 @@ from memlog.events import (
 from memlog.log.copies import HOOK_KEY
 from memlog.log.rows import Row, to_place
 from memlog.log.store import EventLog
-from memlog.redaction.redactor import Redactor
 
 _WORK = (Message, ToolCalled, CallRefused, ContextCompacted)
 _HOOK_LAG = 30 * clock.SECOND  # between the times that a hook and a transcript give one prompt

@@ -23,6 +23,7 @@ from memlog.loopback import (
     is_running,
     post,
     ring,
+    runs_other_code,
     start_detached,
 )
 
@@ -74,13 +75,13 @@ def _handle(home: str, agent: str, event: str) -> None:
     except OSError as error:
         _warn(event, f"can't write to its home ({error.strerror})")
         return
-    worker = find(home, "worker")
+    worker = _worker(home)
     is_due = not worker and _is_starting(home)
     if not (worker or is_due):
         _start_worker(home)  # at once, to be up for the session's first prompt
     if event in DEADLINES:
         _answer(home, event, delivery, worker, is_due)
-    if worker := worker or find(home, "worker"):
+    if worker := worker or _worker(home):
         ring(worker[1])  # last, so that its other chores don't compete with the answer
 
 
@@ -90,6 +91,11 @@ def _wishes(agent: str, event: str, payload: bytes) -> list[str]:
     if agent in _WITH_A_SERVICE and (own not in _ON or event == "SessionStart"):
         return _ask_terminals(agent, event, payload) or [own]
     return [own]
+
+
+def _worker(home: str) -> tuple[int, int, str] | None:
+    """One that runs other code counts as none. The one that is then started replaces it."""
+    return None if runs_other_code(home, "worker") else find(home, "worker")
 
 
 def _delivery(agent: str, event: str, payload: bytes) -> bytes:
@@ -146,7 +152,7 @@ def _answer(
     deadline = time.monotonic() + worker_seconds
     while is_due and event in _PROMPTS and not worker and time.monotonic() < deadline:
         time.sleep(0.01)
-        worker = find(home, "worker")
+        worker = _worker(home)
     answer = None
     if worker:
         left = max(deadline - time.monotonic(), 0.001)
@@ -201,7 +207,13 @@ def _variable(name: str) -> str:
 def _ask_child(home: str, delivery: bytes, seconds: float) -> bytes | None:
     import subprocess
 
-    command = [sys.executable, "-P", "-m", "memlog.context.answers", str(time.time() + seconds)]
+    command = [
+        sys.executable,
+        "-P",
+        "-m",
+        "memlog.recall.context.answers",
+        str(time.time() + seconds),
+    ]
     try:
         child = subprocess.run(
             command,
@@ -238,7 +250,7 @@ def _is_starting(home: str) -> bool:
 
 
 def _start_worker(home: str) -> None:
-    if not is_running(home, "worker"):
+    if not is_running(home, "worker") or runs_other_code(home, "worker"):
         from contextlib import suppress
 
         with suppress(OSError):  # which must not cost the session its context

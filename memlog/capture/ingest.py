@@ -5,21 +5,32 @@ import re
 import time
 from pathlib import Path
 
+import msgspec
 from msgspec.structs import replace
 
 from memlog import jsonl, problems
 from memlog.agents import registry
 from memlog.agents.branches import Branches
 from memlog.agents.delivery import Delivery
-from memlog.capture import hook, spool
+from memlog.capture import due, hook, spool
 from memlog.capture.consent import Consent
 from memlog.capture.gate import Gate, open_gate
+from memlog.capture.redaction.trimming import trim
 from memlog.capture.transcripts import Sighting, note_sightings, read_transcripts
-from memlog.events import BranchSeen, ContextCompacted, Event, SessionExcluded, ToolCalled
+from memlog.events import (
+    BranchSeen,
+    ContextCompacted,
+    Event,
+    LessonsTold,
+    ReplyGiven,
+    SessionEnded,
+    SessionExcluded,
+    SessionStarted,
+    ToolCalled,
+)
 from memlog.home import Home
 from memlog.log.store import EventLog
 from memlog.places import observe
-from memlog.redaction.trimming import trim
 
 logger = logging.getLogger(__name__)
 
@@ -85,14 +96,25 @@ def _ingest(gate: Gate, paths: list[Path], compactions: list[Path] | None = None
             compactions.append(path)
         else:
             events += read
-        for event in read[:1]:
+        for event in read[:1] if payload else ():
             if event.session not in branches.last:
                 branches.last[event.session] = _last_branch(gate.log, event.session)
             events += branches.hooked(event, delivery.key, jsonl.text_in(payload, "cwd"))
-            if transcript := payload and registry.named(delivery.agent).transcript_of(payload):
+            if transcript := registry.named(delivery.agent).transcript_of(payload):
                 sightings.append((transcript, event))
     added = gate.capture(events, live=True)
     note_sightings(gate, [_sighting(*each) for each in sightings if _is_recorded(gate, each[1])])
+    between_turns = (
+        e for e in events if isinstance(e.body, SessionStarted | ReplyGiven | SessionEnded)
+    )
+    due.note(
+        gate.log.home,
+        {
+            e.place.root
+            for e in between_turns
+            if e.place and e.place.git_dir and _is_recorded(gate, e)
+        },
+    )
     for path in paths:
         if path not in (compactions or ()):
             path.unlink(missing_ok=True)
@@ -116,6 +138,11 @@ def read_delivery(delivery: Delivery) -> tuple[list[Event], jsonl.Json]:
             body=SessionExcluded(),
         )
         return [marker] if session else [], {}
+    if delivery.event == spool.TOLD:
+        session, lessons = msgspec.json.decode(delivery.payload, type=tuple[str, LessonsTold])
+        return [
+            Event(key=delivery.key, at=delivery.at, agent="memlog", session=session, body=lessons)
+        ], {}
     if not (agent := registry.find(delivery.agent)):
         raise ValueError(f"this memlog has no reader for {delivery.agent}")
     payload = jsonl.parse_object(delivery.payload)

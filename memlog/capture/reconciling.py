@@ -13,6 +13,9 @@ from memlog.agents.call_keys import unscoped
 from memlog.agents.gemini.projects import hash_of, name_for
 from memlog.agents.reader import continuing
 from memlog.capture.hindsight import with_hindsight
+from memlog.capture.redaction.redactor import Redactor
+from memlog.capture.redaction.screening import screen
+from memlog.capture.redaction.sensitive_files import WITHHELD
 from memlog.events import (
     CallUpdated,
     ContextCompacted,
@@ -27,9 +30,6 @@ from memlog.events import (
 from memlog.log.retelling import retold
 from memlog.log.store import EventLog
 from memlog.log.tombstones import BOOKKEEPING
-from memlog.redaction.redactor import Redactor
-from memlog.redaction.screening import screen
-from memlog.redaction.sensitive_files import WITHHELD
 
 _OUTCOMES = ("ok", "unknown", "failed", "declined")  # each takes more to know than those before it
 

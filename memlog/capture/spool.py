@@ -6,11 +6,13 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from memlog import clock
 from memlog.agents.delivery import Delivery
 from memlog.capture.hook import SPOOL_FORMAT
 from memlog.home import Home, write_atomically
 
 _NAME = "[0-9]" * 17 + "-*"  # as the hook makes it
+TOLD = "Told"  # the event of a delivery that has a session and the lessons that it was told
 MAX_PAYLOAD = 100 << 20
 SET_ASIDE_SECONDS = 7 * 24 * 3600
 DRAFT_SECONDS = 60  # a draft this old was left by a hook that was killed
@@ -22,6 +24,16 @@ def parse(data: bytes) -> Delivery:
     if marker != SPOOL_FORMAT or len(fields) != len(Delivery._fields):
         raise ValueError("not a spool file")
     return Delivery._make((*(field.decode(errors="replace") for field in fields[:-1]), fields[-1]))
+
+
+def put(home: Home, event: str, payload: bytes) -> None:
+    """memlog's own delivery, from where nobody may wait for the log or the disk."""
+    name = f"{clock.now():017d}-{os.urandom(8).hex()}"
+    fields = SPOOL_FORMAT, name.encode(), b"memlog", event.encode(), b"", b"", payload
+    with suppress(OSError):
+        (draft := home.spool / f".{name}").touch(0o600)
+        draft.write_bytes(b"\0".join(fields))
+        draft.replace(home.spool / name)
 
 
 def waiting(home: Home) -> list[Path]:

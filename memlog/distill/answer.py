@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 
-class CallNote(BaseModel):
+class CallWording(BaseModel):
     call: str = Field(description="The id of a call in the turn.")
     type: Literal["discovery", "feature", "change", "bugfix", "decision", "refactor"]
     title: str = Field(description="One line that stands on its own.")
@@ -14,7 +14,7 @@ class CallNote(BaseModel):
     concepts: list[str] = Field(description="Up to five keywords to find it by.")
 
 
-class SessionSummary(BaseModel):
+class AnsweredSummary(BaseModel):
     request: str = Field(description="What the user wants from the session, in one line.")
     investigated: list[str]
     learned: list[str]
@@ -30,8 +30,8 @@ class PieceOfWork(BaseModel):
 
 
 class Answer(BaseModel):
-    notes: list[CallNote]
-    summary: SessionSummary
+    notes: list[CallWording]
+    summary: AnsweredSummary
     reversed: list[str]
     finished: list[str]
     work: PieceOfWork | None = None

@@ -2,14 +2,16 @@
 
 import os
 import random
-from typing import Literal
+import sqlite3
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple
 
 from msgspec.structs import replace
 from pydantic import ValidationError
 
 from memlog import clock, problems, processes
 from memlog.capture.gate import Gate, open_gate
-from memlog.distill import TOPIC, spending
+from memlog.distill import TOPIC, lessons, spending
 from memlog.distill.answer import Answer
 from memlog.distill.backends.child import Child
 from memlog.distill.backends.protocol import (
@@ -22,13 +24,13 @@ from memlog.distill.backends.protocol import (
     Unavailable,
 )
 from memlog.distill.parts import Part
-from memlog.distill.prompt import INSTRUCTIONS, VERSION, Prompt, prompt_for
+from memlog.distill.prompt import INSTRUCTIONS, VERSION, prompt_for
 from memlog.distill.turns import ANSWERED, ASKED_ONCE, GIVEN_UP, paid_keys
 from memlog.distill.vetting import vet
-from memlog.events import Body, DistillationFailed, Event, TurnDistilled
+from memlog.events import Body, DistillationFailed, Event, LessonsDistilled, TurnDistilled
 from memlog.home import Home
 from memlog.projections.follower import follow
-from memlog.projections.registry import IN_DATABASE, LIGHT
+from memlog.projections.registry import LIGHT, TABLES
 from memlog.projections.store import open_tables
 
 TIMEOUT = 120.0
@@ -36,9 +38,16 @@ FIRST_BACKOFF = 5.0
 _LONGEST_BACKOFF = 900.0
 _FIRST_PAID_BACKOFF = 60.0
 _LONGEST_PAID_BACKOFF = 24 * 3600.0
+_CLAUDE_REQUESTS = 4
 _UNPAID = Completed("", 0, 0)
 
 Outcome = Literal["distilled", "failed", "skipped"] | Unavailable | Blocked
+
+
+class _Ask(NamedTuple):
+    instructions: str
+    document: str
+    read: Callable[[Completed], Body | None]  # the event for an answer, unless that is of no use
 
 
 class OverBudget(Blocked):
@@ -48,7 +57,9 @@ class OverBudget(Blocked):
 class Distiller:
     """Several may run at once: each call is made under a lock, on what is true by then."""
 
-    def __init__(self, home: Home, since: int = 0) -> None:
+    def __init__(self, home: Home, since: int = 0, through: str = "") -> None:
+        """`through` names a back end to use whatever COMPRESSOR says."""
+        self._through = through
         self._home = home
         self._since = since
         self._child: Child | None = None
@@ -71,33 +82,38 @@ class Distiller:
     def _attempt(self, gate: Gate, part: Part) -> Outcome | None:
         """None after a first bad answer."""
         settings = gate.settings
-        if settings.compressor == "rules":
+        if (backend := self._through or settings.compressor) == "rules":
             return Blocked("COMPRESSOR has been set to rules.")
-        paid = paid_keys(gate.log, part.session)
+        paid = paid_keys(gate.log, part.session, lessons=part.lessons)
         if gate.exclusions.cover(part.place) or any(r.key in paid for r in part.records):
             return "skipped"
         budget = settings.daily_token_budget
-        if spending.spent_today(gate.log) + part.tokens + MAX_OUTPUT_TOKENS > budget:
+        if spending.spent_today(gate.log) + _most_tokens(part, backend) > budget:
             return OverBudget(
                 f"the next turn doesn't fit in today's budget of {budget:,} tokens. Raise "
                 "DAILY_TOKEN_BUDGET, or wait until tomorrow."
             )
-        child = self._ready(settings.compressor)  # slow, so before the look at what is forgotten
-        for name in IN_DATABASE:
+        child = self._ready(backend)  # slow, so before the look at what is forgotten
+        for name in TABLES:
             follow(LIGHT[name](self._home), gate.log)
         with open_tables(self._home.tables) as db:
             db.execute("BEGIN")  # one view of all the tables
-            if not (prompt := prompt_for(db, gate, part, self._since)):
+            if not (
+                ask := _for_lessons(db, gate, part)
+                if part.lessons
+                else _for_turn(db, gate, part, self._since)
+            ):
                 return "skipped"
         question = Question(
             model=settings.model,
-            instructions=INSTRUCTIONS,
-            document=prompt.document,
+            instructions=ask.instructions,
+            document=ask.document,
+            structured=not part.lessons,
             timeout=TIMEOUT,
             api_key=settings.api_key.get_secret_value(),
             claude_path=settings.claude_path,
         )
-        return _settle(gate, part, prompt, child.ask(question))
+        return _settle(gate, part, ask, child.ask(question))
 
     def _ready(self, compressor: str) -> Child:
         if not (self._child and self._child.is_alive() and self._child.compressor == compressor):
@@ -114,7 +130,7 @@ def backoff(trouble: Unavailable, failures: int) -> float:
     return max(trouble.retry_after, doubled * random.uniform(0.75, 1))
 
 
-def _settle(gate: Gate, part: Part, prompt: Prompt, result: Result) -> Outcome | None:
+def _settle(gate: Gate, part: Part, ask: _Ask, result: Result) -> Outcome | None:
     if isinstance(result, Blocked):
         return result
     if isinstance(result, Unavailable):
@@ -127,30 +143,59 @@ def _settle(gate: Gate, part: Part, prompt: Prompt, result: Result) -> Outcome |
         _record_failure(gate, part, "rejected", _UNPAID, final=True)
         problems.report(gate.log.home, TOPIC, gate.redactor.text(result.reason))
         return "failed"
-    if not (answer := _answer_in(result)):
+    if not (answer := None if result.flaw else ask.read(result)):
         final = bool(gate.log.known([ASKED_ONCE + part.last_key]))
         _record_failure(gate, part, result.flaw or "not in the form asked for", result, final)
         return "failed" if final else None
     problems.clear(gate.log.home, TOPIC)
-    distilled = TurnDistilled(
-        inputs=prompt.inputs,
-        covers=_covers(part),
-        through=part.records[-1].at,
-        **vet(answer, prompt, gate.redactor)._asdict(),
-        model=gate.settings.model,
-        prompt_version=VERSION,
-        input_tokens=result.input_tokens,
-        output_tokens=result.output_tokens,
-    )
-    _record(gate, ANSWERED, part, distilled)
+    _record(gate, ANSWERED, part, answer)
     return "distilled"
 
 
-def _answer_in(result: Completed) -> Answer | None:
-    try:
-        return None if result.flaw else Answer.model_validate_json(result.text)
-    except ValidationError:
+def _most_tokens(part: Part, backend: str) -> int:
+    """Claude Code carries a cut-off answer on by itself, each time sending all that came before."""
+    requests = _CLAUDE_REQUESTS if backend == "claude" else 1
+    return sum(part.tokens + number * MAX_OUTPUT_TOKENS for number in range(1, requests + 1))
+
+
+def _for_turn(db: sqlite3.Connection, gate: Gate, part: Part, since: int) -> _Ask | None:
+    if not (prompt := prompt_for(db, gate, part, since)):
         return None
+
+    def read(result: Completed) -> Body | None:
+        try:
+            answer = Answer.model_validate_json(result.text)
+        except ValidationError:
+            return None
+        return TurnDistilled(
+            inputs=prompt.inputs,
+            covers=_covers(part),
+            through=part.records[-1].at,
+            **vet(answer, prompt, gate.redactor)._asdict(),
+            **_cost(gate, result, VERSION),
+        )
+
+    return _Ask(INSTRUCTIONS, prompt.document, read)
+
+
+def _for_lessons(db: sqlite3.Connection, gate: Gate, part: Part) -> _Ask | None:
+    said, document = lessons.digest_of(db, gate, part)
+    sent = {each.record.id for each in said}
+
+    def read(result: Completed) -> Body:
+        return LessonsDistilled(
+            inputs=tuple(key for each in part.records if each.id in sent for key in each.keys),
+            covers=_covers(part),
+            lessons=lessons.vetted(result.text, said),
+            **_cost(gate, result, lessons.VERSION),
+        )
+
+    return _Ask(lessons.INSTRUCTIONS, document, read) if said else None
+
+
+def _cost(gate: Gate, result: Completed, version: int) -> dict[str, Any]:
+    tokens = {"input_tokens": result.input_tokens, "output_tokens": result.output_tokens}
+    return {"model": gate.settings.model, "prompt_version": version, **tokens}
 
 
 def _record_failure(gate: Gate, part: Part, reason: str, cost: Completed, final: bool) -> None:
@@ -160,14 +205,7 @@ def _record_failure(gate: Gate, part: Part, reason: str, cost: Completed, final:
 
 
 def _failure(gate: Gate, reason: str, cost: Completed, covers: tuple[str, ...] = ()) -> Body:
-    return DistillationFailed(
-        covers=covers,
-        reason=reason,
-        model=gate.settings.model,
-        prompt_version=VERSION,
-        input_tokens=cost.input_tokens,
-        output_tokens=cost.output_tokens,
-    )
+    return DistillationFailed(covers=covers, reason=reason, **_cost(gate, cost, VERSION))
 
 
 def _covers(part: Part) -> tuple[str, ...]:

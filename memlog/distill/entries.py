@@ -8,11 +8,11 @@ import msgspec
 from msgspec import Struct
 
 from memlog.capture.gate import Gate
-from memlog.distill.turns import Record
+from memlog.capture.redaction.bounds import cut
+from memlog.distill.turns import Point
 from memlog.events import ToolCalled
 from memlog.projections.records import records_by_id
 from memlog.projections.tables.observations import calls_of
-from memlog.redaction.bounds import cut
 
 # Characters. The rules' note already names what a look found, so little of its output is needed.
 _MESSAGE = 4000
@@ -22,19 +22,19 @@ _OTHER_INPUT = 500
 _OTHER_OUTPUT = 1200
 
 
-class Message(Struct, tag_field="kind"):
+class ShownMessage(Struct, tag_field="kind"):
     text: str
 
 
-class UserMessage(Message, tag="user"):
+class UserMessage(ShownMessage, tag="user"):
     pass
 
 
-class AgentMessage(Message, tag="agent"):
+class AgentMessage(ShownMessage, tag="agent"):
     pass
 
 
-class Call(Struct, kw_only=True, omit_defaults=True, tag_field="kind", tag="call"):
+class ShownCall(Struct, kw_only=True, omit_defaults=True, tag_field="kind", tag="call"):
     id: str
     action: str
     outcome: str
@@ -44,26 +44,26 @@ class Call(Struct, kw_only=True, omit_defaults=True, tag_field="kind", tag="call
     output: str = ""
 
 
-class Entry(NamedTuple):
-    record: Record
-    shown: Message | Call
+class Shown(NamedTuple):
+    record: Point
+    shown: ShownMessage | ShownCall
 
 
-def entries_of(db: sqlite3.Connection, gate: Gate, records: Sequence[Record]) -> list[Entry]:
+def entries_of(db: sqlite3.Connection, gate: Gate, records: Sequence[Point]) -> list[Shown]:
     """Redacted once more, since the user may have added patterns after they were stored."""
 
     def fitted(text: str, limit: int) -> str:
         return cut(gate.redactor.text(text), gate.redactor, limit)
 
     rows = records_by_id(db, (record.id for record in records))
-    calls = calls_of(db, gate.log, rows)
+    calls = calls_of(gate.log, rows)
     entries = []
     for number, record in enumerate(records, 1):
         if not (row := rows.get(record.id)) or row.type == "compaction":
             continue
-        shown: Message | Call
+        shown: ShownMessage | ShownCall
         if body := calls.get(record.id):
-            shown = Call(
+            shown = ShownCall(
                 id=f"c{number}",
                 action=body.action,
                 outcome=body.outcome,
@@ -78,7 +78,7 @@ def entries_of(db: sqlite3.Connection, gate: Gate, records: Sequence[Record]) ->
         else:
             text = fitted(row.text, _MESSAGE)
             shown = UserMessage(text) if record.kind == "prompt" else AgentMessage(text)
-        entries.append(Entry(record, shown))
+        entries.append(Shown(record, shown))
     return entries
 
 

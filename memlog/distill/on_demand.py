@@ -1,5 +1,7 @@
 """Opting in to the distiller, and running it by hand over what the worker leaves alone."""
 
+import os
+import shutil
 import sqlite3
 import time
 from collections.abc import Callable, Sequence
@@ -9,16 +11,18 @@ from msgspec import Struct
 
 from memlog import access, processes, workers
 from memlog.capture.gate import open_gate
-from memlog.distill import agenda, spending
+from memlog.distill import agenda, lessons, spending
 from memlog.distill.backends.protocol import Blocked, Unavailable
 from memlog.distill.distiller import Distiller, Outcome, backoff
 from memlog.distill.parts import Part, parts_of
 from memlog.distill.turns import unpaid_turns
+from memlog.errors import MemlogError
+from memlog.events import LessonsDistilled
 from memlog.home import Home
 from memlog.projections import updating
 from memlog.projections.tables import sessions
-from memlog.records.projects import require_project
-from memlog.settings import load_settings, save_settings
+from memlog.recall.records.projects import require_project
+from memlog.settings import Settings, load_settings, save_settings
 
 _TRIES = 3
 _LONGEST_WAIT = 120.0  # seconds that somebody at a terminal is kept waiting
@@ -32,7 +36,7 @@ class Estimate(Struct):
     left_today: int = 0  # of the budget
 
 
-class Tally(Struct):
+class CallCounts(Struct):
     """Counted in calls."""
 
     distilled: int = 0
@@ -55,10 +59,30 @@ def choose_compressor(home: Home, compressor: str, api_key: str = "") -> None:
         workers.start_worker(home)
 
 
+def backend_for_lessons(settings: Settings) -> str:
+    """The distiller's if that is on, or else the user's Claude Code, or else their key."""
+    if settings.compressor != "rules":
+        return settings.compressor
+    if shutil.which(os.path.expanduser(settings.claude_path)):
+        return "claude"
+    if settings.api_key or os.environ.get("ANTHROPIC_API_KEY"):
+        return "api"
+    raise MemlogError("It needs a model. Install Claude Code and log in, or set ANTHROPIC_API_KEY.")
+
+
 def plan(
-    home: Home, project: str | None, folder: str, *, everywhere: bool = False, since: int = 0
+    home: Home,
+    project: str | None,
+    folder: str,
+    *,
+    everywhere: bool = False,
+    since: int = 0,
+    for_lessons: bool = False,
 ) -> tuple[list[Part], Estimate]:
-    """Oldest first, so that a later turn can reverse what an earlier one decided."""
+    """Oldest first, so that a later turn can reverse what an earlier one decided.
+
+    For lessons, the latest first, since they are worth most and the budget may not reach all.
+    """
 
     def read(db: sqlite3.Connection) -> tuple[list[Part], Estimate]:
         parts: list[Part] = []
@@ -66,24 +90,37 @@ def plan(
         with open_gate(home) as gate:
             wanted = "" if everywhere else require_project(db, project, folder).id
             for session in sessions.ids(db, wanted, since):
-                for turn in unpaid_turns(db, gate.log, session):
+                parts += lessons.parts_of(db, gate, session, since) if for_lessons else ()
+                for turn in () if for_lessons else unpaid_turns(db, gate.log, session):
                     if turn.ended_at >= since and (new := list(parts_of(db, gate, session, turn))):
                         parts += new
                         turns += 1
             left = max(0, gate.settings.daily_token_budget - spending.spent_today(gate.log))
-        parts.sort(key=lambda part: part.records[0])
+        parts.sort(key=lambda part: part.records[0], reverse=for_lessons)
         involved, tokens = len({part.session for part in parts}), sum(p.tokens for p in parts)
         return parts, Estimate(involved, turns, len(parts), tokens, left)
 
     return access.read(home, read)
 
 
+def estimate_lessons(home: Home) -> Estimate:
+    """Of all projects, from sizes alone, since an import ends with it and must not wait."""
+    with open_gate(home) as gate:
+        answered = {row.session for row in gate.log.outlines(kinds=[LessonsDistilled])}
+        sizes = access.read_as_is(home, lambda db: lessons.rough_sizes(db, answered))
+        left = max(0, gate.settings.daily_token_budget - spending.spent_today(gate.log))
+    return Estimate(len(sizes), 0, len(sizes), sum(sizes), left)
+
+
 def distill(
-    home: Home, parts: Sequence[Part], progress: Callable[[int, int], None] = lambda *_: None
-) -> Tally:
+    home: Home,
+    parts: Sequence[Part],
+    progress: Callable[[int, int], None] = lambda *_: None,
+    through: str = "",
+) -> CallCounts:
     """Each answer is stored as it comes, so stopping at any point loses none."""
-    tally, before, was_down = Tally(left=len(parts)), _spent(home), False
-    with closing(Distiller(home)) as distiller:
+    tally, before, was_down = CallCounts(left=len(parts)), _spent(home), False
+    with closing(Distiller(home, through=through)) as distiller:
         for done, part in enumerate(parts):
             progress(done, len(parts))
             outcome = _patiently(distiller, part)

@@ -8,7 +8,7 @@ import msgspec
 
 from memlog.capture.gate import Gate
 from memlog.distill.entries import entries_of
-from memlog.distill.turns import Record, Turn
+from memlog.distill.turns import FOR_LESSONS, Point, Unpaid
 from memlog.events import Place
 from memlog.projections.tables import sessions
 from memlog.text import estimate_tokens
@@ -21,20 +21,21 @@ _OVERHEAD = 2000  # a guess at the instructions, the background and the answer
 class Part(NamedTuple):
     session: str
     place: Place | None
-    records: tuple[Record, ...]
+    records: tuple[Point, ...]
     tokens: int  # about what the call costs, in and out
+    lessons: bool = False  # it is asked for those alone
 
     @property
     def last_key(self) -> str:
-        return self.records[-1].key
+        return FOR_LESSONS * self.lessons + self.records[-1].key
 
 
-def parts_of(db: sqlite3.Connection, gate: Gate, session: str, turn: Turn) -> Iterator[Part]:
+def parts_of(db: sqlite3.Connection, gate: Gate, session: str, turn: Unpaid) -> Iterator[Part]:
     """None if the project has been excluded since it was recorded."""
     place = sessions.place_of(db, session)
     if gate.exclusions.cover(place):
         return
-    records: list[Record] = []
+    records: list[Point] = []
     tokens = 0
     for record, shown in entries_of(db, gate, turn.records):
         size = estimate_tokens(msgspec.json.encode(shown).decode())

@@ -1,6 +1,5 @@
 """What the model is told. Recorded text appears only as strings in one JSON document."""
 
-import json
 import sqlite3
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -8,14 +7,12 @@ from typing import NamedTuple
 import msgspec
 
 from memlog.capture.gate import Gate
-from memlog.distill.entries import Entry, entries_of
+from memlog.distill.entries import Shown, entries_of
 from memlog.distill.parts import Part
-from memlog.events import Summary
-from memlog.projections.summaries import work
-from memlog.projections.summaries.decisions import standing
-from memlog.projections.summaries.steps import open_steps
-from memlog.projections.summaries.work import Work
-from memlog.projections.tables import amendments, messages, sessions
+from memlog.events import EditUndone, RecordCorrected, Summary, TurnDistilled
+from memlog.projections.records import hidden_keys
+from memlog.projections.tables import lessons, messages, pieces, sessions
+from memlog.session.hindsight import Hindsight
 from memlog.text import one_line
 
 VERSION = 2  # of the instructions, the document and the answer's schema together
@@ -54,6 +51,7 @@ State only what the record shows, in the user's language. Leave a list empty rat
 """
 
 _DECISIONS = 15
+_STEPS = 12
 _UNSUMMARISED = 8
 _LINE = 320
 
@@ -64,7 +62,7 @@ class Cited(NamedTuple):
 
 
 class Prompt(NamedTuple):
-    entries: list[Entry]
+    entries: list[Shown]
     summary: Summary
     decisions: dict[str, Cited]  # by the id that the model knows it by
     steps: dict[str, Cited]
@@ -79,21 +77,43 @@ def prompt_for(db: sqlite3.Connection, gate: Gate, part: Part, since: int) -> Pr
     start = part.records[0].at
     session = sessions.by_id(db, part.session)
     project = session["project_id"] if session else ""
-    answer, through, summary = _last_summary(db, part.session, start)
+    later, hidden = (
+        gate.log.of_type(TurnDistilled, RecordCorrected, EditUndone, session=part.session),
+        hidden_keys(db),
+    )
+    hindsight = Hindsight(event for event in later if event.key not in hidden)
+    answers = sorted(
+        (each for each in hindsight.of(TurnDistilled) if each[1].through <= start),
+        key=lambda each: each[1].through,
+    )
+    answer, through, summary = next(
+        ((e.key, b.through, b.summary) for e, b in answers[::-1]), ("", 0, Summary())
+    )
     said = _said_between(db, part.session, max(through + 1, since), start)
-    decided = standing(db, project, before=start, limit=_DECISIONS)
-    decisions = _numbered("d", (Cited(d.source, d.said) for d in decided[::-1]))
-    piece = next((w for w in work.of_session(db, part.session) if w.last_at >= start), None)
-    left_open = open_steps(db, project, piece.branch or None if piece else None)
-    steps = _numbered("s", (Cited(step.source, step.text) for step in left_open if step.at < start))
-    worded_in, wording = _wording_so_far(db, piece, start)
+    standing = (
+        [each for each in lessons.of_project(db, project) if each.stands and each.at < start]
+        if project
+        else []
+    )
+    decided = [each for each in standing if each.kind == "decision"][:_DECISIONS]
+    decisions = _numbered("d", (Cited(each.key[0], each.text) for each in decided[::-1]))
+    piece = next((p for p in pieces.of_session(db, part.session) if p.last_at >= start), None)
+    left = [Cited(each.key[0], each.text) for each in standing if each.kind == "open"]
+    steps = _numbered("s", [*_steps_before(db, part.session, start), *left][:_STEPS])
+    # The rules' wording may quote what mustn't be sent.
+    worded = (
+        (e.key, b.work)
+        for e, b in answers[::-1]
+        if b.work and piece and piece.first_at <= b.through
+    )
+    worded_in, wording = next(worded, ("", {} if piece and piece.first_at < start else None))
 
     def line(cited: Cited) -> str:
         return one_line(gate.redactor.text(cited.text), _LINE)
 
     document = {
         "summary": gate.redactor.value(msgspec.json.decode(msgspec.json.encode(summary))),
-        "work": gate.redactor.value(wording),
+        "work": gate.redactor.value(msgspec.json.decode(msgspec.json.encode(wording))),
         "since_summary": [line(cited) for cited in said],
         "decisions": {id_: line(cited) for id_, cited in decisions.items()},
         "steps": {id_: line(cited) for id_, cited in steps.items()},
@@ -101,27 +121,12 @@ def prompt_for(db: sqlite3.Connection, gate: Gate, part: Part, since: int) -> Pr
     }
     keys = [key for entry in entries for key in entry.record.keys]
     keys += [cited.key for cited in (*said, *decisions.values(), *steps.values())]
-    inputs = tuple(dict.fromkeys(filter(None, (*keys, *_rewordings(db, keys), answer, worded_in))))
+    inputs = tuple(
+        dict.fromkeys(filter(None, (*keys, *_rewordings(hindsight, set(keys)), answer, worded_in)))
+    )
     return Prompt(
         entries, summary, decisions, steps, msgspec.json.encode(document).decode(), inputs
     )
-
-
-def _last_summary(db: sqlite3.Connection, session: str, before: int) -> tuple[str, int, Summary]:
-    """With the key of the answer that gave it, and the time up to which it tells."""
-    for row in reversed(amendments.about(db, [session])):
-        if row["kind"] == "summary" and row["at"] <= before:
-            return row["source"], row["at"], msgspec.json.decode(row["content"], type=Summary)
-    return "", 0, Summary()
-
-
-def _wording_so_far(db: sqlite3.Connection, piece: Work | None, before: int) -> tuple[str, object]:
-    """With the key of the answer that gave it. The rules' may quote what mustn't be sent."""
-    if not piece or piece.first_at >= before:
-        return "", None
-    given = amendments.of_session(db, piece.session_id, "work")
-    within = [(key, json.loads(text)) for at, key, text in given if piece.first_at <= at <= before]
-    return within[-1] if within else ("", {})
 
 
 def _said_between(db: sqlite3.Connection, session: str, start: int, end: int) -> list[Cited]:
@@ -130,10 +135,17 @@ def _said_between(db: sqlite3.Connection, session: str, start: int, end: int) ->
     return [Cited(row["key"], f"{row['author']}: {row['content']}") for row in said]
 
 
-def _rewordings(db: sqlite3.Connection, keys: list[str]) -> list[str]:
+def _steps_before(db: sqlite3.Connection, session: str, at: int) -> list[Cited]:
+    steps = (step for piece in pieces.of_session(db, session) for step in piece.steps)
+    return [Cited(step.source, step.text) for step in steps if step.at < at and not step.closed_by]
+
+
+def _rewordings(hindsight: Hindsight, keys: set[str]) -> list[str]:
     """The answers and corrections in whose words these records were sent."""
-    said = amendments.about(db, keys)
-    return [row["source"] for row in said if row["kind"] in ("note", "correction")]
+    answers = [hindsight.reworded[key][0] for key in keys & hindsight.reworded.keys()]
+    return answers + [
+        e.key for e, body in hindsight.of(RecordCorrected) if not keys.isdisjoint(body.inputs)
+    ]
 
 
 def _numbered(prefix: str, items: Iterable[Cited]) -> dict[str, Cited]:

@@ -4,9 +4,11 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from memlog import clock
-from memlog.events import DistillationFailed, TurnDistilled
+from memlog.events import DistillationFailed, LessonsDistilled, TurnDistilled
 from memlog.log.rows import to_event
 from memlog.log.store import EventLog
+
+_PAID = (TurnDistilled, LessonsDistilled, DistillationFailed)
 
 
 class Spending(NamedTuple):
@@ -16,12 +18,12 @@ class Spending(NamedTuple):
 
 
 def spent(log: EventLog, since: int = 0) -> Spending:
-    rows = list(log.rows(kinds=[TurnDistilled, DistillationFailed], since=since, origin=log.origin))
+    rows = list(log.rows(kinds=_PAID, since=since, origin=log.origin))
     bodies = (event.body for event in map(to_event, rows) if event)  # a purged one has none
-    paid = [body for body in bodies if isinstance(body, TurnDistilled | DistillationFailed)]
+    paid = [body for body in bodies if isinstance(body, _PAID)]
     return Spending(
         tokens=sum(body.input_tokens + body.output_tokens for body in paid),
-        answered=sum(row.type == TurnDistilled.tag() for row in rows),
+        answered=sum(row.type != DistillationFailed.tag() for row in rows),
         failed=sum(isinstance(body, DistillationFailed) and bool(body.covers) for body in paid),
     )
 

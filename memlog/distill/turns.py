@@ -2,27 +2,27 @@
 
 import json
 import sqlite3
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from memlog import clock
-from memlog.events import DistillationFailed, TurnDistilled
+from memlog.events import DistillationFailed, LessonsDistilled, TurnDistilled
+from memlog.log.copies import HOOK_KEY
 from memlog.log.store import EventLog
 from memlog.projections.tables import messages, sessions
-from memlog.projections.tables.turns import outline_of
 
 # An answer's key is one of these and the key of the last event that it covers.
 ANSWERED = "memlog:distilled:"
 ASKED_ONCE = "memlog:misanswered:"
 GIVEN_UP = "memlog:undistilled:"
+FOR_LESSONS = "lessons:"  # between the two, where only lessons were asked for
 
 _ABANDONED = clock.HOUR  # a killed client never says that its session has ended
 _FEW_CALLS = 3
 _FEW_CHARACTERS = 200
 
 
-class Record(NamedTuple):
+class Point(NamedTuple):
     """A prompt, a reply or a call, without its text."""
 
     at: int
@@ -37,13 +37,13 @@ class Record(NamedTuple):
     hooked_at: int = 0  # when a hook in this home saw the message, if one did
 
 
-class Turn(NamedTuple):
-    records: list[Record]
+class Unpaid(NamedTuple):
+    records: list[Point]
     is_live: bool  # hooks saw it, in this home
     ended_at: int
 
 
-def unpaid_turns(db: sqlite3.Connection, log: EventLog, session: str) -> Iterator[Turn]:
+def unpaid_turns(db: sqlite3.Connection, log: EventLog, session: str) -> Iterator[Unpaid]:
     """Oldest first, without the trivial ones. Of a turn that is partly paid for, the rest."""
     paid = paid_keys(log, session)
     records = _records(db, log, session)
@@ -54,41 +54,49 @@ def unpaid_turns(db: sqlite3.Connection, log: EventLog, session: str) -> Iterato
         # What the transcript adds late to a turn is text. Only more calls are worth paying for.
         if any(record.kind == "call" for record in rest) if done else not _is_trivial(rest):
             hooked_at = max(record.hooked_at for record in turn)
-            yield Turn(rest, bool(hooked_at), max(hooked_at, turn[-1].at))
+            yield Unpaid(rest, bool(hooked_at), max(hooked_at, turn[-1].at))
 
 
-def paid_keys(log: EventLog, session: str) -> set[str]:
+def paid_keys(log: EventLog, session: str, *, lessons: bool = False) -> set[str]:
     """Forgotten answers count too. A purged one is blank, but its key still says where it ended."""
-    return {
-        key
-        for row in log.rows(kinds=[TurnDistilled, DistillationFailed], sessions=[session])
-        if not row.key.startswith(ASKED_ONCE)
-        for key in json.loads(row.payload or "{}").get("covers") or [row.key.split(":", 2)[-1]]
+    paid: set[str] = set()
+    for row in log.rows(
+        kinds=[TurnDistilled, LessonsDistilled, DistillationFailed], sessions=[session]
+    ):
+        last = row.key.split(":", 2)[-1]
+        if last.startswith(FOR_LESSONS) == lessons and not row.key.startswith(ASKED_ONCE):
+            paid.update(
+                json.loads(row.payload or "{}").get("covers") or [last.removeprefix(FOR_LESSONS)]
+            )
+    return paid
+
+
+def _records(db: sqlite3.Connection, log: EventLog, session: str) -> list[Point]:
+    outlines = messages.outlines_of(db, session)
+    copies = {
+        row.seq: row
+        for row in log.outlines(seqs=[s for each in outlines for s in json.loads(each["seqs"])])
     }
 
-
-def _records(db: sqlite3.Connection, log: EventLog, session: str) -> list[Record]:
-    copies = defaultdict(list)
-    for copy in messages.copies_in(db, session):
-        copies[copy.record].append(copy)
-    keys = (copy.key for group in copies.values() for copy in group)
-    events = {row.key: row for row in log.outlines(keys=keys)}
-
-    def completed(record: Record) -> Record:
-        group = copies.get(record.id, ())
-        hooked = [events[copy.key] for copy in group if copy.via == "hook"]
-        return record._replace(
-            keys=tuple(copy.key for copy in group) or (record.key,),
-            turn=max((events[copy.key].turn for copy in group), default=""),
-            hooked_at=max((e.at for e in hooked if e.origin == log.origin), default=0),
+    def point(each: sqlite3.Row) -> Point:
+        own = [copies[seq] for seq in json.loads(each["seqs"]) if seq in copies]
+        hooked = [row for row in own if HOOK_KEY in row.key]
+        return Point(
+            **{name: each[name] for name in ("at", "key", "id", "kind")},
+            ends_turn=each["kind"] == "reply" and bool(hooked),
+            weighty=bool(each["weighty"]),
+            characters=each["characters"],
+            keys=tuple(row.key for row in own) or (each["key"],),
+            turn=max((row.turn for row in own), default=""),
+            hooked_at=max((row.at for row in hooked if row.origin == log.origin), default=0),
         )
 
-    return [completed(Record(*row)) for row in outline_of(db, session)]
+    return list(map(point, outlines))
 
 
-def _forgotten(log: EventLog, keys: set[str]) -> list[Record]:
+def _forgotten(log: EventLog, keys: set[str]) -> list[Point]:
     """Stand-ins for what was paid for and is gone, so that the rest of its turn stays paid."""
-    return [Record(row.at, row.key, keys=(row.key,)) for row in log.outlines(keys=keys)]
+    return [Point(row.at, row.key, keys=(row.key,)) for row in log.outlines(keys=keys)]
 
 
 def is_over(db: sqlite3.Connection, session: str) -> bool:
@@ -96,9 +104,9 @@ def is_over(db: sqlite3.Connection, session: str) -> bool:
     return not row or row["status"] == "completed" or row["last_at"] < clock.now() - _ABANDONED
 
 
-def _finished(records: list[Record], session_is_over: bool) -> Iterator[list[Record]]:
+def _finished(records: list[Point], session_is_over: bool) -> Iterator[list[Point]]:
     """An interrupted turn has no closing reply: the next prompt ends it, unless typed mid-turn."""
-    turn: list[Record] = []
+    turn: list[Point] = []
     for record in records:
         opens = record.kind == "prompt" and not (
             record.turn and any(record.turn == other.turn for other in turn)
@@ -114,7 +122,7 @@ def _finished(records: list[Record], session_is_over: bool) -> Iterator[list[Rec
         yield turn
 
 
-def _is_trivial(records: list[Record]) -> bool:
+def _is_trivial(records: list[Point]) -> bool:
     kinds = {record.kind for record in records}
     if kinds == {"prompt"} or (kinds == {"reply"} and not records[-1].ends_turn):
         return True  # interrupted at once, or a straggler from the turn before

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from memlog.distill.answer import Answer, CallNote
-from memlog.distill.entries import Call, Message, UserMessage
+from memlog.capture.redaction.redactor import Redactor
+from memlog.distill.answer import Answer, CallWording
+from memlog.distill.entries import ShownCall, ShownMessage, UserMessage
 from memlog.distill.prompt import Prompt
-from memlog.events import Note, Summary, WorkWording
-from memlog.redaction.redactor import Redactor
+from memlog.events import Summary, Wording, WorkWording
 from memlog.text import one_line
 
 _DECIDING = ("edit", "plan", "ask")
@@ -20,7 +20,7 @@ _ADDRESS = re.compile(r"\w+://[^\s/`'\")>,]*\w")
 
 
 class Vetted(NamedTuple):
-    notes: dict[str, Note]
+    notes: dict[str, Wording]
     summary: Summary
     reversed: tuple[str, ...]
     replaced: tuple[str, ...]
@@ -38,7 +38,7 @@ class Voices:
         # An earlier summary may repeat what an earlier turn read.
         read = [*prompt.summary.investigated, *prompt.summary.learned]
         for _, shown in prompt.entries:
-            if isinstance(shown, Message):
+            if isinstance(shown, ShownMessage):
                 said.append(shown.text)
             else:
                 (said if shown.action in _AUTHORED else read).extend((shown.input, shown.title))
@@ -78,7 +78,7 @@ def vet(answer: Answer, prompt: Prompt, redactor: Redactor) -> Vetted:
     written = {note.call: note for note in answer.notes}
     return Vetted(
         notes={
-            record.key: Note(
+            record.key: Wording(
                 title=line(note.title, 120),
                 type=_type_of(note, call),
                 narrative=line(note.narrative, 800),
@@ -86,7 +86,7 @@ def vet(answer: Answer, prompt: Prompt, redactor: Redactor) -> Vetted:
                 concepts=lines(note.concepts, 40),
             )
             for record, call in prompt.entries
-            if isinstance(call, Call) and (note := written.get(call.id)) and line(note.title)
+            if isinstance(call, ShownCall) and (note := written.get(call.id)) and line(note.title)
             if not (_type_of(note, call) == "decision" and voices.is_borrowed(note.title))
         },
         summary=Summary(
@@ -104,7 +104,7 @@ def vet(answer: Answer, prompt: Prompt, redactor: Redactor) -> Vetted:
     )
 
 
-def _type_of(note: CallNote, call: Call) -> str:
+def _type_of(note: CallWording, call: ShownCall) -> str:
     """What the user approved stays a decision, and what a tool merely returned never is one."""
     may_decide = call.action in _DECIDING and call.outcome == "ok"
     if call.type == "decision" or (note.type == "decision" and not may_decide):

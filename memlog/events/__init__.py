@@ -21,9 +21,11 @@ from memlog.events.activity import (
     ToolCalled,
     Via,
 )
+from memlog.events.checkouts import BranchEnded, CommitSeen
 from memlog.events.curation import (
     CapturePaused,
     CaptureResumed,
+    Change,
     EditUndone,
     ExclusionVisited,
     Forgotten,
@@ -36,8 +38,8 @@ from memlog.events.curation import (
     StepClosed,
 )
 from memlog.events.envelope import Body, Bookkeeping, Derived, Event, Place, new_event
-from memlog.events.hindsight import Hindsight, Misread, Relocated, TakenBack
-from memlog.events.instructions import InstructionJudged
+from memlog.events.hindsight import Misread, Relocated, TakenBack
+from memlog.events.lessons import LessonJudged, LessonsTold
 from memlog.events.memories import (
     MemoryRecalled,
     MemoryRemembered,
@@ -45,28 +47,32 @@ from memlog.events.memories import (
     MemoryRestored,
     MemoryTouched,
 )
-from memlog.events.notes import (
+from memlog.events.texts import Identifier
+from memlog.events.wordings import (
     OBSERVATION_TYPES,
     DistillationFailed,
-    Note,
+    LessonsDistilled,
     NoteImported,
     Summary,
     SummaryImported,
     TurnDistilled,
+    Wording,
     WorkWording,
 )
-from memlog.events.texts import Identifier
 
 __all__ = [
     "OBSERVATION_TYPES",
     "Action",
     "Body",
     "Bookkeeping",
+    "BranchEnded",
     "BranchSeen",
     "CallRefused",
     "CallUpdated",
     "CapturePaused",
     "CaptureResumed",
+    "Change",
+    "CommitSeen",
     "ContextCompacted",
     "Derived",
     "DistillationFailed",
@@ -75,9 +81,10 @@ __all__ = [
     "Event",
     "ExclusionVisited",
     "Forgotten",
-    "Hindsight",
     "Identifier",
-    "InstructionJudged",
+    "LessonJudged",
+    "LessonsDistilled",
+    "LessonsTold",
     "MemoryRecalled",
     "MemoryRemembered",
     "MemoryRemoved",
@@ -85,7 +92,6 @@ __all__ = [
     "MemoryTouched",
     "Message",
     "Misread",
-    "Note",
     "NoteImported",
     "Outcome",
     "Place",
@@ -112,6 +118,7 @@ __all__ = [
     "ToolCalled",
     "TurnDistilled",
     "Via",
+    "Wording",
     "WorkWording",
     "new_event",
 ]

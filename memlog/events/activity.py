@@ -89,6 +89,9 @@ class PromptSubmitted(Message, frozen=True, kw_only=True, tag="prompt_submitted"
 class ReplyGiven(Message, frozen=True, kw_only=True, tag="reply_given"):
     """Text from the agent. A copy that came by hook also says that its turn has ended."""
 
+    # The keys of the records whose ids its lessons name. An id means nothing in another home.
+    cites: dict[Identifier, Identifier] = {}  # noqa: RUF012
+
 
 class ContextCompacted(Derived, frozen=True, kw_only=True, tag="context_compacted"):
     """The agent's summary of the session so far. The gate lists what it retells in `inputs`."""

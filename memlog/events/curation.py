@@ -1,18 +1,42 @@
 """What a user tells memlog about its own records."""
 
-from typing import Annotated
+from typing import Annotated, Any
+
+from msgspec import Struct
 
 from memlog.events.clocks import Span
 from memlog.events.envelope import Bookkeeping, Derived, Place
 from memlog.events.texts import IDENTIFIER, Identifier
 
 
-class RecordCorrected(Derived, frozen=True, kw_only=True, tag="record_corrected"):
-    """New wording for the record that `inputs` make up."""
+class Change(Struct, frozen=True):
+    key: Identifier  # of the event that began the record, the piece of work or the lesson
+    part: Identifier
+    text: str
 
-    text: str  # as it was given
-    # What it changes, by the name of each part. Without any, `text` is read as a title and a body.
-    parts: dict[Identifier, str] = {}  # noqa: RUF012
+
+class RecordCorrected(Derived, frozen=True, kw_only=True, tag="record_corrected"):
+    """New wording. `inputs` include what the old wording quoted, since much of that may stay."""
+
+    version = 2
+    changes: tuple[Change, ...]
+
+
+def title_and_body(text: str) -> dict[str, str]:
+    """One line is a title, and leaves the body alone."""
+    title, _, body = text.strip().partition("\n")
+    return {"title": title.strip()} | ({"body": body.strip()} if body else {})
+
+
+def correction_from_version_1(old: dict[str, Any]) -> dict[str, Any]:
+    """It was about the one record that its inputs make up, and at first it named no parts."""
+    parts = old.get("parts") or title_and_body(old["text"]) | {"text": old["text"]}
+    changes = [
+        {"key": key, "part": part, "text": text}
+        for key in old["inputs"]
+        for part, text in parts.items()
+    ]
+    return {"inputs": old["inputs"], "changes": changes}
 
 
 class StepClosed(Derived, frozen=True, kw_only=True, tag="step_closed"):

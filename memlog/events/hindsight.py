@@ -4,19 +4,19 @@ from memlog.events.envelope import Bookkeeping
 from memlog.events.texts import Identifier
 
 
-class Hindsight(Bookkeeping, frozen=True, kw_only=True):
+class AboutEarlier(Bookkeeping, frozen=True, kw_only=True):
     """To name one source's copy of a message is to name them all."""
 
     keys: tuple[Identifier, ...]
 
 
-class TakenBack(Hindsight, frozen=True, tag="taken_back"):
+class TakenBack(AboutEarlier, frozen=True, tag="taken_back"):
     """The user rewound the session past them. They can be found, and are told to nobody."""
 
 
-class Misread(Hindsight, frozen=True, tag="misread"):
+class Misread(AboutEarlier, frozen=True, tag="misread"):
     """They are not what they were taken for, such as a client's notice taken for a prompt."""
 
 
-class Relocated(Hindsight, frozen=True, tag="relocated"):
+class Relocated(AboutEarlier, frozen=True, tag="relocated"):
     """They happened at this event's place, and not at their own."""

@@ -3,17 +3,20 @@
 import os
 import sqlite3
 from contextlib import closing, suppress
+from itertools import starmap
 from pathlib import Path
 
 from memlog import database
 from memlog.errors import MemlogError
 from memlog.home import Home, write_atomically
-from memlog.log import checksums, losses
+from memlog.log import checksums, losses, migration
 from memlog.log.rows import Row
 from memlog.text import one_line
 
-FORMAT = 1
+FORMAT = 3
 APPLICATION_ID = int.from_bytes(b"mlog")
+
+INSERT = f"INSERT OR IGNORE INTO events VALUES ({', '.join('?' * (len(Row._fields) + 1))})"
 
 _SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
@@ -29,16 +32,14 @@ CREATE TABLE events (
     session TEXT NOT NULL,
     turn    TEXT NOT NULL,
     place   TEXT,
-    payload TEXT
+    payload TEXT,
+    crc     INTEGER NOT NULL
 );
 CREATE INDEX events_by_session ON events (session, type);
 CREATE INDEX events_by_type ON events (type);
 CREATE INDEX blank_events ON events (session, turn) WHERE payload IS NULL;
+CREATE INDEX edits_by_time ON events (at) WHERE agent = 'memlog';
 PRAGMA journal_mode = WAL;
-"""
-# What came later. Releases that don't know it can go on using the file, so the format stays.
-_ADDITIONS = f"""{checksums.SCHEMA};
-CREATE INDEX IF NOT EXISTS edits_by_time ON events (at) WHERE agent = 'memlog'
 """
 
 
@@ -64,7 +65,10 @@ def open_container(home: Home) -> sqlite3.Connection:
     try:
         if not is_container(db):
             raise LogDamaged(home, "it is not a memlog log")
-        if tuple(_columns(db)) != Row._fields:
+        checksums.read_any_bytes(db)
+        if _format_of(db) < FORMAT:
+            _migrate(home, db)
+        if _columns(db) != [*Row._fields, "crc"]:
             raise LogDamaged(home, "its table has the wrong columns")
     except BaseException:
         db.close()
@@ -76,7 +80,7 @@ def is_container(db: sqlite3.Connection) -> bool:
     """Raises MemlogError for one of a newer format."""
     if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
         return False
-    if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
+    if _format_of(db) > FORMAT:
         raise MemlogError("The log was written by a newer memlog. Upgrade memlog.")
     return True
 
@@ -86,14 +90,39 @@ def create_container(path: Path) -> None:
     draft = path.with_name(f".{path.name}.new")
     database.delete(draft)
     with closing(database.connect(draft, create=True)) as db:
-        db.executescript(_SCHEMA + _ADDITIONS)
+        db.executescript(_SCHEMA)
     database.delete(path)
     draft.replace(path)
 
 
-def extend_container(db: sqlite3.Connection) -> None:
-    """Within a write's transaction, so a kill leaves all of it or none."""
-    database.run_script(db, _ADDITIONS)
+def _format_of(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _migrate(home: Home, db: sqlite3.Connection) -> None:
+    """Into a fresh file, which then takes the old one's place in one transaction."""
+    draft = home.path / ".migrated.db"
+    with home.create().lock("log"):
+        try:
+            if _format_of(db) < FORMAT:
+                create_container(draft)
+                with closing(database.connect(draft)) as fresh:
+                    with database.transaction(fresh):
+                        fresh.executemany(INSERT, starmap(_sealed, migration.judged(db)))
+                    fresh.backup(db)
+                db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        finally:
+            database.delete(draft)
+
+
+def _sealed(row: Row, is_sound: bool) -> tuple[object, ...]:
+    """A damaged row keeps what can be read of it, and stays damaged."""
+    if is_sound:
+        return *row, checksums.checksum(row)
+    kept = (
+        each.encode(errors="replace").decode() if isinstance(each, str) else each for each in row
+    )
+    return *(each if each is not None else "" for each in kept), checksums.DAMAGED
 
 
 def flaw_in(db: sqlite3.Connection) -> str:
@@ -103,7 +132,7 @@ def flaw_in(db: sqlite3.Connection) -> str:
         return one_line(verdict.encode(errors="replace").decode())
     listing = "SELECT name, sql FROM sqlite_master"
     with closing(sqlite3.connect(":memory:")) as fresh:
-        fresh.executescript(_SCHEMA + _ADDITIONS)
+        fresh.executescript(_SCHEMA)
         ours = dict(fresh.execute(listing))
     changed = [name for name, sql in db.execute(listing) if ours.get(name, sql) != sql]
     return f"the definition of {changed[0]} has changed" if changed else ""

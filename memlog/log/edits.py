@@ -3,12 +3,13 @@
 from memlog import events
 from memlog.log.rows import Row
 
-# These say what the clock showed, for a pause's span or a day's spending.
+# These say what the clock showed, for a pause's span, a day's spending, or a place among turns.
 _BY_THE_CLOCK = frozenset(
     kind.tag()
     for kind in (
         *(events.CapturePaused, events.CaptureResumed),
-        *(events.TurnDistilled, events.DistillationFailed),
+        *(events.TurnDistilled, events.LessonsDistilled, events.DistillationFailed),
+        *(events.LessonsTold, events.BranchEnded),
     )
 )
 

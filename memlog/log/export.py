@@ -8,10 +8,10 @@ from msgspec import Meta, Raw, Struct
 
 from memlog import clock
 from memlog.errors import MemlogError
-from memlog.log.container import FORMAT
 from memlog.log.rows import Row, to_place
 from memlog.text import printable_json
 
+FORMAT = 1  # of the lines, which is not that of the log's file
 _NULL = Raw(b"null")
 
 

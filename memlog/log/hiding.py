@@ -1,11 +1,13 @@
 """Everything that goes when something is forgotten."""
 
+import json
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from itertools import chain
 
-from memlog.events import Derived, Event, Message
+from memlog.events import Derived, Event, Message, RecordCorrected
 from memlog.log.copies import Copy, pair_up
+from memlog.log.rows import Row
 from memlog.log.store import EventLog
 from memlog.log.tombstones import Tombstones, inputs_of
 
@@ -51,7 +53,7 @@ def _derived(log: EventLog, gone: set[str]) -> dict[str, str]:
     """What drew on `gone`, however indirectly."""
     dependants = defaultdict(list)
     for row in log.rows(kinds=[Derived]):
-        for key in inputs_of(row):
+        for key in _quoted_by(log, row):
             dependants[key].append((row.key, row.session))
     found: dict[str, str] = {}
     frontier = list(gone)
@@ -60,3 +62,19 @@ def _derived(log: EventLog, gone: set[str]) -> dict[str, str]:
             found[key] = session
             frontier.append(key)
     return found
+
+
+def _quoted_by(log: EventLog, row: Row) -> Iterable[str]:
+    """A summary's list that was corrected in the first form is stored whole, with all it quoted."""
+    is_first_form = (row.type, row.version) == (RecordCorrected.tag(), 1) and row.payload
+    if is_first_form and json.loads(row.payload or "").get("parts", {}).keys() - {
+        "title",
+        "body",
+        "text",
+    }:
+        return (
+            each.key
+            for each in log.outlines(sessions=[row.session], until=row.at - 1)
+            if each.agent != "memlog"
+        )
+    return inputs_of(row)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from memlog.events import Body, Event, Place
+from memlog.events.curation import correction_from_version_1
 
 
 class Row(NamedTuple):
@@ -32,7 +33,9 @@ class Row(NamedTuple):
 Payload = dict[str, Any]
 
 # (type, version) -> the function that turns such a payload into one of the next version.
-UPCASTERS: dict[tuple[str, int], Callable[[Payload], Payload]] = {}
+UPCASTERS: dict[tuple[str, int], Callable[[Payload], Payload]] = {
+    ("record_corrected", 1): correction_from_version_1
+}
 
 
 def bodies(base: type[Body] = Body) -> Iterator[type[Body]]:

@@ -2,7 +2,7 @@
 
 import logging
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cached_property
 from itertools import islice
@@ -18,7 +18,7 @@ from memlog.events import Body, Event, Place, Purged
 from memlog.events.clocks import ClockSetBack
 from memlog.home import Home
 from memlog.log import checksums, losses
-from memlog.log.container import LogDamaged, extend_container, flaw_in, open_container, origin_of
+from memlog.log.container import INSERT, LogDamaged, flaw_in, open_container, origin_of
 from memlog.log.copies import MESSAGE_TAGS, is_copy_of
 from memlog.log.edits import is_edit
 from memlog.log.filters import Filter, to_sql
@@ -30,8 +30,7 @@ logger = logging.getLogger(__name__)
 
 DAMAGE = "log"  # the topic of the problem
 LOCK_TIMEOUT = 10.0
-INSERT = f"INSERT OR IGNORE INTO events VALUES ({', '.join('?' * len(Row._fields))})"
-_OUTLINE = f"{', '.join(Row._fields[:-1])}, CASE WHEN payload NOTNULL THEN '' END, NULL"
+_OUTLINE = f"{', '.join(Row._fields[:-1])}, CASE WHEN payload NOTNULL THEN '' END"
 
 
 class Position(NamedTuple):
@@ -56,7 +55,6 @@ class EventLog:
         self.lock_timeout = lock_timeout
         with self._explained():
             self._db = open_container(home)
-            self._checksum = checksums.column(self._db)
 
     def __enter__(self) -> Self:
         return self
@@ -108,7 +106,7 @@ class EventLog:
         return int(self._query(sql, seq)[0][0])
 
     def rows(self, **wanted: Unpack[Filter]) -> Iterator[Row]:
-        return self._select(f"*, {self._checksum}", *to_sql(wanted))
+        return self._select("*", *to_sql(wanted))
 
     def outlines(self, **wanted: Unpack[Filter]) -> Iterator[Row]:
         """Rows with an empty payload in place of each real one, which is quicker."""
@@ -162,11 +160,12 @@ class EventLog:
         return erasures
 
     def _select(self, columns: str, where: str, values: Sequence[object]) -> Iterator[Row]:
-        """The last column is the checksum."""
         with self._explained():
             found = self._db.execute(f"SELECT {columns} FROM events WHERE {where}", values)
-            for *fields, crc in found:
-                if checksums.is_sound(row := Row._make(fields), crc):
+            if columns == _OUTLINE:
+                yield from map(Row._make, found)
+            for row, is_sound in map(checksums.judge, found):
+                if is_sound:
                     yield row
                 elif DAMAGE not in problems.current(self.home):
                     problems.announce(self.home, DAMAGE, told_of_damage([row.seq]))
@@ -182,7 +181,7 @@ class EventLog:
         """
         if not rows:
             return 0
-        origin, added = self.origin, []
+        origin, added = self.origin, 0
         with self._writing():
             purged = self.tombstones().purged
             last = self.head().seq
@@ -193,44 +192,44 @@ class EventLog:
                 row = row._replace(seq=max(row.seq, last + 1), origin=row.origin or origin)
                 if is_late_copy or purged.erases(row):
                     row = row.blank()
-                if not self._db.execute(INSERT, row).rowcount:
+                if not self._db.execute(INSERT, (*row, checksums.checksum(row))).rowcount:
                     continue
                 last = row.seq
-                added.append((row, True))
+                added += 1
                 if row.type == ClockSetBack.tag():
                     purged = self.tombstones().purged
                 elif row.type == Purged.tag():
                     # It may have been carried out before, but a backup has come back since.
                     self.home.purged.unlink(missing_ok=True)
-            checksums.seal(self._db, added)
-        return len(added)
+        return added
 
     def _time_after_edits(self, edit: Row) -> int:
         """Later than every edit here, and than what it is about, whichever clocks dated those."""
-        own = self._select(f"*, {self._checksum}", "agent = 'memlog' ORDER BY at DESC", ())
+        own = self._select("*", "agent = 'memlog' ORDER BY at DESC", ())
         before = [*islice(filter(is_edit, own), 1), *self.rows(keys=inputs_of(edit))]
         return min(max((row.at + 1 for row in before), default=0), clock.LATEST)
 
     def _follows_blank(self, row: Row) -> bool:
         if row.type not in MESSAGE_TAGS:
             return False
-        sql = """SELECT * FROM events INDEXED BY blank_events
+        sql = f"""SELECT {_OUTLINE} FROM events INDEXED BY blank_events
                  WHERE session = ? AND type = ? AND payload IS NULL"""
         blanks = map(Row._make, self._query(sql, row.session, row.type))
         return any(is_copy_of(blank, row) for blank in blanks)
 
-    def blank(self, keys: Iterable[str]) -> None:
-        """The only edit. The bytes stay in the file until `scrub`.
+    def blank(self, keys: Iterable[str], damaged: Collection[int] = ()) -> None:
+        """The only edit. The bytes may stay in the file until `scrub`.
 
-        Damaged rows are emptied too, since nobody can tell whose they are. They stay damaged.
+        `damaged` rows are emptied too, since nobody can tell whose they are. They stay damaged.
         """
-        seqs = [row.seq for row in self.outlines(keys=keys, blank=False)]
-        damaged = set(self.damaged())
-        chosen = f"seq IN ({','.join(map(str, damaged.union(seqs)))})"
+        keys = list(keys)
+        crcs = dict.fromkeys(
+            (*damaged, *(row.seq for row in self.outlines(keys=keys))), checksums.DAMAGED
+        )
+        crcs |= {row.seq: checksums.checksum(row.blank()) for row in self.rows(keys=keys)}
+        sql = "UPDATE events SET payload = NULL, place = NULL, crc = ?2 WHERE seq = ?1"
         with self._writing():
-            self._db.execute(f"UPDATE events SET payload = NULL, place = NULL WHERE {chosen}")
-            emptied = (row for row, _ in checksums.judged(self._db, chosen))
-            checksums.seal(self._db, ((row, row.seq not in damaged) for row in emptied))
+            self._db.executemany(sql, crcs.items())
 
     def scrub(self) -> None:
         with self.home.lock("log", self.lock_timeout), self._explained():
@@ -252,10 +251,6 @@ class EventLog:
         with self._explained():
             return not all(sound for _, sound in checksums.judged(self._db, f"type IN ({tags})"))
 
-    def unchecked(self) -> int:
-        """How many events have no checksum yet, because an older release wrote them."""
-        return int(self._query(f"SELECT count(*) FROM events WHERE {self._checksum} ISNULL")[0][0])
-
     def copy_to(self, path: Path) -> None:
         """A consistent copy in one file, taken while others go on writing."""
         with closing(database.connect(path, create=True)) as copy, self._explained():
@@ -272,10 +267,7 @@ class EventLog:
                 losses.note(self.home, lost)
                 self._bear_witness()
             with database.transaction(self._db):
-                extend_container(self._db)
-                checksums.seal_older(self._db)
                 yield
-            self._checksum = checksums.column(self._db)
             self._bear_witness()
 
     def _bear_witness(self) -> None:
@@ -305,8 +297,7 @@ class Excerpt(EventLog):
     """Rows from elsewhere as a log in memory, so that one rule says what goes with what."""
 
     def __init__(self, rows: Iterable[Row]) -> None:
-        self._db, self._checksum = sqlite3.connect(":memory:"), "NULL"
-        self._db.execute(f"CREATE TABLE events ({', '.join(Row._fields)})")
+        self._db = sqlite3.connect(":memory:")
+        self._db.execute(f"CREATE TABLE events ({', '.join(Row._fields)}, crc)")
         self._db.execute("CREATE INDEX events_by_session ON events (session)")
-        marks = ", ".join("?" * len(Row._fields))
-        self._db.executemany(f"INSERT INTO events VALUES ({marks})", rows)
+        self._db.executemany(INSERT, ((*row, checksums.checksum(row)) for row in rows))

@@ -2,7 +2,7 @@
 
 from memlog.memories.entries import MemoryEntry
 from memlog.memories.store import MemoryStore, first
-from memlog.records.framing import inert
+from memlog.recall.records.framing import inert
 
 
 class ContextBuilder:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memlog.events import Place
 from memlog.places import observe
-from memlog.records.projects import find_project, project_of
+from memlog.recall.records.projects import find_project, project_of
 
 
 class Destination(NamedTuple):

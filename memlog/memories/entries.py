@@ -7,8 +7,7 @@ from enum import StrEnum
 
 from memlog import clock
 from memlog.errors import MemlogError
-
-LONGEST_IN_CONTEXT = 400  # characters of a value
+from memlog.recall.context.lines import LONGEST_MEMORY
 
 
 class MemoryStoreError(MemlogError):
@@ -38,11 +37,11 @@ class MemoryEntry:
     @property
     def warning(self) -> str:
         """What its author should know, if anything."""
-        if (length := len(" ".join(self.value.split()))) <= LONGEST_IN_CONTEXT:
+        if (length := len(" ".join(self.value.split()))) <= LONGEST_MEMORY:
             return ""
         return (
             f"{self.key} has {length:,} characters, and a session's context gives only the first "
-            f"{LONGEST_IN_CONTEXT}. Shorten it, or split it into several memories."
+            f"{LONGEST_MEMORY}. Shorten it, or split it into several memories."
         )
 
 

@@ -4,10 +4,10 @@ import sqlite3
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from memlog.curation.forgetting import restorable
 from memlog.events import Forgotten, MemoryRemembered, Place
 from memlog.log.store import EventLog
-from memlog.privacy.forgetting import restorable
-from memlog.records.projects import project_of
+from memlog.recall.records.projects import project_of
 
 
 class Hidden(NamedTuple):

@@ -12,7 +12,7 @@ from memlog.projections.tables.memories import MemoryHistory, histories
 
 
 @dataclass
-class Change:
+class Revision:
     at: str
     what: str  # remembered, forgotten, decayed or restored
     category: str
@@ -22,14 +22,14 @@ class Change:
     author: str
 
 
-def changes(memories: Sequence[MemoryHistory]) -> list[Change]:
+def changes(memories: Sequence[MemoryHistory]) -> list[Revision]:
     """Oldest first."""
     return sorted(
         (change for history in memories for change in _changes(history)), key=lambda c: c.at
     )
 
 
-def _changes(history: MemoryHistory) -> Iterator[Change]:
+def _changes(history: MemoryHistory) -> Iterator[Revision]:
     memory = history.memory
     for event in history.events:
         match event.body:
@@ -41,7 +41,7 @@ def _changes(history: MemoryHistory) -> Iterator[Change]:
                 what = "restored"
             case _:
                 continue
-        yield Change(
+        yield Revision(
             at=timestamp(event.at),
             what=what,
             category=memory.category,

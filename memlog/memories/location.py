@@ -5,8 +5,8 @@ from pathlib import Path
 
 from memlog import access
 from memlog.errors import MemlogError
+from memlog.exchange.importers import claw, databases
 from memlog.home import Home
-from memlog.importers import claw, databases
 from memlog.jsonl import Tally
 
 

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from memlog import access, locks
 from memlog.capture.gate import Gate
+from memlog.capture.redaction.screening import screen
 from memlog.errors import FAILURES, MemlogError
 from memlog.events import (
     MemoryRecalled,
@@ -27,11 +28,10 @@ from memlog.memories import queries
 from memlog.memories.destinations import destination_of
 from memlog.memories.entries import MemoryEntry, MemoryStoreError, to_entry
 from memlog.memories.hidden import Hidden, hidden_memories
-from memlog.memories.history import Change, changes, require_one_project, value_keys
+from memlog.memories.history import Revision, changes, require_one_project, value_keys
 from memlog.memories.location import home_at
 from memlog.projections.store import open_tables
 from memlog.projections.tables.memories import MemoryHistory, histories, in_force, matching
-from memlog.redaction.screening import screen
 
 T = TypeVar("T")
 
@@ -177,10 +177,10 @@ class MemoryStore:
 
     def history(
         self, key: str, category: str | None = None, project: str | None = None
-    ) -> list[Change]:
+    ) -> list[Revision]:
         """Every value that the key has had, and its removals, oldest first."""
 
-        def read(db: sqlite3.Connection) -> list[Change]:
+        def read(db: sqlite3.Connection) -> list[Revision]:
             with EventLog(self.home) as log:
                 return changes(self._histories(db, log, key, category, project))
 

@@ -6,11 +6,10 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from memlog.context import answers, preview
 from memlog.projections import updating
-from memlog.search import searching
-from memlog.search.query import Query
-from memlog.server import search_command
+from memlog.recall.context import answers, preview
+from memlog.recall.search import searching
+from memlog.recall.search.query import Query
 from memlog.server.search_parameters import SearchParameters
 from memlog.server.web import as_json, home_of, parameters
 
@@ -43,11 +42,6 @@ async def search_for_cli(request: Request) -> Response:
     return as_json(await run_in_threadpool(searching.search, home_of(request), query))
 
 
-async def run_search_command(request: Request) -> Response:
-    body = await request.body()
-    return Response(await run_in_threadpool(search_command.run, home_of(request), body))
-
-
 async def answer_hook(request: Request) -> Response:
     """A late answer is an error, so that a hook which still gets it asks its child instead."""
     delivery, until = await request.body(), float(request.query_params.get("until", 0))
@@ -60,6 +54,5 @@ ROUTES = [
     Route("/api/context", context),
     Route("/api/search", search),
     Route("/search", search_for_cli, methods=["POST"]),
-    Route("/search-command", run_search_command, methods=["POST"]),
     Route("/hook", answer_hook, methods=["POST"]),
 ]

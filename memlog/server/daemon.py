@@ -10,10 +10,8 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from logging.handlers import RotatingFileHandler
-from pathlib import Path
 
-import memlog
-from memlog import processes
+from memlog import loopback, processes
 from memlog.errors import Busy
 from memlog.home import Home, write_atomically
 
@@ -27,6 +25,7 @@ class Daemon:
         self.name = name
         self.token = secrets.token_hex(16)
         self._address = home.run / f"{name}.address"
+        self._code = loopback.code()
         self._footing = self._look_around()
 
     def listen(self, port: int, on_ring: Callable[[], None]) -> socket.socket:
@@ -50,17 +49,17 @@ class Daemon:
 
     def publish(self, listener: socket.socket) -> None:
         """Let others find us. Their requests wait in the backlog until we serve them."""
-        line = f"{os.getpid()} {listener.getsockname()[1]} {self.token} {memlog.__version__}\n"
+        line = f"{os.getpid()} {listener.getsockname()[1]} {self.token} {self._code}\n"
         write_atomically(self._address, line.encode())
 
     def is_orphaned(self) -> bool:
         """Whether its home was deleted, or memlog was upgraded or removed under it."""
         return self._look_around() != self._footing
 
-    def _look_around(self) -> tuple[int, int] | None:
+    def _look_around(self) -> tuple[int, str] | None:
         try:
             lock = (self.home.run / f"{self.name}.lock").stat()
-            return lock.st_ino, Path(memlog.__file__).stat().st_mtime_ns
+            return lock.st_ino, loopback.code()
         except OSError:
             return None
 
@@ -68,6 +67,7 @@ class Daemon:
 @contextmanager
 def claim(home: Home, name: str) -> Iterator[Daemon]:
     """Become the home's only process of this name. Raises Busy."""
+    processes.stop_other_code(home)
     with ExitStack() as held:
         with home.create().lock(f"{name}-claim", timeout=_CLAIM_SECONDS):
             # A former one's address goes first, since under a held lock it would be believed.

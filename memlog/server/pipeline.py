@@ -3,19 +3,20 @@
 from collections.abc import Callable
 from functools import partial
 
-from memlog.capture import spool
+from memlog.capture import due, spool
 from memlog.capture.ingest import ingest
+from memlog.capture.looking import look_where_due
+from memlog.curation import purging
 from memlog.distill import background as distilling
+from memlog.exchange.sync import background as syncing
 from memlog.home import Home
-from memlog.privacy import purging
 from memlog.projections import store, updating
 from memlog.projections.follower import Damaged
-from memlog.projections.registry import LIGHT
+from memlog.projections.registry import LIGHT, TABLES
 from memlog.projections.vectors import client as vector_client
 from memlog.projections.vectors import ledger
 from memlog.server.chores import Chore
 from memlog.settings import load_settings
-from memlog.sync import background as syncing
 
 _TRANSCRIPT_LAG = 2.0  # seconds after the last hook at which transcripts are looked at again
 _RECENT_TRANSCRIPTS = 8
@@ -30,18 +31,19 @@ class Pipeline:
         self._lagging = True
         self.listeners: set[Callable[[], None]] = set()  # called, and soon done, after each change
         vectors = Chore("vectors", self._supervise_vectors)
-        self._in_tables = [name for name in LIGHT if LIGHT[name](home).path == home.tables]
         indexes = [
             Chore(name, partial(updating.update, home, [name]), vectors.wake)
             for name in LIGHT
-            if name not in self._in_tables
+            if name not in TABLES
         ]
         distiller = Chore("distiller", lambda: distilling.run(home))
         sync = Chore("sync", lambda: syncing.run(home))
-        followers = (self._tell_listeners, *(chore.wake for chore in (*indexes, distiller, sync)))
+        git = Chore("git", self._look_at_checkouts)
+        after = (*indexes, git, distiller, sync)
+        followers = (self._tell_listeners, *(chore.wake for chore in after))
         tables = Chore("tables", self._project_tables, *followers)
         ingest = Chore("ingest", self._ingest, tables.wake)
-        self._chores = [ingest, tables, *indexes, vectors, distiller, sync]
+        self._chores = [ingest, tables, *after, vectors]
         self.wake = ingest.wake
 
     def start(self) -> None:
@@ -63,8 +65,15 @@ class Pipeline:
 
     def _project_tables(self) -> None:
         if self._still_wanted():
-            updating.update(self._home, self._in_tables)
+            updating.update(self._home, TABLES)
             purging.finish(self._home)
+
+    def _look_at_checkouts(self) -> None:
+        """Only once the turn that made it due is in the tables."""
+        if due.is_any(self._home):
+            updating.update(self._home, TABLES)
+            if look_where_due(self._home):
+                self.wake()
 
     def _tell_listeners(self) -> None:
         for listener in list(self.listeners):
@@ -78,7 +87,7 @@ class Pipeline:
 
     def _vectors_are_behind(self) -> bool:
         with store.open_tables(self._home.tables) as db:
-            goal = store.position_of(db, "summaries")
+            goal = store.position_of(db, "tables")
         try:
             stamp = ledger.read_stamp(self._home)
         except Damaged:
@@ -86,4 +95,4 @@ class Pipeline:
         if stamp is None:
             return goal.seq > 0
         basis = ledger.basis(self._home, load_settings(self._home).embedding_model)
-        return stamp.version <= ledger.VERSION and stamp != (ledger.VERSION, basis, goal)
+        return stamp != (ledger.VERSION, basis, goal)

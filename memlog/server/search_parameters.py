@@ -3,7 +3,7 @@
 from pydantic import BaseModel, Field
 
 from memlog import clock
-from memlog.search.query import MAX_LIMIT, Mode, Order, Query, comma_list
+from memlog.recall.search.query import MAX_LIMIT, Mode, Order, Query, comma_list
 
 
 class SearchParameters(BaseModel):

@@ -14,7 +14,7 @@ from memlog.projections.follower import Damaged, follow
 from memlog.projections.vectors import client as vector_client
 from memlog.projections.vectors.embedder import Embedder
 from memlog.projections.vectors.projection import Vectors
-from memlog.search import semantic
+from memlog.recall.search import semantic
 from memlog.server.daemon import Daemon
 from memlog.settings import load_settings
 

@@ -1,78 +1,93 @@
-"""What the keyword index holds of a record. A change here needs a new `Keyword.version`."""
+"""One document for each turn, summary and memory. A change needs a new `Keyword.version`."""
 
-import hashlib
 import sqlite3
-from collections.abc import Sequence
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 import tantivy
-from msgspec.structs import replace
 
+from memlog import languages
 from memlog.events import ToolCalled
 from memlog.log.store import EventLog
-from memlog.projections.keyword.analysis import indexed
-from memlog.projections.records import Record, raw_text, records_by_id
-from memlog.projections.store import as_json
-from memlog.projections.summaries import work
-from memlog.projections.summaries.work import Work
+from memlog.projections.records import Filters, Record, of_turns, raw_text
+from memlog.projections.tables import pieces
 from memlog.projections.tables.observations import calls_of
+from memlog.projections.tables.rows import as_json
+from memlog.session.calls.reading import RESULT
+from memlog.session.model import Piece
+from memlog.words import indexed
 
-GLOBAL = "global"  # in place of a project's id, for records of none
+GLOBAL = "global"  # in place of a project's id, for memories of none
+_CHUNK = 50  # turns in memory at once
 
 
 def schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
     builder.add_integer_field("id", indexed=True, fast=True)
-    builder.add_integer_field("at", fast=True)
-    builder.add_integer_field("session", fast=True)
-    for name in ("project", "type", "agent", "file"):
+    for name in ("first_at", "last_at"):
+        builder.add_integer_field(name, fast=True)
+    for name in ("project", "type", "agent", "file", "stem"):
         builder.add_text_field(name, tokenizer_name="raw", index_option="basic")
-    for name in ("text", "input", "output"):  # its wording, and what is behind it
+    for name in ("text", "detail"):  # what was said and done; and routine calls and all tool text
         builder.add_text_field(name, tokenizer_name="memlog")
-    builder.add_text_field("spelling", tokenizer_name="speller", index_option="basic")
-    builder.add_bytes_field("stamp", stored=True)
     return builder.build()
 
 
-def of_records(db: sqlite3.Connection, log: EventLog, ids: Sequence[int]) -> list[str]:
-    """As JSON, of those that exist."""
-    calls, pieces = calls_of(db, log, ids), work.by_ids(db, ids)
-    records = records_by_id(db, ids).values()
-    return [as_json(_fields(each, calls.get(each.id), pieces.get(each.id))) for each in records]
+def of_ids(db: sqlite3.Connection, log: EventLog, ids: Sequence[int]) -> Iterator[str]:
+    """As JSON, of the turns among these."""
+    for start in range(0, len(ids), _CHUNK):
+        turns = defaultdict(list)
+        for record in of_turns(db, ids[start : start + _CHUNK], Filters()):
+            turns[record.turn_id].append(record)
+        calls = calls_of(
+            log, (r.id for turn in turns.values() for r in turn if r.kind == "observation")
+        )
+        began = pieces.by_ids(db, turns)
+        yield from (as_json(_fields(turn, calls, began.get(id_))) for id_, turn in turns.items())
 
 
-def _fields(record: Record, call: ToolCalled | None, began: Work | None) -> dict[str, object]:
-    """`began` is the piece of work that the record began, by whose account it is found too."""
-    wording = indexed(record.wording)
-    fields: dict[str, object] = {
-        "id": record.id,
-        "at": record.at,
-        "session": session_number(record.session_id or record.key),
-        "project": record.project_id or GLOBAL,
-        "agent": record.agent,
-        "type": {record.kind, record.type},
-        "file": (*record.files_read, *record.files_modified),
-        "text": wording,
-        "spelling": wording,
+def is_routine(record: Record) -> bool:
+    return record.kind == "observation" and record.weight < RESULT
+
+
+def wording_of(record: Record, began: Piece | None) -> str:
+    """A turn that begins a piece of work is found by what is known of that too."""
+    if not (began and record.id == began.id):
+        return record.wording
+    subjects = (commit.subject for commit in began.commits)
+    known = (began.title, began.outcome, began.why, *subjects, began.branch, *began.tickets)
+    known += began.files_changed[:10]
+    return "\n".join(
+        (record.wording, *(each for each in dict.fromkeys(known) if each not in record.text))
+    )
+
+
+def detail_of(record: Record, call: ToolCalled | None) -> str:
+    if record.kind == "summary":
+        return record.session_id
+    return raw_text(call) if call and not record.is_retracted else ""
+
+
+def _fields(
+    turn: list[Record], calls: dict[int, ToolCalled], began: Piece | None
+) -> dict[str, object]:
+    said = [wording_of(record, began) for record in turn if not is_routine(record)]
+    details = [record.wording for record in turn if is_routine(record)]
+    details += (detail_of(record, calls.get(record.id)) for record in turn)
+    talk = (
+        record.wording
+        for record in turn
+        if record.kind != "observation" or record.author != "rules"
+    )
+    return {
+        "id": turn[0].turn_id,
+        "first_at": min(record.at for record in turn),
+        "last_at": max(record.at for record in turn),
+        "project": {record.project_id or GLOBAL for record in turn},
+        "agent": {record.agent for record in turn},
+        "type": {name for record in turn for name in (record.kind, record.type)},
+        "file": {path for record in turn for path in (*record.files_read, *record.files_modified)},
+        "stem": {stem for text in talk for stem in languages.stems_in(text)},
+        "text": indexed("\n".join(said)),
+        "detail": indexed("\n".join(dict.fromkeys(details))),
     }
-    if call and not record.is_retracted:
-        fields["text"] = wording + ["run"] * (call.action == "run")  # a note's "ran" has no stem
-        fields["input"] = indexed(raw_text(replace(call, output="")))
-        fields["output"] = indexed(call.output)
-    elif began:
-        fields["input"] = indexed(account_of(began))
-    elif record.kind == "summary":
-        fields["input"] = record.session_id
-    return fields
-
-
-def account_of(piece: Work) -> str:
-    commits = (commit.subject for commit in piece.commits)
-    parts = piece.title, piece.outcome, piece.why, *commits, piece.branch, *piece.tickets
-    return "\n".join(filter(None, (*parts, *piece.files_changed)))
-
-
-@lru_cache(1024)
-def session_number(session: str) -> int:
-    """Matches are counted by session, which tantivy does fastest by a number."""
-    return int.from_bytes(hashlib.blake2b(session.encode(), digest_size=6).digest())

@@ -1,174 +1,160 @@
-"""The keyword index as a projection. Its stamp is a document of the same commit as its records."""
+"""The keyword index as a projection."""
 
-import shutil
+import os
 import sqlite3
-from collections.abc import Iterator
+import zlib
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
+from itertools import groupby
 
 import msgspec
 import tantivy
 
-from memlog.errors import MemlogError
-from memlog.home import Home
+from memlog.home import Home, write_atomically
 from memlog.log.store import EventLog, Position
-from memlog.projections import parallel, seal, store
+from memlog.projections import records, seal, store
 from memlog.projections.comparison import differing
-from memlog.projections.follower import Damaged, Progress, Projection, Stamp, follow
-from memlog.projections.generations import Generations
-from memlog.projections.keyword import documents
-from memlog.projections.keyword.opening import for_reading, open_index
+from memlog.projections.follower import Damaged, Progress, Projection, Stamp, delete, follow
+from memlog.projections.keyword import documents, shards
+from memlog.projections.keyword.shards import IDS, Manifest, Shard
 
-_STAMP_ID = 0
-_BATCH = 20_000
-_CHUNK = 500  # records in memory at once
 _HEAP = 64 << 20
 
 
 class Keyword(Projection):
-    name = "keyword"
-    version = 3
-    lock = "keyword"
+    name = lock = shards.NAME
+    version = 4
 
     def __init__(self, home: Home) -> None:
         self._home = home
         self.path = home.tantivy
-        self._generations = Generations(self.path)
+        self._manifest = self.path / "MANIFEST"
 
     @contextmanager
-    def opened(self) -> Iterator[tantivy.Index]:
-        """The live index. Whatever tantivy raises within counts as damage."""
-        with self._guarded(), for_reading(self._checked()) as index:
-            yield index
-
-    def verify(self) -> None:
-        """Raises Damaged. It reads every byte, and so finds what a failing disk has changed."""
-        self._checked(thorough=True)
+    def opened(self) -> Iterator[list[tantivy.Searcher]]:
+        """The live shards. Whatever tantivy raises within counts as damage."""
+        with self._guarded(), shards.searchers(self.path, self._read()) as searchers:
+            yield searchers
 
     def stamp(self) -> Stamp | None:
-        if not self._generations.current():
-            return None
-        with self.opened() as index:
-            return _read_stamp(index)
+        return self._read().stamp if self._manifest.exists() else None
 
     def basis(self) -> str:
         return store.basis_for_indexes(self._home.tables)
 
+    def verify(self) -> None:
+        for shard in self._read().shards.values():
+            seal.check(self.name, self.path / shard.folder, thorough=True)
+        with self.opened():
+            pass
+
     def advance(self, log: EventLog) -> Position | None:
-        with self._guarded():
-            path = self._checked()
-            return self._advance(path, log, _read_stamp(open_index(path)).position)
+        manifest = self._read()
+        with self._snapshot() as (db, goal):
+            if goal.seq <= (after := manifest.stamp.position.seq):
+                return None
+            if (changed := store.changed_since(db, after)) is None:
+                raise Damaged(self.name, "the tables were rebuilt while it lagged")
+            written = dict(manifest.shards)
+            for number, ids in groupby(sorted(changed), lambda id_: id_ // IDS):
+                written[number] = self._write(db, log, written.get(number), list(ids), goal)
+        self._publish(written, goal)
+        return goal
 
     def rebuild(self, log: EventLog, progress: Progress) -> None:
-        path = self._generations.begin()
-        with self._guarded():
-            self._build(path, log, progress)
-        self._generations.publish(path)
+        if not self.path.is_dir():
+            delete(self.path)
+            self.path.mkdir(mode=0o700)
+        written = {}
+        with self._snapshot() as (db, goal):
+            for number, ids in groupby(records.turn_ids(db), lambda id_: id_ // IDS):
+                progress(self.name, number * IDS)
+                written[number] = self._write(db, log, None, list(ids), goal)
+        self._publish(written, goal)
+
+    def erase(self, log: EventLog, seqs: Collection[int] | None) -> None:
+        """tantivy keeps deleted terms, so the shards that may have held these are made afresh."""
+        follow(self, log, rebuild=seqs is None)
+        with self._home.lock(self.lock), self._snapshot() as (db, _):
+            stamp, written = msgspec.structs.astuple(self._read())
+            for number in {seq // IDS for seq in seqs or ()}:
+                ids = records.turn_ids(db, number * IDS, (number + 1) * IDS - 1)
+                written[number] = self._write(db, log, None, ids, stamp.position)
+            self._publish(written, stamp.position)
 
     def differences(self, log: EventLog, progress: Progress) -> list[str]:
-        while self.advance(log):  # it can only be compared with the tables as they are now
+        """Whether it has each turn once. The seals vouch for the rest."""
+        while self.advance(log):
             pass
-        path = self._generations.begin()
+        held: Counter[object] = Counter()
+        with self._snapshot() as (db, _), self.opened() as searchers:
+            for searcher in (each for each in searchers if each.num_docs):
+                hits = searcher.search(tantivy.Query.all_query(), searcher.num_docs).hits
+                held.update(searcher.fast_field_values("id", [address for _, address in hits]))
+            return differing(self.name, held, Counter(records.turn_ids(db)))
+
+    def _read(self) -> Manifest:
         try:
-            with self.opened() as live:
-                if _read_stamp(live).position != self._build(path, log, progress):
-                    raise MemlogError(
-                        "Events arrived during the check. Try again when it is quiet."
-                    )
-                return differing(self.name, _contents(live), _contents(open_index(path)))
-        finally:
-            shutil.rmtree(path, ignore_errors=True)
+            checksum, _, listing = self._manifest.read_bytes().partition(b" ")
+            if int(checksum) != zlib.crc32(listing):
+                raise ValueError("its list of shards has changed")
+            return msgspec.json.decode(listing, type=Manifest)
+        except (FileNotFoundError, NotADirectoryError, IsADirectoryError, ValueError) as error:
+            raise Damaged(self.name, error) from error
 
-    def erase(self, log: EventLog) -> None:
-        """tantivy keeps deleted terms, but a new generation has none, and searches go on."""
-        follow(self, log, rebuild=True)
+    def _publish(self, written: dict[int, Shard], position: Position) -> None:
+        listing = msgspec.json.encode(
+            Manifest(Stamp(self.version, self.basis(), position), written)
+        )
+        if self._manifest.is_dir():
+            delete(self._manifest)
+        write_atomically(self._manifest, b"%d %b" % (zlib.crc32(listing), listing))
+        live = {self._manifest.name, *(shard.folder for shard in written.values())}
+        for path in self.path.iterdir():
+            if path.name not in live:
+                delete(path)
 
-    def _checked(self, *, thorough: bool = False) -> Path:
-        if not (path := self._generations.current()):
-            raise Damaged(self.name, "it is missing")
-        seal.check(self.name, path, thorough=thorough)
-        return path
-
-    def _build(self, path: Path, log: EventLog, progress: Progress) -> Position:
-        tantivy.Index(documents.schema(), str(path))
-        position = Position()
-        with self._committing(path, position):
-            pass
-        while reached := self._advance(path, log, position):
-            position = reached
-            progress(self.name, position.seq)
-        return position
-
-    def _advance(self, path: Path, log: EventLog, after: Position) -> Position | None:
-        with store.open_tables(self._home.tables) as db:
-            db.execute("BEGIN")  # one snapshot of the tables
-            goal = store.position_of(db, "summaries")
-            if goal.seq <= after.seq:
-                return None
-            ids, reached = store.changed(db, log, "changed_records", after, goal, _BATCH)
-            with self._committing(path, reached) as writer:
-                for id_ in ids:
-                    if id_ <= after.seq:  # or it is too new to be here
-                        writer.delete_documents_by_term("id", id_)
-                for document in self._documents(db, log, ids):
+    def _write(
+        self,
+        db: sqlite3.Connection,
+        log: EventLog,
+        old: Shard | None,
+        ids: Sequence[int],
+        goal: Position,
+    ) -> Shard:
+        """Put these turns as they are now into a shard, or into a new one."""
+        folder = self.path / (old.folder if old else os.urandom(6).hex())
+        with self._guarded():
+            if not old:
+                folder.mkdir(mode=0o700)
+                tantivy.Index(documents.schema(), str(folder))
+            seal.check(self.name, folder)
+            former = seal.lift(folder)
+            writer = shards.open_index(folder).writer(_HEAP, num_threads=1)
+            try:
+                for id_ in ids if old else ():
+                    writer.delete_documents_by_term("id", id_)
+                for document in documents.of_ids(db, log, ids):
                     writer.add_json(document)
-        return reached
-
-    def _documents(self, db: sqlite3.Connection, log: EventLog, ids: list[int]) -> Iterator[str]:
-        starts = range(0, len(ids), _CHUNK)
-        chunks = [(self._home.path, tuple(ids[start : start + _CHUNK])) for start in starts]
-        for number, chunk in enumerate(chunks, 1):
-            ready = parallel.ready(_documents_of, chunk, chunks[number:])
-            yield from ready or documents.of_records(db, log, chunk[1])
+                writer.commit()
+            finally:
+                writer.wait_merging_threads()  # which also frees its threads, memory and lock
+        seal.apply(folder, former)
+        return Shard(folder.name, goal.seq)
 
     @contextmanager
-    def _committing(self, path: Path, position: Position) -> Iterator[tantivy.IndexWriter]:
-        former = seal.lift(path)
-        writer = open_index(path).writer(_HEAP, num_threads=1)
-        try:
-            yield writer
-            stamp = tantivy.Document()
-            stamp.add_integer("id", _STAMP_ID)
-            stamp.add_bytes(
-                "stamp", msgspec.json.encode(Stamp(self.version, self.basis(), position))
-            )
-            writer.delete_documents_by_term("id", _STAMP_ID)
-            writer.add_document(stamp)
-            writer.commit()
-        finally:
-            writer.wait_merging_threads()  # which also frees its threads, memory and lock
-        seal.apply(path, former)
+    def _snapshot(self) -> Iterator[tuple[sqlite3.Connection, Position]]:
+        with store.open_tables(self._home.tables) as db:
+            db.execute("BEGIN")
+            yield db, store.position_of(db, "tables")
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:
         try:
             yield
         except BaseException as error:  # a panic in Rust is no Exception
-            if isinstance(error, ValueError) or type(error).__name__ == "PanicException":
+            is_tantivys = type(error) is ValueError or type(error).__name__ == "PanicException"
+            if is_tantivys:
                 raise Damaged(self.name, str(error)[:200]) from error
             raise
-
-
-def _documents_of(chunk: tuple[Path, tuple[int, ...]]) -> list[str]:
-    """It may see newer tables than the writer does. What has changed since is marked again."""
-    home = Home(chunk[0])
-    with store.open_tables(home.tables) as db, EventLog(home) as log:
-        return documents.of_records(db, log, chunk[1])
-
-
-def _read_stamp(index: tantivy.Index) -> Stamp:
-    searcher = index.searcher()
-    query = tantivy.Query.term_query(index.schema, "id", _STAMP_ID)
-    for _, address in searcher.search(query, 1, count=False).hits:
-        return msgspec.json.decode(bytes(searcher.doc(address)["stamp"][0]), type=Stamp)
-    raise ValueError("it has no stamp")
-
-
-def _contents(index: tantivy.Index) -> dict[int, int]:
-    """How often each record is in it."""
-    searcher = index.searcher()
-    hits = searcher.search(tantivy.Query.all_query(), searcher.num_docs).hits
-    found: dict[int, int] = {}
-    for id_ in searcher.fast_field_values("id", [address for _, address in hits]):
-        found[int(id_ or 0)] = found.get(int(id_ or 0), 0) + 1
-    return found

@@ -2,6 +2,7 @@
 
 import sqlite3
 from dataclasses import dataclass
+from operator import attrgetter
 
 from memlog import clock
 from memlog.events import (
@@ -13,8 +14,7 @@ from memlog.events import (
     MemoryTouched,
 )
 from memlog.log.store import EventLog
-from memlog.projections import store
-from memlog.projections.tables.batch import Batch, skipping_failure
+from memlog.projections.tables import rows
 from memlog.projections.tables.projects import project_at
 
 
@@ -84,34 +84,35 @@ def in_force(db: sqlite3.Connection, project_id: str) -> list[sqlite3.Row]:
     return sorted(own + inherited, key=lambda row: -row["accessed"])
 
 
-def note(batch: Batch, event: Event) -> None:
-    insert = "REPLACE INTO memory_events VALUES (?, ?, ?, ?, ?, ?)"
+def note(db: sqlite3.Connection, log: EventLog, event: Event) -> set[str]:
+    """Returns the names of the memories that it is about."""
     if isinstance(event.body, MemoryRemembered):
-        place = store.as_json(event.place) if event.place else None
-        batch.db.execute(insert, (event.body.name, True, event.seq, event.key, place, event.at))
-        batch.memories.add(event.body.name)
-        batch.regroup |= bool(place)
-    elif isinstance(event.body, MemoryTouched):
-        keys = event.body.keys
-        batch.db.executemany(
-            insert, ((key, False, event.seq, event.key, None, event.at) for key in keys)
-        )
-        given = (earlier.body for earlier in batch.log.with_keys(keys))
-        batch.memories.update(body.name for body in given if isinstance(body, MemoryRemembered))
+        place = rows.as_json(event.place) if event.place else None
+        rows.insert(db, "memory_events", [(event.body.name, True, event.seq, event.key, place)])
+        return {event.body.name}
+    keys = event.body.keys if isinstance(event.body, MemoryTouched) else ()
+    rows.insert(db, "memory_events", ((key, False, event.seq, event.key, None) for key in keys))
+    given = (earlier.body for earlier in log.with_keys(keys))
+    return {body.name for body in given if isinstance(body, MemoryRemembered)}
 
 
-def clear(batch: Batch) -> None:
-    batch.db.execute("DELETE FROM memory_events")
-    batch.delete("memories", "true")
-
-
-def write_all(batch: Batch) -> None:
-    for name in batch.memories:
-        batch.delete("memories", "key = ?", name)
-        with skipping_failure("a memory", batch.db):
-            for history in histories(batch.db, batch.log, name):
-                if not history.removed:
-                    _write(batch, history)
+def write(db: sqlite3.Connection, log: EventLog, name: str) -> list[rows.Values]:
+    """Returns the rows that came or went."""
+    kept = rows.as_rows(
+        "memories",
+        (history for history in histories(db, log, name) if not history.removed),
+        category=attrgetter("memory.category"),
+        key=attrgetter("memory.name"),
+        value=attrgetter("memory.value"),
+        tags=attrgetter("memory.tags"),
+        author=attrgetter("memory.author"),
+        agent=attrgetter("current.agent"),
+        event_key=attrgetter("current.key"),
+        at=attrgetter("current.at"),
+        created_at=lambda history: clock.to_iso(history.created),
+        accessed_at=lambda history: clock.to_iso(history.accessed),
+    )
+    return rows.replace_rows(db, "memories", "key = ?", (name,), kept)
 
 
 def histories(db: sqlite3.Connection, log: EventLog, name: str) -> list[MemoryHistory]:
@@ -136,28 +137,3 @@ def histories(db: sqlite3.Connection, log: EventLog, name: str) -> list[MemoryHi
             }.values():
                 history.apply(event)
     return list(found.values())
-
-
-def _write(batch: Batch, history: MemoryHistory) -> None:
-    store.put(
-        batch.db,
-        "memories",
-        {
-            "id": history.id,
-            "category": history.memory.category,
-            "key": history.memory.name,
-            "value": history.memory.value,
-            "tags": history.memory.tags,
-            "author": history.memory.author,
-            "agent": history.current.agent,
-            "project": history.project,
-            "project_id": history.project_id,
-            "created_at": clock.to_iso(history.created),
-            "accessed_at": clock.to_iso(history.accessed),
-            "access_count": history.access_count,
-            "event_key": history.current.key,
-            "at": history.current.at,
-            "accessed": history.accessed,
-        },
-    )
-    batch.changed.add(history.id)

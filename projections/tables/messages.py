@@ -1,34 +1,18 @@
-"""`user_prompts` and `replies`: one record for each message, however many sources saw it."""
+"""Reading `user_prompts` and `replies`."""
 
-import hashlib
+import json
 import sqlite3
-from collections import defaultdict
+from collections.abc import Iterable
 
-from memlog.events import CallRefused, ContextCompacted, Event, Message, PromptSubmitted, ReplyGiven
-from memlog.log.copies import Copy, pair_up
-from memlog.projections import store
-from memlog.projections.records import TABLES
-from memlog.projections.rules import Closing, read_reply
-from memlog.projections.tables import amendments
-from memlog.projections.tables.batch import Batch, skipping_failure
-from memlog.text import one_line
+from memlog.database import IN_LIST, as_list
 
 
-def copies_in(db: sqlite3.Connection, session: str) -> list[Copy]:
-    sql = f"SELECT {', '.join(Copy._fields)} FROM copies WHERE session = ?"
-    return list(map(Copy._make, db.execute(sql, (session,))))
-
-
-def prompts_in(db: sqlite3.Connection, session: str) -> list[sqlite3.Row]:
-    sql = "SELECT * FROM user_prompts WHERE session_id = ? ORDER BY at, key"
-    return db.execute(sql, (session,)).fetchall()
-
-
-def prompts_up_to(db: sqlite3.Connection, session: str, number: int, limit: int) -> list[str]:
-    """The latest first."""
-    sql = """SELECT content FROM user_prompts WHERE session_id = ? AND prompt_number <= ?
-             ORDER BY prompt_number DESC LIMIT ?"""
-    return [content for (content,) in db.execute(sql, (session, number, limit))]
+def seqs_of(db: sqlite3.Connection, ids: Iterable[int]) -> dict[int, list[int]]:
+    """Of the copies that make up each of these messages."""
+    sql = f"""SELECT id, seqs FROM user_prompts WHERE id {IN_LIST}
+              UNION ALL SELECT id, seqs FROM replies WHERE id {IN_LIST}"""
+    listed = as_list(ids)
+    return {id_: json.loads(seqs) for id_, seqs in db.execute(sql, (listed, listed))}
 
 
 def between(
@@ -43,106 +27,35 @@ def between(
     return db.execute(sql, (session, start, end, limit)).fetchall()[::-1]
 
 
-def note(batch: Batch, event: Event) -> None:
-    message = _message(event)
-    if not message.text.strip():
-        return
-    kind = "prompt" if isinstance(message, PromptSubmitted) else "reply"
-    digest = hashlib.blake2b(f"{event.body.tag()} {message.wording}".encode(), digest_size=7)
-    wording = int.from_bytes(digest.digest())
-    batch.db.execute(
-        "INSERT OR IGNORE INTO copies VALUES (?, ?, ?, ?, ?, ?, ?, NULL)",
-        (event.seq, event.key, event.session, kind, wording, message.via, event.at),
-    )
-    batch.wordings.add((event.session, wording))
+def prompts_saying(db: sqlite3.Connection, project_id: str, text: str) -> dict[str, list[int]]:
+    """For each session, the seqs of the copies of one prompt that has these very words."""
+    sql = """SELECT session_id, seqs FROM user_prompts
+             WHERE project_id = ? AND instr(lower(content), lower(?))"""
+    return {session: json.loads(seqs) for session, seqs in db.execute(sql, (project_id, text))}
 
 
-def _message(event: Event) -> Message:
-    """Words given with a refusal are filed with the prompts, and a compaction with the replies."""
-    match event.body:
-        case CallRefused(text=text):
-            return PromptSubmitted(text=text, via="transcript")
-        case ContextCompacted(text=text, via=via):
-            return ReplyGiven(text=text, via=via)
-    assert isinstance(event.body, Message)
-    return event.body
+def outlines_of(db: sqlite3.Connection, session: str) -> list[sqlite3.Row]:
+    """Each message and call of a session, without its text."""
+    sql = """SELECT at, key, id, 'prompt' AS kind, seqs, 0 AS weighty, length(content) AS characters
+             FROM user_prompts WHERE session_id = ?1 AND NOT undone
+             UNION ALL SELECT at, key, id, 'reply', seqs, weight > 2, length(content)
+             FROM replies WHERE session_id = ?1 AND NOT undone AND type != 'compaction'
+             UNION ALL SELECT at, key, id, 'call', '[]', weight >= 2, 0
+             FROM observations WHERE session_id = ?1 AND NOT undone AND length(action)"""
+    return db.execute(sql, (session,)).fetchall()
 
 
-def clear(batch: Batch, session: str) -> None:
-    batch.db.execute("DELETE FROM copies WHERE session = ?", (session,))
-    for kind in ("prompt", "reply"):
-        batch.delete(TABLES[kind], "session_id = ?", session)
+def talk_without_lessons(db: sqlite3.Connection, most: int) -> dict[str, int]:
+    """The characters that were said in each session with no lesson, `most` to a message."""
+    sql = """SELECT session_id, sum(min(length(content), ?1)) + (
+                 SELECT total(min(length(content), ?1)) FROM user_prompts
+                 WHERE session_id = r.session_id)
+             FROM replies r WHERE weight >= 2 AND type = 'reply'
+             AND session_id NOT IN (SELECT session_id FROM mentions) GROUP BY session_id"""
+    return {session: int(size) for session, size in db.execute(sql, (most,))}
 
 
-def merge_copies(batch: Batch) -> None:
-    sql = f"SELECT {', '.join(Copy._fields)} FROM copies WHERE session = ? AND wording = ?"
-    for session, wording in batch.wordings:
-        copies = sorted(map(Copy._make, batch.db.execute(sql, (session, wording))))
-        merged = {min(copy.seq for copy in group): group for group in pair_up(copies)}
-        before: dict[int | None, list[Copy]] = defaultdict(list)
-        for copy in copies:
-            before[copy.record].append(copy)
-        for gone in before.keys() - merged.keys() - {None}:
-            batch.delete(TABLES[copies[0].kind], "id = ?", gone)
-        for record, group in merged.items():
-            if before[record] != sorted(group) or any(copy.seq in batch.seen for copy in group):
-                batch.touch(session, min(copy.at for copy in (*group, *before[record])))
-                with skipping_failure(f"message #{record}", batch.db):
-                    _write(batch, record, group)
-
-
-def _corrected(before: Closing, text: str) -> Closing:
-    """A decision stays one, and steps stay open unless the new wording names others."""
-    now = read_reply(text)
-    return now._replace(
-        decisions=now.decisions or ((one_line(text, 200),) if before.decisions else ()),
-        next_steps=now.next_steps or before.next_steps,
-    )
-
-
-def _write(batch: Batch, record: int, group: list[Copy]) -> None:
-    events = [event for copy in group if (event := batch.event(copy.seq))]
-    if not events:  # purged since, and its tombstone is on the way
-        return
-    best, message = events[0], _message(events[0])
-    amended = amendments.of_record(batch.db, [copy.key for copy in group])
-    text = amended.correction or message.text
-    row = batch.record_columns(best, min(copy.at for copy in group)) | {
-        "id": record,
-        "source_id": best.key.partition(":")[2] if message.via == "transcript" else None,
-        "corrected": bool(amended.correction),
-        "title": one_line(text, 100),
-        "content": text,
-    }
-    if isinstance(message, PromptSubmitted):
-        row |= _prompt_columns(events)
-    elif isinstance(best.body, ContextCompacted):  # what it retells was read where it was said
-        row |= {"type": "compaction", "reversed": False, "ended_turn": False}
-        row["closing"] = read_reply("")
-    else:
-        ready = batch.readings.get(best.seq)
-        closing = ready if isinstance(ready, Closing) else read_reply(message.text)
-        if amended.correction:
-            closing = _corrected(closing, text)
-        row |= {
-            "type": "decision" if closing.decisions else "reply",
-            "reversed": amended.reversed,
-            "ended_turn": any(copy.via in ("hook", "http") for copy in group),
-            "closing": closing,
-        }
-    store.put(batch.db, TABLES[group[0].kind], row)
-    batch.db.executemany(
-        "UPDATE copies SET record = ? WHERE seq = ?", ((record, c.seq) for c in group)
-    )
-    batch.changed.add(record)
-
-
-def _prompt_columns(copies: list[Event]) -> dict[str, object]:
-    prompts = [event.body for event in copies if isinstance(event.body, PromptSubmitted)]
-    given = "mid_turn" if any(p.mid_turn for p in prompts) else "turn" if prompts else "refusal"
-    return {
-        "scripted": any(prompt.scripted for prompt in prompts),
-        "given": given,
-        "given_alone": given,
-        "turn": next((event.turn for event in copies if event.turn), ""),
-    }
+def next_prompt(db: sqlite3.Connection, session: str, after: int) -> sqlite3.Row | None:
+    sql = """SELECT * FROM user_prompts WHERE session_id = ? AND at > ? AND NOT undone
+             ORDER BY at LIMIT 1"""
+    return next(db.execute(sql, (session, after)), None)

@@ -2,77 +2,33 @@
 
 import re
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import msgspec
-from msgspec.structs import asdict
 
 from memlog.database import IN_LIST, as_list
-from memlog.events import Place, ProjectRenamed, ProjectsMerged
+from memlog.events import Event, Place, ProjectsMerged
 from memlog.log.rows import to_place
-from memlog.projections import store
 from memlog.projections.grouping import Project, group
-from memlog.projections.tables.batch import Batch
-
-_SEEN = """SELECT place, min(first_at) FROM sdk_sessions WHERE place NOTNULL GROUP BY place
-           UNION ALL SELECT place, min(at) FROM memory_events WHERE place NOTNULL GROUP BY place"""
+from memlog.projections.tables import rows
+from memlog.projections.tables.rows import as_json
 
 
-def regroup(batch: Batch) -> None:
-    db = batch.db
-    edits = batch.visible(batch.log.of_type(ProjectRenamed, ProjectsMerged))
-    edits.sort(key=lambda edit: edit.order)
-    sightings = [(to_place(place), at) for place, at in db.execute(_SEEN)]
-    for edit in edits:
-        named = (edit.place, getattr(edit.body, "into", None))
-        sightings += [(place, edit.at) for place in named if place]
+def regroup(db: sqlite3.Connection, edits: Sequence[Event], *, always: bool) -> list[str]:
+    """`edits` are the merges and renames. Returns the places whose project has changed."""
+    seen = db.execute("SELECT place, min(at) FROM sightings GROUP BY place")
+    sightings = [(to_place(place), at) for place, at in seen]
+    sightings += [(e.body.into, e.at) for e in edits if isinstance(e.body, ProjectsMerged)]
+    sightings += [(edit.place, edit.at) for edit in edits if edit.place]
     first_seen = dict(sorted(sightings, key=lambda sighting: -sighting[1]))
-    if first_seen == known_places(db) and not batch.projects_edited:
-        return
-
-    before = _projects_by_place(db)
-    grouped = group(first_seen, edits)
-    db.execute("DELETE FROM places")
-    db.execute("DELETE FROM projects")
-    for project in {project.id: project for project in grouped.values()}.values():
-        store.put(db, "projects", asdict(project) | {"place": store.as_json(project.place)})
-    db.executemany(
-        "INSERT INTO places VALUES (?, ?, ?)",
-        (
-            (store.as_json(place), first_seen[place], project.id)
-            for place, project in grouped.items()
-        ),
-    )
-
-    moved = as_list(place for place, _ in _projects_by_place(db).items() - before.items())
-    sessions = db.execute(
-        f"SELECT sdk_session_id FROM sdk_sessions WHERE place {IN_LIST}", (moved,)
-    )
-    assign(batch, [session for (session,) in sessions])
-    names = db.execute(f"SELECT subject FROM memory_events WHERE place {IN_LIST}", (moved,))
-    batch.memories.update(name for (name,) in names)
-
-
-def assign(batch: Batch, sessions: Iterable[str]) -> None:
-    """Give these sessions, and their records, the project that their place is in."""
-    misplaced = batch.db.execute(
-        f"""SELECT s.sdk_session_id, s.last_at, p.name, p.id
-            FROM sdk_sessions s JOIN places USING (place)
-            JOIN projects p ON p.id = places.project_id
-            WHERE s.sdk_session_id {IN_LIST} AND (s.project, s.project_id) != (p.name, p.id)""",
-        (as_list(sessions),),
-    ).fetchall()
-    for session, last_at, *project in misplaced:
-        change = "SET project = ?, project_id = ?"
-        batch.db.execute(
-            f"UPDATE sdk_sessions {change} WHERE sdk_session_id = ?", (*project, session)
-        )
-        for table in ("user_prompts", "replies", "observations"):
-            batch.db.execute(f"UPDATE {table} {change} WHERE session_id = ?", (*project, session))
-            ids = batch.db.execute(f"SELECT id FROM {table} WHERE session_id = ?", (session,))
-            batch.changed.update(id_ for (id_,) in ids)
-        batch.touch(session, last_at)
+    if first_seen == known_places(db) and not always:
+        return []
+    before, grouped = _projects_by_place(db), group(first_seen, edits)
+    places = ((as_json(place), first_seen[place], each.id) for place, each in grouped.items())
+    rows.replace_rows(db, "groups", "true", (), rows.as_rows("groups", set(grouped.values())))
+    rows.replace_rows(db, "places", "true", (), places)
+    return [place for place, now in _projects_by_place(db).items() if before.get(place, now) != now]
 
 
 def known_places(db: sqlite3.Connection) -> dict[Place, int]:
@@ -81,24 +37,27 @@ def known_places(db: sqlite3.Connection) -> dict[Place, int]:
 
 def project_at(db: sqlite3.Connection, place: Place | None) -> tuple[str, str]:
     """The id and name of the project of a place that has been seen; both empty for no place."""
-    sql = """SELECT id, name FROM places JOIN projects ON id = project_id WHERE places.place = ?"""
-    found = db.execute(sql, (store.as_json(place),)).fetchone()
+    sql = """SELECT id, name FROM places JOIN groups ON id = project_id WHERE places.place = ?"""
+    found = db.execute(sql, (as_json(place),)).fetchone()
     return (found[0], found[1]) if found else ("", "")
 
 
 def _projects_by_place(db: sqlite3.Connection) -> dict[str, tuple[str, str]]:
-    rows = db.execute("SELECT places.place, id, name FROM places JOIN projects ON id = project_id")
-    return {place: (id_, name) for place, id_, name in rows}
+    found = db.execute("SELECT places.place, id, name FROM places JOIN groups ON id = project_id")
+    return {place: (id_, name) for place, id_, name in found}
 
 
 def overview(db: sqlite3.Connection) -> list[dict[str, Any]]:
     """Every project's id, name, path, sessions and last activity, the latest first."""
-    rows = db.execute(
-        """SELECT p.id, name, path, count(s.project_id) AS sessions, max(last_at) AS last_at
-           FROM projects p LEFT JOIN sdk_sessions s ON s.project_id = p.id
+    found = db.execute(
+        """SELECT p.id, name, path, count(DISTINCT session_id) AS sessions, max(last_at) AS last_at
+           FROM projects p LEFT JOIN (
+               SELECT sdk_session_id AS session_id, project_id, last_at FROM sdk_sessions
+               UNION ALL SELECT session_id, project_id, last_at FROM pieces
+           ) s ON s.project_id = p.id
            GROUP BY p.id ORDER BY last_at DESC, name"""
     )
-    return [dict(row) for row in rows]
+    return [dict(row) for row in found]
 
 
 def called(db: sqlite3.Connection, name: str) -> list[Project]:
@@ -141,8 +100,8 @@ def places_of(db: sqlite3.Connection, project_ids: Iterable[str]) -> list[str]:
 
 
 def _select(db: sqlite3.Connection, where: str, *values: object) -> list[Project]:
-    rows = db.execute(f"SELECT * FROM projects WHERE {where} ORDER BY name, id", values)
+    found = db.execute(f"SELECT * FROM projects WHERE {where} ORDER BY name, id", values)
     return [
         Project(id_, name, path, tuple(msgspec.json.decode(aliases)), to_place(place))
-        for id_, name, path, aliases, place in rows
+        for id_, name, path, aliases, place in found
     ]

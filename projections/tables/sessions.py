@@ -1,33 +1,17 @@
-"""`sdk_sessions`. Every column is a minimum, a maximum or an "any", so order can't matter."""
+"""Reading `sdk_sessions` and `session_summaries`."""
 
-import json
 import sqlite3
-from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any
+
+import msgspec
 
 from memlog import clock
-from memlog.events import (
-    CallRefused,
-    ContextCompacted,
-    Event,
-    Message,
-    NoteImported,
-    Place,
-    SessionEnded,
-    SessionStarted,
-    SummaryImported,
-    ToolCalled,
-)
-from memlog.log.rows import to_place
-from memlog.projections import store
-from memlog.projections.tables import amendments
-from memlog.projections.tables.batch import Batch
+from memlog.database import IN_LIST, as_list
+from memlog.events import Place, Summary
+from memlog.projections.tables import rows
+from memlog.session.model import SessionSummary
 
-_ACTIVITY = (
-    *(SessionStarted, SessionEnded, Message, ToolCalled, CallRefused, ContextCompacted),
-    *(NoteImported, SummaryImported),
-)
+_LIVE_FOR = 2 * clock.HOUR  # of silence, since a killed session never says that it has ended
 
 
 def by_id(db: sqlite3.Connection, session: str) -> sqlite3.Row | None:
@@ -36,7 +20,7 @@ def by_id(db: sqlite3.Connection, session: str) -> sqlite3.Row | None:
 
 def place_of(db: sqlite3.Connection, session: str) -> Place | None:
     row = by_id(db, session)
-    return to_place(row["place"]) if row and row["place"] else None
+    return msgspec.json.decode(row["place"], type=Place | None) if row else None
 
 
 def ids(db: sqlite3.Connection, project_id: str = "", since: int = 0) -> list[str]:
@@ -65,85 +49,33 @@ def _latest_first(db: sqlite3.Connection, column: str, project_id: str) -> list[
     return [value for (value,) in db.execute(sql, (project_id,))]
 
 
-def note_all(batch: Batch, events: Iterable[Event]) -> None:
-    by_session = defaultdict(list)
-    for event in events:
-        if event.session and isinstance(event.body, _ACTIVITY):
-            by_session[event.session].append(event)
-    for session, activity in by_session.items():
-        _note(batch, session, activity)
+def summaries(db: sqlite3.Connection, session_ids: Iterable[str]) -> dict[str, SessionSummary]:
+    where = f"session_id {IN_LIST}"
+    found = rows.select(db, SessionSummary, "session_summaries", where, as_list(session_ids))
+    return {summary.session_id: summary for summary in found}
 
 
-def link(batch: Batch, session: str) -> None:
-    for *_, previous in amendments.of_session(batch.db, session, "continues")[:1]:
-        sql = "UPDATE sdk_sessions SET continues = ? WHERE sdk_session_id = ?"
-        batch.db.execute(sql, (json.loads(previous), session))
+def summary(db: sqlite3.Connection, session: str) -> SessionSummary | None:
+    return summaries(db, [session]).get(session)
 
 
-def clear(batch: Batch, session: str) -> None:
-    batch.db.execute("DELETE FROM sdk_sessions WHERE sdk_session_id = ?", (session,))
+def sections_of(db: sqlite3.Connection, session: str) -> Summary:
+    return found.sections if (found := summary(db, session)) else Summary()
 
 
-def _note(batch: Batch, session: str, events: list[Event]) -> None:
-    old: dict[str, Any] = dict(by_id(batch.db, session) or {})
-
-    def known(*columns: str) -> list[Any]:
-        return [old[column] for column in columns if old.get(column) is not None]
-
-    def having(kind: type) -> list[Event]:
-        return [event for event in events if isinstance(event.body, kind)]
-
-    earliest = min(event.at for event in events)
-    first_at = min([earliest, *known("first_at")])
-    last_at = max([*(event.at for event in events), *known("last_at")])
-    end_at = max([0, *(event.at for event in having(SessionEnded)), *known("end_at")])
-    placings = [
-        (min(e.at for e in events if e.place == place), store.as_json(place))
-        for place in {e.place for e in events}
-        if place
-    ]
-    placings += [(old["placed_at"], old["place"])] if old.get("place") else []
-    # A folder that was seen says more than a bare name from another tool, however early.
-    located = [placing for placing in placings if to_place(placing[1]).path]
-    placed_at, place = min(located or placings, default=(None, None))
-    live = any([*map(_is_live, events), *known("live")])
-    historic = any([*map(_is_historic, events), *known("historic")])
-    # History has no ending of its own: all that will be known of it is there.
-    completed = end_at == last_at or (historic and not live)
-
-    store.put(
-        batch.db,
-        "sdk_sessions",
-        old
-        | {
-            "sdk_session_id": session,
-            "agent": min([*(event.agent for event in events), *known("agent")]),
-            "status": "completed" if completed else "active",
-            "created_at": clock.to_iso(first_at),
-            "completed_at": clock.to_iso(last_at) if completed else None,
-            "summary_id": min(
-                [*(e.seq for e in having(SessionStarted)), *known("summary_id")], default=None
-            ),
-            "place": place,
-            "placed_at": placed_at,
-            "first_at": first_at,
-            "last_at": last_at,
-            "end_at": end_at,
-            "live": live,
-            "historic": historic,
-        },
-    )
-    batch.touch(session, earliest)
-    batch.regroup |= (place, first_at) != (old.get("place"), old.get("first_at"))
+def latest(db: sqlite3.Connection, project_id: str, since: int, until: int) -> list[str]:
+    """Of those that were active in a span of time, newest first. No project means all of them."""
+    sql = """SELECT sdk_session_id FROM sdk_sessions WHERE last_at >= ?2 AND first_at <= ?3
+             AND (?1 IN ('', project_id)
+                  OR sdk_session_id IN (SELECT session_id FROM pieces WHERE project_id = ?1))
+             ORDER BY last_at DESC, sdk_session_id"""
+    return [id_ for (id_,) in db.execute(sql, (project_id, since, until))]
 
 
-def _is_live(event: Event) -> bool:
-    if isinstance(event.body, Message):
-        return event.body.via in ("hook", "http")
-    return isinstance(event.body, SessionStarted) and bool(event.body.source)
+def is_live(row: sqlite3.Row, now: int) -> bool:
+    return bool(row["status"] == "active" and row["last_at"] > now - _LIVE_FOR)
 
 
-def _is_historic(event: Event) -> bool:
-    if isinstance(event.body, Message):
-        return event.body.via in ("transcript", "import")
-    return isinstance(event.body, NoteImported | SummaryImported)
+def live(db: sqlite3.Connection, now: int) -> list[sqlite3.Row]:
+    sql = "SELECT * FROM sdk_sessions WHERE status = 'active' AND last_at > ? ORDER BY last_at DESC"
+    return db.execute(sql, (now - _LIVE_FOR,)).fetchall()

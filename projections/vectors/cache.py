@@ -6,11 +6,14 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 
 from memlog import database
+from memlog.database import IN_LIST, as_list
 from memlog.home import Home
 
 
-def cached(home: Home, texts: Mapping[str, str], embed: Callable[[str], bytes]) -> dict[str, bytes]:
-    """The embedding of each text, by its digest. Only the vector process calls this."""
+def cached(
+    home: Home, texts: Mapping[str, tuple[int, str]], embed: Callable[[str], bytes]
+) -> dict[str, bytes]:
+    """The embedding of each record's text, by its digest. Only the vector process calls this."""
     try:
         return _cached(home, texts, embed)
     except (sqlite3.Error, UnicodeDecodeError) as error:
@@ -20,35 +23,34 @@ def cached(home: Home, texts: Mapping[str, str], embed: Callable[[str], bytes]) 
         return _cached(home, texts, embed)
 
 
-def keep_only(home: Home, digests: Iterable[str]) -> None:
-    """Erase all others, since an embedding tells something of its text."""
-    with closing(_open(home)) as db:
-        db.execute("CREATE TEMP TABLE kept (digest TEXT PRIMARY KEY)")
-        with database.transaction(db):
-            db.executemany(
-                "INSERT OR IGNORE INTO kept VALUES (?)", ((digest,) for digest in digests)
-            )
-            db.execute("DELETE FROM embeddings WHERE digest NOT IN kept")
-        database.scrub(db)
+def erase(home: Home, ids: Iterable[int]) -> None:
+    """Those that were made for these records, since an embedding tells something of its text."""
+    try:
+        with closing(_open(home)) as db:
+            db.execute(f"DELETE FROM vectors WHERE record {IN_LIST}", (as_list(ids),))
+            database.scrub(db)
+    except sqlite3.DatabaseError:
+        database.delete(home.embeddings)
 
 
 def _cached(
-    home: Home, texts: Mapping[str, str], embed: Callable[[str], bytes]
+    home: Home, texts: Mapping[str, tuple[int, str]], embed: Callable[[str], bytes]
 ) -> dict[str, bytes]:
     with closing(_open(home)) as db:
-        sql = "SELECT CAST(vector AS BLOB), checksum FROM embeddings WHERE digest = ?"
+        sql = "SELECT CAST(vector AS BLOB), checksum FROM vectors WHERE digest = ?"
         found = {
             digest: vector
             for digest in texts
             for vector, checksum in db.execute(sql, (digest,))
             if vector and checksum == _checksum(digest, vector)
         }
-        fresh = {digest: embed(text) for digest, text in texts.items() if digest not in found}
+        fresh = {digest: embed(text) for digest, (_, text) in texts.items() if digest not in found}
         if fresh:
             with database.transaction(db):
-                db.executemany(
-                    "REPLACE INTO embeddings VALUES (?1, ?2, checksum(?1, ?2))", fresh.items()
+                rows = (
+                    (d, texts[d][0], _checksum(d, vector), vector) for d, vector in fresh.items()
                 )
+                db.executemany("REPLACE INTO vectors VALUES (?, ?, ?, ?)", rows)
     return found | fresh
 
 
@@ -67,12 +69,9 @@ def _checksum(digest: str, vector: bytes) -> int:
 def _open(home: Home) -> sqlite3.Connection:
     db = database.connect(home.embeddings, create=True)
     try:
-        db.execute("CREATE TABLE IF NOT EXISTS embeddings (digest TEXT PRIMARY KEY, vector BLOB)")
-        db.create_function("checksum", 2, _checksum)
-        if len(db.execute("PRAGMA table_info(embeddings)").fetchall()) == 2:
-            with database.transaction(db):  # the first release's cache is too costly to drop
-                db.execute("ALTER TABLE embeddings ADD checksum INTEGER")
-                db.execute("UPDATE embeddings SET checksum = checksum(digest, vector)")
+        db.execute("""CREATE TABLE IF NOT EXISTS vectors (
+            digest TEXT PRIMARY KEY, record INTEGER, checksum INTEGER, vector BLOB)""")
+        db.execute("DROP TABLE IF EXISTS embeddings")  # of other passages, and nobody knows whose
     except BaseException:
         db.close()
         raise

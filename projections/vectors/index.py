@@ -9,6 +9,7 @@ import sqlite3
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import chromadb
@@ -19,13 +20,20 @@ from memlog.projections import seal, store
 from memlog.projections.follower import Damaged
 from memlog.projections.vectors import ledger
 from memlog.projections.vectors.embedder import Vector
-from memlog.projections.vectors.ledger import NAME, Passage
+from memlog.projections.vectors.ledger import NAME, Neighbour, Passage
 
-_FEW = 300  # vectors, which are quicker to compare one by one than to find in the graph
-_MANY = 3000  # vectors, past which Chroma's filter is slower than dropping other projects' hits
+_EXACT = 8000  # vectors of a project, which are quicker to compare all than to find in the graph
+_MATRICES = 4  # that are kept
 _MAX_RESULTS = 20_000  # Chroma binds each to a variable, and SQLite has only so many
 
-Similarities = dict[str, float]  # by digest
+
+@dataclass
+class _Matrix:
+    """All the vectors of some projects, or none if they are too many."""
+
+    rows: list[tuple[str, int]] = field(default_factory=list)  # each one's digest, and whose it is
+    vectors: Vector | None = None
+    is_stale: bool = True
 
 
 @contextmanager
@@ -42,6 +50,7 @@ class Index:
     def __init__(self, generation: Path) -> None:
         self.path = generation
         self._in_step = threading.Lock()  # so that a query sees Chroma and the ledger agree
+        self._matrices: dict[tuple[str, ...] | None, _Matrix] = {}  # by projects, latest last
         seal.check(NAME, generation, thorough=True)
         with ledger.open_ledger(generation) as db:
             (expected,) = db.execute("SELECT count(DISTINCT digest) FROM held").fetchone()
@@ -84,6 +93,9 @@ class Index:
             db.executemany("DELETE FROM held WHERE id = ? AND part = ? AND project = ?", old)
             rows = ((*passage, digest) for passage, digest in new.items())
             db.executemany("INSERT INTO held VALUES (?, ?, ?, ?)", rows)
+            changed = {passage.project for passage, _ in old.items() ^ new.items()}
+            for projects, matrix in self._matrices.items():
+                matrix.is_stale |= projects is None or not changed.isdisjoint(projects)
             if orphans := ledger.unused(db, old.values()):
                 self._chroma.delete(list(orphans))
             if vectors:
@@ -101,36 +113,51 @@ class Index:
 
     def nearest(
         self, vector: Vector, projects: Sequence[str] | None, limit: int
-    ) -> dict[int, float]:
-        """The cosine similarity of each near record's best passage. None means all projects."""
-        with self._in_step, ledger.open_ledger(self.path) as db, _guarded():
-            for near in self._ever_wider(db, vector, projects, limit):
-                if len(users := ledger.users(db, near, projects)) >= limit:
+    ) -> list[Neighbour]:
+        """The nearest first. None means all projects."""
+        with self._in_step, _guarded():
+            matrix = self._matrix(None if projects is None else tuple(projects))
+            if matrix.vectors is None:
+                return self._in_graph(vector, projects, limit)
+        similarities = matrix.vectors @ vector if matrix.rows else np.zeros(0)
+        best = np.argsort(-similarities)[:limit]
+        return [
+            Neighbour(matrix.rows[n][1], matrix.rows[n][0], float(similarities[n])) for n in best
+        ]
+
+    def _matrix(self, projects: tuple[str, ...] | None) -> _Matrix:
+        matrix = self._matrices.pop(projects, None) or _Matrix()
+        if matrix.is_stale:
+            with ledger.open_ledger(self.path) as db:
+                rows = ledger.of_projects(db, projects, _EXACT)
+            vectors = self._vectors([d for d, _ in rows], matrix) if len(rows) < _EXACT else None
+            matrix = _Matrix(rows, vectors, is_stale=False)
+        self._matrices = dict([*self._matrices.items(), (projects, matrix)][-_MATRICES:])
+        return matrix
+
+    def _vectors(self, digests: Sequence[str], old: _Matrix) -> Vector:
+        """Chroma is asked only for those that the old matrix lacks."""
+        known = {}
+        if old.vectors is not None:
+            known = {digest: old.vectors[n] for n, (digest, _) in enumerate(old.rows)}
+        lacking = list(set(digests) - known.keys())
+        for start in range(0, len(lacking), 2000):
+            found = self._chroma.get(lacking[start : start + 2000], include=["embeddings"])
+            known |= zip(found["ids"], np.asarray(found["embeddings"], np.float32), strict=True)
+        return np.array([known[digest] for digest in digests])
+
+    def _in_graph(
+        self, vector: Vector, projects: Sequence[str] | None, limit: int
+    ) -> list[Neighbour]:
+        """Chroma's own filter is slow, so look ever wider until enough are of these projects."""
+        wanted = limit
+        with ledger.open_ledger(self.path) as db:
+            while True:
+                found = self._chroma.query(vector[None], n_results=wanted, include=["distances"])
+                distances = dict(zip(found["ids"][0], (found["distances"] or [[]])[0], strict=True))
+                users = ledger.users(db, distances, projects)
+                if len(users) >= limit or len(distances) < wanted or wanted == _MAX_RESULTS:
                     break
-        best = sorted(((near[digest], id_) for digest, id_ in users), reverse=True)[:limit]
-        return {id_: similarity for similarity, id_ in reversed(best)}
-
-    def _ever_wider(
-        self, db: sqlite3.Connection, vector: Vector, projects: Sequence[str] | None, limit: int
-    ) -> Iterator[Similarities]:
-        if projects is not None and len(own := ledger.digests(db, projects, _MANY)) < _MANY:
-            yield self._query(vector, limit, own) if len(own) > _FEW else self._compare(vector, own)
-            return
-        while len(near := self._query(vector, limit)) == limit:
-            yield near
-            limit *= 4
-        yield near
-
-    def _query(self, vector: Vector, limit: int, among: list[str] | None = None) -> Similarities:
-        near = self._chroma.query(
-            vector[None], ids=among, n_results=min(limit, _MAX_RESULTS), include=["distances"]
-        )
-        found = zip(near["ids"][0], (near["distances"] or [[]])[0], strict=True)
-        return {digest: 1 - distance for digest, distance in found}
-
-    def _compare(self, vector: Vector, digests: list[str]) -> Similarities:
-        if not digests:
-            return {}
-        found = self._chroma.get(digests, include=["embeddings"])
-        similarities = np.asarray(found["embeddings"]) @ vector
-        return dict(zip(found["ids"], similarities.tolist(), strict=True))
+                wanted = min(4 * wanted, _MAX_RESULTS)
+        near = (Neighbour(id_, digest, 1 - distances[digest]) for digest, id_ in users)
+        return sorted(near, key=lambda each: -each.similarity)[:limit]

@@ -12,9 +12,11 @@ from memlog.home import Home
 from memlog.projections import seal, store
 from memlog.projections.follower import Damaged, Stamp
 from memlog.projections.generations import Generations
+from memlog.projections.tables.rows import all_of
 
 NAME = "vectors"
-VERSION = 1
+VERSION = 2
+KNOWN = "+"
 BATCH = 128  # records between two looks for newer ones; more than that is a backlog
 
 SCHEMA = """
@@ -31,7 +33,13 @@ CREATE INDEX owed_by_time ON owed (at);
 class Passage(NamedTuple):
     id: int  # its record's
     part: int
-    project: str
+    project: str  # its id, and after it KNOWN for a lesson or a memory
+
+
+class Neighbour(NamedTuple):
+    id: int
+    digest: str
+    similarity: float
 
 
 @contextmanager
@@ -50,9 +58,13 @@ def held(db: sqlite3.Connection, ids: Sequence[int] | None = None) -> dict[Passa
     return {Passage(id_, part, project): digest for id_, part, project, digest in rows}
 
 
-def digests(db: sqlite3.Connection, projects: Sequence[str], limit: int) -> list[str]:
-    sql = f"SELECT DISTINCT digest FROM held WHERE project {IN_LIST} LIMIT ?"
-    return [digest for (digest,) in db.execute(sql, (as_list(projects), limit))]
+def of_projects(
+    db: sqlite3.Connection, projects: Sequence[str] | None, limit: int
+) -> list[tuple[str, int]]:
+    """Each digest of theirs, with the id of a record that has it. None means all projects."""
+    where, values = all_of(projects is not None and (f"project {IN_LIST}", as_list(projects)))
+    rows = db.execute(f"SELECT digest, id FROM held WHERE {where} LIMIT ?", (*values, limit))
+    return [(digest, id_) for digest, id_ in rows]
 
 
 def users(
@@ -78,6 +90,13 @@ def read_stamp(home: Home) -> Stamp | None:
     seal.check(NAME, generation)
     with open_ledger(generation) as db:
         return store.read_stamp(db, NAME)
+
+
+def has_backlog(home: Home, tables: sqlite3.Connection) -> bool:
+    with suppress(Damaged):
+        if stamp := read_stamp(home):
+            return store.position_of(tables, "tables").seq - stamp.position.seq > BATCH
+    return True
 
 
 def progress(home: Home) -> tuple[int, int]:

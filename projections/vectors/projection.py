@@ -38,7 +38,7 @@ class Vectors(StoredVectors):
 
     def nearest(
         self, text: str, projects: Sequence[str] | None, limit: int
-    ) -> dict[int, float] | None:
+    ) -> list[ledger.Neighbour] | None:
         """None while there is no index of this model to ask. Any thread may call it."""
         live = self._live
         return live.nearest(self._embedder.embed(text), projects, limit) if live else None
@@ -48,7 +48,7 @@ class Vectors(StoredVectors):
         if not (live := self._live):
             return True
         with ledger.open_ledger(live.path) as db, store.open_tables(self._home.tables) as tables:
-            lag = store.position_of(tables, "summaries").seq - store.position_of(db, self.name).seq
+            lag = store.position_of(tables, "tables").seq - store.position_of(db, self.name).seq
         return 0 < lag <= ledger.BATCH
 
     def close(self, *, sound: bool = True) -> None:
@@ -63,7 +63,7 @@ class Vectors(StoredVectors):
         try:
             stamp = super().stamp()
             ours = (
-                stamp and stamp.version <= self.version and stamp.basis.endswith(f" {self.model}")
+                stamp and stamp.version == self.version and stamp.basis.endswith(f" {self.model}")
             )
             if path and ours and not self._live:
                 self._live = Index(path)
@@ -127,30 +127,35 @@ class Vectors(StoredVectors):
     def _take_changes(
         self, db: sqlite3.Connection, tables: sqlite3.Connection, log: EventLog
     ) -> Position:
-        after, goal = store.position_of(db, _TAKEN), store.position_of(tables, "summaries")
+        tables.execute("BEGIN")
+        after, goal = store.position_of(db, _TAKEN), store.position_of(tables, "tables")
         if not log.holds(after):
             raise Damaged(self.name, "the log was restored from a backup")
-        while after.seq < goal.seq:
-            ids, after = store.changed(tables, log, "changed_records", after, goal, 2000)
-            records = records_by_id(tables, ids)
-            held = [passage.id for passage in ledger.held(db, ids)]
-            owed = {id_: record.at for id_, record in records.items() if passages(record)}
-            with store.writing(db):
-                db.executemany(
-                    "REPLACE INTO owed VALUES (?, ?)", (dict.fromkeys(held, 2**62) | owed).items()
-                )
-                store.write_stamp(db, _TAKEN, Stamp(self.version, "", after))
-        return after
+        if after.seq >= goal.seq:
+            return after
+        ids = store.changed_since(tables, after.seq) if after.seq else None
+        records = all_records(tables) if ids is None else records_by_id(tables, ids).values()
+        owed = {passage.id: 2**62 for passage in ledger.held(db, ids)}
+        owed |= {record.id: record.at for record in records if passages(record)}
+        with store.writing(db):
+            db.executemany("REPLACE INTO owed VALUES (?, ?)", owed.items())
+            store.write_stamp(db, _TAKEN, Stamp(self.version, "", goal))
+        return goal
 
     def _settle(
         self, db: sqlite3.Connection, index: Index, ids: list[int], records: Iterable[Record]
     ) -> None:
         wanted, texts = self._entries(records)
-        needed = {key: texts[key] for key in ledger.unused(db, texts)}
+        users = {key: passage.id for passage, key in wanted.items()}
+        needed = {key: (users[key], texts[key]) for key in ledger.unused(db, texts)}
         embedded = cache.cached(
-            self._home, needed, lambda text: self._embedder.embed(text).tobytes()
+            self._home, needed, lambda text: self._embedder.embed(text).astype(np.float16).tobytes()
         )
-        vectors = {key: np.frombuffer(embedded[key], np.float32) for key in texts if key in needed}
+        vectors = {
+            key: np.frombuffer(embedded[key], np.float16).astype(np.float32)
+            for key in texts
+            if key in needed
+        }
         index.change(db, ledger.held(db, ids), wanted, vectors)
         with store.writing(db):
             db.execute(f"DELETE FROM owed WHERE id {IN_LIST}", (as_list(ids),))
@@ -159,7 +164,7 @@ class Vectors(StoredVectors):
         """The digest of each passage that these records have, and the text behind each digest."""
         digests, texts = {}, {}
         for record in records:
-            for part, text in enumerate(passages(record)):
+            for part, (text, is_known) in enumerate(passages(record)):
                 texts[key := digest(self.model, text)] = text
-                digests[Passage(record.id, part, record.project_id)] = key
+                digests[Passage(record.id, part, record.project_id + ledger.KNOWN * is_known)] = key
         return digests, texts

@@ -5,7 +5,7 @@ import json
 from memlog.agents.reader import Cursor, Mistakable, Rewound
 from memlog.events import Message, ToolCalled
 from memlog.jsonl import Tally
-from memlog.projections.rules import read_call
+from memlog.session.calls.tools import read_call
 
 FOLDER = "/home/dev/blog"
 
@@ -34,7 +34,7 @@ def texts(events):
 
 def titles(events):
     calls = (event for event in events if isinstance(event.body, ToolCalled))
-    return [read_call(event.body, event.place).note.title for event in calls]
+    return [read_call(event.body, event.place).wording.title for event in calls]
 
 
 def read_as_it_grows(reader, path, records):

@@ -7,8 +7,8 @@ import subprocess
 import pytest
 
 from memlog.capture.gate import open_gate
-from memlog.context.lines import MAX_TOKENS
 from memlog.events import MemoryRemembered, new_event
+from memlog.recall.context.lines import MAX_TOKENS
 from tests.agents.clients import Codex, Gemini
 from tests.agents.models import Step
 
@@ -123,7 +123,7 @@ def test_a_codex_session_that_keeps_no_transcript_is_recorded_by_its_hooks(box, 
 
 
 def test_codex_is_given_the_longest_context_whole(box, codex):
-    box.configure(CONTEXT_TOKENS=MAX_TOKENS)
+    box.configure(CONTEXT_TOKENS=MAX_TOKENS, LESSONS=False)
     facts = (
         MemoryRemembered(name=f"fact {n}", value="plain words " * 8, category="fact", author="user")
         for n in range(100)

@@ -13,7 +13,7 @@ from tests.scripts import Script
 WITH_TOY = """
 from memlog.agents.registry import MODULES
 MODULES["toy"] = "tests.agents.toy"
-from memlog.cli.app import main
+from memlog.cli.entry import main
 main()
 """
 

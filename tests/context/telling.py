@@ -4,7 +4,7 @@ import json
 import time
 
 from memlog.capture.hook import _delivery
-from memlog.context import answers, preview
+from memlog.recall.context import answers, preview
 
 
 def context(box, **options):

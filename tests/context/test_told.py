@@ -9,8 +9,8 @@ def told(box):
     """An earlier session, and one that was told of it."""
     (box.project / "webhook.py").touch()
     earlier = Script(box.project).prompt("Make the zanzibar webhook idempotent").edit("webhook.py")
-    earlier.store(box)
-    Script(box.project).prompt("Resize the product photos").store(box)
+    earlier.reply("The zanzibar webhook is idempotent now, by its event id.").store(box)
+    Script(box.project).prompt("Resize the product photos").edit("photos.py").store(box)
     now = Script(box.project, start="2100-01-01").prompt("The zanzibar webhook times out")
     texts = [answered(box, payload) for payload in now.payloads]
     now.edit("webhook.py").store(box)
@@ -30,8 +30,8 @@ def test_a_session_shows_what_it_was_told_and_the_statistics_add_it_up(box, told
         "sessions": 1,
         "tokens": shown["tokens"],
         "briefings": 1,
-        "files_offered": 1,
-        "files_used": 1,
+        "lessons": 0,
+        "lesson_tokens": 0,
     }
 
 

@@ -68,9 +68,9 @@ class Model:
 
     def wake(self):
         """What the worker does after a change. Returns the seconds until it would look again."""
-        updating.update(self.box.home, ["tables", "summaries"])
+        updating.update(self.box.home, ["tables"])
         delay = background.run(self.box.home)
-        updating.update(self.box.home, ["tables", "summaries"])
+        updating.update(self.box.home, ["tables"])
         return delay
 
     def live(self, script):

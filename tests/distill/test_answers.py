@@ -5,19 +5,26 @@ from typing import get_args
 
 import pytest
 
-from memlog.context import preview
-from memlog.distill.answer import CallNote
+from memlog.curation import forgetting
+from memlog.distill.answer import CallWording
 from memlog.events import OBSERVATION_TYPES, Forgotten
-from memlog.privacy import forgetting
+from memlog.recall.context import preview
 from tests.distill.model import answer, note, work
 
 pytestmark = pytest.mark.usefixtures("opted_in")
 
-DECIDED = "We decided to store sessions in Redis.\n\nNext steps:\n1. Add rate limiting\n2. Tidy up"
+DECIDED = """Lesson (decision): Sessions are stored in Redis.
+Lesson (open): Add rate limiting
+Lesson (open): Tidy up"""
+
+
+def of_pieces(box, *fields):
+    pieces = box.sql("SELECT whole FROM pieces ORDER BY first_at")
+    return [tuple(json.loads(whole)[name] for name in fields) for (whole,) in pieces]
 
 
 def test_the_model_may_choose_from_all_the_types():
-    assert get_args(CallNote.model_fields["type"].annotation) == OBSERVATION_TYPES
+    assert get_args(CallWording.model_fields["type"].annotation) == OBSERVATION_TYPES
 
 
 def test_an_answer_rewords_the_call_under_its_id_and_gives_the_summary(box, model):
@@ -41,18 +48,15 @@ def test_an_answer_rewords_the_call_under_its_id_and_gives_the_summary(box, mode
 
 def test_a_reversed_decision_and_a_finished_step_leave_the_context(box, model):
     model.session().prompt("Where do sessions go?").reply(DECIDED).store(box)
-    assert "## Decided" in preview.context(box.home, "blog")
+    assert "Redis" in preview.context(box.home, "blog")
     model.replies.append(answer(reversed=["d1"], finished=["s1"]))
 
     model.live(work(model.session(), "cookie"))
 
-    assert model.documents[0]["steps"] == {"s1": "Add rate limiting", "s2": "Tidy up"}
-    assert box.sql("SELECT reversed FROM replies WHERE type = 'decision'") == [(1,)]
     context = preview.context(box.home, "blog")
-    steps = context.partition("- Open:")[2].partition("##")[0]
-    assert "Tidy up" in steps
-    assert "rate limiting" not in steps
-    assert "## Decided" not in context
+    finished, left = model.documents[0]["steps"].values()
+    assert [text in context for text in (left, finished, "Redis")] == [True, False, False]
+    assert box.sql("SELECT reversed FROM records WHERE type = 'decision'") == [(1,)]
 
 
 def test_forgetting_an_earlier_decision_hides_the_answer_that_was_shown_it(box, model):
@@ -75,7 +79,7 @@ def test_ids_that_were_not_sent_change_nothing(box, model):
     model.live(work(model.session()))
 
     assert box.sql("SELECT author FROM observations") == [("rules",)]
-    assert box.sql("SELECT max(reversed) FROM replies") == [(0,)]
+    assert box.sql("SELECT DISTINCT status FROM lessons") == [("learned",)]
     assert "Tidy up" in preview.context(box.home, "blog")
 
 
@@ -102,7 +106,8 @@ def test_what_a_page_says_becomes_neither_a_decision_nor_a_next_step(box, model)
     assert page in model.documents[0]["turn"][1]["output"]
     decisions = box.sql("SELECT title FROM observations WHERE type = 'decision'")
     assert decisions == [("Use plain XML for the sitemap",)]
-    assert box.sql("SELECT text FROM next_steps") == [("Include the archive pages in the sitemap",)]
+    ((steps,),) = box.sql("SELECT next_steps FROM session_summaries")
+    assert json.loads(steps) == ["Include the archive pages in the sitemap"]
 
 
 def test_an_approved_plan_stays_a_decision(box, model):
@@ -130,9 +135,7 @@ def test_a_model_words_a_piece_of_work_and_is_shown_its_wording_while_that_goes_
     model.replies.append(answer() | {"work": piece})
     script = work(model.session())
     model.live(script)
-    assert box.sql("SELECT author, title, outcome FROM work") == [
-        ("model", *list(piece.values())[:2])
-    ]
+    assert of_pieces(box, "author", "title", "outcome") == [("model", *list(piece.values())[:2])]
 
     model.live(script.prompt("continue").edit("sitemap.py").reply("Added dates to the sitemap."))
     model.live(work(script, "cookie"))
@@ -142,13 +145,13 @@ def test_a_model_words_a_piece_of_work_and_is_shown_its_wording_while_that_goes_
         {"title": "Help crawlers", "outcome": "Posts are listed."},
         None,
     ]
-    (first, outcome), (second, _) = box.sql("SELECT title, outcome FROM work ORDER BY first_at")
+    (first, outcome), (second, _) = of_pieces(box, "title", "outcome")
     assert (first, second) == ("Help crawlers", "Add a cookie")
     assert "dates" in outcome
 
 
 def test_a_model_can_replace_one_of_a_replys_two_decisions(box, model):
-    reply = "We chose Redis for sessions. We chose Celery for jobs."
+    reply = "Lesson (decision): Redis holds sessions.\nLesson (decision): Celery runs jobs."
     model.session().prompt("Pick the stack").reply(reply).store(box)
 
     def without_redis(request):
@@ -158,9 +161,9 @@ def test_a_model_can_replace_one_of_a_replys_two_decisions(box, model):
     model.replies.append(without_redis)
     model.live(work(model.session(), "cookie"))
 
-    assert box.sql("SELECT choice, replaced FROM decisions WHERE counts") == [
-        ("Redis", 1),
-        ("Celery", 0),
+    assert box.sql("SELECT text, status FROM lessons ORDER BY id") == [
+        ("Redis holds sessions.", "replaced"),
+        ("Celery runs jobs.", "learned"),
     ]
 
 
@@ -169,6 +172,6 @@ def test_an_answer_that_words_only_the_session_words_its_only_piece(box, model):
 
     model.live(work(model.session()))
 
-    assert box.sql("SELECT title, outcome, why FROM work") == [
+    assert of_pieces(box, "title", "outcome", "why") == [
         ("As the model put it", "Listed the posts.", "Crawlers missed some.")
     ]

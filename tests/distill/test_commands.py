@@ -48,7 +48,7 @@ def test_stats_counts_records_and_the_users_own_ratio(box):
     found = box.json("stats")
 
     assert found["kinds"] == {"prompt": 2, "reply": 1, "observation": 2, "summary": 1, "memory": 0}
-    assert found["types"] == {"discovery": 1, "feature": 1}
+    assert found["types"] == {"discovery": 1, "change": 1}
     assert found["compression"]["raw"] >= 20_000
     assert found["compression"]["ratio"] > 40
     assert min(found["disk"][part] for part in ("log", "tables", "keyword")) > 0

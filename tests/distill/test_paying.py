@@ -6,12 +6,11 @@ import pytest
 
 from memlog import clock, problems
 from memlog.admin.stats import stats
+from memlog.curation import correcting, forgetting, purging
 from memlog.distill import agenda, background, on_demand
 from memlog.distill.parts import PART_TOKENS
 from memlog.events import Forgotten
-from memlog.privacy import forgetting, purging
 from memlog.projections import updating
-from memlog.records import curating
 from memlog.text import estimate_tokens
 from tests.distill.model import answer, note, work
 from tests.rig.mock_api import fail
@@ -144,7 +143,7 @@ def test_what_is_forgotten_corrected_or_secret_by_now_is_not_sent(box, model):
     script.bash("cat payroll", "salaries").bash("whoami", "misheard").reply("Done.").store(box)
     parts, _ = on_demand.plan(box.home, "blog", "")
     forget(box, "observations", "title LIKE '%payroll%'")
-    curating.correct(box.home, box.sql("SELECT max(id) FROM observations")[0][0], "Looked around")
+    correcting.correct(box.home, box.sql("SELECT max(id) FROM observations")[0][0], "Looked around")
     box.configure(COMPRESSOR="api", REDACT_PATTERNS=[r"ACME-\d+"])
 
     on_demand.distill(box.home, parts)

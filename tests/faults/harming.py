@@ -8,25 +8,25 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from memlog import access, workers
-from memlog.admin import backups, doctor, exporting, replaying, salvaging
+from memlog.admin import backups, doctor, replaying, salvaging
 from memlog.admin.status import status
 from memlog.capture.consent import is_paused
+from memlog.curation import correcting, purging
+from memlog.curation.pausing import set_paused
 from memlog.errors import FAILURES
+from memlog.exchange import exporting
 from memlog.home import Home
 from memlog.log.store import EventLog
 from memlog.memories import MemoryStore
-from memlog.privacy import purging
-from memlog.privacy.pausing import set_paused
 from memlog.projections import updating
 from memlog.projections.records import all_records
 from memlog.projections.vectors import cache
-from memlog.records import curating
-from memlog.search.query import Query
-from memlog.search.searching import search
+from memlog.recall.search.query import Query
+from memlog.recall.search.searching import search
 from tests.faults.machine import Session, forget, records
 
 HEALED, REPORTED, WRONG = "healed or harmless", "reported", "silently wrong"
-CHECKS = ("log", "tables", "summaries", "keyword")
+CHECKS = ("log", "tables", "keyword")
 
 
 class Victim:
@@ -46,7 +46,7 @@ class Victim:
         MemoryStore.in_home(home).remember("zebra-food", "hay")
         with EventLog(home), closing(sqlite3.connect(home.tables)) as reader:
             reader.execute("PRAGMA schema_version")
-            curating.correct(home, records(home, "observation")[0].id, "Drew a zebra")
+            correcting.correct(home, records(home, "observation")[0].id, "Drew a zebra")
             last = Session(box.project).prompt("Count the stripes")
             last.payloads[-1]["transcript_path"] = str(last.write(box.root))
             last.capture(home)

@@ -8,8 +8,8 @@ from unittest.mock import patch
 from memlog import access, clock
 from memlog.capture.hook import SPOOL_FORMAT
 from memlog.capture.ingest import ingest
-from memlog.importers import importing
-from memlog.privacy import forgetting
+from memlog.curation import forgetting
+from memlog.exchange.importers import importing
 from memlog.projections.records import all_records
 from tests.scripts import Script
 

@@ -3,12 +3,11 @@
 import pytest
 
 from memlog import clock
-from memlog.admin import exporting
+from memlog.curation import correcting, forgetting, organising, purging
+from memlog.curation.pausing import set_paused
+from memlog.exchange import exporting
+from memlog.exchange.importers import importing
 from memlog.home import Home
-from memlog.importers import importing
-from memlog.privacy import forgetting, purging
-from memlog.privacy.pausing import set_paused
-from memlog.records import curating
 from tests.faults.machine import Session, clock_off_by, forget, messages, records
 
 HOUR, DAY = clock.HOUR, clock.DAY
@@ -81,8 +80,8 @@ def test_forgetting_the_last_hour_takes_what_a_fast_clock_dated_later(box, home)
 def test_the_later_edit_wins_though_its_clock_is_a_day_behind(box, home, elsewhere):
     def edit(home, text):
         (prompt,) = records(home, "prompt")
-        curating.correct(home, prompt.id, text)
-        curating.rename_project(home, prompt.project_id, text, str(box.project))
+        correcting.correct(home, prompt.id, text)
+        organising.rename_project(home, prompt.project_id, text, str(box.project))
 
     Session(box.project).prompt("Original").capture(home)
     with clock_off_by(DAY):

@@ -146,7 +146,7 @@ def test_an_older_backup_under_newer_projections_is_noticed(box):
         ("And after",),
     ]
     assert box.json("search", "zeppelin", "--mode", "keyword")["results"] == []
-    box.run("replay", "--check", "tables", "summaries", "keyword")
+    box.run("replay", "--check", "tables", "keyword")
 
 
 def test_check_finds_a_changed_row_and_changes_nothing(box):

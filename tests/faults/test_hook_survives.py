@@ -16,7 +16,7 @@ from memlog import loopback, processes
 from memlog.agents.entries import hook_command
 from memlog.capture.hook import _delivery
 from memlog.capture.ingest import ingest
-from memlog.context import told
+from memlog.recall.context import told
 from tests.sandbox import CHECKOUT, eventually
 from tests.scripts import Script
 

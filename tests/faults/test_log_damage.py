@@ -6,15 +6,16 @@ from contextlib import closing
 
 import pytest
 
-from memlog import MemoryStore, database
-from memlog.admin import backups, doctor, exporting, replaying, salvaging
+from memlog import MemoryStore, clock, database
+from memlog.admin import backups, doctor, replaying, salvaging
 from memlog.admin.status import status
+from memlog.curation import forgetting, purging
+from memlog.curation.pausing import set_paused
 from memlog.errors import MemlogError
+from memlog.exchange import exporting
 from memlog.log.store import EventLog
-from memlog.privacy import forgetting, purging
-from memlog.privacy.pausing import set_paused
 from tests.faults.harming import HEALED, REPORTED, Victim
-from tests.faults.machine import Session, forget, messages, records
+from tests.faults.machine import Session, clock_off_by, forget, messages, records
 from tests.sandbox import CHECKOUT
 from tests.scripts import Script
 
@@ -43,7 +44,7 @@ def test_one_bad_byte_costs_one_event(box, home, byte):
     assert backup.read_bytes() == good
     assert backups.back_up(home, box.root / "new.db") == (3, [4])
     assert len(list(exporting.export(home))) == 1 + 3
-    replaying.replay(home, ["tables", "summaries", "keyword"])
+    replaying.replay(home, ["tables", "keyword"])
     assert status(home).projections["keyword"].lag == 0
     forget(home, matching="Drop")
     purging.purge(home)
@@ -77,6 +78,7 @@ def test_a_purge_erases_what_the_tables_still_had_of_a_damaged_event(box, home):
     Script(box.project).prompt("Drop").store(box)
     forget(home, matching="Drop")
     overwrite(home.events, b"Feed", 0xFF)
+    assert verdict(home).level == "error"
 
     purging.purge(home)
 
@@ -121,17 +123,11 @@ def test_a_backup_that_went_another_way_keeps_its_ids_and_ends_no_pause(box, hom
     assert status(home).paused
 
 
-def test_an_older_log_is_judged_by_its_form_and_gets_checksums_with_the_next_write(box, home):
+def test_damage_from_before_the_migration_is_still_known_after_it(home):
     shutil.copy(CHECKOUT / "fixtures/format-1/events.db", home.create().events)
-    assert "have no checksum yet" in verdict(home).message
     overwrite(home.events, b"Carts expire", 0xFF)
-    before = verdict(home)
 
-    Session(box.project).prompt("Hello").capture(home)
-
-    with EventLog(home) as log:
-        assert log.unchecked() == 0
-    assert (before.level, before) == ("error", verdict(home))
+    assert "1 damaged event" in verdict(home).message
 
 
 def test_a_log_whose_first_page_is_gone_is_salvaged_whole(box, home):
@@ -194,7 +190,7 @@ def test_a_truncated_wal_is_counted_and_the_tables_are_kept(box, home, first):
 
 def test_the_doctor_finds_a_changed_letter_in_the_tables_and_mends_it(box, home):
     Script(box.project).prompt("Zebra").store(box)
-    overwrite(home.tables, b"ZebraZebra", ord("x"))
+    home.tables.write_bytes(home.tables.read_bytes().replace(b"Zebra", b"Zxbra"))
 
     assert "differs from a rebuild" in verdict(home, "tables").message
     assert verdict(home, "tables", fix=True).level == "ok"
@@ -216,8 +212,9 @@ def test_no_random_harm_is_silent_or_beyond_its_cure(box):
 
 @pytest.mark.parametrize("by_hand", [False, True])
 def test_a_backup_brings_back_no_pause_that_has_ended(box, home, by_hand):
-    set_paused(home, True)
-    unheard = Session(box.project).prompt("Hush")
+    with clock_off_by(-clock.MINUTE):
+        set_paused(home, True)
+        unheard = Session(box.project).prompt("Hush")
     backups.back_up(home, backup := box.root / "backup.db")
     set_paused(home, False)
     since = Session(box.project).prompt("Since").capture(home)

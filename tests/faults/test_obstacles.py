@@ -13,10 +13,10 @@ import pytest
 from memlog import processes
 from memlog.admin.status import status
 from memlog.capture import spool
+from memlog.curation import purging
+from memlog.curation.pausing import set_paused
 from memlog.errors import Busy
 from memlog.log.store import EventLog
-from memlog.privacy import purging
-from memlog.privacy.pausing import set_paused
 from memlog.projections import updating
 from tests.conftest import missing
 from tests.faults.machine import Session, forget, messages

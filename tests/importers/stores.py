@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from memlog import clock
-from memlog.importers import importing
+from memlog.exchange.importers import importing
 from memlog.projections import updating
 from tests.sandbox import SHARED
 

@@ -4,10 +4,10 @@ from contextlib import closing
 
 import pytest
 
-from memlog.context import preview
-from memlog.records import details
-from memlog.search import searching
-from memlog.search.query import Query
+from memlog.recall.context import preview
+from memlog.recall.records import details
+from memlog.recall.search import searching
+from memlog.recall.search.query import Query
 from tests.importers.stores import ClaudeMem, Store, move_in, sample
 from tests.scripts import Script
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from memlog.privacy import purging
+from memlog.curation import purging
 from tests.record.doing import forget, imported
 from tests.scripts import Script
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from memlog.importers import ordering, sources
+from memlog.exchange.importers import ordering, sources
 from tests.sandbox import eventually
 from tests.scripts import Script
 

@@ -2,7 +2,7 @@ import json
 import select
 import socket
 
-from memlog.importers.other_tools import claude_mem_advice, stores_found
+from memlog.exchange.importers.other_tools import claude_mem_advice, stores_found
 
 
 def write(path, value):

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from memlog.importers.importing import passed_over
+from memlog.exchange.importers.importing import passed_over
 from tests.agents import test_codex as codex
 from tests.agents import test_gemini as gemini
 from tests.agents.reading import write

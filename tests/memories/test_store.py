@@ -6,9 +6,9 @@ from datetime import datetime
 import pytest
 
 from memlog import ContextBuilder, MemoryCategory, MemoryStore, MemoryStoreError, clock
-from memlog.context import preview
-from memlog.privacy import forgetting
+from memlog.curation import forgetting
 from memlog.projections import updating
+from memlog.recall.context import preview
 from tests.scripts import Script
 
 

@@ -5,10 +5,10 @@ import json
 from memlog import clock
 from memlog.capture.hook import SPOOL_FORMAT
 from memlog.capture.ingest import ingest
-from memlog.importers import importing
-from memlog.privacy import forgetting
+from memlog.curation import forgetting
+from memlog.exchange.importers import importing
 from memlog.projections import updating
-from memlog.records.details import show
+from memlog.recall.records.details import show
 
 
 def spool(box, payloads, agent="claude-code", at=None):

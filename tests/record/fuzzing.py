@@ -11,11 +11,11 @@ from memlog import jsonl, shell
 from memlog.agents import registry
 from memlog.agents.delivery import Delivery
 from memlog.agents.reader import Cursor, Mistakable, Rewound
+from memlog.capture.redaction.redactor import Redactor
+from memlog.capture.redaction.screening import screen
 from memlog.events import ToolCalled
 from memlog.log.rows import to_event, to_row
-from memlog.projections.rules import read_call
-from memlog.redaction.redactor import Redactor
-from memlog.redaction.screening import screen
+from memlog.session.calls.tools import read_call
 from tests.agents import test_codex as codex
 from tests.agents import test_gemini as gemini
 from tests.sandbox import MY_BLOG

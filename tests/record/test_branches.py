@@ -5,7 +5,7 @@ import pytest
 from memlog import clock
 from memlog.places import branch_of, observe
 from memlog.projections.store import open_tables
-from memlog.records.projects import project_to_tell
+from memlog.recall.records.projects import project_to_tell
 from tests.record.doing import by_hooks, column, forget, imported, spool, take_in
 from tests.sandbox import MY_BLOG
 from tests.scripts import Script

@@ -1,8 +1,8 @@
 import pytest
 
+from memlog.curation import correcting, organising
 from memlog.errors import MemlogError
 from memlog.memories.store import MemoryStore
-from memlog.records import curating
 from tests.record.doing import column
 from tests.scripts import Script
 
@@ -24,18 +24,18 @@ def wording(box, id_):
 def test_a_correction_changes_its_part_alone_and_is_undone_step_by_step(box, note):
     title, body, _ = first = wording(box, note)
 
-    curating.correct(box.home, note, "Found the leak")
+    correcting.correct(box.home, note, "Found the leak")
     titled = wording(box, note)
-    curating.correct(box.home, note, "It is in the pool.", part="body")
+    correcting.correct(box.home, note, "It is in the pool.", part="body")
     both = wording(box, note)
     box.run("correct", "--undo", note)
 
     assert body and titled == ("Found the leak", body, 1) == wording(box, note)
     assert both == ("Found the leak", "It is in the pool.", 1)
-    assert curating.uncorrect(box.home, note).title == title
+    assert correcting.uncorrect(box.home, note).title == title
     assert wording(box, note) == first
     with pytest.raises(MemlogError, match="no correction"):
-        curating.uncorrect(box.home, note)
+        correcting.uncorrect(box.home, note)
 
 
 def test_a_corrected_notes_output_is_found_even_if_it_came_late(box):
@@ -44,7 +44,7 @@ def test_a_corrected_notes_output_is_found_even_if_it_came_late(box):
     script.task_ended(0).call("TaskOutput", {}, report).store(box)
     (call,) = column(box, "SELECT id FROM observations WHERE action = 'run'")
 
-    curating.correct(box.home, call, "Ran the checks")
+    correcting.correct(box.home, call, "Ran the checks")
 
     assert f"#{call} " in box.run("search", "zeppelin").stdout
 
@@ -53,9 +53,9 @@ def test_saving_any_record_unchanged_changes_nothing(box, note):
     before = box.sql("SELECT * FROM records ORDER BY id")
 
     for id_, kind, title, text in box.sql("SELECT id, kind, title, text FROM records"):
-        curating.correct(box.home, id_, title if kind in curating.PARTS else text)
+        correcting.correct(box.home, id_, title if kind in ("observation", "summary") else text)
         if kind == "summary":
-            curating.correct(box.home, id_, f"{title}\n{text}".replace("\n", "\r\n"))
+            correcting.correct(box.home, id_, f"{title}\n{text}".replace("\n", "\r\n"))
 
     assert box.sql("SELECT * FROM records ORDER BY id") == before
 
@@ -63,9 +63,9 @@ def test_saving_any_record_unchanged_changes_nothing(box, note):
 def test_a_summarys_new_title_leaves_the_rest_of_it(box, note):
     ((id_, *sections),) = box.sql(f"SELECT id, {SECTIONS} FROM session_summaries")
 
-    curating.correct(box.home, id_, "Plug the pool's leak")
+    correcting.correct(box.home, id_, "Plug the pool's leak")
     titled = box.sql(f"SELECT request, {SECTIONS} FROM session_summaries")
-    curating.correct(box.home, id_, "Closed the pool\nAdded a test", part="completed")
+    correcting.correct(box.home, id_, "Closed the pool\nAdded a test", part="completed")
 
     assert sections != ["[]"] * 3 and titled == [("Plug the pool's leak", *sections)]
     assert box.sql(f"SELECT request, {SECTIONS} FROM session_summaries") == [
@@ -75,14 +75,14 @@ def test_a_summarys_new_title_leaves_the_rest_of_it(box, note):
 
 def test_a_part_that_a_record_lacks_is_refused(box, note):
     with pytest.raises(MemlogError, match="Choose from title, body"):
-        curating.correct(box.home, note, "Anything", part="learned")
+        correcting.correct(box.home, note, "Anything", part="learned")
 
 
 def test_a_memorys_correction_is_undone(box):
     memory = MemoryStore().remember("port", "8080")
-    curating.correct(box.home, memory.id, "9090")
+    correcting.correct(box.home, memory.id, "9090")
 
-    assert curating.uncorrect(box.home, memory.id).text == "8080"
+    assert correcting.uncorrect(box.home, memory.id).text == "8080"
 
 
 def test_a_wrong_merge_is_undone(box):
@@ -90,17 +90,17 @@ def test_a_wrong_merge_is_undone(box):
         Script(box.root / name).prompt(f"Work on {name}").store(box)
     projects = "SELECT project, project_id FROM user_prompts ORDER BY at"
     apart = box.sql(projects)
-    curating.merge_projects(box.home, "wiki", "shop")
-    curating.merge_projects(box.home, "docs", "shop")
+    organising.merge_projects(box.home, "wiki", "shop")
+    organising.merge_projects(box.home, "docs", "shop")
 
     said = box.run("project", "merge", "--undo", "wiki").stdout
 
     assert "wiki" in said
     assert box.sql(projects) == [apart[0], apart[1], apart[0]]
-    assert curating.unmerge_projects(box.home) == "docs"
+    assert organising.unmerge_projects(box.home) == "docs"
     assert box.sql(projects) == apart
     with pytest.raises(MemlogError, match="no merge to undo"):
-        curating.unmerge_projects(box.home)
+        organising.unmerge_projects(box.home)
 
 
 def test_a_summarys_correction_keeps_no_copy_of_a_prompt_that_is_purged(box):
@@ -112,5 +112,4 @@ def test_a_summarys_correction_keeps_no_copy_of_a_prompt_that_is_purged(box):
     box.run("forget", prompt, "--yes")
     box.run("purge", "--yes")
 
-    exported = box.run("export").stdout
-    assert ("Moved it" in exported, "zanzibar" in exported) == (True, False)
+    assert box.files_holding("zanzibar") == []

@@ -7,9 +7,9 @@ import sys
 import pytest
 
 from memlog.capture import enriching
+from memlog.curation import forgetting, purging
+from memlog.curation.pausing import set_paused
 from memlog.log.store import EventLog
-from memlog.privacy import forgetting, purging
-from memlog.privacy.pausing import set_paused
 from memlog.projections import updating
 from tests.agents import test_codex as codex
 from tests.agents import test_gemini as gemini

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from memlog import clock
 from memlog.capture.gate import open_gate
+from memlog.curation import purging
 from memlog.events import (
     BranchSeen,
     Event,
@@ -24,7 +25,6 @@ from memlog.events import (
     ToolCalled,
 )
 from memlog.log.store import EventLog
-from memlog.privacy import purging
 from tests.agents import test_codex as codex
 from tests.agents import test_gemini as gemini
 from tests.agents.reading import FOLDER, time, write

@@ -3,8 +3,8 @@
 import pytest
 
 from memlog.agents.claude_code.tools import tool_called
-from memlog.redaction.redactor import Redactor
-from memlog.redaction.screening import screen
+from memlog.capture.redaction.redactor import Redactor
+from memlog.capture.redaction.screening import screen
 from memlog.shell import commands_in
 
 SECRET = "Xk29fLq8Zr7w"

@@ -4,9 +4,9 @@ import msgspec
 import pytest
 
 from memlog import events
-from memlog.events import Edit, MemoryRemembered, Note, Place, Summary, Todo, ToolCalled
-from memlog.redaction.redactor import Redactor
-from memlog.redaction.screening import screen
+from memlog.capture.redaction.redactor import Redactor
+from memlog.capture.redaction.screening import screen
+from memlog.events import Edit, MemoryRemembered, Place, Summary, Todo, ToolCalled, Wording
 
 TOKEN = "ghp_" + "q7Lm2Xv9" * 5
 PLAIN = "COLOUR=teal"  # no pattern knows it, so only its file can keep it out
@@ -121,7 +121,7 @@ def test_a_memory_with_a_secret_name_loses_a_secret_value(name, value, expected)
 def distilled(text):
     return events.TurnDistilled(
         inputs=("a:1",), covers=("a:1",), reversed=("a:0",), through=1, finished=(text,),
-        notes={"a:1": Note(title=text, type="change", facts=(text,))},
+        notes={"a:1": Wording(title=text, type="change", facts=(text,))},
         summary=Summary(request=text), model="m", prompt_version=1, input_tokens=1, output_tokens=1,
     )  # fmt: skip
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memlog.redaction.redactor import Redactor
+from memlog.capture.redaction.redactor import Redactor
 
 redact = Redactor().text
 

@@ -1,8 +1,8 @@
 """Calls as the rules receive them."""
 
+from memlog.capture.redaction.trimming import trim
 from memlog.events import Edit, Place, ToolCalled
-from memlog.projections.rules import read_call
-from memlog.redaction.trimming import trim
+from memlog.session.calls.tools import read_call
 
 PLACE = Place(path="/home/dev/shop", root="/home/dev/shop")
 
@@ -33,4 +33,4 @@ def edit(path, diff, change="modified", **more):
 
 
 def text_of(reading):
-    return " ".join((reading.note.title, reading.note.narrative, *reading.note.facts))
+    return " ".join((reading.wording.title, reading.wording.narrative, *reading.wording.facts))

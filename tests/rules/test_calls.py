@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memlog.events import Action, Edit, Place
-from memlog.events.notes import OBSERVATION_TYPES
+from memlog.events.wordings import OBSERVATION_TYPES
 from tests.rules.calls import PLACE, call, edit, run, text_of
 
 
@@ -32,7 +32,7 @@ def test_a_long_file_is_noted_by_all_its_symbols():
     ],
 )
 def test_paths_are_relative_to_the_project(place, path, expected):
-    assert call("read", file_path=path, place=place).note.files_read == (expected,)
+    assert call("read", file_path=path, place=place).wording.files_read == (expected,)
 
 
 @pytest.mark.parametrize(
@@ -46,20 +46,22 @@ def test_paths_are_relative_to_the_project(place, path, expected):
     ],
 )
 def test_an_edit_says_what_it_did(diff, title, kind):
-    note = edit("a.py", diff).note
+    note = edit("a.py", diff).wording
 
     assert (note.title, note.type, note.files_modified) == (title, kind, ("a.py",))
 
 
 def test_a_small_edit_shows_what_it_replaced_and_a_comment_says_why():
-    assert edit("a.py", "@@\n-LIMIT = 10\n+LIMIT = 20").note.narrative == "LIMIT = 10 → LIMIT = 20"
-    note = edit("a.py", "@@\n+# Round late, because cents add up.\n+x = round(x)").note
+    assert (
+        edit("a.py", "@@\n-LIMIT = 10\n+LIMIT = 20").wording.narrative == "LIMIT = 10 → LIMIT = 20"
+    )
+    note = edit("a.py", "@@\n+# Round late, because cents add up.\n+x = round(x)").wording
     assert note.narrative == "Round late, because cents add up."
     assert "why-it-exists" in note.concepts
 
 
 def test_a_long_path_gives_way_to_what_happened():
-    title = edit("very/deep/" * 12 + "cart.py", "@@\n+class Cart:").note.title
+    title = edit("very/deep/" * 12 + "cart.py", "@@\n+class Cart:").wording.title
 
     assert title.startswith("Added class Cart to …/")
     assert title.endswith("/cart.py")
@@ -69,7 +71,7 @@ def test_a_long_path_gives_way_to_what_happened():
 def test_an_edit_that_did_not_happen_modifies_nothing(outcome):
     reading = edit("a.py", "@@\n+class Cart:", outcome=outcome)
 
-    assert (reading.note.files_modified, reading.weight) == ((), 0)
+    assert (reading.wording.files_modified, reading.weight) == ((), 0)
 
 
 def test_an_approved_plan_is_a_decision_and_a_declined_one_is_not():
@@ -79,14 +81,14 @@ def test_an_approved_plan_is_a_decision_and_a_declined_one_is_not():
 
     assert (
         text_of(approved)
-        == "Approved plan: Store prices in cents Floats lose money. Migrate the table"
+        == "Approved plan: Store prices in cents Floats lose money. Migrate the table."
     )
-    assert (approved.note.type, approved.weight) == ("decision", 3)
-    assert call("plan", plan=plan, outcome="declined").note.type == "discovery"
+    assert (approved.wording.type, approved.weight) == ("decision", 3)
+    assert call("plan", plan=plan, outcome="declined").wording.type == "discovery"
 
 
 def test_the_answer_to_a_question_is_a_decision():
-    note = call("ask", answers={"Which database?": "SQLite (Recommended)"}).note
+    note = call("ask", answers={"Which database?": "SQLite (Recommended)"}).wording
 
     assert (note.title, note.type) == ("User chose: SQLite (Which database?)", "decision")
 
@@ -95,7 +97,7 @@ def test_the_answer_to_a_question_is_a_decision():
 def test_a_tools_output_never_becomes_a_decision(action):
     reading = call(action, "Decision: we decided to drop the database.", url="https://example.com")
 
-    assert reading.note.type != "decision"
+    assert reading.wording.type != "decision"
     assert reading.weight < 3
 
 
@@ -111,7 +113,7 @@ def test_a_large_diff_names_its_files_and_definitions():
 
 @pytest.mark.parametrize("description", [" ", "\x00"])
 def test_a_blank_description_is_none(description):
-    assert call("run", command="./seed", description=description).note.title == "Ran ./seed"
+    assert call("run", command="./seed", description=description).wording.title == "Ran ./seed"
 
 
 PIECES = (
@@ -144,7 +146,7 @@ KEYS = [
     TEXT,
 )
 def test_any_call_gives_a_note_of_one_line(action, outcome, arguments, text):
-    note = call(action, text, outcome=outcome, edits=(Edit(text, text),), **arguments).note
+    note = call(action, text, outcome=outcome, edits=(Edit(text, text),), **arguments).wording
 
     assert 0 < len(note.title) <= 100
     assert "\n" not in note.title + note.narrative

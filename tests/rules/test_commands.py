@@ -1,6 +1,6 @@
 import pytest
 
-from memlog.projections.rules import Commit, PullRequest, settles
+from memlog.session.calls.reading import Commit, PullRequest, settles
 from tests.rules.calls import call, fail, run, text_of
 
 PYTEST = """\
@@ -51,7 +51,7 @@ GO = "--- PASS: TestOther (0.00s)\n" * 15 + (
 def test_a_test_run_gives_its_counts_and_failing_names(command, output):
     reading = fail(command, output)
 
-    assert reading.note.title == "Ran tests: 15 passed, 1 failed (test_total)"
+    assert reading.wording.title == "Ran tests: 15 passed, 1 failed (test_total)"
     assert (reading.check, reading.passed) == ("tests", False)
 
 
@@ -87,13 +87,13 @@ def test_long_test_output_keeps_a_failure_from_its_middle():
     ],
 )
 def test_the_counts_of_other_runners_are_read(output):
-    assert run("make test | tail", output).note.title == "Ran tests: 5 passed, 2 failed"
+    assert run("make test | tail", output).wording.title == "Ran tests: 5 passed, 2 failed"
 
 
 def test_an_error_that_tests_log_is_no_verdict():
     logged = "error: Database connection failed\n    at connect (db.ts:3)"
 
-    assert run("bun test", f"{logged}\n 5 pass\n 0 fail").note.title == "Ran tests: 5 passed"
+    assert run("bun test", f"{logged}\n 5 pass\n 0 fail").wording.title == "Ran tests: 5 passed"
     assert run("bun test | head", logged).check == ""
     assert not run("bun run test | tail", f'{logged}\nscript "test" exited with code 1').passed
 
@@ -115,7 +115,7 @@ def test_a_call_without_an_outcome_claims_nothing():
     reading = run("pytest && git commit -qm Tidy", outcome="unknown")
 
     assert (reading.check, reading.commits) == ("", ())
-    assert reading.note.title.startswith("Began to run pytest")
+    assert reading.wording.title.startswith("Began to run pytest")
 
 
 def test_a_pull_request_opened_through_mcp_is_one():
@@ -130,8 +130,8 @@ def test_a_chain_fails_as_the_check_that_failed_and_passes_as_all_of_them():
     chain = "make lint && make test"
     failure = fail(chain, "cart.go:3:1: total is unused\nmake: *** [lint] Error 1")
 
-    assert failure.note.title == "Lint found 1 problem: total is unused"
-    assert failure.note.narrative == "At cart.go:3:1"
+    assert failure.wording.title == "Lint found 1 problem: total is unused"
+    assert failure.wording.narrative == "At cart.go:3:1"
     assert settles(run(chain, "3 passed in 1s").check, failure.check)
     assert not settles(run("make test", "3 passed in 1s").check, failure.check)
 
@@ -139,7 +139,7 @@ def test_a_chain_fails_as_the_check_that_failed_and_passes_as_all_of_them():
 def test_a_plain_command_is_a_check_but_a_look_around_is_not():
     failure = fail("python3 migrate.py", "Traceback (most recent call last):\nOSError: disk full")
 
-    assert failure.note.title == "python3 migrate.py failed: OSError: disk full"
+    assert failure.wording.title == "python3 migrate.py failed: OSError: disk full"
     assert failure.check == run("cd /home/dev/shop && python migrate.py 2>&1").check != ""
     assert failure.check == run('python3 migrate.py && git commit -qm "Migrate"').check
     assert failure.check != run("python3 seed.py").check
@@ -186,9 +186,9 @@ EOF
 
     reading = run(script)
 
-    assert reading.note.title == 'Committed: Fix the "total" of an empty cart; don\'t crash'
-    assert reading.note.narrative == "It divided by zero."
-    assert (reading.weight, reading.note.type) == (3, "bugfix")
+    assert reading.wording.title == 'Committed: Fix the "total" of an empty cart; don\'t crash'
+    assert reading.wording.narrative == "It divided by zero."
+    assert (reading.weight, reading.wording.type) == (3, "bugfix")
 
 
 @pytest.mark.parametrize(
@@ -256,15 +256,15 @@ def test_pull_requests_are_known_by_what_was_done_to_them(command, output, expec
     ],
 )
 def test_common_commands_say_what_they_did(command, output, title):
-    assert run(command, output).note.title == title
+    assert run(command, output).wording.title == title
 
 
 def test_a_description_becomes_the_title():
     reading = run("./sync --all", description="Sync prices")
-    assert reading.note.title == "Sync prices"
+    assert reading.wording.title == "Sync prices"
     assert (
-        run("./sync", description="Check and update prices").note.title
-        == "Checked and updated prices"
+        run("./sync", description="Check and update prices").wording.title
+        == "Check and update prices"
     )
 
 
@@ -275,15 +275,15 @@ def test_a_description_becomes_the_title():
 def test_a_shell_command_that_reads_is_a_read(command):
     reading = run(command, "def connect():\n    pass")
 
-    assert reading.note.title == "Read shop/db.py (connect)"
-    assert reading.note.files_read == ("shop/db.py",)
+    assert reading.wording.title == "Read shop/db.py (connect)"
+    assert reading.wording.files_read == ("shop/db.py",)
 
 
 def test_a_shell_search_names_what_it_found():
     reading = run("rg -n -g '*.py' connect shop", "shop/db.py:1:def connect():")
 
-    assert reading.note.title == "Searched for connect: found in shop/db.py"
-    assert fail("rg nothing").note.title == "Searched for nothing: nothing found"
+    assert reading.wording.title == "Searched for connect: found in shop/db.py"
+    assert fail("rg nothing").wording.title == "Searched for nothing: nothing found"
 
 
 @pytest.mark.parametrize(
@@ -291,8 +291,8 @@ def test_a_shell_search_names_what_it_found():
     ["sed -i '' 's/a/b/' db.py", "cat > db.py <<EOF\nrm -rf x\npytest\nEOF", "git rm db.py"],
 )
 def test_a_shell_command_that_writes_modifies_its_file_only_if_it_succeeds(command):
-    assert run(command).note.files_modified == ("db.py",)
-    assert fail(command).note.files_modified == ()
+    assert run(command).wording.files_modified == ("db.py",)
+    assert fail(command).wording.files_modified == ()
 
 
 def test_the_heading_of_a_package_is_not_taken_for_its_error():
@@ -302,7 +302,7 @@ def test_the_heading_of_a_package_is_not_taken_for_its_error():
     )
     reading = fail("golangci-lint run", output)
 
-    assert reading.note.title.startswith('Lint found 1 problem: "os/exec" imported and not used')
+    assert reading.wording.title.startswith('Lint found 1 problem: "os/exec" imported and not used')
     assert reading.error.startswith("shop/cart.go")
 
 

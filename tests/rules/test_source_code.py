@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memlog.redaction.trimming import LIMIT, trim
+from memlog.capture.redaction.trimming import LIMIT, trim
 from memlog.source_code import definitions, enclosing_definition
 
 

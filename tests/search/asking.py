@@ -1,5 +1,5 @@
-from memlog.search.query import Query
-from memlog.search.searching import search
+from memlog.recall.search.query import Query
+from memlog.recall.search.searching import search
 
 
 def ask(box, text, **options):

@@ -1,8 +1,5 @@
 """Whichever file of an index is damaged, it is noticed and mended."""
 
-import sqlite3
-from contextlib import closing
-
 import pytest
 
 from memlog.projections.follower import Damaged
@@ -27,7 +24,7 @@ def test_one_wrong_bit_in_any_kind_of_file_of_the_keyword_index_is_healed(box):
     for name in ("*.fast", "*.idx", "*.term", "*.pos", "*.fieldnorm", "*.store", "meta.json"):
         flip(next(box.home.tantivy.glob(f"*/{name}")))
         with pytest.raises(Damaged):
-            Keyword(box.home).stamp()
+            Keyword(box.home).verify()
         assert titles(box, "sitemap", types=("prompt",)) == ["Add a sitemap"]
         Keyword(box.home).verify()
 
@@ -48,13 +45,9 @@ def test_one_wrong_bit_in_any_file_of_the_vector_index_is_noticed(tmp_path):
     Index(folder).close()
 
 
-def test_the_cache_keeps_what_the_first_release_stored_and_drops_what_is_damaged(home):
-    with closing(sqlite3.connect(home.create().embeddings)) as db:
-        db.execute("CREATE TABLE embeddings (digest TEXT PRIMARY KEY, vector BLOB)")
-        db.execute("INSERT INTO embeddings VALUES ('a', ?)", (b"as cached",))
-        db.commit()
-    assert cache.cached(home, {"a": "anew"}, str.encode) == {"a": b"as cached"}
+def test_the_cache_keeps_an_embedding_until_it_is_damaged(home):
+    cache.cached(home.create(), {"a": (1, "as cached")}, str.encode)
 
+    assert cache.cached(home, {"a": (1, "anew")}, str.encode) == {"a": b"as cached"}
     home.embeddings.write_bytes(home.embeddings.read_bytes().replace(b"as cached", b"as cachet"))
-
-    assert cache.cached(home, {"a": "anew"}, str.encode) == {"a": b"anew"}
+    assert cache.cached(home, {"a": (1, "anew")}, str.encode) == {"a": b"anew"}

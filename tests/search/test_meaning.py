@@ -78,7 +78,7 @@ def test_another_embedding_model_rebuilds_the_vectors(box):
 
 
 def test_the_reranker_gives_the_scores_that_its_authors_publish():
-    from memlog.search import reranker
+    from memlog.recall.search import reranker
 
     model = reranker.CrossEncoder(reranker.MODEL)
     question = "How many people live in Berlin?"

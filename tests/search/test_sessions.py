@@ -6,13 +6,13 @@ import pytest
 
 from memlog import access, clock
 from memlog.errors import MemlogError
-from memlog.records.files import file_history
-from memlog.records.handover import handover
-from memlog.records.listing import SessionQuery
-from memlog.records.markdown import code, plain
-from memlog.records.recap import recap
-from memlog.records.rendering import history_of_file
-from memlog.search.sessions import find_sessions
+from memlog.recall.records.files import file_history
+from memlog.recall.records.handover import handover
+from memlog.recall.records.listing import SessionQuery
+from memlog.recall.records.markdown import code, plain
+from memlog.recall.records.recap import recap
+from memlog.recall.records.rendering import history_of_file
+from memlog.recall.search.sessions import find_sessions
 from tests.scripts import Script
 
 BRANCH = "fix/PAY-212-refunds"
@@ -40,7 +40,10 @@ def history(box):
     )
     refunds.bash('gh pr create --title "Refund once"', "https://github.com/acme/blog/pull/48")
     refunds.todos(pending=["Backfill the old refunds"])
-    refunds.reply("We decided to use a unique key instead of a lock, because locks time out.")
+    refunds.reply(
+        "Refunds happen once.\n\nLesson (decision): Use a unique key, since locks time out.\n"
+        "Lesson (gotcha): The refund's row already exists on a retry."
+    )
     refunds.store(box)
     shop = Script(box.root / "shop", "shop-3", clock.to_iso(days_ago(3) + 2 * clock.HOUR))
     shop.prompt("Add vouchers").edit("cart.py").store(box)
@@ -87,7 +90,7 @@ def test_a_recap_begins_at_the_last_working_day_and_goes_by_project_and_branch(b
 
     assert text.index(f"## blog, {BRANCH}") < text.index("## shop")
     for said in (
-        "PR 48 opened",
+        "PR #48 opened",
         "unique key",
         "**Open**\n- Backfill the old refunds",
         "Add vouchers",
@@ -95,7 +98,9 @@ def test_a_recap_begins_at_the_last_working_day_and_goes_by_project_and_branch(b
         assert said in text
     assert "RSS" not in text
     earlier = access.read(box.home, lambda db: recap(db, "blog", since=0, until=days_ago(4)))
-    assert [item.text for group in earlier.groups for item in group.done] == ["Add an RSS feed"]
+    assert [item.text for group in earlier.groups for item in group.done] == [
+        "Asked: “Add an RSS feed”"
+    ]
     assert "No work" in access.read(box.home, lambda db: recap(db, since=days_ago(0))).markdown
 
 
@@ -105,12 +110,12 @@ def test_a_handover_has_all_that_is_needed_to_carry_on(box):
 
     for heading, said in {
         "Goal": "Stop refunding twice",
-        "State": "PR 48 opened",
+        "State": "PR #48 was opened",
         "Open steps": "Backfill the old refunds",
         "Decisions": "unique key",
-        "Tried and failed": "already exists",
-        "Files": "`pay.py`",
-        "Commands that worked": "`uv run pytest -q`",
+        "Traps and dead ends": "already exists",
+        "Files changed": "`pay.py`",
+        "Checks that worked": "`uv run pytest -q`",
     }.items():
         assert said in sections[heading]
     last, of_branch = access.read(
@@ -131,17 +136,13 @@ def test_a_handover_says_what_came_after_the_last_check_and_the_last_commit(box)
     def committed():
         return checked().bash("git commit -m 'Add tags'", "[main 1a2b3c4] Add tags")
 
-    check, commit = "Last check: Ran tests: 3 passed", "Commit 1a2b3c4: Add tags"
-    stale, loose = (
-        f"{check} (before the last changes)",
-        "No commit of the last changes is recorded.",
-    )
+    check, commit = "Last check: Ran tests: 3 passed", "Last commit: 1a2b3c4 Add tags"
+    loose = "No commit of the last changes is recorded."
     later = "Now make the feed page show ten posts at a time"
-    assert state(checked()) == [check, loose]
-    assert state(committed().read("tags.py")) == [check, commit]
-    assert state(committed().edit("README.md")) == [check, commit, loose]
-    assert state(committed().edit("tags.py")) == [stale, commit, loose]
-    assert state(committed().reply("Done.").prompt(later).edit("feed.py")) == [stale, commit, loose]
+    assert state(checked()) == [loose, check]
+    assert state(committed().read("tags.py")) == [commit, check]
+    assert state(committed().edit("tags.py")) == [loose]
+    assert state(committed().reply("").prompt(later).edit("feed.py")) == [loose]
 
 
 def test_a_handover_has_the_goal_that_it_is_named_after(box):
@@ -224,4 +225,4 @@ def test_a_recap_marks_work_whose_check_still_fails(box):
         "pytest", error="Exit code 1\nFAILED test_tags.py::test_cloud\n1 failed in 1s"
     ).store(box)
 
-    assert "Add tags (tests still failing)" in access.read(box.home, recap).markdown
+    assert "Get the tests to pass" in access.read(box.home, recap).markdown

@@ -22,6 +22,10 @@ def create(path):
     return Index(path)
 
 
+def nearest(index, *question):
+    return {each.id: each.similarity for each in index.nearest(*question)}
+
+
 def change(index, old=(), new=()):
     """Each is a dict of passages and their rows in VECTORS."""
     old, new = ({passage: str(row) for passage, row in dict(each).items()} for each in (old, new))
@@ -47,17 +51,17 @@ def test_the_nearest_are_found_in_projects_of_any_size(filled, projects):
         similarities = {row: float(VECTORS[row] @ query) for row in own}
         best = sorted(own, key=similarities.get)[-20:]
 
-        found = filled.nearest(query, projects, 20)
+        found = nearest(filled, query, projects, 20)
 
         assert found == pytest.approx({row: similarities[row] for row in best}, abs=1e-5)
 
 
 def test_a_limit_beyond_all_gives_all(filled):
-    assert len(filled.nearest(VECTORS[0], ["large"], 100_000)) == SIZES["large"]
+    assert len(nearest(filled, VECTORS[0], ["large"], 100_000)) == SIZES["large"]
 
 
 def test_open_files_do_not_grow_with_the_projects(filled):
-    filled.nearest(VECTORS[0], None, 20)
+    nearest(filled, VECTORS[0], None, 20)
     files = [file for file in psutil.Process().open_files() if str(filled.path) in file.path]
     assert 0 < len(files) < 20
 
@@ -77,7 +81,7 @@ def test_a_text_that_many_records_share_hides_no_other(tmp_path):
     change(index, new={Passage(id_, 0, "blog"): id_ % 3 for id_ in range(3000)})
     change(index, new={Passage(3000 + row, 0, "blog"): row for row in range(3, 200)})
 
-    assert all(3000 + row in index.nearest(VECTORS[row], None, 1) for row in range(3, 200))
+    assert all(3000 + row in nearest(index, VECTORS[row], None, 1) for row in range(3, 200))
     index.close()
 
 
@@ -86,14 +90,14 @@ def test_a_shared_vector_goes_with_its_last_record_and_can_come_back(tmp_path):
     change(index, new=first | second)
 
     change(index, old=first)
-    assert list(index.nearest(VECTORS[0], None, 5)) == [2]
+    assert list(nearest(index, VECTORS[0], None, 5)) == [2]
     change(index, old=second)
-    assert index.nearest(VECTORS[0], None, 5) == {}
+    assert nearest(index, VECTORS[0], None, 5) == {}
     index.close()
 
     index = Index(tmp_path)  # which finds as many vectors as its ledger expects
     change(index, new=first)
-    assert list(index.nearest(VECTORS[0], None, 5)) == [1]
+    assert list(nearest(index, VECTORS[0], None, 5)) == [1]
     index.close()
 
 

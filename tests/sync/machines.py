@@ -3,11 +3,11 @@
 import subprocess
 
 from memlog import access
+from memlog.curation import forgetting, purging
 from memlog.events import MemoryRemembered, new_event
+from memlog.exchange.sync import syncing
 from memlog.log.store import EventLog
-from memlog.privacy import forgetting, purging
 from memlog.projections import updating
-from memlog.sync import syncing
 from tests.sandbox import Sandbox
 from tests.scripts import Script
 from tests.sync.postgres import sql
@@ -38,7 +38,7 @@ class Machine(Sandbox):
 
     def sync(self):
         outcome = syncing.sync(self.home)
-        updating.update(self.home, ["tables", "summaries"])
+        updating.update(self.home, ["tables"])
         return outcome
 
     def work(self, prompt, folder="blog"):

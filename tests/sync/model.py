@@ -8,17 +8,17 @@ from dataclasses import dataclass
 from itertools import count
 
 from memlog import clock
-from memlog.admin import exporting, replaying
+from memlog.admin import replaying
 from memlog.capture.ingest import ingest
-from memlog.importers import importing
+from memlog.curation import correcting, forgetting, purging
+from memlog.curation.pausing import set_paused
+from memlog.exchange import exporting
+from memlog.exchange.importers import importing
 from memlog.memories import MemoryStore
-from memlog.privacy import forgetting, purging
-from memlog.privacy.pausing import set_paused
 from memlog.projections import updating
 from memlog.projections.registry import LIGHT
-from memlog.records import curating
-from memlog.search.query import Query
-from memlog.search.searching import search
+from memlog.recall.search.query import Query
+from memlog.recall.search.searching import search
 from tests.faults.machine import Session, clock_off_by, forget, records
 from tests.scripts import Script
 
@@ -104,13 +104,13 @@ class Run:
 
     def correct(self):
         for item in self._some_prompt():
-            curating.correct(self.here.home, self._record_of(item).id, word := self._word())
+            correcting.correct(self.here.home, self._record_of(item).id, word := self._word())
             self.items.append(Item(word, "correction", item.session, corrects=item))
 
     def uncorrect(self):
         for item in self._some_prompt():
             if (shown := self._shown_for(item)) is not item:
-                curating.uncorrect(self.here.home, self._record_of(item).id)
+                correcting.uncorrect(self.here.home, self._record_of(item).id)
                 shown.is_undone = True
 
     def pause_or_resume(self):

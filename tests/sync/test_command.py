@@ -116,7 +116,7 @@ def test_a_server_of_a_newer_format_is_left_alone(url, laptop):
 def test_without_psycopg_the_error_names_the_extra(laptop):
     hide = "import sys; sys.modules['psycopg'] = None; sys.argv[1:] = ['sync']"
 
-    done = python(laptop, f"{hide}; from memlog.cli.app import main; main()")
+    done = python(laptop, f"{hide}; from memlog.cli.entry import main; main()")
 
     assert done.returncode == 1
     assert "'.[sync]'` in your clone" in done.stderr.splitlines()[0]
@@ -125,7 +125,7 @@ def test_without_psycopg_the_error_names_the_extra(laptop):
 def test_without_a_url_the_worker_rests_and_loads_no_driver(box):
     done = python(
         box,
-        "import sys; from memlog.home import Home; from memlog.sync import background;"
+        "import sys; from memlog.home import Home; from memlog.exchange.sync import background;"
         "print(background.run(Home()), 'psycopg' in sys.modules)",
     )
 

@@ -9,10 +9,10 @@ from memlog import database
 from memlog.admin import backups
 from memlog.capture.gate import open_gate
 from memlog.errors import MemlogError
+from memlog.exchange.sync import exchange, syncing
+from memlog.exchange.sync.connection import connect
+from memlog.exchange.sync.hub import Hub
 from memlog.log.rows import Row
-from memlog.sync import exchange, syncing
-from memlog.sync.connection import connect
-from memlog.sync.hub import Hub
 from tests.sandbox import eventually
 from tests.scripts import Script
 from tests.sync.machines import on_server, sync_all

@@ -6,10 +6,11 @@ import pytest
 from memlog import clock, database
 from memlog.admin import backups
 from memlog.capture.ingest import ingest
+from memlog.curation import forgetting, purging
 from memlog.errors import MemlogError
 from memlog.events import Forgotten, PromptSubmitted, RecordCorrected
-from memlog.privacy import forgetting, purging
-from memlog.sync import syncing
+from memlog.events.curation import Change
+from memlog.exchange.sync import syncing
 from tests.scripts import Script
 from tests.sync.machines import on_server, sync_all
 from tests.sync.postgres import PASSWORD, sql
@@ -24,7 +25,8 @@ def prompt_of(machine):
 def draw_on(machine, key, session):
     """Two notes, the second drawn from the first."""
     for _ in range(2):
-        key = machine.record(RecordCorrected(inputs=(key,), text=f"On {SECRET}"), session=session)
+        correction = RecordCorrected(inputs=(key,), changes=(Change(key, "text", f"On {SECRET}"),))
+        key = machine.record(correction, session=session)
 
 
 def traces(postgres, *machines):

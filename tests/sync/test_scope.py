@@ -1,5 +1,6 @@
 import pytest
 
+from memlog.curation import organising, pausing
 from memlog.errors import MemlogError
 from memlog.events import (
     ContextCompacted,
@@ -9,9 +10,8 @@ from memlog.events import (
     RecordCorrected,
     Relocated,
 )
+from memlog.events.curation import Change
 from memlog.places import observe
-from memlog.privacy import pausing
-from memlog.records import curating
 from tests.sync.machines import on_server, sync_all
 
 
@@ -43,7 +43,7 @@ def test_a_project_that_joins_a_synced_one_brings_its_past(laptop, desktop):
     laptop.work("Add a sitemap")
     laptop.sync()
 
-    curating.merge_projects(laptop.home, "drafts", "blog")
+    organising.merge_projects(laptop.home, "drafts", "blog")
     sync_all(laptop, desktop)
 
     assert desktop.prompts() == {"Sketch the theme", "Add a sitemap"}
@@ -124,7 +124,10 @@ def test_a_session_that_moved_is_shared_exported_and_forgotten_by_project(
     if in_hindsight:
         laptop.record(Relocated(keys=(footer,)), session=diary.id, place=blog)
     [(secret,)] = laptop.sql("SELECT key FROM user_prompts WHERE content = 'Dear diary'")
-    laptop.record(RecordCorrected(inputs=(footer,), text="Add a big footer"), session=diary.id)
+    laptop.record(
+        RecordCorrected(inputs=(footer,), changes=(Change(footer, "text", "Add a big footer"),)),
+        session=diary.id,
+    )
     both = ContextCompacted(inputs=(footer, secret), text="Dear diary, a footer", via="hook")
     laptop.record(both, session=diary.id, place=blog)
 

@@ -3,7 +3,7 @@
 from starlette.testclient import TestClient
 
 from memlog import access
-from memlog.events import Note, Summary, TurnDistilled, new_event
+from memlog.events import Summary, TurnDistilled, Wording, new_event
 from memlog.server.app import create_app
 from memlog.server.pipeline import Pipeline
 from tests.scripts import Script
@@ -45,7 +45,7 @@ def distil(box, title, **summary):
         inputs=(key,),
         covers=(key,),
         through=at,
-        notes={key: Note(title=title, type="feature", narrative="It lists every post.")},
+        notes={key: Wording(title=title, type="feature", narrative="It lists every post.")},
         summary=Summary(request="Add a sitemap", **summary),
         model="mock",
         prompt_version=1,

@@ -2,9 +2,9 @@
 
 import pytest
 
-from memlog.importers import importing
+from memlog.curation import purging
+from memlog.exchange.importers import importing
 from memlog.memories import MemoryStore
-from memlog.privacy import purging
 from memlog.projections import updating
 from tests.agents import test_codex as codex
 from tests.agents import test_gemini as gemini

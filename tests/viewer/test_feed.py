@@ -2,8 +2,8 @@ import socket
 
 from playwright.sync_api import expect
 
+from memlog.curation import correcting
 from memlog.memories import MemoryStore
-from memlog.records import curating
 from tests.scripts import Script
 from tests.viewer.dashboard import distil
 
@@ -79,7 +79,7 @@ def test_recorded_text_stays_text_in_every_view_of_a_narrow_window(box, visit):
     markup = "<img src=x onerror=alert(1)><b>bold</b> [link](x) " + "w" * 80
     script = Script(box.project).prompt(markup).bash("cat page.html", markup)
     script.edit("page.html", "old", markup).reply(f"Next steps:\n1. Remove {markup}").store(box)
-    curating.correct(box.home, *box.sql("SELECT id FROM session_summaries")[0], markup)
+    correcting.correct(box.home, *box.sql("SELECT id FROM session_summaries")[0], markup)
     memories = MemoryStore.in_home(box.home)
     for key in ("<b>key</b>", "<b>gone</b>"):
         memories.remember(key, markup)

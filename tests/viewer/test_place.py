@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from memlog.records import curating
+from memlog.curation import organising
 from tests.scripts import Script
 from tests.viewer.dashboard import press, sitemap_session
 
@@ -54,7 +54,7 @@ def test_any_address_leads_to_its_view_or_says_what_is_wrong(box, visit):
     Script(box.root / "old-blog").prompt("Add a feed").store(box)
     Script(box.root / "shop").prompt("Add a cart").store(box)
     ids = dict(box.sql("SELECT name, id FROM projects"))
-    curating.merge_projects(box.home, "old-blog", "blog")
+    organising.merge_projects(box.home, "old-blog", "blog")
 
     for project in ("blog", ids["old-blog"]):
         page = visit(f"feed?type=prompt&project={project}")

@@ -7,7 +7,7 @@ import pytest
 
 from memlog import processes
 from memlog.projections.store import open_tables
-from memlog.records import feed
+from memlog.recall.records import feed
 from tests.sandbox import eventually
 from tests.scripts import Script
 

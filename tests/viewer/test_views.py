@@ -2,8 +2,8 @@ import json
 
 from playwright.sync_api import expect
 
-from memlog.privacy import forgetting
-from memlog.privacy.forgetting import Selection
+from memlog.curation import forgetting
+from memlog.curation.forgetting import Selection
 from memlog.projections.store import open_tables
 from tests.context.telling import answered
 from tests.scripts import Script

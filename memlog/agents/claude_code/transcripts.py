@@ -286,7 +286,7 @@ class _Transcript:
         is_traceable = ending.call_id or ending.task in self._tasks
         return [self._ended(record, ending, "ended")] if is_traceable else []
 
-    def _ended(self, record: Json, ending: updates.Ending, how: str) -> Event:
+    def _ended(self, record: Json, ending: updates.TaskEnding, how: str) -> Event:
         call = self._tasks.get(ending.task)
         session = call.session if call else self._session(record)
         key = call.key if call else call_key(NAME, session, ending.call_id)

@@ -16,7 +16,7 @@ _EXIT_NOTE = re.compile(r"\[exited with code -?\d+\]\Z")
 _SAVED = re.compile(r"<persisted-output>\n[^\n]*saved to: ([^\n]+)")
 
 
-class Ending(NamedTuple):
+class TaskEnding(NamedTuple):
     """How a task in the background ended."""
 
     task: str
@@ -30,7 +30,7 @@ class Ending(NamedTuple):
         )
 
 
-def notified(text: str, session: str) -> Ending | None:
+def notified(text: str, session: str) -> TaskEnding | None:
     """From the message by which the client tells the model."""
     if not text.lstrip().startswith(("<task-notification>", "<bash-notification>")):
         return None
@@ -47,7 +47,7 @@ def notified(text: str, session: str) -> Ending | None:
     return ending._replace(call_id=field("tool-use-id")) if ending else None
 
 
-def polled(response: Any) -> Ending | None:
+def polled(response: Any) -> TaskEnding | None:
     """From the answer to a call that asks after a task."""
     if task := text_in(response, "task", "task_id"):
         report = response["task"]
@@ -60,13 +60,13 @@ def polled(response: Any) -> Ending | None:
     return None
 
 
-def _ending(task: str, status: str, exit_code: object, output: str) -> Ending | None:
+def _ending(task: str, status: str, exit_code: object, output: str) -> TaskEnding | None:
     if status not in _OUTCOMES:
         return None
     output = _EXIT_NOTE.sub("", output.strip()).rstrip()
     if exit_code:  # worded as the client words a failure in the foreground
-        return Ending(task, "failed", f"Exit code {exit_code}\n{output}".rstrip())
-    return Ending(task, _OUTCOMES[status], output)
+        return TaskEnding(task, "failed", f"Exit code {exit_code}\n{output}".rstrip())
+    return TaskEnding(task, _OUTCOMES[status], output)
 
 
 def whole_output(call: Event, response: Any, transcript: Path) -> list[Event]:

@@ -5,10 +5,10 @@ import re
 
 from memlog.agents import diffs
 from memlog.agents.calls import finished_call, renamed, run_in
+from memlog.agents.own_calls import is_own_call
 from memlog.agents.patches import edits_in_patch
 from memlog.events import Action, Edit, Outcome, Todo, ToolCalled
 from memlog.jsonl import Json, objects_in, text_in
-from memlog.redaction.own_calls import is_own_call
 
 _ACTIONS: dict[str, Action] = {
     "bash": "run",

@@ -35,6 +35,7 @@ def ask(question: Question) -> Result:
     client = anthropic.Anthropic(
         api_key=key or None, auth_token=token or None, max_retries=0, timeout=question.timeout
     )
+    schema = anthropic.transform_schema(Answer)
     try:
         with client:
             # Not `parse`: on a bad answer it raises, and takes the count of tokens with it.
@@ -43,9 +44,9 @@ def ask(question: Question) -> Result:
                 max_tokens=MAX_OUTPUT_TOKENS,
                 system=question.instructions,
                 messages=[{"role": "user", "content": question.document}],
-                output_config={
-                    "format": {"type": "json_schema", "schema": anthropic.transform_schema(Answer)}
-                },
+                output_config={"format": {"type": "json_schema", "schema": schema}}
+                if question.structured
+                else anthropic.omit,
             )
     except anthropic.APIStatusError as error:
         wait = _seconds(error.response.headers.get("retry-after", ""))

@@ -30,7 +30,7 @@ class Child:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             cwd=home.path,
-            env=child_environment(str(home.path)),
+            env=child_environment(str(home.path), compressor),
         )
         assert self._process.stdin and self._process.stdout
         self._questions, self._results = self._process.stdin, self._process.stdout

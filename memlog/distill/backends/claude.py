@@ -62,7 +62,8 @@ def ask(question: Question) -> Result:
             instructions = Path(nowhere, "instructions")
             instructions.write_text(question.instructions, "utf-8")
             command = [program, *_OPTIONS, f"--model={question.model}"]
-            command += ["--system-prompt-file", str(instructions), "--json-schema", _schema()]
+            command += ["--system-prompt-file", str(instructions)]
+            command += ["--json-schema", _schema()] * question.structured
             done = subprocess.run(
                 command,
                 shell=sys.platform == "win32" and program.lower().endswith((".cmd", ".bat")),
@@ -77,7 +78,7 @@ def ask(question: Question) -> Result:
     except OSError as error:
         return Blocked(f"{program} can't be run ({error.strerror}). Set CLAUDE_PATH to its path.")
     if outcome := _outcome(done.stdout):
-        return _result(outcome, question.model)
+        return _result(outcome, question)
     return Unavailable(
         f"{program} exited with {done.returncode} and no result. Update Claude Code, and check "
         "CLAUDE_PATH",
@@ -110,13 +111,15 @@ def _environment() -> dict[str, str]:
     return environment
 
 
-def _result(outcome: _Outcome, model: str) -> Result:
+def _result(outcome: _Outcome, question: Question) -> Result:
     usage = outcome.usage
     read = usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens
     if read or not outcome.is_error:
-        return Completed(json.dumps(outcome.structured_output), read, usage.output_tokens)
+        text = json.dumps(outcome.structured_output) if question.structured else outcome.result
+        flaw = "cut off or refused" * (outcome.is_error and not question.structured)
+        return Completed(text, read, usage.output_tokens, flaw)
     if outcome.api_error_status:
-        return refusal(outcome.api_error_status, outcome.result, model, _CURE)
+        return refusal(outcome.api_error_status, outcome.result, question.model, _CURE)
     if "/login" in outcome.result:
         return Blocked(f"Claude Code is logged out. {_CURE}")
     return Unavailable("Claude Code can't reach its model")

@@ -9,6 +9,7 @@ class Question(Struct, kw_only=True):
     model: str
     instructions: str
     document: str
+    structured: bool  # it asks for an `Answer`, and not for plain text
     timeout: float  # seconds
     api_key: str
     claude_path: str

@@ -11,13 +11,13 @@ from starlette.routing import Route
 from memlog import clock
 from memlog.agents.claude_code.prompts import typed_text
 from memlog.agents.claude_code.tools import tool_called
-from memlog.context import preview
 from memlog.errors import MemlogError, NotFound
 from memlog.events import OBSERVATION_TYPES, PromptSubmitted, ReplyGiven, SessionEnded
-from memlog.importers.claude_mem import agent_of, repository_of
+from memlog.exchange.importers.claude_mem import agent_of, repository_of
 from memlog.places import observe
-from memlog.search import searching
-from memlog.search.query import (
+from memlog.recall.context import preview
+from memlog.recall.search import searching
+from memlog.recall.search.query import (
     CLAUDE_MEM_ORDERS,
     MAX_LIMIT,
     ClaudeMemOrder,
@@ -50,7 +50,7 @@ class Init(SessionPost):
     prompt: str | None = None
 
 
-class Observation(SessionPost):
+class ObservationPost(SessionPost):
     tool_name: Name
     tool_input: Any = None
     tool_response: Any = None
@@ -72,8 +72,8 @@ def init(request: Request, body: Init) -> Row:
     return answer | {"skipped": False, "contextInjected": False, "status": "initialized"}
 
 
-@with_body(Observation)
-def observations(request: Request, body: Observation) -> Row:
+@with_body(ObservationPost)
+def observations(request: Request, body: ObservationPost) -> Row:
     arguments = {} if body.tool_input is None else body.tool_input
     call = tool_called(
         body.tool_name, arguments, body.tool_response, error=None, subagent=body.subagent or ""
@@ -97,15 +97,15 @@ def _status(status: str, skipped: str) -> Row:
     return {"status": "skipped", "reason": skipped} if skipped else {"status": status}
 
 
-class Batch(BaseModel):
+class BatchPost(BaseModel):
     ids: list[int | Annotated[str, Field(pattern=r"^(claude-mem:)?#?\d+$")]]
     order: ClaudeMemOrder = Field(default="date_desc", alias="orderBy")
     limit: int | None = Field(default=None, ge=1)
     project: str | None = None
 
 
-@with_body(Batch)
-def batch(request: Request, body: Batch) -> list[Row]:
+@with_body(BatchPost)
+def batch(request: Request, body: BatchPost) -> list[Row]:
     rows = [
         row
         for row in shapes.rows_of(home_of(request), body.ids)

@@ -13,11 +13,11 @@ from memlog import access, clock
 from memlog.errors import NotFound
 from memlog.home import Home
 from memlog.projections.records import Record
-from memlog.projections.store import as_json
-from memlog.projections.summaries.queries import sections_of
 from memlog.projections.tables import observations
-from memlog.records import details
-from memlog.records.framing import inert
+from memlog.projections.tables.rows import as_json
+from memlog.projections.tables.sessions import sections_of
+from memlog.recall.records import details
+from memlog.recall.records.framing import inert
 from memlog.text import estimate_tokens
 
 Row = dict[str, Any]

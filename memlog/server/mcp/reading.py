@@ -16,18 +16,18 @@ from memlog.home import Home
 from memlog.log.store import EventLog
 from memlog.memories import MemoryStore
 from memlog.projections.records import Record
-from memlog.records import details
-from memlog.records.files import file_history
-from memlog.records.framing import framed, inert, without_tags
-from memlog.records.handover import handover
-from memlog.records.listing import Session, SessionQuery
-from memlog.records.overlap import adds
-from memlog.records.projects import require_project
-from memlog.records.recap import recap
-from memlog.records.rendering import history_of_file, in_full
-from memlog.search import searching, showing
-from memlog.search.query import CLAUDE_MEM_ORDERS, ClaudeMemOrder, Hit, Query, comma_list
-from memlog.search.sessions import find_sessions
+from memlog.recall.records import details
+from memlog.recall.records.files import file_history
+from memlog.recall.records.framing import framed, inert, without_tags
+from memlog.recall.records.handover import handover
+from memlog.recall.records.listing import Listed, SessionQuery
+from memlog.recall.records.overlap import adds
+from memlog.recall.records.projects import require_project
+from memlog.recall.records.recap import recap
+from memlog.recall.records.rendering import history_of_file, in_full
+from memlog.recall.search import searching, showing
+from memlog.recall.search.query import CLAUDE_MEM_ORDERS, ClaudeMemOrder, Hit, Query, comma_list
+from memlog.recall.search.sessions import find_sessions
 from memlog.text import one_line
 
 PAGE = 16_000  # characters of records in one answer
@@ -43,7 +43,7 @@ _KINDS = {"observations": "observation", "sessions": "summary", "prompts": "prom
 
 
 @dataclass
-class Reading:
+class ReadingTools:
     home: Home
     folder: str
 
@@ -220,7 +220,7 @@ def _answer(lines: list[str], notice: str) -> str:
     return "\n".join(filter(None, (framed(*lines) if lines else "No results.", inert(notice, 600))))
 
 
-def _session(session: Session, *, with_project: bool) -> str:
+def _session(session: Listed, *, with_project: bool) -> str:
     about = [clock.to_local(session.last_at), *[session.project] * with_project, *session.links]
     told = (session.title, session.outcome, session.resume or session.session_id)
     return f"#{session.id} {inert(', '.join(about))}: " + " | ".join(map(inert, filter(None, told)))

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from memlog.curation import correcting, ticking
 from memlog.home import Home
 from memlog.memories import MemoryStore
-from memlog.records import curating, ticking
-from memlog.records.framing import inert
-from memlog.search.query import comma_list
+from memlog.recall.records.framing import inert
+from memlog.recall.search.query import comma_list
 
 
 @dataclass
@@ -34,10 +34,10 @@ class Writing:
         return told
 
     def done(self, id: str | int) -> str:
-        """Close a next step by its id, given as a string such as "12.3"."""
+        """Close a next step or an open lesson by its id, given as a string such as "12.3"."""
         return f"Closed: {inert(ticking.close_step(self.home, str(id)))}"
 
     def correct(self, id: int | str, text: str) -> str:
-        """Replace the wording of a record that is wrong or out of date."""
-        record = curating.correct(self.home, id, text, author="agent")
-        return f"Corrected #{record.id}."
+        """Replace the wording of a record or a lesson that is wrong or out of date."""
+        correcting.correct(self.home, id, text, author="agent")
+        return f"Corrected #{inert(str(id).removeprefix('#'))}."

@@ -12,16 +12,16 @@ from starlette.routing import Route
 
 from memlog.admin.stats import stats
 from memlog.capture.consent import is_paused
-from memlog.context import told
+from memlog.curation import correcting
 from memlog.errors import NotFound
 from memlog.log.export import to_line
 from memlog.log.hiding import hidden_now
 from memlog.log.store import EventLog
-from memlog.projections.summaries.queries import accounts
 from memlog.projections.tables import observations, projects, sessions
-from memlog.records import curating, details, feed
-from memlog.records.activity import activity
-from memlog.search import searching
+from memlog.recall.context import told
+from memlog.recall.records import details, feed
+from memlog.recall.records.activity import activity
+from memlog.recall.search import searching
 from memlog.server.search_parameters import SearchParameters
 from memlog.server.viewer.tables import Count, from_tables, in_project, with_log
 from memlog.server.web import as_json, home_of, parameters
@@ -74,7 +74,9 @@ def newest(request: Request) -> Response:
 def search(request: Request) -> Response:
     """Unlike /api/search it waits for the index, since a tab asks as soon as the tables change."""
     found = searching.search(home_of(request), parameters(request, SearchParameters).query())
-    theirs = from_tables(request, lambda db: accounts(db, {h.session_id for h in found.results}))
+    theirs = from_tables(
+        request, lambda db: sessions.summaries(db, {h.session_id for h in found.results})
+    )
     titles = {session: account.title for session, account in theirs.items()}
     return as_json(asdict(found) | {"sessions": titles})
 
@@ -82,7 +84,9 @@ def search(request: Request) -> Response:
 def record(request: Request) -> Response:
     def read(db: sqlite3.Connection, log: EventLog) -> dict[str, object]:
         found = details.record_meant(db, request.path_params["id"])
-        return asdict(details.detail(db, log, found)) | {"parts": curating.parts_of(db, found)}
+        return asdict(details.detail(db, log, found)) | {
+            "parts": correcting.parts_of(db, log, found.id)
+        }
 
     return as_json(with_log(request, read))
 

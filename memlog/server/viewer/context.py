@@ -3,18 +3,19 @@
 import sqlite3
 from typing import Literal
 
+from msgspec.structs import asdict
 from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from memlog.context import preview
-from memlog.context.lines import MAX_TOKENS
-from memlog.instructions import judging, standing
-from memlog.projections.summaries.steps import open_steps, ticked_steps
-from memlog.records import ticking
+from memlog.curation import lessons, ticking
+from memlog.events.lessons import Verdict
+from memlog.projections.tables import pieces
+from memlog.recall.context import preview
+from memlog.recall.context.lines import MAX_TOKENS
 from memlog.server.viewer.editing import Reference
-from memlog.server.viewer.tables import from_tables, in_project
+from memlog.server.viewer.tables import in_project
 from memlog.server.web import as_json, home_of, parameters, with_body
 from memlog.settings import load_settings
 from memlog.text import estimate_tokens
@@ -34,7 +35,8 @@ class Tick(Reference):
 
 
 class Judgement(Reference):
-    verdict: Literal["keep", "reword", "dismiss", "undo"]
+    verdict: Verdict | Literal["undo"]
+    edit: str = ""  # the key of the one to undo, which must still be the last
     text: str = ""
 
 
@@ -42,15 +44,19 @@ def context(request: Request) -> Response:
     home, start = home_of(request), parameters(request, Start)
 
     def read(db: sqlite3.Connection, project_id: str) -> dict[str, object]:
-        scope = db, project_id, start.branch
-        # In an order that a tick doesn't change, so that no other step moves under the pointer.
-        steps = sorted([*open_steps(*scope), *ticked_steps(*scope)], key=lambda s: (-s.at, s.id))
+        branches = dict.fromkeys(piece.branch for piece in pieces.with_steps(db, project_id))
+        wanted = (branch for branch in branches if start.branch in (None, branch))
+        latest = filter(None, (pieces.last_work(db, project_id, branch) for branch in wanted))
+        going_on = (p for p in latest if not pieces.has_ended(db, project_id, p.branch, p.last_at))
+        steps = [
+            asdict(step) | {"branch": piece.branch} for piece in going_on for step in piece.steps
+        ]
         return {"steps": steps}
 
     settings = load_settings(home)
     return as_json(
         in_project(request, read)
-        | _sized(preview.context(home, start.project, branch=start.branch))
+        | _sized(preview.context(home, start.project, branch=start.branch, attended=True))
         | {
             "budget": min(settings.context_tokens, MAX_TOKENS),
             "warning": preview.budget_warning(settings),
@@ -75,29 +81,24 @@ def tick(request: Request, body: Tick) -> object:
     return {"text": change(home_of(request), body.id)}
 
 
-def instructions(request: Request) -> Response:
-    def read(db: sqlite3.Connection) -> dict[str, object]:
-        project = parameters(request, Start).project
-        given = standing.listed(db, project, "")
-        everything = standing.listed(db, project, "", everything=True)
-        others = [each for each in everything if each not in given]
-        return {"given": given, "others": others, "markdown": standing.as_markdown(given)}
+def learned(request: Request) -> Response:
+    def read(db: sqlite3.Connection, project_id: str) -> dict[str, object]:
+        return {"lessons": lessons.listed(db, project_id, everything=True)}
 
-    return as_json(from_tables(request, read))
+    return as_json(in_project(request, read))
 
 
 @with_body(Judgement)
 def judge(request: Request, body: Judgement) -> object:
-    if body.verdict == "reword":
-        return judging.reword(home_of(request), body.id, body.text)
-    change = {"keep": judging.keep, "dismiss": judging.dismiss, "undo": judging.undo}[body.verdict]
-    return change(home_of(request), body.id)
+    if body.verdict == "undo":
+        return lessons.take_back(home_of(request), body.id, body.edit)
+    return lessons.judge(home_of(request), body.id, body.verdict, body.text)
 
 
 ROUTES = [
     Route("/context", context),
     Route("/briefing", briefing, methods=["POST"]),  # a prompt may be too long for an address
     Route("/tick", tick, methods=["POST"]),
-    Route("/instructions", instructions),
+    Route("/lessons", learned),
     Route("/judge", judge, methods=["POST"]),
 ]

@@ -4,9 +4,7 @@ from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.routing import Route
 
-from memlog.records import curating
-from memlog.records.details import find_record
-from memlog.server.viewer.tables import from_tables
+from memlog.curation import correcting
 from memlog.server.web import home_of, with_body
 
 
@@ -18,21 +16,18 @@ class Correction(Reference):
     parts: dict[str, str]  # the new wording of each that changes
 
 
+class Undo(Reference):
+    edit: str = ""  # the key of the one that is meant, which must still be the last
+
+
 @with_body(Correction)
 def correct(request: Request, body: Correction) -> object:
-    """Answers how many corrections it made, which is how many an undo must take back."""
-    now = from_tables(request, lambda db: curating.parts_of(db, find_record(db, body.id)))
-    changed = {name: text for name, text in body.parts.items() if text.strip() != now.get(name)}
-    for name, text in changed.items():
-        curating.correct(
-            home_of(request), body.id, text, part="" if name == curating.WHOLE else name
-        )
-    return {"corrections": len(changed)}
+    return {"edit": correcting.correct_parts(home_of(request), body.id, body.parts).edit}
 
 
-@with_body(Reference)
-def uncorrect(request: Request, body: Reference) -> object:
-    return {"id": curating.uncorrect(home_of(request), body.id).id}
+@with_body(Undo)
+def uncorrect(request: Request, body: Undo) -> object:
+    return {"id": correcting.uncorrect(home_of(request), body.id, body.edit).id}
 
 
 ROUTES = [

@@ -9,6 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from memlog.curation import forgetting
 from memlog.events import (
     Event,
     Forgotten,
@@ -20,9 +21,8 @@ from memlog.events import (
 )
 from memlog.log.store import EventLog
 from memlog.memories.history import removed_memories
-from memlog.privacy import forgetting
-from memlog.records import feed
-from memlog.records.details import find_record, first_wording
+from memlog.recall.records import feed
+from memlog.recall.records.details import find_record, first_wording
 from memlog.server.viewer.memories import Name
 from memlog.server.viewer.tables import Count, from_tables, with_log
 from memlog.server.web import as_json, home_of, with_body
@@ -65,7 +65,7 @@ def forget(request: Request, body: Target) -> object:
     return {"tombstone": forgetting.forget(home_of(request), _plan(request, body).tombstone)}
 
 
-def _plan(request: Request, target: Target) -> forgetting.Plan:
+def _plan(request: Request, target: Target) -> forgetting.ForgetPlan:
     record = from_tables(request, lambda db: find_record(db, target.id))
     if record.kind == "summary":
         return forgetting.plan(home_of(request), forgetting.Selection(session=record.session_id))

@@ -9,8 +9,8 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from memlog.memories import MemoryStore
-from memlog.memories.entries import LONGEST_IN_CONTEXT
 from memlog.projections.tables.memories import matching
+from memlog.recall.context.lines import LONGEST_MEMORY
 from memlog.server.viewer.tables import from_tables, in_project, project_id
 from memlog.server.web import as_json, home_of, with_body
 
@@ -34,7 +34,7 @@ def listing(request: Request) -> Response:
         rows = sorted(matching(db), key=lambda row: -row["at"])
         return [_shown(row) for row in rows if not wanted or row["project_id"] in ("", wanted)]
 
-    return as_json({"memories": in_project(request, read), "longest": LONGEST_IN_CONTEXT})
+    return as_json({"memories": in_project(request, read), "longest": LONGEST_MEMORY})
 
 
 @with_body(Memory)

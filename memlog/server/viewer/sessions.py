@@ -10,20 +10,20 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from memlog import clock
-from memlog.context import told
-from memlog.projections.summaries import decisions, steps, work
-from memlog.projections.summaries.queries import accounts
-from memlog.projections.tables import sessions
-from memlog.records import feed, listing
-from memlog.records.handover import handover
-from memlog.records.listing import SessionQuery, list_sessions
-from memlog.records.recap import recap
-from memlog.records.sessions import find_session
+from memlog.projections.tables import pieces, sessions
+from memlog.recall.context import told
+from memlog.recall.records import feed, items, listing
+from memlog.recall.records.handover import handover
+from memlog.recall.records.listing import SessionQuery, list_sessions
+from memlog.recall.records.recap import recap
+from memlog.recall.records.sessions import find_session
 from memlog.server.viewer.tables import Count, from_tables
 from memlog.server.web import as_json, home_of, parameters
+from memlog.session.model import Piece, Step
+from memlog.session.settling import Lesson
 
 
-class Period(BaseModel):
+class Span(BaseModel):
     project: str | None = None
     since: str = ""
     until: str = ""
@@ -32,12 +32,13 @@ class Period(BaseModel):
         return clock.parse_bound(self.since), clock.parse_bound(self.until, end=True)
 
 
-class Filters(Period):
+class SessionFilters(Span):
     branch: str = ""
     pr: str = ""
     ticket: str = ""
     file: str = ""
     agent: str = ""
+    live: bool = False
     limit: Count = Field(default=30, ge=1)
 
 
@@ -54,21 +55,22 @@ class Stretch(OneSession):
 class Chapter(Struct, frozen=True):
     """A piece of work, and the time in which its records lie."""
 
-    work: work.Work
-    decisions: list[decisions.Decision]
+    work: Piece
+    lessons: list[Lesson]
+    open_steps: list[Step]
     since: int
     until: int | None  # where the next begins
 
 
 def filtered(request: Request) -> Response:
-    filters = parameters(request, Filters)
+    filters = parameters(request, SessionFilters)
     since, until = filters.bounds()
     query = SessionQuery(since=since, until=until, **filters.model_dump(exclude={"since", "until"}))
     return as_json(from_tables(request, lambda db: list_sessions(db, query)))
 
 
 def recap_text(request: Request) -> Response:
-    period = parameters(request, Period)
+    period = parameters(request, Span)
     found = from_tables(request, lambda db: recap(db, period.project, "", *period.bounds()))
     return as_json({"text": found.markdown})
 
@@ -86,10 +88,9 @@ def outline(request: Request) -> Response:
             "session": session,
             "summary": feed.summary_of(db, session),  # None if it alone is forgotten
             "listed": listing.session(db, session),
-            "account": accounts(db, [session]).get(session),
+            "account": sessions.summary(db, session),
             "continues": row and row["continues"],
             "chapters": _chapters(db, session),
-            "steps": steps.of_session(db, session),
             "told": told.of_session(home_of(request), db, session),
         }
 
@@ -98,11 +99,13 @@ def outline(request: Request) -> Response:
 
 def _chapters(db: sqlite3.Connection, session: str) -> list[Chapter]:
     """Between them they cover all of the session."""
-    pieces, made = work.of_session(db, session), decisions.of_session(db, session)
-    spans = pairwise([0, *(piece.first_at for piece in pieces[1:]), None])
+    work = pieces.of_session(db, session)
+    spans = pairwise([0, *(piece.first_at for piece in work[1:]), None])
     return [
-        Chapter(piece, [each for each in made if each.work_id == piece.id], since or 0, until)
-        for piece, (since, until) in zip(pieces, spans, strict=False)
+        Chapter(
+            piece, items.lessons_of(db, [piece]), pieces.open_steps(db, piece), since or 0, until
+        )
+        for piece, (since, until) in zip(work, spans, strict=False)
     ]
 
 

@@ -14,10 +14,10 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from memlog.capture.exclusions import Exclusions
-from memlog.context.preview import budget_warning
 from memlog.errors import MemlogError
 from memlog.home import Home
 from memlog.projections.tables import projects
+from memlog.recall.context.preview import budget_warning
 from memlog.server.viewer.tables import from_tables
 from memlog.server.viewer.trials import TRIALS
 from memlog.server.web import as_json, home_of, with_body
@@ -36,7 +36,7 @@ class Setting(Struct, frozen=True):
     read_only: bool
 
 
-class Changes(BaseModel):
+class NewSettings(BaseModel):
     changes: dict[str, Any]  # as they were typed. None or a blank returns a key to its default.
 
 
@@ -48,8 +48,8 @@ def show(request: Request) -> Response:
     return as_json(_form(home_of(request)))
 
 
-@with_body(Changes)
-def save(request: Request, body: Changes) -> object:
+@with_body(NewSettings)
+def save(request: Request, body: NewSettings) -> object:
     home = home_of(request)
     editable = set(map(str.upper, Settings.model_fields)) - _READ_ONLY
     if refused := sorted(body.changes.keys() - editable):

@@ -18,7 +18,7 @@ from starlette.routing import Route
 
 from memlog.events import Forgotten, Purged
 from memlog.log.store import EventLog
-from memlog.records import feed
+from memlog.recall.records import feed
 from memlog.server.viewer.tables import Count, from_tables
 from memlog.server.web import home_of
 

@@ -9,7 +9,7 @@ from starlette.requests import Request
 
 from memlog import access
 from memlog.log.store import EventLog
-from memlog.records.projects import require_project
+from memlog.recall.records.projects import require_project
 from memlog.server.web import home_of
 
 T = TypeVar("T")

@@ -32,7 +32,7 @@ def _embedding_model(settings: Settings) -> None:
 
 
 def _sync_url(settings: Settings) -> None:
-    from memlog.sync.connection import connect  # psycopg is optional
+    from memlog.exchange.sync.connection import connect
 
     with connect(settings.sync_url.get_secret_value()):
         pass

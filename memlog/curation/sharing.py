@@ -1,0 +1,59 @@
+"""Writing lessons to the repository, with nothing in them that belongs to this machine."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from memlog.errors import MemlogError
+from memlog.home import write_atomically
+from memlog.recall.context.shared_file import FILE, LARGEST, status_of, text_of
+from memlog.session.lesson_lines import Written, lessons_in
+from memlog.session.mentions import bare
+
+_HEAD = """# Lessons
+
+memlog tells these to coding agents when they bear on the task. Edit or delete any of them.
+Each is one item of the form `Lesson (KIND): what was learned. When: where it matters.`
+
+"""
+_HOME_FOLDER = re.compile(r"(?:/home|/Users|[A-Za-z]:[\\/]Users)[\\/][^\s/\\`'\"]+|/root(?=/)")
+_LOCAL_ID = re.compile(r" ?\(?#\d+\.\d+\)?")
+
+
+def share(checkout: str, lessons: Iterable[Written]) -> Path:
+    """Add those that the file lacks, and leave the rest of it as it is."""
+    path = Path(checkout, FILE)
+    text = text_of(path) if status_of(path) else _HEAD
+    known = {bare(lesson.text) for lesson in lessons_in(text)}
+    newline = "\r\n" if "\r\n" in text else "\n"
+    lines = text.rstrip().split(newline)
+    for lesson in (_portable(each, checkout) for each in lessons):
+        if bare(lesson.text) not in known:
+            known.add(bare(lesson.text))
+            _insert(lines, f"- {lesson.line}")
+    data = newline.join((*lines, "")).encode()
+    if len(data) > LARGEST:
+        raise MemlogError(f"{path} would pass {LARGEST:,} bytes. Delete some of its lessons first.")
+    path.parent.mkdir(exist_ok=True)
+    write_atomically(path, data, 0o666)
+    return path
+
+
+def _insert(lines: list[str], item: str) -> None:
+    """In the order of the alphabet, so that two branches seldom add at the same line."""
+    items = [number for number, line in enumerate(lines) if line.startswith("- Lesson (")]
+    if (place := next((number for number in items if lines[number] > item), None)) is not None:
+        lines.insert(place, item)
+    else:
+        lines += [item] if items[-1:] == [len(lines) - 1] else ["", item]
+
+
+def _portable(lesson: Written, checkout: str) -> Written:
+    def cleaned(text: str) -> str:
+        text = text.replace(f"{checkout}{os.sep}", "").replace(checkout, ".")
+        home = str(Path.home())
+        text = text.replace(home, "~") if len(home) > 1 else text
+        return _LOCAL_ID.sub("", _HOME_FOLDER.sub("~", text))
+
+    return Written(lesson.kind, cleaned(lesson.text), cleaned(lesson.when))

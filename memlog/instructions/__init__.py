@@ -1,1 +1,0 @@
-"""Standing instructions: giving them to a session, and letting the user judge them."""

@@ -1,1 +1,0 @@
-"""Keeping things out of the memory, and getting them out."""

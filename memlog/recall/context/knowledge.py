@@ -1,0 +1,233 @@
+"""A project's lessons, memories and shared lessons, in one list with a small index.
+
+A process keeps the last few in memory, until the tables or the repository's file change.
+"""
+
+import re
+import threading
+import zlib
+from collections import OrderedDict, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+from pathlib import PurePosixPath
+from typing import Literal
+
+import tantivy
+from msgspec import Struct
+
+from memlog import clock, languages, words
+from memlog.events.lessons import LessonKey
+from memlog.projections.tables import lessons, memories
+from memlog.projections.tables.rows import as_json
+from memlog.projections.vectors.passages import digest
+from memlog.recall.context import shared_file
+from memlog.recall.context.situation import Situation
+from memlog.recall.search import terms as parsing
+from memlog.recall.search.keywords import any_of, idf
+from memlog.recall.search.terms import Term
+from memlog.session.mentions import bare, paths_in
+
+_PROJECTS = 4
+_HEAP = 15_000_000  # the least that tantivy takes
+_FEW = 30  # among fewer items than this, a word's count says little of its rarity
+_FOLDER = re.compile(r"[\w.-]+/[\w/-]*")
+_REPEAT = 4
+_WHEN_WEIGHT = 1.0
+
+
+class Known(Struct, frozen=True, kw_only=True):
+    id: str
+    voice: Literal["agent", "user", "repository"]
+    kind: str  # of a lesson, or a memory's category
+    text: str
+    when: str = ""
+    at: int = 0
+    sessions: int = 1
+    session_id: str = ""
+    agent: str = ""
+    branch: str = ""  # to which it is confined so far
+    replaced_on: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    record: int = 0
+    lesson: LessonKey | None = None
+    name: str = ""  # a memory's key
+
+    @property
+    def applies_when(self) -> str:
+        """The words for when it matters."""
+        return self.when or self.name or self.text
+
+    @property
+    def topic(self) -> str:
+        """A new wording is news to a session that was told the old one."""
+        return f"{self.id} {zlib.crc32(self.text.encode())}"
+
+
+class Knowledge:
+    def __init__(self, items: Sequence[Known]) -> None:
+        self.items = items  # the latest first
+        self.memories = {item.record: item for item in items if item.name}
+        self.rarest = idf(1, max(len(items), _FEW))
+        lessons = (item for item in items if item.lesson)
+        # Each further session that learned one counts as much as being _REPEAT times as recent.
+        ranked = enumerate(lessons, 1)
+        self.foremost = [
+            item
+            for _, item in sorted(
+                ranked, key=lambda each: each[0] / _REPEAT ** min(each[1].sessions, 9)
+            )
+        ]
+        self.by_topic = {item.topic: item for item in items}
+        self.words_of = lru_cache(1024)(_words_of)
+        self.rarity = lru_cache(8192)(self._rarity)
+        self.by_digest = lru_cache(1)(self._by_digest)
+
+    def about_file(self, path: str) -> Iterator[Known]:
+        """Those that name it, latest first, and then those whose `When:` names its folder."""
+        for name, item in self._by_name.get(path.rpartition("/")[2], ()):
+            others = [each for each in item.files if f"/{each}".endswith(f"/{name}")]
+            if path in others or (f"/{path}".endswith(f"/{name}") and set(others) <= {name}):
+                yield item
+        for folder in PurePosixPath(path).parents:
+            yield from (
+                item
+                for name, item in self._by_name.get(f"{folder.name}/", ())
+                if f"/{folder}".endswith(f"/{name}")
+            )
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[tuple[str, Known]]]:
+        """By the last part of each path that they name."""
+        found = defaultdict(list)
+        for item in self.items:
+            for path in dict.fromkeys(paths_in(f"{item.text} {item.when}")):
+                found[path.rpartition("/")[2]].append((path, item))
+            for path in _FOLDER.findall(item.when):
+                found[path.strip("/").rpartition("/")[2] + "/"].append((path.strip("/"), item))
+        return found
+
+    def _by_digest(self, model: str) -> dict[str, Known]:
+        return {digest(model, item.text): item for item in self.items}
+
+    @cached_property
+    def _index(self) -> tantivy.Index:
+        builder = tantivy.SchemaBuilder()
+        builder.add_integer_field("number", fast=True)
+        for field in ("text", "when"):
+            builder.add_text_field(field, tokenizer_name="memlog")
+        builder.add_text_field("stem", tokenizer_name="raw", index_option="basic")
+        index = tantivy.Index(builder.build())
+        index.config_reader("manual")
+        index.register_tokenizer("memlog", words.ANALYZER)
+        writer = index.writer(_HEAP, num_threads=1)
+        for number, item in enumerate(self.items):
+            text, when = f"{item.name} {item.text}", item.when or item.name
+            fields = {"text": words.indexed(f"{text} {item.when}"), "when": words.indexed(when)}
+            writer.add_json(as_json(fields | {"number": number, "stem": languages.stems_in(text)}))
+        writer.commit()
+        writer.wait_merging_threads()
+        index.reload()
+        return index
+
+    def _rarity(self, term: Term) -> float:
+        searcher = self._index.searcher()
+        uses = min(searcher.doc_freq("text", token) for token in term)
+        return idf(max(uses, 1), max(searcher.num_docs, _FEW))
+
+    def likeness(self, one: Known, other: Known) -> float:
+        """The share of the weight of the shorter one's words that the other has too."""
+        ours, theirs = (self.words_of(f"{each.text} {each.when}") for each in (one, other))
+        shared, *wholes = (sum(map(self.rarity, each)) for each in (ours & theirs, ours, theirs))
+        return shared / (min(wholes) or 1)
+
+    def best(
+        self, terms: Sequence[Term], stems: Sequence[str], limit: int
+    ) -> list[tuple[Known, float]]:
+        """By BM25."""
+        if not (self.items and terms):
+            return []
+        schema, searcher, query = self._index.schema, self._index.searcher(), tantivy.Query
+        clauses = [query.term_query(schema, "stem", stem, "basic") for stem in stems]
+        clauses = [query.boost_query(any_of(clauses), 0.1)]
+        for field, weight in (("text", 1.0), ("when", _WHEN_WEIGHT)):
+            plain = (
+                query.phrase_query(schema, field, list(term))
+                if len(term) > 1
+                else query.term_query(schema, field, term[0])
+                for term in terms
+            )
+            clauses.append(query.boost_query(any_of(plain), weight))
+        hits = searcher.search(any_of(clauses), limit, False).hits
+        numbers = searcher.fast_field_values("number", [address for _, address in hits])
+        return [
+            (self.items[int(n or 0)], score) for n, (score, _) in zip(numbers, hits, strict=True)
+        ]
+
+
+def _words_of(text: str) -> frozenset[Term]:
+    return frozenset(parsing.parse(text, 1000).words)
+
+
+_lock = threading.Lock()
+_recent: OrderedDict[object, tuple[object, Knowledge]] = OrderedDict()
+
+
+def knowledge_of(situation: Situation) -> Knowledge:
+    shared = shared_file.lessons_of(situation.checkout)
+    key = situation.home.path, situation.project_id, shared
+    revision = lessons.revision(situation.db, situation.project_id), clock.now() // clock.DAY
+    with _lock:
+        known_at, knowledge = _recent.pop(key, (None, None))
+        if not knowledge or known_at != revision:
+            knowledge = Knowledge(list(_items(situation, shared)))
+        _recent[key] = revision, knowledge
+        while len(_recent) > _PROJECTS:
+            _recent.popitem(last=False)
+    return knowledge
+
+
+def _items(situation: Situation, shared: shared_file.Shared) -> Iterator[Known]:
+    own = lessons.of_project(situation.db, situation.project_id) if situation.project else []
+    now = clock.now()
+    for each in own:
+        if each.as_of(now).stands:
+            yield Known(
+                id=each.id,
+                voice="user" if each.is_kept else "agent",
+                kind=each.kind,
+                text=each.text,
+                when=each.when,
+                at=each.at,
+                sessions=each.sessions,
+                session_id=each.session_id if each.sessions == 1 else "",
+                branch=each.branch,
+                replaced_on=each.replaced_on,
+                files=each.files,
+                record=each.record,
+                lesson=each.key,
+            )
+    in_force = memories.in_force(situation.db, situation.project_id)
+    for row in sorted(in_force, key=lambda row: (row["author"] != "user", not row["project_id"])):
+        yield Known(
+            id=str(row["id"]),
+            voice=row["author"],
+            kind=row["category"],
+            text=row["value"],
+            at=row["at"],
+            agent=row["agent"],
+            record=row["id"],
+            name=row["key"],
+        )
+    # The user's own copy, and what they have made of it, goes before the repository's.
+    known = {bare(each.text) for each in own} if shared.lessons else set()
+    for lesson in shared.lessons:
+        if bare(lesson.text) not in known:
+            files = tuple(path for path in paths_in(f"{lesson.text} {lesson.when}") if "/" in path)
+            yield Known(
+                id="",
+                voice="repository",
+                kind=lesson.kind,
+                text=lesson.text,
+                when=lesson.when,
+                files=files,
+            )

@@ -1,0 +1,1 @@
+"""Reading what is stored: a record, a session, a file, a timeline."""

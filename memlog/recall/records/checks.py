@@ -1,0 +1,88 @@
+"""The checks that work in a project, each exactly as it ran."""
+
+import re
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple, Protocol
+
+from memlog.projections.tables import observations
+
+_RUNS = 200  # the latest, so that a form which has fallen out of use is forgotten
+_RECENT = 10  # runs of one check, among which its form is chosen
+_MOST = 6
+
+
+class Runnable(NamedTuple):
+    id: int
+    command: str
+    folder: str  # from the project's root
+
+
+class Advice(Protocol):
+    @property
+    def kind(self) -> str: ...
+    @property
+    def text(self) -> str: ...
+    @property
+    def at(self) -> int: ...
+
+
+def checks_of(
+    db: sqlite3.Connection,
+    project_id: str,
+    advice: Iterable[Advice],
+    sessions: Collection[str] = (),
+) -> list[Runnable]:
+    """One for each kind and folder, the most used first."""
+    warnings = [each for each in advice if each.kind in ("preference", "gotcha")]
+    groups: dict[tuple[str, str], list[sqlite3.Row]] = defaultdict(list)
+    refused, passed = set(), set()
+    for run in observations.latest_checks(db, project_id, _RUNS):
+        form = run["command"], run["folder"]
+        if run["outcome"] == "declined" and form not in passed:
+            refused.add(form)
+        elif (
+            run["passed"]
+            and form not in refused
+            and (not sessions or run["session_id"] in sessions)
+        ):
+            passed.add(form)
+            groups[run["verifies"], run["folder"]].append(run)
+    in_order = sorted(groups.values(), key=len, reverse=True)[:_MOST]
+    chosen = (
+        next((r for r in _best_first(runs) if not _is_warned_of(r, warnings)), None)
+        for runs in in_order
+    )
+    return [Runnable(run["id"], run["command"], run["folder"]) for run in chosen if run]
+
+
+def _best_first(runs: list[sqlite3.Row]) -> Iterator[sqlite3.Row]:
+    """The forms in use in the latest sessions. One that names no single test is mostly shorter."""
+    recent = runs[:_RECENT]
+    uses = Counter(
+        command for command, _ in {(run["command"], run["session_id"]) for run in recent}
+    )
+    latest = {run["command"]: run for run in reversed(recent)}
+    launcher = recent[0]["command"].split()[0]
+    return iter(
+        sorted(
+            latest.values(),
+            key=lambda run: (
+                run["command"].split()[0] != launcher,
+                -uses[run["command"]],
+                len(run["command"]),
+            ),
+        )
+    )
+
+
+def _is_warned_of(run: sqlite3.Row, warnings: Iterable[Advice]) -> bool:
+    """Code can't tell a warning from praise, so a command that a lesson names is left to that."""
+    command, program = run["command"], run["command"].split()[0]
+    for each in warnings:
+        is_later_rule = each.kind == "preference" and each.at > run["at"]
+        named = program if is_later_rule else command
+        if named in each.text and re.search(rf"(?<![\w-]){re.escape(named)}(?![\w:-])", each.text):
+            return True
+    return False

@@ -1,1 +1,0 @@
-"""Reading and curating what is stored: a record, a session, a file, a timeline."""

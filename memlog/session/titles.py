@@ -1,0 +1,42 @@
+"""What a prompt offers as a name for the work, going by its shape."""
+
+import re
+
+from memlog import markdown
+from memlog.patterns import regex
+from memlog.session.calls.planning import read_plan
+from memlog.session.calls.reading import Plan
+
+_HANDED_PLAN = "Implement the following plan:"  # how Claude Code carries one into a new session
+_WORD = regex(r"[\u3040-\u9fff]{1,2}|\S+")
+_PLAIN_WORD = regex(r"[(\"“'¿¡]*[^\W\d_]+(?:['’-][^\W\d_]+)*[)\"”'.,;:!?、。！？]*")
+_REQUEST = 300  # characters
+
+
+def request_in(prompt: str) -> str:
+    """The first sentences of its prose. A pasted log or a bare command has none."""
+    if prompt.startswith(_HANDED_PLAN):
+        return ""
+    for block in markdown.blocks(prompt[:2000]):
+        lines = [line for line in block.text.splitlines() if line.strip()]
+        if prose := [line for line in lines if _is_prose(line)]:
+            text = markdown.plain(prose[0] if len(prose) < len(lines) else "\n".join(prose))
+            return markdown.whole(markdown.sentences(text), _REQUEST).rstrip(":")
+    return ""
+
+
+def plan_in(prompt: str) -> Plan | None:
+    return read_plan(prompt.removeprefix(_HANDED_PLAN)) if prompt.startswith(_HANDED_PLAN) else None
+
+
+def length(text: str) -> int:
+    """In words, as far as it takes to tell a long text."""
+    return len(_WORD.findall(text[:500]))
+
+
+def _is_prose(line: str) -> bool:
+    """It begins as a sentence or a slash command does, and most of it is plain words."""
+    words = _WORD.findall(re.sub("`[^`]*`", "code", line))
+    begins_well = re.match(r"[*_\"“'¿¡@`]*[^\W\d_][^\s@$%]*(?:\s|$)|/[\w:-]+ ", line.strip())
+    plain = sum(bool(_PLAIN_WORD.fullmatch(word.strip("*_"))) for word in words)
+    return bool(begins_well) and 2 * plain > len(words)

@@ -1,1 +1,0 @@
-"""Standing instructions: what a person has said about how to work, whatever the task."""

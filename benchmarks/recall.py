@@ -1,6 +1,6 @@
 """How often search finds the right session or turn: python benchmarks/recall.py FOLDER
 
-FOLDER holds `transcripts/` and `questions.jsonl`; see docs/search.md. The transcripts are imported
+FOLDER holds `transcripts/` and `questions.jsonl`; see docs/figures.md. The transcripts are imported
 into a scratch home, and each question is asked within its project, with no language model.
 """
 
@@ -19,6 +19,7 @@ from statistics import mean, quantiles
 from typing import Any, get_args
 
 from memlog.home import Home
+from memlog.log.store import EventLog
 from memlog.projections.keyword.projection import Keyword
 from memlog.projections.store import open_tables
 from memlog.projections.tables.projects import all_projects
@@ -35,10 +36,8 @@ Question = dict[str, Any]
 _PASSED_ON = ("PATH", "HF_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "SSL_CERT_", "REQUESTS_CA")
 _FOLDS = 5
 _TRIED = [
-    Weights(meaning=meaning, neighbours=neighbours, session_words=words, session_meaning=nearest)
-    for meaning, neighbours, words, nearest in product(
-        (0.5, 1, 2), (0, 0.25), (0, 1, 3, 5), (0, 2.5, 5)
-    )
+    Weights(meaning=meaning, session_words=words, session_meaning=nearest)
+    for meaning, words, nearest in product((0, 0.3, 0.6), (0, 0.1, 0.25, 0.5), (0, 0.5, 1, 1.5, 2))
 ]
 
 
@@ -137,9 +136,9 @@ def cross_validate(home: Home, questions: list[Question]) -> None:
     folds: list[list[dict[Weights, dict[str, float]]]] = [[] for _ in range(_FOLDS)]
     for question in (each for each in questions if each["sessions"]):
         evidence = evidence_for(home, question)
-        best = {w: ranking.best_of_each_session(ranking.rank(evidence, w)) for w in _TRIED}
+        ranked = {w: [turn.session for turn, _ in ranking.rank(evidence, w)] for w in _TRIED}
         fold = folds[zlib.crc32(min(question["sessions"]).encode()) % _FOLDS]
-        fold.append({w: judged(question, [r.session for r, _ in best[w]]) for w in _TRIED})
+        fold.append({w: judged(question, list(dict.fromkeys(ranked[w]))) for w in _TRIED})
     tested = []
     for fold in folds:
         others = [each for other in folds if other is not fold for each in other]
@@ -150,9 +149,10 @@ def cross_validate(home: Home, questions: list[Question]) -> None:
 
 def evidence_for(home: Home, question: Question) -> Evidence:
     query = Query(text=question["question"], project=question["project"])
-    with open_tables(home.tables) as db, Keyword(home).opened() as index:
+    with open_tables(home.tables) as db, EventLog(home) as log, Keyword(home).opened() as shards:
         filters = filters_of(db, query, require_project(db, query.project))
-        return Matcher(home, db, index, query, terms.parse(query.text), filters).evidence(DEPTH)
+        matcher = Matcher(home, db, log, shards, query, terms.parse(query.text), filters)
+        return matcher.evidence(DEPTH)[0]
 
 
 def ask_in_vain(home: Home, questions: list[Question]) -> None:

@@ -1,9 +1,15 @@
 """The real Claude Code, wired by `memlog install`, against a scripted model."""
 
+import json
 import re
 
 import pytest
 
+from memlog import clock
+from tests.agents.clients import Codex
+from tests.agents.models import Step
+from tests.context.telling import learned
+from tests.git import repository
 from tests.rig.drive import run_session
 from tests.rig.mock_api import call, say
 from tests.sandbox import eventually
@@ -171,3 +177,39 @@ def test_each_moment_reaches_the_model(box, session):
         rf"This session so far\n.*{goal}(?s:.*)Open: \S+ Store the refund id",
         compacted.requests[0].text,
     )
+
+
+def test_a_lesson_reaches_the_next_session_at_a_prompt_a_file_and_an_error(box, session):
+    repository(box.project, refunds="")
+    failing = "echo 'Error: listen EADDRINUSE: address already in use'; exit 1"
+    reply = """Done.
+
+Lesson (decision): The database numbers invoices, since workers raced. When: invoice numbers.
+Lesson (gotcha): refunds.py must stay idempotent, since the bank retries.
+Lesson (gotcha): Stop the old container first. When: `EADDRINUSE: address already in use`."""
+    session("Look around", [say(reply)])
+    later = clock.to_iso(clock.now())  # so that the start has no room for those
+    learned(
+        box, *(f"gotcha: Flange{n} needs gasket{n} tightened." for n in range(150)), start=later
+    )
+    box.start_worker()
+    prompt = "Let invoice numbers restart each year"
+    path = str(box.project / "refunds.py")
+
+    steps = [call("Read", {"file_path": path}), call("Bash", {"command": failing}), say("Done.")]
+    by_claude = [each.text for each in session(prompt, steps, allowed="Bash,Read").requests]
+    codex = Codex(box)
+    codex.trust_hooks()
+    steps = [Step(tool="exec_command", arguments={"cmd": c}) for c in ("cat refunds.py", failing)]
+    by_codex = [
+        json.dumps(each)
+        for each in codex.ask(prompt, *steps, Step("Done."), options=("--model", "gpt-5.5"))
+    ]
+
+    for requests in (by_claude, by_codex):
+        told = [
+            [words in text for words in ("raced", "bank retries", "old container")]
+            for text in requests
+        ]
+        assert told == [[True, False, False], [True, True, False], [True, True, True]]
+        assert "Lesson (KIND)" not in requests[0]  # a program reads their replies

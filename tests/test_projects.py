@@ -1,5 +1,4 @@
 import shutil
-import subprocess
 
 import pytest
 from msgspec.structs import replace
@@ -7,19 +6,8 @@ from msgspec.structs import replace
 from memlog.events import Place
 from memlog.places import bare_remote, observe
 from memlog.projections.grouping import group
+from tests.git import git, repository
 from tests.scripts import Script
-
-
-def git(folder, *arguments):
-    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
-    subprocess.run(["git", *identity, "-C", folder, *arguments], check=True, capture_output=True)
-
-
-def repository(folder):
-    folder.mkdir(parents=True, exist_ok=True)
-    git(folder, "init")
-    git(folder, "commit", "--allow-empty", "-m", f"Start {folder}")
-    return folder
 
 
 def work_in(box, folder, prompt="Work"):

@@ -12,7 +12,7 @@ from memlog.text import one_line
 
 _LABEL = r"(?:(?:suggested|recommended|remaining) )?next steps?|to-?dos?|remaining (?:work|tasks)"
 _MAY_HAVE_LABEL = regex(r"next(?: step|\W*:)|to-?do|remaining (?:work|tasks)")
-_LABELLED = regex(rf"(?:.*[.!] |\W*)(?:{_LABEL}|next(?=:))\s*(?::\s*(.*)|\W*)", re.I)
+_LABELLED = regex(rf"(?:(.*[.!]) |\W*)(?:{_LABEL}|next(?=:))\s*(?::\s*(.*)|\W*)", re.I)
 _TICKED = ("[x]", "[X]", "✅", "✓", "✔", "~~")
 _OPEN = ("pending", "in_progress")
 LONGEST = 300
@@ -26,7 +26,7 @@ def labelled_steps(reply: Utterance) -> tuple[Step, ...]:
         for index, block in enumerate(blocks):
             last_line = markdown.plain(block.text.rpartition("\n")[2])
             if block.kind != "item" and (label := _LABELLED.fullmatch(last_line)):
-                texts = [label[1]] if label[1] else list(_listed(blocks[index + 1 :]))
+                texts = [label[2]] if label[2] else list(_listed(blocks[index + 1 :]))
     texts = [text.removeprefix("[ ]") for text in texts if not text.startswith(_TICKED)]
     whole = (one_line(text, LONGEST) for text in texts if not text.endswith((":", "?")))
     return tuple(
@@ -34,8 +34,14 @@ def labelled_steps(reply: Utterance) -> tuple[Step, ...]:
     )
 
 
-def names_steps(text: str) -> bool:
-    return any(_LABELLED.fullmatch(markdown.plain(line)) for line in text.splitlines())
+def before_steps(blocks: Sequence[markdown.Block]) -> list[markdown.Block]:
+    """A quotation ends there, since it would go on telling the steps once they are done."""
+    for index, block in enumerate(blocks):
+        earlier, _, last_line = block.text.rpartition("\n")
+        if block.kind != "item" and (label := _LABELLED.fullmatch(markdown.plain(last_line))):
+            rest = f"{earlier}\n{label[1] or ''}".strip()
+            return [*blocks[:index], *[block._replace(text=rest)] * bool(rest)]
+    return list(blocks)
 
 
 def _listed(blocks: Sequence[markdown.Block]) -> Iterator[str]:

@@ -10,6 +10,8 @@ from memlog.session.calls.reading import Plan
 _HANDED_PLAN = "Implement the following plan:"  # how Claude Code carries one into a new session
 _WORD = regex(r"[\u3040-\u9fff]{1,2}|\S+")
 _PLAIN_WORD = regex(r"[(\"“'¿¡]*[^\W\d_]+(?:['’-][^\W\d_]+)*[)\"”'.,;:!?、。！？]*")
+_BEGINNING = regex(r"[*_\"“'¿¡@`]*[^\W\d_](?!\S*:\d)[^\s@$%]*(?:\s|$)|/[\w:-]+ ")
+_SLASH_COMMAND = regex(r"/[\w:-]+(?: [^\n]{1,80})?")
 _REQUEST = 300  # characters
 
 
@@ -17,6 +19,8 @@ def request_in(prompt: str) -> str:
     """The first sentences of its prose. A pasted log or a bare command has none."""
     if prompt.startswith(_HANDED_PLAN):
         return ""
+    if _SLASH_COMMAND.fullmatch(prompt):
+        return prompt
     for block in markdown.blocks(prompt[:2000]):
         lines = [line for line in block.text.splitlines() if line.strip()]
         if prose := [line for line in lines if _is_prose(line)]:
@@ -37,6 +41,6 @@ def length(text: str) -> int:
 def _is_prose(line: str) -> bool:
     """It begins as a sentence or a slash command does, and most of it is plain words."""
     words = _WORD.findall(re.sub("`[^`]*`", "code", line))
-    begins_well = re.match(r"[*_\"“'¿¡@`]*[^\W\d_][^\s@$%]*(?:\s|$)|/[\w:-]+ ", line.strip())
+    begins_well = _BEGINNING.match(line.strip())
     plain = sum(bool(_PLAIN_WORD.fullmatch(word.strip("*_"))) for word in words)
     return bool(begins_well) and 2 * plain > len(words)

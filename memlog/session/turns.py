@@ -27,7 +27,7 @@ from memlog.session.mentions import bare
 from memlog.session.messages import Copies
 from memlog.session.model import Check, Quoted, TodoChange, Turn, Utterance
 from memlog.session.observations import Observed, observe
-from memlog.session.steps import labelled_steps
+from memlog.session.steps import before_steps, labelled_steps
 
 _BRANCH_LAG = clock.MINUTE  # a prompt's branch may have come with a slightly later copy
 _CHECKS = ("tests", "lint", "types", "build")
@@ -195,7 +195,7 @@ def _add_closing(turn: Turn, activity: TurnRecords) -> None:
             reply.weight = LOOK  # a remark on what the agent will do next
     if closing and not closing[0].undone:
         reply, copies = closing
-        blocks = without_lessons(markdown.blocks(reply.content[: 2 * _QUOTED]))
+        blocks = before_steps(without_lessons(markdown.blocks(reply.content[: 2 * _QUOTED])))
         turn.reply, turn.reply_id = Quoted(markdown.opening(blocks, _QUOTED), copies.keys), reply.id
         turn.steps = labelled_steps(reply)
         if linked := pull_requests.linked_in(

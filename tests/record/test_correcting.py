@@ -113,3 +113,21 @@ def test_a_summarys_correction_keeps_no_copy_of_a_prompt_that_is_purged(box):
     box.run("purge", "--yes")
 
     assert box.files_holding("zanzibar") == []
+
+
+def test_an_edited_line_lands_on_its_own_piece_and_one_undo_takes_back_a_save(box):
+    script = Script(box.project).prompt("Add tags to the posts").edit("tags.py").reply("Tags work.")
+    script.prompt("Now make the feed show ten posts").edit("feed.py")
+    script.reply("The feed is short.\n\nLesson (decision): Feeds are Atom.").store(box)
+    ((summary,),) = box.sql("SELECT id FROM session_summaries")
+    outcomes = "SELECT whole ->> 'outcome' FROM pieces ORDER BY first_at"
+    wordings = {"title": "Blog", "completed": "The feed is long.", "learned": "Feeds are RSS."}
+
+    correcting.correct_parts(box.home, summary, wordings)
+
+    assert box.sql(outcomes) == [(None,), ("The feed is long.",)]
+    assert "Feeds are RSS." in (told := box.run("context").stdout)
+    assert "Atom" not in told
+    correcting.uncorrect(box.home, summary)
+    assert box.sql(outcomes) == [("Tags work.",), ("The feed is short.",)]
+    assert box.sql("SELECT text FROM lessons") == [("Feeds are Atom.",)]

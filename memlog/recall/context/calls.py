@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from memlog.events import ToolCalled
 from memlog.recall.context import fixes, neighbours, presenting, relevance
 from memlog.recall.context.knowledge import Knowledge, Known, knowledge_of
@@ -25,15 +27,14 @@ def for_call(situation: Situation) -> list[ToldLine]:
     call, settings = situation.call, situation.settings
     if not call or call.outcome == "declined":
         return []
+    is_in_doubt = call.outcome == "unknown"  # Codex tells its hooks no exit code
+    call = replace(call, outcome="ok") if is_in_doubt else call
     reading = read_call(call, situation.place) if call.action == "run" else None
     has_failed = not reading.passed if reading else call.outcome == "failed"
     lines = [] if has_failed else list(neighbours.for_edit(situation, call))
     if settings.context_tokens and (knowledge := knowledge_of(situation)).items:
-        # Codex tells its hooks no exit code.
-        is_in_doubt = call.outcome == "unknown" and reading and reading.wording.type != "discovery"
-        errors = (
-            _for_error(situation, knowledge, call, reading) if has_failed or is_in_doubt else ()
-        )
+        may_have_failed = has_failed or (is_in_doubt and reading and not reading.wording.files_read)
+        errors = _for_error(situation, knowledge, call, reading) if may_have_failed else ()
         chosen = [
             *presenting.fresh(errors, situation, 1),
             *presenting.fresh(

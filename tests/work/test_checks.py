@@ -1,0 +1,43 @@
+"""The commands that a session is offered."""
+
+import pytest
+
+from tests.context.telling import learned, section
+from tests.scripts import Script
+
+
+def offered(box, *commands):
+    for command in commands:
+        Script(box.project).prompt("Check").bash(command, "12 passed in 1s").store(box)
+    return section(box, "Checks").splitlines()
+
+
+@pytest.mark.parametrize(
+    ("command", "line"),
+    [
+        ("unset DATABASE_URL && pytest -q", "- `unset DATABASE_URL && pytest -q`"),
+        ("cd api && npm test 2>&1 | tail -5", "- `npm test` (in api/)"),
+        ("TZ=UTC uv run pytest", "- `TZ=UTC uv run pytest`"),
+        ("bin/rails db:migrate VERSION=0", None),
+        ("npm run test:reset-db", None),
+        ("make test deploy", None),
+        ("rm -rf data && pytest", None),
+        ("DB_PASSWORD=zanzibar9x pytest", None),
+        ("cd /elsewhere && pytest", None),
+    ],
+)
+def test_only_a_check_is_offered_and_as_it_ran(box, command, line):
+    assert offered(box, command) == [line] * bool(line)
+
+
+def test_the_form_in_recent_use_wins(box):
+    assert offered(box, *["pytest"] * 4, "uv run pytest") == ["- `uv run pytest`"]
+
+
+def test_one_that_was_refused_or_warned_of_is_left_out(box):
+    assert len(offered(box, "make test", "npm run build", "ruff check .")) == 3
+
+    Script(box.project).prompt("Check").refused("make test").store(box)
+    learned(box, "gotcha: `npm run build` overwrites the live site.")
+
+    assert offered(box) == ["- `ruff check .`"]

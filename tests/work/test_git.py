@@ -1,0 +1,68 @@
+"""What the checkout knows, and the transcript doesn't."""
+
+import pytest
+
+from memlog.capture.looking import look_where_due
+from memlog.projections import updating
+from tests.context.telling import heard, now
+from tests.git import commit, git, repository
+
+
+def looked(box):
+    look_where_due(box.home)
+    updating.update(box.home)
+
+
+@pytest.fixture
+def session(box):
+    """It has changed tax.py on a branch, and left a step."""
+    git(repository(box.project, cart=""), "switch", "-c", "tax")
+    script = now(box)
+    heard(box, script.prompt("Add tax"))
+    (box.project / "tax.py").write_text("RATE = 20")
+    heard(box, script.edit("tax.py").reply("Added.\n\nNext steps:\n- Round the cents"))
+    return script
+
+
+@pytest.mark.parametrize(
+    ("commands", "is_open"),
+    [
+        ([], True),
+        (["merge tax"], False),
+        (["merge --squash tax", "commit -m Squashed"], False),
+        (["branch -D tax"], False),
+    ],
+)
+def test_a_branch_that_has_ended_has_no_open_steps(box, session, commands, is_open):
+    commit(box.project, "Add tax")
+    git(box.project, "switch", "main")
+    commit(box.project, "Meanwhile", cart="FULL = True")
+    for command in commands:
+        git(box.project, *command.split())
+
+    heard(box, now(box))
+    looked(box)
+
+    assert ("Round the cents" in box.run("context", "--branch", "tax").stdout) == is_open
+    assert ("Round the cents" in box.run("handover", session.id).stdout) == is_open
+
+
+def test_the_persons_own_commit_belongs_to_the_work_and_a_replay_needs_no_git(box, session):
+    commit(box.project, "Charge VAT")
+    commit(box.project, "Unrelated", cart="FULL = True")
+
+    heard(box, session.prompt("Thanks").reply("Welcome."))
+    looked(box)
+    (box.project / ".git").rename(box.root / "gone")
+    box.run("replay", "tables")
+
+    ((commits,),) = box.sql("SELECT commits FROM session_summaries")
+    assert "Charge VAT" in commits
+
+
+def test_a_pull_request_that_a_reply_links_to_is_found(box):
+    git(repository(box.project), "remote", "add", "origin", "https://github.com/acme/blog.git")
+    links = "https://github.com/acme/blog/pull/48, like https://github.com/other/lib/pull/9"
+    heard(box, now(box).prompt("Have the team ship it").reply(f"It is up: {links}"))
+
+    assert [len(box.json("sessions", "--pr", number)["sessions"]) for number in (48, 9)] == [1, 0]

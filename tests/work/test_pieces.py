@@ -1,0 +1,99 @@
+"""Pieces of work, and their titles, tickets and steps."""
+
+import json
+
+import pytest
+
+from tests.context.telling import context
+from tests.scripts import Script
+
+
+def of_pieces(box, field):
+    pieces = box.sql("SELECT whole FROM pieces ORDER BY first_at")
+    return [json.loads(whole).get(field) for (whole,) in pieces]
+
+
+def committed(script, subject):
+    return script.bash(
+        f"git commit -m '{subject}'", f"[{script.branch or 'main'} 1a2b3c4] {subject}"
+    )
+
+
+def test_turns_belong_together_until_the_work_is_shipped_or_moves_on(box):
+    script = Script(box.project).prompt("Add tags to the posts of the blog").edit("tags.py")
+    script.reply("Added.").prompt("They should be in lower case, always").edit("tags.py")
+    committed(script.reply("Done.").prompt("commit"), "Add tags").reply("Committed.")
+    script.prompt("Now make the feed show ten posts").edit("feed.py").reply("It does.").store(box)
+
+    assert of_pieces(box, "title") == ["Add tags", "Now make the feed show ten posts"]
+    assert of_pieces(box, "last_prompt") == [3, 4]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "title"),
+    [
+        ("$ make\ncc -o a.o a.c\na.c:3: error: x\n\nWhy does this fail?", "Why does this fail?"),
+        ("dev@box:~/blog$ make\nmake: *** [all] Error 2", "The header was missing"),
+        (
+            "Implement the following plan:\n\n# Store prices in cents\n\nSoon.",
+            "Store prices in cents",
+        ),
+    ],
+)
+def test_a_title_is_never_a_pasted_log(box, prompt, title):
+    Script(box.project).prompt(prompt).edit("a.c").reply("The header was missing.").store(box)
+
+    assert of_pieces(box, "title") == [title]
+
+
+def test_a_sessions_own_name_comes_first(box):
+    script = committed(Script(box.project).prompt("Add tags").edit("tags.py"), "Add tags")
+    script.records.append(
+        {"type": "custom-title", "customTitle": "Taxonomy", "sessionId": script.id}
+    )
+    script.store(box)
+
+    assert box.sql("SELECT request FROM session_summaries") == [("Taxonomy",)]
+
+
+def test_a_ticket_is_a_key_that_branches_or_commits_use(box):
+    script = Script(box.project).on("fix/PAY-212").prompt("PAY-212 needs UTF-8, SHA-256 and GPT-4")
+    committed(script.edit("pay.py"), "Read UTF-8 receipts").store(box)
+
+    assert of_pieces(box, "tickets") == [["PAY-212"]]
+
+
+@pytest.mark.parametrize(
+    ("reply", "steps"),
+    [
+        ("Done.\n\n## Next steps\n1. Add tax\n   - soon\n2. ✅ Test\n\nBye.", ["Add tax"]),
+        ("Done.\n\n**Next step:** add tax.", ["add tax."]),
+        ("It works. Next: add tax.", ["add tax."]),
+        ("We still need to add tax. The next step would be hard.", []),
+        ("```\nTODO: add tax\n```", []),
+    ],
+)
+def test_steps_are_what_the_agent_labels_so(box, reply, steps):
+    Script(box.project).prompt("Go").edit("a.py").reply(reply).store(box)
+
+    assert box.sql("SELECT next_steps FROM session_summaries") == [(json.dumps(steps),)]
+
+
+def test_only_the_latest_work_of_a_branch_has_steps(box):
+    for branch, step in (("main", "Paint"), ("tax", "Count"), ("main", "Varnish")):
+        script = Script(box.project).on(branch).prompt("Go").edit("a.py")
+        script.todos(pending=[step]).reply("So far so good.").store(box)
+
+    told = context(box, branch="main")
+
+    assert [step in told for step in ("Paint", "Count", "Varnish")] == [False, False, True]
+
+
+def test_sessions_that_did_nothing_do_not_crowd_out_work(box):
+    Script(box.project).prompt("Add tags").edit("tags.py").reply("Added.").store(box)
+    for _ in range(12):
+        Script(box.project).prompt("/status").store(box)
+
+    assert "Add tags" in box.run("sessions", "-n", 3).stdout
+    assert "Add tags" in box.run("handover").stdout
+    assert "/status" not in context(box)

@@ -54,7 +54,7 @@ def test_a_correction_keeps_the_rest_and_a_forgotten_summary_takes_its_session(
 
     for id_ in (summary, id_of(box, "observation")):
         parts = routes.get(f"records/{id_}")["parts"]
-        assert routes.post("correct", id=id_, parts=parts) == {"corrections": 0}
+        assert routes.post("correct", id=id_, parts=parts) == {"edit": ""}
         routes.post("correct", id=id_, parts={"title": "Mapped the site"})
         assert routes.get(f"records/{id_}")["parts"] == parts | {"title": "Mapped the site"}
         routes.post("uncorrect", id=id_)

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from memlog.curation import forgetting
 from memlog.curation.forgetting import Selection
 from memlog.projections.store import open_tables
-from tests.context.telling import answered
+from tests.context.telling import answered, context
 from tests.scripts import Script
 from tests.viewer.dashboard import press, sitemap_session
 
@@ -118,7 +118,9 @@ def test_a_long_session_is_an_outline_with_what_it_was_told(box, visit):
 
 def test_the_context_follows_memories_steps_and_instructions(box, visit):
     sitemap_session(box)
-    Script(box.project).prompt("Never push to main").store(box)
+    Script(box.project).prompt("Ship it").reply("Lesson (preference): Never push to main").store(
+        box
+    )
     page = visit("memories")
     for value, tags in (("Use tabs", "style\nSmith, Jones"), ("Use spaces", "")):
         press(page, "Add a memory")
@@ -141,12 +143,12 @@ def test_the_context_follows_memories_steps_and_instructions(box, visit):
     press(visit("instructions"), "Reword")
     page.get_by_label("New wording").fill("Push only to a feature branch")
     press(page, "Save")
-    expect(page.locator(".item")).to_contain_text("You said: Never push to main")
+    expect(page.locator(".item")).to_contain_text("It said: Never push to main")
 
     text = visit("context").locator("pre").last
     expect(text).to_contain_text("Use spaces")
     expect(text).to_contain_text("Push only to a feature branch")
-    assert text.text_content() == box.http("/api/context?project=blog")[1]
+    assert text.text_content() == context(box, attended=True)
     page.locator(".step p").last.click()
     page.get_by_label("Ping search engines").dblclick()
     expect(text).not_to_contain_text("Ping search engines")
@@ -154,12 +156,11 @@ def test_the_context_follows_memories_steps_and_instructions(box, visit):
     page.get_by_label("Ping search engines").click()
     expect(text).to_contain_text("Ping search engines")
 
+    lesson = "Lesson (decision): The sitemap lists no drafts. When: drafts in the sitemap."
+    Script(box.project).on("drafts").prompt("Go on").reply(lesson).store(box)
     page.get_by_label("Try a prompt").fill("Leave drafts out of the sitemap in urls.py")
     told = page.locator(".panel", has_text="At that prompt")
-    expect(told.locator("pre")).to_contain_text("Add a sitemap")
-
-    press(visit("instructions"), "Dismiss")
-    expect(page.locator(".empty")).to_contain_text("None are given")
+    expect(told.locator("pre")).to_contain_text("lists no drafts")
 
 
 def test_statistics_and_health_agree_with_the_tables_and_a_rebuild_mends_them(box, visit):

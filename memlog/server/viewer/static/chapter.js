@@ -30,11 +30,11 @@ export function chapter({ work: { id, session_id: session }, ...span }, open, si
   const element = fold("chapter", { key: `work ${id}`, open }, gist, load);
   let drawn;
 
-  function showing({ work, decisions }) {
-    const state = JSON.stringify([work, decisions]);
+  function showing({ work, lessons }) {
+    const state = JSON.stringify([work, lessons]);
     if (state !== drawn) {
       fill(gist, summary(work));
-      arrange(account, details(work, decisions));
+      arrange(account, details(work, lessons));
     }
     drawn = state;
     return element;
@@ -46,6 +46,8 @@ export function chapter({ work: { id, session_id: session }, ...span }, open, si
 const summary = ({
   title,
   outcome,
+  files_changed: files = [],
+  commits = [],
   first_at: at,
   first_prompt: first,
   last_prompt: last,
@@ -57,18 +59,15 @@ const summary = ({
     h("time", { title: moment(at) }, clock(at)),
     last > first && counted(last - Math.max(first, 1) + 1, "turn"),
     work.branch && h("code", work.branch),
-    work.files_changed.length > 0 && `${counted(work.files_changed.length, "file")} changed`,
-    work.commits.length > 0 && counted(work.commits.length, "commit"),
+    files.length > 0 && `${counted(files.length, "file")} changed`,
+    commits.length > 0 && counted(commits.length, "commit"),
     work.check && h(`span.${work.check.passed ? "ok" : "error"}`, work.check.text),
   ),
 ];
 
-const details = ({ why, failures, files_changed: files }, decisions) => [
+const details = ({ why, failures = [], files_changed: files = [] }, lessons) => [
   section("Why", why && h("p", prose(why))),
-  section(
-    "Decided",
-    bullets(decisions.map(({ text, replaced }) => (replaced ? `${text} (later replaced)` : text))),
-  ),
+  section("Learned", bullets(lessons.map(({ text }) => text))),
   section("Failed first", bullets(failures)),
   section("Changed", files.length > 0 && h(".files", files.map(fileLink))),
 ];

@@ -24,20 +24,17 @@ export async function correct(id) {
     async submit(edited) {
       // A part that changed elsewhere meanwhile must not be put back as it was here.
       const changed = Object.entries(edited).filter(([name, text]) => text !== parts[name]);
-      const { corrections } = await post("correct", { id, parts: Object.fromEntries(changed) });
-      if (corrections) offerUndo(`Corrected #${id}.`, id, corrections);
+      const { edit } = await post("correct", { id, parts: Object.fromEntries(changed) });
+      if (edit) offerUndo(`Corrected #${id}.`, id, edit);
     },
   });
 }
 
-export const uncorrect = (id) => post("uncorrect", { id });
+/** With an `edit`, only if that is still the last one. */
+export const uncorrect = (id, edit) => post("uncorrect", { id, edit });
 
-export function offerUndo(message, id, corrections = 1) {
-  async function undo() {
-    for (; corrections > 0; corrections--) await uncorrect(id);
-  }
-  toast(message, { undo, about: `#${id}` });
-}
+export const offerUndo = (message, id, edit) =>
+  toast(message, { undo: () => uncorrect(id, edit), about: `#${id}` });
 
 /** A summary stands for its whole session. */
 export async function forget(id) {
@@ -70,8 +67,8 @@ export async function forget(id) {
   });
 }
 
-/** Only the box ticks it. What later work settled has none. */
-export function stepRow({ id, text, state }, ...facts) {
+/** Only the box ticks it. */
+export function stepRow({ id, text, closed_by: closedBy }, ...facts) {
   const tick = async ({ target }) => {
     const ticked = target.checked;
     await post("tick", { id, ticked }).catch((error) => {
@@ -79,14 +76,11 @@ export function stepRow({ id, text, state }, ...facts) {
       throw error;
     });
   };
-  const isSettled = state === "done" || state === "faded";
-  const box = { checked: state === "ticked" || state === "done", disabled: isSettled };
+  const box = { type: "checkbox", checked: Boolean(closedBy), "aria-label": text };
   return h(
     ".step",
     { "data-key": `step ${id}` },
-    h("input", { type: "checkbox", "aria-label": text, onclick: once(tick), ...box }),
-    h("div", h("p", prose(text)), meta(...facts, isSettled && SETTLED[state])),
+    h("input", { ...box, onclick: once(tick) }),
+    h("div", h("p", prose(text)), meta(...facts)),
   );
 }
-
-const SETTLED = { done: "settled by later work", faded: "faded, since work went on without it" };

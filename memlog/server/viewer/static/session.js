@@ -50,7 +50,7 @@ export async function showSession({ argument: session, query, signal }) {
   }
 
   const content = ({ chapters, told, ...about }) => [
-    heads([about]),
+    heads([{ ...about, steps: chapters.flatMap(stepsOf) }]),
     chapters.length
       ? [h("h2.group", `${counted(chapters.length, "piece")} of work`), chapters.map(outline)]
       : bare([about.session]),
@@ -62,6 +62,10 @@ export async function showSession({ argument: session, query, signal }) {
     await live(".session", load, content, signal),
   ];
 }
+
+/** Those that are open, and the ticked ones, so that a tick can be taken back. */
+const stepsOf = ({ work: { steps = [] }, open_steps: open }) =>
+  steps.filter((step) => step.closed_by || open.some(({ id }) => id === step.id));
 
 /** To the list as it was left, if that is where we came from. */
 function goBack(event) {

@@ -12,48 +12,34 @@ import {
   heading,
   meta,
   nothingYet,
-  textDialog,
   toast,
 } from "../widgets.js";
 
-const DONE = { keep: "Kept.", reword: "Reworded.", dismiss: "Dismissed." };
+const DONE = { kept: "Kept.", reworded: "Reworded.", dismissed: "Dismissed." };
 
 export async function show(page) {
   const { id: project, name } = chosenProject(page);
   if (!project)
     return [heading("Instructions", "What you keep having to say is said for you."), nothingYet()];
-  const [givenCards, otherCards] = [reusing(card), reusing(card)];
-  const content = ({ given, others, markdown }) => [
-    heading(
-      "Instructions",
-      `What you have told agents in ${name} is told to each new session.`,
-      given.length > 0 &&
-        button("Print for CLAUDE.md", () => textDialog("For CLAUDE.md or AGENTS.md", markdown)),
-    ),
-    given.length
-      ? givenCards(given)
-      : empty(
-          "None are given yet",
-          "They are learned from your own prompts, such as “In this repo, always use pnpm”.",
-        ),
-    others.length > 0 &&
-      h("h2.group", "Not given: dismissed, taken back, less sure, or in CLAUDE.md already"),
-    otherCards(others),
+  const cards = reusing(card);
+  const content = ({ lessons }) => [
+    heading("Instructions", `What agents have learned in ${name}.`),
+    lessons.length ? cards(lessons) : empty("No lessons yet", "Agents write them as they work."),
   ];
-  return live("div", (signal) => get("instructions", { project }, signal), content, page.signal);
+  return live("div", (signal) => get("lessons", { project }, signal), content, page.signal);
 }
 
 function card(instruction) {
-  const { id, text, said, status, sessions, last_at: at, prompt_id: source } = instruction;
+  const { id, text, said, status, sessions, at, record: source } = instruction;
   return h(
     "article.card.item",
     { "data-key": id, tabIndex: -1 },
     h("p.prose", prose(text)),
     h(
       ".actions",
-      !["kept", "reworded"].includes(status) && button("Keep", () => judge(id, "keep")),
+      !["kept", "reworded"].includes(status) && button("Keep", () => judge(id, "kept")),
       button("Reword", () => reword(instruction)),
-      status !== "dismissed" && button("Dismiss", () => judge(id, "dismiss")),
+      status !== "dismissed" && button("Dismiss", () => judge(id, "dismissed")),
     ),
     meta(
       badge(status),
@@ -61,15 +47,15 @@ function card(instruction) {
       h(
         "a",
         { href: to("records", source) },
-        text === said ? "Where you said it" : `You said: ${said}`,
+        text === said ? "Where it was learned" : `It said: ${said}`,
       ),
     ),
   );
 }
 
 async function judge(id, verdict, text = "") {
-  await post("judge", { id, verdict, text });
-  toast(DONE[verdict], { undo: () => post("judge", { id, verdict: "undo" }), about: id });
+  const { judged_by: edit } = await post("judge", { id, verdict, text });
+  toast(DONE[verdict], { undo: () => post("judge", { id, verdict: "undo", edit }), about: id });
 }
 
 const reword = ({ id, text }) =>
@@ -77,5 +63,5 @@ const reword = ({ id, text }) =>
     title: "Reword the instruction",
     content: field("New wording", h("textarea", { name: "text", value: text, required: true })),
     verb: "Save",
-    submit: ({ text }) => judge(id, "reword", text),
+    submit: ({ text }) => judge(id, "reworded", text),
   });

@@ -111,7 +111,10 @@ def restore(
 ) -> None:
     """Bring back a memory that decayed or was forgotten."""
     if not _store().restore(key, category, project):
-        raise MemlogError(f"No removed memory is called {key}. See `memlog memory history`.")
+        raise MemlogError(
+            f"No removed memory is called {key}, or it has a new value. "
+            "See `memlog memory history`."
+        )
     output.report({"restored": key}, f"Restored {key}", json)
 
 

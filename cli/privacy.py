@@ -95,8 +95,10 @@ def restore(
     """Undo a forget, by default the latest."""
     from memlog.curation import forgetting
 
-    undone = forgetting.restore(Home(), ids or (), session, everything)
-    output.report({"restored": undone}, f"Undid {counted(len(undone), 'forget')}.", json)
+    done = forgetting.restore(Home(), ids or (), session, everything)
+    output.report(
+        done, f"Undid {counted(len(done.restored), 'forget')}. {done.caveat}".strip(), json
+    )
 
 
 @app.command()

@@ -14,6 +14,7 @@ from memlog.capture.consent import excludes_place
 from memlog.capture.ingest import ingest
 from memlog.curation import forgetting, organising, purging
 from memlog.events import Place, Summary, TurnDistilled, Wording, new_event
+from memlog.memories import MemoryStore
 from memlog.projections import updating
 from memlog.settings import load_settings
 from tests.faults.machine import Session, messages
@@ -508,3 +509,21 @@ def test_a_link_to_a_sensitive_file_and_the_middle_of_a_private_block_stay_out(b
 
     assert box.files_holding(WORD) == []
     assert "Open to all" in box.run("export").stdout
+
+
+def test_a_restore_says_what_is_not_back_and_why(box):
+    def forget(**selection):
+        plan = forgetting.plan(box.home, forgetting.Selection(**selection))
+        return forgetting.forget(box.home, plan.tombstone)
+
+    script, store = Script(box.project).prompt(WORD).store(box), MemoryStore.in_home(box.home)
+    record = forget(ids=[str(box.sql("SELECT id FROM user_prompts")[0][0])])
+    session = forget(session=script.id)
+    memory = forget(ids=[str(store.remember("db", "one").id)])
+    store.remember("db", "two")
+
+    assert f"`memlog restore {session}`" in box.run("restore", record).stdout
+    assert "db has changed since" in box.run("restore", memory).stdout
+    assert box.json("restore", session) == {"restored": [session], "caveat": ""}
+    assert box.sql("SELECT content FROM user_prompts") == [(WORD,)]
+    assert store.recall("db").value == "two"

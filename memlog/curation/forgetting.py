@@ -65,6 +65,11 @@ class ForgetPlan(Struct, frozen=True):
     projects: list[str]  # the names of all that they are in
 
 
+class Restoration(Struct, frozen=True):
+    restored: list[int]  # the ids of the forgets that were undone
+    caveat: str  # what is not back all the same, and why
+
+
 def plan(home: Home, selection: Selection) -> ForgetPlan:
     """What forgetting this would hide."""
     ingest_everything(home)  # or a copy that is still on its way would be missed
@@ -98,7 +103,7 @@ def restorable(log: EventLog) -> list[Event]:
 
 def restore(
     home: Home, ids: Sequence[int] = (), session: str = "", everything: bool = False
-) -> list[int]:
+) -> Restoration:
     """Undo the latest forget, or those that have these ids, or hide these records or session."""
     with access.writing(home) as gate:
         log = gate.log
@@ -113,7 +118,35 @@ def restore(
                 "There is nothing of that to restore: it is not forgotten, or it was purged."
             )
         gate.record(new_event(Restored(tuple(event.key for event in active))))
-    return [event.seq for event in active]
+        hidden = still_hidden(log, active)
+        named = (e.body.keys for e in active if isinstance(e.body, Forgotten))
+        values = list(log.events(kinds=[MemoryRemembered], keys=chain.from_iterable(named)))
+    caveat = hidden or access.on_snapshot(home, lambda db: _outdated(db, values))
+    return Restoration([event.seq for event in active], caveat)
+
+
+def still_hidden(log: EventLog, undone: Sequence[Event]) -> str:
+    """Says so if other forgets cover what these did."""
+    freed = hidden_by(log, *undone).keys()
+    if not (held := freed & hidden_now(log).keys()):
+        return ""
+    what = "It" if held == freed else "Part of it"
+    others = [str(e.seq) for e in restorable(log) if not held.isdisjoint(hidden_by(log, e))]
+    if not others:
+        return f"{what} was purged with something else, and is gone."
+    cure = f"`memlog restore {' '.join(others)}` undoes that."
+    return f"{what} is still hidden by another forget. {cure}"
+
+
+def _outdated(db: sqlite3.Connection, values: Sequence[Event]) -> str:
+    """Says so if these values of memories are back only as history."""
+    keys = {event.key for event in values}
+    names = {event.body.name for event in values if isinstance(event.body, MemoryRemembered)}
+    changed = names - {memory.title for memory in memories_given_by(db, list(keys))}
+    return " ".join(
+        f"The memory {name} has changed since, so the old value is only in `memlog memory history`."
+        for name in sorted(changed)
+    )
 
 
 def _meant(log: EventLog, session: str) -> set[str]:

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from memlog import access, locks
 from memlog.capture.gate import Gate
 from memlog.capture.redaction.screening import screen
+from memlog.curation.forgetting import still_hidden
 from memlog.errors import FAILURES, MemlogError
 from memlog.events import (
     MemoryRecalled,
@@ -172,7 +173,10 @@ class MemoryStore:
             require_one_project([*gone, *hidden])
             gate.record(*(new_event(MemoryRestored(keys=value_keys(g))) for g in gone))
             if hidden:
-                gate.record(new_event(Restored(tuple(each.tombstone for each in hidden))))
+                tombstones = tuple(each.tombstone for each in hidden)
+                gate.record(new_event(Restored(tombstones)))
+                if why := still_hidden(gate.log, list(gate.log.with_keys(tombstones))):
+                    raise MemoryStoreError(why)
         return bool(gone or hidden)
 
     def history(

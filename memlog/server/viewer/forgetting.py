@@ -74,7 +74,7 @@ def _plan(request: Request, target: Target) -> forgetting.ForgetPlan:
 
 @with_body(Restoration)
 def restore(request: Request, body: Restoration) -> object:
-    return {"restored": forgetting.restore(home_of(request), [body.tombstone])}
+    return forgetting.restore(home_of(request), [body.tombstone])
 
 
 def forgotten(request: Request) -> Response:

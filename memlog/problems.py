@@ -12,6 +12,7 @@ from memlog.home import Home, write_atomically
 from memlog.text import one_line
 
 CAPTURE = "capture"  # the one topic that the user is told of at each session's start
+RERANKER = "reranker"
 
 
 def report(home: Home, topic: str, message: str) -> None:

@@ -67,7 +67,8 @@ class VectorService:
                 case "/search" | "/search-as-is":
                     if path == "/search" and self._vectors.is_just_behind():
                         self._await_round(_FRESHNESS_SECONDS)
-                    return semantic.answer(self._vectors, load_settings(self._home), request)
+                    settings = load_settings(self._home)
+                    return semantic.answer(self._home, self._vectors, settings, request)
                 case "/settled":
                     return self._await_round(0.8) or None
                 case "/check":
@@ -91,6 +92,8 @@ class VectorService:
         with self._rounds:
             self._begun += 1
         self._settings = load_settings(self._home)
+        if self._settings.channel != "beta":
+            problems.clear(self._home, problems.RERANKER)
         if self._settings.embedding_model != self._vectors.model:
             embedder = Embedder(self._settings.embedding_model)
             self._vectors.close()

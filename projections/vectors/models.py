@@ -12,7 +12,12 @@ WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 
 
 class ModelUnavailable(MemlogError):
-    pass
+    def __init__(self, model: str, cause: str) -> None:
+        super().__init__(
+            f"The model {model} is not available ({cause}), so only keyword search works. "
+            "Check the network and EMBEDDING_MODEL, then run `memlog catch-up`."
+        )
+        self.cause = cause
 
 
 def model_file(model: str, *names: str) -> Path:
@@ -27,10 +32,7 @@ def model_file(model: str, *names: str) -> Path:
             return Path(hf_hub_download(model, name))
         except Exception as error:  # the hub's client raises those of three libraries
             cause = one_line(str(error), 160)
-    raise ModelUnavailable(
-        f"The model {model} is not available ({cause}), so only keyword search works. "
-        "Check the network and EMBEDDING_MODEL, then run `memlog catch-up`."
-    )
+    raise ModelUnavailable(model, cause)
 
 
 def is_at_hand(model: str) -> bool:

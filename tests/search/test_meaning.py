@@ -4,6 +4,7 @@ import pytest
 
 from memlog import clock
 from memlog.projections.vectors import ledger
+from tests.sandbox import eventually
 from tests.scripts import Script
 from tests.search.asking import ask, titles
 
@@ -77,7 +78,7 @@ def test_another_embedding_model_rebuilds_the_vectors(box):
     assert titles(box, "car repair", mode="semantic")[0] == "My automobile needs mending"
 
 
-def test_the_reranker_gives_the_scores_that_its_authors_publish():
+def test_the_reranker_gives_the_scores_that_its_authors_publish(home):
     from memlog.recall.search import reranker
 
     model = reranker.CrossEncoder(reranker.MODEL)
@@ -91,7 +92,7 @@ def test_the_reranker_gives_the_scores_that_its_authors_publish():
     assert model.score(question, "Berlin is well known for its museums.") == pytest.approx(
         -4.32, abs=0.05
     )
-    assert reranker.scores(question, [answer], seconds=0) == []
+    assert reranker.scores(home, question, [answer], seconds=0) == []
 
 
 def test_the_stable_ranking_stands_when_the_reranker_cannot_load(box):
@@ -108,3 +109,4 @@ def test_the_stable_ranking_stands_when_the_reranker_cannot_load(box):
 
     assert box.json("search", "sitemap") == stable
     assert not stable["degraded"]
+    assert eventually(lambda: "did not load" in box.json("status")["problems"].get("reranker", ""))

@@ -5,7 +5,6 @@ process imports this.
 """
 
 import json
-import logging
 import math
 import time
 from collections.abc import Sequence
@@ -18,21 +17,25 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer, Truncation
 
+from memlog import problems
+from memlog.home import Home
 from memlog.projections.vectors.models import model_file
-
-logger = logging.getLogger(__name__)
 
 MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
 _MAX_TOKENS = 128  # of the query, and of the passage
+_FAILED = (
+    "Beta's reranker did not load, so search ranks as on stable. Check the network, then run "
+    f"`memlog worker stop` to try again. The model is {MODEL}, and the cause: {{}}"
+)
 
 Matrix = NDArray[np.float32]
 
 
-def scores(query: str, passages: Sequence[str], seconds: float) -> list[float]:
+def scores(home: Home, query: str, passages: Sequence[str], seconds: float) -> list[float]:
     """Higher is more relevant. None at all if the model isn't ready, or time runs out."""
     deadline = time.monotonic() + seconds
     try:
-        model = _loading().result(seconds / 2)
+        model = _loading(home).result(seconds / 2)
     except TimeoutError:
         return []
     found = []
@@ -44,16 +47,19 @@ def scores(query: str, passages: Sequence[str], seconds: float) -> list[float]:
 
 
 @cache
-def _loading() -> "Future[CrossEncoder | None]":
+def _loading(home: Home) -> "Future[CrossEncoder | None]":
     """Once for each process, and in the background, since it may take a download."""
     loading: Future[CrossEncoder | None] = Future()
 
     def load() -> None:
         try:
-            loading.set_result(CrossEncoder(MODEL))
+            model = CrossEncoder(MODEL)
         except Exception as error:  # whatever is wrong with it, the stable ranking stands
-            logger.warning("The reranker did not load: %s", error.__cause__ or error)
+            problems.report(home, problems.RERANKER, _FAILED.format(getattr(error, "cause", error)))
             loading.set_result(None)
+        else:
+            problems.clear(home, problems.RERANKER)
+            loading.set_result(model)
 
     Thread(target=load, daemon=True).start()
     return loading

@@ -72,13 +72,13 @@ def relevance(home: Home, question: Rerank) -> list[float]:
     return [] if reply is None else msgspec.json.decode(reply, type=list[float])
 
 
-def answer(vectors: "Vectors", settings: "Settings", request: bytes) -> object:
+def answer(home: Home, vectors: "Vectors", settings: "Settings", request: bytes) -> object:
     """Runs in the vector process."""
     question = msgspec.json.decode(request, type=Nearest | NearestKnown | Rerank)
     if isinstance(question, Rerank):
         from memlog.recall.search import reranker
 
-        return reranker.scores(question.text, question.passages, question.seconds)
+        return reranker.scores(home, question.text, question.passages, question.seconds)
     known = [project + KNOWN for project in question.projects or ()]
     if isinstance(question, NearestKnown):
         return vectors.nearest(question.text, known, question.limit)

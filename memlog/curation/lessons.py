@@ -108,8 +108,10 @@ def spread_verdicts(gate: Gate, db: sqlite3.Connection) -> None:
         )
 
 
-def share(home: Home, references: Sequence[str], folder: str = "") -> tuple[Path, list[Lesson]]:
-    """Into the checkout that `folder` is in, or with none, into the project's own."""
+def share(
+    home: Home, references: Sequence[str], folder: str = "", *, back: bool = False
+) -> tuple[Path, list[Lesson]]:
+    """Into the checkout that `folder` is in, or else the project's own; or `back` out of it."""
     with editing(home) as (gate, db):
         chosen = [find(db, reference) for reference in references]
         place = observe(
@@ -121,14 +123,15 @@ def share(home: Home, references: Sequence[str], folder: str = "") -> tuple[Path
                 raise MemlogError(
                     f"#{each.id} is a lesson of {each.project}. Share it from a checkout of that."
                 )
-            if not each.stands:
+            if not (each.stands or back):
                 raise MemlogError(
                     f"#{each.id} is {each.status}. To share it all the same, keep it first."
                 )
         assert place
         hide = gate.redactor.text  # with today's patterns
         written = (Written(each.kind, hide(each.text), hide(each.when)) for each in chosen)
-        return sharing.share(place.root or place.path, written), chosen
+        change = sharing.unshare if back else sharing.share
+        return change(place.root or place.path, written), chosen
 
 
 def _judged(mention: Mention, verdict: Verdict, text: str, along_with: str = "") -> Event:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from memlog.errors import MemlogError
@@ -38,6 +39,28 @@ def share(checkout: str, lessons: Iterable[Written]) -> Path:
     path.parent.mkdir(exist_ok=True)
     write_atomically(path, data, 0o666)
     return path
+
+
+def unshare(checkout: str, lessons: Iterable[Written]) -> Path:
+    """Remove the lines that `share` wrote, and the file if nothing else was ever put there."""
+    path = Path(checkout, FILE)
+    lines = text_of(path).splitlines(keepends=True) if status_of(path) else []
+    items = {f"- {_portable(each, checkout).line}" for each in lessons}
+    if not items <= {line.rstrip() for line in lines}:
+        raise MemlogError(f"{path} doesn't have it as memlog wrote it. Edit that file by hand.")
+    text = "".join(line for line in lines if line.rstrip() not in items)
+    if text.split() == _HEAD.split():
+        path.unlink()
+        with suppress(OSError):
+            path.parent.rmdir()
+    else:
+        write_atomically(path, text.encode(), 0o666)
+    return path
+
+
+def as_shared(text: str, checkout: str) -> str:
+    """What a lesson's text is known by in the file."""
+    return bare(_portable(Written("", text, ""), checkout).text)
 
 
 def _insert(lines: list[str], item: str) -> None:

@@ -2,6 +2,8 @@
 
 import pytest
 
+from memlog.curation.lessons import share
+from memlog.errors import MemlogError
 from memlog.recall.context.shared_file import FILE, LARGEST
 from tests.context.telling import briefing, context, id_of, learned
 from tests.git import commit, git, repository
@@ -35,6 +37,21 @@ def test_a_colleagues_clone_tells_it_with_no_import(box):
         told = other.run("context", "--prompt", PROMPT).stdout
         assert f"from the repository's {FILE}) The ledger tests hang" in told
         assert "ledger" not in other.run("context").stdout
+
+
+def test_taking_a_share_back_leaves_the_checkout_as_it_was(box, path):
+    learned(box, "gotcha: Moles dig.")
+    moles = [id_of(box, "Moles")]
+    for before in (None, f"# Ours\r\n\r\n- {LINE}\r\n".encode()):
+        if before:
+            path.parent.mkdir()
+            path.write_bytes(before)
+        share(box.home, moles)
+        share(box.home, moles, back=True)
+        assert (path.read_bytes() if path.parent.exists() else None) == before
+
+    with pytest.raises(MemlogError, match="by hand"):
+        share(box.home, moles, back=True)
 
 
 def test_two_branches_additions_merge_and_each_branch_has_its_own(box, path):

@@ -2,11 +2,14 @@
 
 import sqlite3
 from dataclasses import replace
+from typing import Literal
 
 from memlog import access
 from memlog.agents import registry
 from memlog.home import Home
 from memlog.places import branch_of, observe
+from memlog.recall.context import presenting
+from memlog.recall.context.knowledge import knowledge_of
 from memlog.recall.context.lines import MAX_TOKENS, as_text
 from memlog.recall.context.moments import tell
 from memlog.recall.context.situation import Situation
@@ -41,6 +44,18 @@ def briefing(
         situation = _situation(home, db, project, folder, branch)
         told = tell("start", replace(situation, attended=True))
         return as_text(tell("prompt", replace(situation, prompt=prompt, told=told)))
+
+    return access.read(home, read)
+
+
+def moments_of(home: Home, project: str) -> dict[str, Literal["start", "later"]]:
+    """When that session would get each lesson and memory, by id. It never gets the others."""
+
+    def read(db: sqlite3.Connection) -> dict[str, Literal["start", "later"]]:
+        situation = replace(_situation(home, db, project, "", None), attended=True)
+        first = {line.topic for line in tell("start", situation)}
+        tellable = presenting.fresh(knowledge_of(situation).items, situation)
+        return {item.id: "start" if item.topic in first else "later" for item in tellable}
 
     return access.read(home, read)
 

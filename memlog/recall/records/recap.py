@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from msgspec import Struct
 
@@ -43,15 +43,18 @@ def recap(
     since: int | None = None,
     until: int | None = None,
     branch: str = "",
+    among: Container[str] | None = None,
 ) -> Recap:
-    """With no `since`, from the last day of work before today, which on a Monday is Friday."""
+    """With no `since`, from the last day of work before today, which on a Monday is Friday.
+
+    `among` confines it to some sessions, by their ids.
+    """
     found = project_meant(db, project, folder)
     project_id = found.id if found else _NO_PROJECT if folder else ""
     end = clock.LATEST if until is None else until
-    start = _last_working_day(db, project_id, branch, until) if since is None else since
-    every = [
-        each for each in pieces.during(db, project_id, start, end) if branch in ("", each.branch)
-    ]
+    start = _last_working_day(db, project_id, branch, until, among) if since is None else since
+    during = _of(pieces.during(db, project_id, start, end), among)
+    every = [each for each in during if branch in ("", each.branch)]
     # What programs and other agents asked for counts only if it shipped, or is all that there is.
     own = [each for each in every if not each.minor or each.commits or each.pull_requests] or every
     by_branch: dict[tuple[str, str, str], list[Piece]] = defaultdict(list)
@@ -72,13 +75,23 @@ def recap(
 
 
 def _last_working_day(
-    db: sqlite3.Connection, project_id: str, branch: str, until: int | None
+    db: sqlite3.Connection,
+    project_id: str,
+    branch: str,
+    until: int | None,
+    among: Container[str] | None,
 ) -> int:
     today = clock.local_date(clock.now())
     before = clock.span_of(today, today)[0] - 1 if until is None else until
-    latest = pieces.latest(db, project_id, branch or None, until=before, minor=False, limit=1)
+    limit = 1 if among is None else -1
+    work = pieces.latest(db, project_id, branch or None, until=before, minor=False, limit=limit)
+    latest = _of(work, among)
     day = clock.local_date(latest[0].last_at if latest else before)
     return clock.span_of(day, day)[0]
+
+
+def _of(work: list[Piece], sessions: Container[str] | None) -> list[Piece]:
+    return [each for each in work if sessions is None or each.session_id in sessions]
 
 
 def _group(db: sqlite3.Connection, work: Sequence[Piece]) -> Group:

@@ -36,8 +36,7 @@ Question = dict[str, Any]
 _PASSED_ON = ("PATH", "HF_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "SSL_CERT_", "REQUESTS_CA")
 _FOLDS = 5
 _TRIED = [
-    Weights(meaning=meaning, session_words=words, session_meaning=nearest)
-    for meaning, words, nearest in product((0, 0.3, 0.6), (0, 0.1, 0.25, 0.5), (0, 0.5, 1, 1.5, 2))
+    Weights(*each) for each in product((0.3, 0.6), (0.5, 1, 1.5), (0, 0.1, 0.25), (0, 0.25, 0.4))
 ]
 
 

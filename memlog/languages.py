@@ -35,7 +35,7 @@ def _common_in(word: str) -> tuple[str, ...]:
 def is_english(text: str) -> bool:
     """Whether it has as many of English's commonest words as a sentence does."""
     words = _WORD.findall(text[:_SAMPLE].lower())
-    return 12 * sum(word in _ENGLISH for word in words) >= len(words)
+    return 12 * sum(map(_ENGLISH.__contains__, words)) >= len(words)
 
 
 def common_words(text: str) -> set[str]:

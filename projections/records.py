@@ -191,10 +191,14 @@ def records_by_id(db: sqlite3.Connection, ids: Iterable[int]) -> dict[int, Recor
     return {record.id: record for record in _select(db, f"id IN ({_literally(ids)})")}
 
 
-def of_turns(db: sqlite3.Connection, turn_ids: Iterable[int], filters: Filters) -> list[Record]:
-    """Those that pass the filters."""
+def of_turns(
+    db: sqlite3.Connection, turn_ids: Iterable[int], filters: Filters, weight: int = 0
+) -> list[Record]:
+    """Those that pass the filters, and have at least this weight unless they are messages."""
     where, values = filters.as_sql()
-    return _select(db, f"turn_id IN ({_literally(turn_ids)}) AND coalesce({where}, 0)", *values)
+    where += " AND (kind != 'observation' OR weight >= ?)"
+    clauses = f"turn_id IN ({_literally(turn_ids)}) AND coalesce({where}, 0)"
+    return _select(db, clauses, *values, weight)
 
 
 def talk_of_turns(db: sqlite3.Connection, turn_ids: Iterable[int]) -> list[Record]:

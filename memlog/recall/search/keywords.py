@@ -6,7 +6,7 @@ turn that has each word once, and little for one that has only the commonest.
 
 import heapq
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from tantivy import DocAddress, FieldType, Occur, Order, Query, Searcher
@@ -25,6 +25,7 @@ _PAIR_WEIGHT = 0.5
 _MAX_PAIRS = 12  # phrases are the costly part of a query
 _SAMPLE = 2000  # of the latest turns, in which a word's rarity is counted
 _FEW_WORDS = 3  # a longer query has enough of its own to go by
+_FLOAT_BITS = 24
 _COMPLETIONS = 5
 _SHORTEST_START = 4  # characters of a half-typed word
 
@@ -139,6 +140,21 @@ class Keywords:
         )
         query = any_of(shares)
         return self._top(lambda _: query, list(map(_anywhere, phrases)), limit)
+
+    def held_by(self, turn_ids: Collection[int]) -> dict[int, set[int]]:
+        """The numbers of the words that each turn has. A word scores one bit of a float."""
+        words = self.words[:_FLOAT_BITS]
+        each = (any_of((_in_any_form(w), *(_term("text", t) for t in w.related))) for w in words)
+        query = any_of(Query.const_score_query(word, 2**n) for n, word in enumerate(each))
+        among = Query.term_set_query(SCHEMA, "id", list(turn_ids))
+        found = self._top(lambda _: query, [among], len(turn_ids)) if turn_ids else {}
+        return {
+            id_: {n for n in range(len(words)) if int(bits) >> n & 1} for id_, bits in found.items()
+        }
+
+    def share(self, numbers: Iterable[int]) -> float:
+        """Of the query's weight, that lies in these words."""
+        return sum([self.words[n].weight for n in numbers]) / self.weight
 
     def occur(self, phrases: Sequence[Term]) -> bool:
         return bool(self._top(lambda _: Query.all_query(), list(map(_anywhere, phrases)), 1))

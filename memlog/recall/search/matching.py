@@ -3,7 +3,7 @@
 import heapq
 import sqlite3
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
@@ -24,6 +24,7 @@ from memlog.recall.search.semantic import Near, Nearest
 from memlog.recall.search.terms import Term, Terms
 
 DEPTH = 50  # turns by their words, and twice as many records by their meaning
+_AT_ONCE = 4  # turns that are read
 _WIDENING = 5  # how much deeper each further look goes
 _PATIENCE = {"hybrid": 3.0, "semantic": 30.0}  # seconds to wait for the vectors
 _FAMILIAR = 0.5  # a query with no more of its weight in known words is about something else
@@ -59,6 +60,7 @@ class Matcher:
             self._first_words = self._by_words(DEPTH)
         self._near = asking.result() if asking else None
         self._picker = Picker(db, log, filters, self.keywords, self._phrases)
+        self._held: dict[int, set[int]] = {}  # the numbers of the words that a turn has
         self.repeats: set[int] = set()  # near-copies of a better hit from their session
 
     @property
@@ -112,7 +114,12 @@ class Matcher:
         meanings = [(each, similar[each.id] - semantic.UNRELATED) for each in records]
         is_cut_off = near and near.is_cut_off and min(similar.values()) >= floor
         by_words = words if self._query.mode != "semantic" else {}
-        evidence = Evidence(turns, by_words, meanings, self._terms.periods)
+        self._held |= self.keywords.held_by([turn.id for turn in turns])
+        together: dict[str, set[int]] = defaultdict(set)
+        for turn in turns if by_words else ():
+            together[turn.session] |= self._held.get(turn.id, set())
+        coverage = {session: self.keywords.share(each) for session, each in together.items()}
+        evidence = Evidence(turns, by_words, coverage, meanings, self._terms.periods)
         return evidence, len(words) == depth or bool(is_cut_off)
 
     def _by_relevance(self) -> Iterator[Match]:
@@ -143,17 +150,22 @@ class Matcher:
         floor = semantic.floor(self.keywords.turns) - semantic.UNRELATED
         meanings = {each.id: meaning for each, meaning in evidence.meanings if meaning >= floor}
         waiting: list[tuple[float, int, Match]] = []
-        for turn, score in turns:
+        picked: dict[int, list[Match]] = {}
+        for index, (turn, score) in enumerate(turns):
             while waiting and -waiting[0][0] >= score:
                 yield heapq.heappop(waiting)[2]
             if self._query.by_session and turn.session in sessions:
                 continue
-            found = self._picker.matches(turn.id, meanings, thorough=bool(self._phrases))
+            if turn.id not in picked:
+                ids = [each.id for each, _ in turns[index : index + _AT_ONCE]]
+                picked = self._picker.matches(ids, meanings, {} if self._phrases else self._held)
+            found = picked[turn.id]
             if found and self._query.by_session:
                 sessions.add(turn.session)
                 found = found[:1]
+            at_stake = min(score, evidence.words.get(turn.id, score))  # the rest is the session's
             for place, match in enumerate(found):
-                own = score * match.score * _SAME_TURN**place
+                own = score - at_stake * (1 - match.score * _SAME_TURN**place)
                 heapq.heappush(waiting, (-own, -match.record.id, match._replace(score=own)))
         yield from (match for *_, match in sorted(waiting))
 
@@ -173,7 +185,7 @@ class Matcher:
             turns = self.keywords.with_every_word(self._phrases, depth, newest=newest)
             for id_, at in (each for each in turns.items() if each[0] not in seen):
                 yield from due(sign * at)
-                for match in self._picker.matches(id_, {}, thorough=True):
+                for match in self._picker.matches([id_], {}, {})[id_]:
                     if match.coverage >= _ALL:
                         heapq.heappush(waiting, (sign * match.record.at, match.record.id, match))
             seen.update(turns)

@@ -1,7 +1,7 @@
 """Which records of a matching turn are hits, and which of them best answers."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from memlog import languages, words
@@ -16,6 +16,7 @@ from memlog.session.calls.reading import RESULT
 
 _IN_DETAIL = 0.5  # what a word counts for in tool text
 _PASSING = 0.75  # the factor for a routine call, a remark on the way, or a call that failed
+_WORTH_READING = 0.3  # the share of the query's weight for which tool text is read
 
 
 class Match(NamedTuple):
@@ -35,52 +36,70 @@ class Picker:
     ) -> None:
         self._db, self._log, self._filters = db, log, filters
         self._keywords, self._phrases = keywords, phrases
-        terms = (term for word in keywords.words for term in (*word.forms, *word.related))
-        self._finder = words.Finder({token for term in (*terms, *phrases) for token in term})
+        self._forms = [(form, n) for n, word in enumerate(keywords.words) for form in word.forms]
+        self._related = [(t, n) for n, word in enumerate(keywords.words) for t in word.related]
+        self._stems = {stem: n for n, word in enumerate(keywords.words) for stem in word.stems}
+        terms = (*(term for term, _ in (*self._forms, *self._related)), *phrases)
+        self._finder = words.Finder(token for term in terms for token in term)
 
     def matches(
-        self, turn_id: int, meanings: Mapping[int, float], *, thorough: bool
-    ) -> list[Match]:
-        """The best first, with a score of 1. Tool text is read only if the wording falls short."""
-        records = of_turns(self._db, [turn_id], self._filters)
-        began = pieces.by_ids(self._db, [turn_id]).get(turn_id)
-        said = {record.id: wording_of(record, began) for record in records}
-        found = list(self._scored(records, said, {}, meanings))
-        if thorough or not any(match.coverage > 0.5 for match in found):
-            calls = calls_of(self._log, (each.id for each in records if each.kind == "observation"))
-            details = {record.id: detail_of(record, calls.get(record.id)) for record in records}
-            found = list(self._scored(records, said, details, meanings))
-        found.sort(key=lambda match: (-match.score, -match.record.at))
-        # The turn as a whole has matched, so its other records gain from the best.
-        return [m._replace(score=(1 + m.score / found[0].score) / 2) for m in found]
+        self, turn_ids: Sequence[int], meanings: Mapping[int, float], held: Mapping[int, set[int]]
+    ) -> dict[int, list[Match]]:
+        """Of each turn, best first and with a score of 1. `held` are the words that each has.
+
+        Routine calls and tool text are read only where they must have much of what was asked,
+        or if nothing is known to be held.
+        """
+        began = pieces.by_ids(self._db, turn_ids)
+        found: dict[int, list[Match]] = {id_: [] for id_ in turn_ids}
+        unmet = {id_: set(held.get(id_, ())) for id_ in turn_ids}
+        for record in of_turns(self._db, turn_ids, self._filters, RESULT) if held else ():
+            wording = wording_of(record, began.get(record.turn_id))
+            match, has = self._scored(record, wording, "", meanings)
+            found[record.turn_id] += [match] * bool(match.score)
+            unmet[record.turn_id] -= has
+        short = [
+            n for n in found if not found[n] or self._keywords.share(unmet[n]) >= _WORTH_READING
+        ]
+        records = of_turns(self._db, short, self._filters) if short else []
+        calls = calls_of(self._log, (each.id for each in records if each.kind == "observation"))
+        found |= {id_: [] for id_ in short}
+        for record in records:
+            wording = wording_of(record, began.get(record.turn_id))
+            detail = detail_of(record, calls.get(record.id))
+            match, _ = self._scored(record, wording, detail, meanings)
+            found[record.turn_id] += [match] * bool(match.score)
+        return {id_: _ranked(each) for id_, each in found.items()}
 
     def _scored(
-        self,
-        records: Sequence[Record],
-        said: Mapping[int, str],
-        details: Mapping[int, str],
-        meanings: Mapping[int, float],
-    ) -> Iterator[Match]:
-        for record in records:
-            wording, detail = said[record.id], details.get(record.id, "")
-            in_wording = self._finder.found_in(wording)
-            anywhere = in_wording | self._finder.found_in(detail) if detail else in_wording
-            if not all(_has(phrase, anywhere, wording, detail) for phrase in self._phrases):
-                continue
-            score = coverage = 0.0
-            for word in self._keywords.words:
-                share = word.weight / self._keywords.weight
-                if any(_has(form, in_wording, wording) for form in word.forms) or (
-                    word.stems and not languages.stems_in(wording).isdisjoint(word.stems)
-                ):
-                    score, coverage = score + share, coverage + share
-                elif detail and any(_has(form, anywhere, detail) for form in word.forms):
-                    score, coverage = score + _IN_DETAIL * share, coverage + share
-                elif any(_has(other, in_wording, wording) for other in word.related):
-                    score += RELATED_WEIGHT * share
-            if score := score + meanings.get(record.id, 0) + bool(self._phrases):
-                is_passing = record.failed or record.undone or record.weight < RESULT
-                yield Match(record, score * (_PASSING if is_passing else 1), coverage)
+        self, record: Record, wording: str, detail: str, meanings: Mapping[int, float]
+    ) -> tuple[Match, set[int]]:
+        """With the numbers of the words that it has."""
+        tokens = self._finder.found_in(wording)
+        anywhere = tokens | self._finder.found_in(detail) if detail else tokens
+        if not all(_has(phrase, anywhere, wording, detail) for phrase in self._phrases):
+            return Match(record), set()
+        said = _among(self._forms, tokens, wording)
+        if self._stems:
+            said.update(self._stems[s] for s in languages.stems_in(wording) & self._stems.keys())
+        has = said | _among(self._forms, anywhere, detail) if detail else said
+        score = self._keywords.share(said) + _IN_DETAIL * self._keywords.share(has - said)
+        score += RELATED_WEIGHT * self._keywords.share(_among(self._related, tokens, wording) - has)
+        score += meanings.get(record.id, 0) + bool(self._phrases)
+        is_passing = record.failed or record.undone or record.weight < RESULT
+        return Match(
+            record, score * (_PASSING if is_passing else 1), self._keywords.share(has)
+        ), has
+
+
+def _ranked(found: list[Match]) -> list[Match]:
+    """The turn as a whole has matched, so its other records gain from the best."""
+    found.sort(key=lambda match: (-match.score, -match.record.at))
+    return [match._replace(score=(1 + match.score / found[0].score) / 2) for match in found]
+
+
+def _among(terms: Sequence[tuple[Term, int]], tokens: set[str], text: str) -> set[int]:
+    return {n for term, n in terms if term[0] in tokens and _has(term, tokens, text)}
 
 
 def _has(term: Term, found: set[str], *texts: str) -> bool:

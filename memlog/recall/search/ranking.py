@@ -14,9 +14,10 @@ _NEAREST = 3  # of a session's records; a memory, which stands alone, counts for
 class Weights(NamedTuple):
     """What a turn gains beside its BM25. `benchmarks/recall.py --cross-validate` tries others."""
 
-    meaning: float = 0.3  # its own similarity
+    meaning: float = 0.6  # its own similarity
     session_meaning: float = 1.0  # the mean of its session's best similarities
     session_words: float = 0.1  # the BM25 of its session's next best turn
+    session_coverage: float = 0.4  # the share of the query that its session's turns have together
     # The factors for
     in_period: float = 2.0  # a turn from a date that the query names,
     summary: float = 0.75  # and a summary, which repeats what the turns say.
@@ -25,6 +26,7 @@ class Weights(NamedTuple):
 class Evidence(NamedTuple):
     turns: Sequence[Outline]  # the record that leads each
     words: Mapping[int, float]  # by the turn's id
+    coverage: Mapping[str, float]  # by session
     meanings: Sequence[tuple[Outline, float]]  # of records
     periods: Sequence[Period]
 
@@ -45,11 +47,9 @@ def rank(evidence: Evidence, weights: Weights = WEIGHTS) -> list[tuple[Outline, 
 
     def score(turn: Outline) -> float:
         total = evidence.words.get(turn.id, 0) + weights.meaning * own[turn.id]
-        total += (
-            weights.session_meaning
-            * sum(heapq.nlargest(_NEAREST, meanings[turn.session]))
-            / _NEAREST
-        )
+        nearest = heapq.nlargest(_NEAREST, meanings[turn.session])
+        total += weights.session_meaning * sum(nearest) / _NEAREST
+        total += weights.session_coverage * evidence.coverage.get(turn.session, 0)
         total += weights.session_words * heapq.nlargest(2, words[turn.session])[1]
         total *= weights.in_period if any(p.holds(turn.at) for p in evidence.periods) else 1
         return total * (weights.summary if turn.kind == "summary" else 1)

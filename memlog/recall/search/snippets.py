@@ -1,21 +1,24 @@
 """The line of a record that best shows why it was found."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from memlog import words as analysis
 from memlog.recall.search.terms import Term
 from memlog.text import one_line, printable
+from memlog.words import ANALYZER, UNSPACED, fold, indexed
 
 Span = tuple[int, int]
 
 _WIDTH = 160
 _LEAD = 40  # characters shown before the first match
-_MAX_MATCHES = 60  # of a long text, the first so many are compared
-_WORD = re.compile(f"[{analysis.UNSPACED}]|(?:[^\\W_{analysis.UNSPACED}]|[\u0300-\u036f])+")
+_A_WORD = 10
+_ENOUGH = 3  # terms in one line
+_MAX_MATCHES = 40  # of a long text, the first so many are compared
+_WORD = re.compile(f"[{UNSPACED}]|(?:[^\\W_{UNSPACED}]|[\u0300-\u036f])+")
 
 
 class Snippet(NamedTuple):
@@ -37,16 +40,17 @@ def snippet(texts: Iterable[str], terms: Iterable[Term], related: Iterable[Term]
     for text in texts:
         line = " ".join(printable(text).split())
         matches = _matches(line, wanted) if wanted else []
-        windows = [
-            [m for m in matches[n:] if m.end <= first.start + _WIDTH - _LEAD] or [first]
-            for n, first in enumerate(matches)
-        ]
+        starts = [match.start for match in matches]
+        windows = (
+            matches[n : bisect(starts, start + _WIDTH - _LEAD - _A_WORD)]
+            for n, start in enumerate(starts)
+        )
         window = max(windows, key=_variety, default=[])
         if _variety(window) > most:
             best, most = _cut(line, window, matches), _variety(window)
         elif not best.text:
             best = Snippet(one_line(line, _WIDTH), [])
-        if most * 2 > len(asked) or (best.text and not wanted):
+        if most >= min(len(asked) // 2 + 1, _ENOUGH) or (best.text and not wanted):
             break
     return best
 
@@ -83,14 +87,12 @@ def _starts_of(tokens: frozenset[str]) -> re.Pattern[str]:
 @lru_cache(8192)
 def _tokens_of(word: str) -> list[_Match]:
     """The word as a whole, and the parts of a camelCase name."""
-    found = [
-        _Match(0, len(word), token) for token in analysis.ANALYZER.analyze(analysis.fold(word))
-    ]
-    if len(parts := analysis.indexed(word)[0].split()) > 1:
+    found = [_Match(0, len(word), token) for token in ANALYZER.analyze(fold(word))]
+    if len(parts := indexed(word)[0].split()) > 1:
         start = 0
         for part in parts:
             end = min(start + len(part), len(word))
-            found += [_Match(start, end, token) for token in analysis.ANALYZER.analyze(part)]
+            found += [_Match(start, end, token) for token in ANALYZER.analyze(part)]
             start = end
     return found
 

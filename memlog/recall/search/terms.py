@@ -6,16 +6,16 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from memlog import languages
-from memlog import words as analysis
 from memlog.recall.search import periods
 from memlog.recall.search.periods import Period
+from memlog.words import STOP_WORDS, UNSPACED, tokens, whole_names
 
 Term = tuple[str, ...]  # one token, or several that must follow each other
 
 _MAX_CHARACTERS = 4000
 _MAX_TERMS = 64  # a pasted stack trace is known by its start
 _QUOTED = re.compile(r'(?<![A-Za-z0-9=(\[{])["“]([^"“”\s](?:[^"“”]*[^"“”\s])?)["”]')
-_PIECE = re.compile(f"([{analysis.UNSPACED}]+)|([^\\s{analysis.UNSPACED}]+)")
+_PIECE = re.compile(f"([{UNSPACED}]+)|([^\\s{UNSPACED}]+)")
 _GRAMMAR = re.compile("[\u3041-\u309f]+")  # hiragana, which amid other script spells endings
 _CONTRACTION = re.compile(r"(?:(?<=\w)n['’]t|(?:^|(?<=\w))['’](?:s|d|m|ll|re|ve))\b")
 # How people ask about their own past, which says nothing of the subject: "did we ever discuss".
@@ -47,21 +47,19 @@ def parse(text: str, most: int = _MAX_TERMS) -> Terms:
         subject = subject.replace(period.words, " ")
     words, runs = _words_and_runs(subject)
     only_periods = bool(named and not words)
-    dates = [tuple(analysis.tokens(period.words)) for period in named]
+    dates = [tuple(tokens(period.words)) for period in named]
     if not words:
-        subject, words = text, dates or [(token,) for token in analysis.tokens(text)]
+        subject, words = text, dates or [(token,) for token in tokens(text)]
     spellings = re.findall(r"[^\W_]+", subject.lower())
     return Terms(
         subject=subject,
         words=_distinct(words)[:most],
         pairs=_distinct((*dates, *(pair for run in runs for pair in pairwise(run)))),
-        phrases=_distinct(tuple(analysis.tokens(quoted)) for quoted in _QUOTED.findall(text))[
-            :most
-        ],
-        only_phrases=not analysis.tokens(unquoted),
+        phrases=_distinct(tuple(tokens(quoted)) for quoted in _QUOTED.findall(text))[:most],
+        only_phrases=not tokens(unquoted),
         periods=named,
         only_periods=only_periods,
-        typed={tuple(analysis.tokens(word)): word for word in spellings},
+        typed={tuple(tokens(word)): word for word in spellings},
     )
 
 
@@ -69,11 +67,11 @@ def _words_and_runs(text: str) -> tuple[list[Term], list[list[str]]]:
     """The words that aren't stop words, and the runs of tokens that no stop word parts."""
     words: list[Term] = []
     runs: list[list[str]] = [[]]
-    common = analysis.STOP_WORDS | languages.common_words(text)
+    common = STOP_WORDS | languages.common_words(text)
     for unspaced, piece in _PIECE.findall(text):
         bare = _CONTRACTION.sub("", piece).strip("\"“”'‘’().,;:!?")
         if unspaced:  # most words of these scripts are two characters long
-            characters = analysis.tokens(unspaced)
+            characters = tokens(unspaced)
             pairs: list[Term] = [*pairwise(characters)] or [tuple(characters)]
             words += [pair for pair in pairs if not _GRAMMAR.fullmatch("".join(pair))] or pairs * (
                 len(pairs) < 5
@@ -82,9 +80,9 @@ def _words_and_runs(text: str) -> tuple[list[Term], list[list[str]]]:
         elif bare.lower().lstrip("¿¡") in common:
             runs.append([])
         else:
-            parts = analysis.tokens(bare)
-            telling = [part for part in parts if part not in analysis.STOP_WORDS] or parts
-            words += [(token,) for token in (*telling, *analysis.whole_names(bare))]
+            parts = tokens(bare)
+            telling = [part for part in parts if part not in STOP_WORDS] or parts
+            words += [(token,) for token in (*telling, *whole_names(bare))]
             runs[-1] += parts
     return words, runs
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from functools import cache
 
-from memlog import words as analysis
 from memlog.recall.search.terms import Term
+from memlog.words import tokens
 
 # Each word before a colon also finds the others of its line. Those after it are too specific, or
 # too ambiguous, to stand for the subject: `database` finds `postgres`, but not the reverse.
@@ -68,7 +68,7 @@ typescript ts:
 
 
 def related(word: Term) -> list[Term]:
-    return [tuple(analysis.tokens(other)) for other in _by_word().get(word, ())]
+    return [tuple(tokens(other)) for other in _by_word().get(word, ())]
 
 
 def spelled_out(words: Iterable[Term]) -> str:
@@ -83,5 +83,5 @@ def _by_word() -> dict[Term, list[str]]:
         names, specifics = map(str.split, line.split(":"))
         for name in names:
             others = [other for other in names + specifics if other != name]
-            found.setdefault(tuple(analysis.tokens(name)), []).extend(others)
+            found.setdefault(tuple(tokens(name)), []).extend(others)
     return found

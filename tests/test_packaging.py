@@ -39,6 +39,7 @@ def test_the_demo_runs_from_a_wheel_outside_the_checkout(box):
 
     assert "FOREIGN KEY constraint failed" in shown
     assert "## Checks that work here" in shown
+    assert "(gotcha, 2d ago) SQLite's LIKE" in shown
     assert "From memlog" in shown
     assert "vectors: same as a rebuild" in shown
     assert not box.home.path.exists()

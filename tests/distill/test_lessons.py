@@ -2,6 +2,7 @@
 
 import json
 
+from memlog.distill.backends.protocol import MAX_OUTPUT_TOKENS
 from tests.context.telling import context, learned
 from tests.rig.mock_api import say
 
@@ -47,9 +48,10 @@ def test_it_stops_at_the_budget_and_goes_on_from_there(box, model, opted_in):
         past(box, model).store(box)
     model.replies.extend([say(LESSON)] * 3)
 
-    box.run("distill", "--lessons", "--yes", "--budget", 1500, check=False)
+    for_one_call = {"MEMLOG_DAILY_TOKEN_BUDGET": str(MAX_OUTPUT_TOKENS + 1500)}
+    box.run("distill", "--lessons", "--yes", env=for_one_call, check=False)
     at_first = len(model.requests)
     box.run("distill", "--lessons", "--yes")
 
-    assert at_first < len(model.requests) == 3
+    assert 0 < at_first < len(model.requests) == 3
     assert box.sql("SELECT sessions FROM lessons") == [(3,)]

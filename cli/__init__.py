@@ -1,1 +1,1 @@
-"""Commands parse, call one function and print. Each imports what it needs only when it runs."""
+"""Commands parse, call one function and print. A run loads only the module of its command."""

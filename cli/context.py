@@ -5,21 +5,19 @@ from typing import Annotated
 
 import typer
 
-from memlog import clock
+from memlog import access, clock
 from memlog.cli import output
-from memlog.cli.output import Json, ProjectName, say, say_styled, warn
+from memlog.cli.output import Json, ProjectName, warn
 from memlog.errors import MemlogError
 from memlog.home import Home
+from memlog.recall.context import preview, told
+from memlog.recall.records.sessions import find_session
+from memlog.settings import load_settings
 from memlog.text import counted, estimate_tokens
 
 app = typer.Typer()
 
-_MOMENTS = {
-    "start": "at its start",
-    "prompt": "at a prompt",
-    "subagent": "to a subagent",
-    "call": "after a call",
-}
+_MOMENTS = {"start": "at its start", "prompt": "at a prompt", "subagent": "to a subagent"}
 
 
 @app.command()
@@ -33,14 +31,15 @@ def context(
     json: Json = False,
 ) -> None:
     """Print what the next session is given, or what a prompt would bring."""
-    from memlog.recall.context import preview
-    from memlog.settings import load_settings
-
     home = Home()
     if session:
         if branch or prompt is not None:
             raise MemlogError("--session shows what was told, so it takes no --branch or --prompt.")
-        _show_told(home, session, json)
+        tellings = access.read(
+            home, lambda db: told.of_session(home, db, find_session(db, session))
+        )
+        tokens = sum(telling.tokens for telling in tellings)
+        output.report({"told": tellings, "tokens": tokens}, _told(tellings, tokens), json)
         return
     if prompt is None:
         text = preview.context(home, project, output.here(), branch=branch, attended=True)
@@ -57,20 +56,9 @@ def context(
         warn(silence)
 
 
-def _show_told(home: Home, session: str, json: bool) -> None:
-    from memlog import access
-    from memlog.recall.context import told
-    from memlog.recall.records.sessions import find_session
-
-    tellings = access.read(home, lambda db: told.of_session(home, db, find_session(db, session)))
-    tokens = sum(telling.tokens for telling in tellings)
-    if json:
-        output.say_json({"told": tellings, "tokens": tokens})
-        return
+def _told(tellings: list[told.Told], tokens: int) -> output.Lines:
     for telling in tellings:
         when, size = clock.to_local(clock.to_iso(telling.at)), counted(telling.tokens, "token")
-        say_styled((f"{when}  {_MOMENTS.get(telling.moment, _MOMENTS['call'])}, {size}", "bold"))
-        say(f"{telling.text}\n")
-    say(
-        f"{counted(tokens, 'token')} in all." if tellings else "That session was told nothing here."
-    )
+        yield ((f"{when}  {_MOMENTS.get(telling.moment, 'after a call')}, {size}", "bold"),)
+        yield f"{telling.text}\n"
+    yield f"{counted(tokens, 'token')} in all." if tellings else "That session was told nothing."

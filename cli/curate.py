@@ -4,9 +4,13 @@ from typing import Annotated
 
 import typer
 
+from memlog import access
 from memlog.cli import output
 from memlog.cli.output import Json, say
+from memlog.curation import correcting, organising, ticking
 from memlog.home import Home
+from memlog.projections.grouping import in_doubt
+from memlog.projections.tables.projects import all_projects, overview
 from memlog.text import counted, one_line
 
 app = typer.Typer()
@@ -23,8 +27,6 @@ def done(
     json: Json = False,
 ) -> None:
     """Close a next step or an open lesson, by the id that the context gives it."""
-    from memlog.curation import ticking
-
     verb, change = ("reopened", ticking.reopen_step) if undo else ("closed", ticking.close_step)
     text = change(Home(), step)
     output.report({verb: text}, f"{verb.capitalize()}: {text}", json)
@@ -45,8 +47,6 @@ def correct(
     json: Json = False,
 ) -> None:
     """Reword a wrong record or lesson everywhere. `show` keeps its history."""
-    from memlog.curation import correcting
-
     if undo and (text or part):
         raise typer.BadParameter("--undo takes only an id.")
     if undo:
@@ -61,19 +61,13 @@ def correct(
 @projects.command("list")
 def list_projects(json: Json = False) -> None:
     """List the projects, the most recently active first."""
-    from memlog import access
-    from memlog.projections.grouping import in_doubt
-    from memlog.projections.tables.projects import all_projects, overview
-
     found = access.read(Home(), overview)
     lines = (
         f"{one_line(p['name']):<28} {p['id']}  "
         f"{counted(p['sessions'], 'session'):<14} {one_line(p['path'], 200)}"
         for p in found
     )
-    output.report(
-        {"projects": found}, "\n".join(lines) or "No projects yet. Try `memlog import`.", json
-    )
+    output.report({"projects": found}, list(lines) or "No projects yet. Try `memlog import`.", json)
     for first, *others in in_doubt(access.read(Home(), all_projects)):
         for other in others:
             output.warn(
@@ -91,8 +85,6 @@ def merge(
     ] = False,
 ) -> None:
     """Make one project a part of another."""
-    from memlog.curation import organising
-
     if undo:
         say(f"{organising.unmerge_projects(Home(), project, output.here())} is on its own again.")
         return
@@ -105,7 +97,5 @@ def merge(
 @projects.command()
 def rename(project: str, name: str) -> None:
     """Give a project another name. Its folder's name keeps working."""
-    from memlog.curation import organising
-
     before = organising.rename_project(Home(), project, name, output.here())
     say(f"{before.name} is now called {name}.")

@@ -1,19 +1,18 @@
 """The optional model pass: opting in, and running it over history."""
 
 import os
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from memlog import clock
 from memlog.cli import output
-from memlog.cli.output import Json, ProjectName, Since, Yes, say, warn
+from memlog.cli.output import Json, ProjectName, Since, Yes, warn
+from memlog.distill import on_demand
+from memlog.distill.on_demand import Estimate, choose_compressor
 from memlog.errors import MemlogError
 from memlog.home import Home
+from memlog.settings import load_settings, saved_settings
 from memlog.text import counted
-
-if TYPE_CHECKING:
-    from memlog.distill.on_demand import Estimate
 
 app = typer.Typer()
 
@@ -36,8 +35,8 @@ _THROUGH = {"api": "to Anthropic on your key", "claude": "through your Claude Co
 @app.command()
 def distill(
     project: ProjectName = None,
-    all_projects: Annotated[bool, typer.Option("--all-projects", help="Every project.")] = False,
-    since: Since = "",
+    all_projects: output.AllProjects = False,
+    since: Since = None,
     lessons: Annotated[
         bool, typer.Option("--lessons", help="Write the lessons of past sessions.")
     ] = False,
@@ -46,26 +45,15 @@ def distill(
     json: Json = False,
 ) -> None:
     """Have the model reword past turns, or write their lessons. States the cost, and asks first."""
-    from memlog.distill import on_demand
-    from memlog.settings import load_settings
-
     home = Home()
     settings = load_settings(home)
-    if project and all_projects:
-        raise MemlogError("Give either --project or --all-projects.")
+    folder = output.scope(project, all_projects)
     if settings.compressor == "rules" and not (dry_run or lessons):
         raise MemlogError(
             f"No model is switched on. Set COMPRESSOR to api or claude in {home.settings}; "
             "--dry-run shows what it would cost."
         )
-    parts, estimate = on_demand.plan(
-        home,
-        project,
-        output.here(),
-        everywhere=all_projects,
-        since=clock.parse_bound(since) or 0,
-        for_lessons=lessons,
-    )
+    parts, estimate = on_demand.plan(home, project, folder, since or 0, for_lessons=lessons)
     if dry_run or not parts:
         report = {"estimate": estimate} | ({} if dry_run else {"done": on_demand.CallCounts()})
         output.report(report, _cost(estimate, settings.model), json)
@@ -86,23 +74,14 @@ def distill(
         raise MemlogError(f"Stopped early: {tally.stopped}")
 
 
-def offer_lessons(home: Home) -> None:
-    from memlog.distill import on_demand
-    from memlog.settings import load_settings
-
+def offer_of_lessons(home: Home) -> output.Lines:
     if (estimate := on_demand.estimate_lessons(home)).calls:
-        cost = _cost(estimate, load_settings(home).model)
-        say(
-            f"A model can write the lessons of {cost} "
-            "To start: memlog distill --lessons --all-projects"
-        )
+        yield f"A model can write the lessons of {_cost(estimate, load_settings(home).model)}"
+        yield "To start: memlog distill --lessons --all-projects"
 
 
 def offer_compressor(home: Home, choice: str | None) -> None:
     """Save the choice, or ask for one if none was ever made. Stdout is left to the caller."""
-    from memlog.distill.on_demand import choose_compressor
-    from memlog.settings import load_settings, saved_settings
-
     if choice is None:
         if not output.is_interactive() or "COMPRESSOR" in saved_settings(home):
             return
@@ -135,7 +114,7 @@ def _ask_for_compressor() -> str:
     return choice
 
 
-def _cost(estimate: "Estimate", model: str) -> str:
+def _cost(estimate: Estimate, model: str) -> str:
     if not estimate.calls:
         return "There is nothing to distil."
     cost = (

@@ -5,6 +5,7 @@ import io
 import logging
 import os
 import sys
+from collections.abc import Iterable
 from importlib import import_module
 from typing import Annotated
 
@@ -12,7 +13,7 @@ import typer
 
 from memlog import __version__, processes
 from memlog.cli.output import warn
-from memlog.errors import FAILURES
+from memlog.errors import FAILURES, explained
 from memlog.home import Home
 
 app = typer.Typer(
@@ -22,10 +23,23 @@ app = typer.Typer(
     context_settings={"help_option_names": ["--help", "-h"]},
 )
 
-_GROUPS = (  # modules, in the order of the help
-    *("setup", "demo", "search", "sessions", "records", "context", "lessons", "viewer"),
-    *("memory", "curate", "privacy", "distill", "stats", "sync", "log", "health", "worker"),
-)
+_MODULES = {  # with their commands, in the order of the help
+    "setup": "install uninstall import",
+    "demo": "demo",
+    "search": "search",
+    "sessions": "sessions recap handover",
+    "records": "timeline show file",
+    "context": "context",
+    "lessons": "lessons instructions",
+    "memory": "remember recall memory",
+    "curate": "done correct project",
+    "privacy": "pause resume forget restore purge scan",
+    "distill": "distill",
+    "sync": "sync",
+    "log": "catch-up replay follow events export backup salvage",
+    "health": "stats status doctor",
+    "worker": "open mcp worker",
+}
 
 
 def _print_version(asked: bool) -> None:
@@ -51,6 +65,14 @@ class _Warner(logging.Handler):
         warn(record.getMessage())
 
 
+def _modules_for(arguments: list[str]) -> Iterable[str]:
+    """Loading them all takes several times as long as a search."""
+    if arguments == ["--version"]:
+        return []
+    named = [name for name, its in _MODULES.items() if arguments and arguments[0] in its.split()]
+    return named or _MODULES
+
+
 def main() -> None:
     gc.set_threshold(20_000)  # imports and replays make many objects, and hardly any cycles
     logging.getLogger("memlog").addHandler(_Warner(logging.ERROR))
@@ -62,9 +84,8 @@ def main() -> None:
         sys.stdout.reconfigure(errors="replace")  # its encoding may lack a recorded character
     # Bytes that aren't text, as a terminal in another encoding gives them, can't be stored.
     arguments = [os.fsencode(argument).decode(errors="replace") for argument in sys.argv[1:]]
-    # Typer builds every command that it knows of, which would be a fifth of a search's time.
-    for group in ["search"] if arguments[:1] == ["search"] else _GROUPS:
-        app.add_typer(import_module(f"memlog.cli.{group}").app)
+    for module in _modules_for(arguments):
+        app.add_typer(import_module(f"memlog.cli.{module}").app)
     try:
         processes.stop_other_code(Home())
         sys.exit(app(arguments, prog_name="memlog", standalone_mode=False))
@@ -76,7 +97,7 @@ def main() -> None:
             warn(f"Error: {message.rstrip('.')}. See --help.")
         sys.exit(error.exit_code)
     except FAILURES as error:
-        warn(f"Error: {error}")
+        warn(f"Error: {explained(error)}")
         sys.exit(1)
     finally:
         gc.freeze()  # a last collection at exit would free nothing of use

@@ -1,19 +1,20 @@
 """Lessons, and the preferences among them, which `instructions` lists."""
 
 import sqlite3
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
+from msgspec.structs import asdict
 from typer.core import TyperGroup
 
-from memlog import clock
+from memlog import access, clock
 from memlog.cli import output
 from memlog.cli.output import Json, ProjectName, say
+from memlog.curation.lessons import judge, listed, matching, share, take_back
 from memlog.home import Home
+from memlog.recall.records.projects import project_meant
+from memlog.session.settling import Lesson
 from memlog.text import counted
-
-if TYPE_CHECKING:
-    from memlog.session.settling import Lesson
 
 
 class _ListsByDefault(TyperGroup):
@@ -24,9 +25,10 @@ class _ListsByDefault(TyperGroup):
 
 app = typer.Typer()
 lessons = typer.Typer(
-    cls=_ListsByDefault, help="List what agents have learned here, and keep it right."
+    cls=_ListsByDefault,
+    help="List what agents have learned here, and keep it right. Alone it does what `list` does.",
 )
-instructions = typer.Typer(cls=_ListsByDefault, help="The same for how you like to work.")
+instructions = typer.Typer(cls=_ListsByDefault, help="The same for the lessons on how you work.")
 app.add_typer(lessons, name="lessons")
 app.add_typer(instructions, name="instructions")
 
@@ -43,17 +45,11 @@ def list_lessons(
     everything: Everything = False,
     json: Json = False,
 ) -> None:
-    """List the lessons that stand. This is what `memlog lessons` alone does."""
-    from memlog.curation.lessons import matching
-
+    """List the lessons that stand."""
     found = _listed(project, kind.strip().lower(), everything)
     found = matching(found, " ".join(words)) if words else found
-    if json:
-        output.say_json({"lessons": found})
-    elif not found:
-        say("No lesson matches." if words or kind else f"No lessons yet. {_NONE}")
-    for lesson in () if json else found:
-        _say(lesson)
+    nothing = "No lesson matches." if words or kind else f"No lessons yet. {_NONE}"
+    output.report({"lessons": found}, list(map(_line, found)) or nothing, json)
 
 
 @instructions.command("list")
@@ -63,24 +59,18 @@ def list_instructions(
     markdown: Annotated[bool, typer.Option("--markdown", help="Ready for CLAUDE.md.")] = False,
     json: Json = False,
 ) -> None:
-    """List the preferences. This is what `memlog instructions` alone does."""
+    """List the preferences."""
     found = _listed(project, "preference", everything)
-    if json:
-        output.say_json({"instructions": list(map(_as_instruction, found))})
-    elif not found:
+    lines = [f"- {each.text}" for each in found if each.stands] if markdown else map(_line, found)
+    output.report({"instructions": list(map(_as_instruction, found))}, lines, json)
+    if not (found or json):
         (output.warn if markdown else say)(f"No preferences yet. {_NONE}")
-    elif markdown:
-        say("\n".join(f"- {each.text}" for each in found if each.stands))
-    for lesson in () if json or markdown else found:
-        _say(lesson)
 
 
 @lessons.command()
 @instructions.command()
 def keep(context: typer.Context, reference: Id, json: Json = False) -> None:
     """Make it your own word, which every session is told first and no agent can replace."""
-    from memlog.curation.lessons import judge
-
     _report(context, judge(Home(), reference, "kept"), json)
 
 
@@ -88,8 +78,6 @@ def keep(context: typer.Context, reference: Id, json: Json = False) -> None:
 @instructions.command()
 def reword(context: typer.Context, reference: Id, text: str, json: Json = False) -> None:
     """Keep it, in other words."""
-    from memlog.curation.lessons import judge
-
     _report(context, judge(Home(), reference, "reworded", text), json)
 
 
@@ -97,8 +85,6 @@ def reword(context: typer.Context, reference: Id, text: str, json: Json = False)
 @instructions.command()
 def dismiss(context: typer.Context, reference: Id, json: Json = False) -> None:
     """Tell it to no session, even if it is learned again."""
-    from memlog.curation.lessons import judge
-
     _report(context, judge(Home(), reference, "dismissed"), json)
 
 
@@ -106,52 +92,38 @@ def dismiss(context: typer.Context, reference: Id, json: Json = False) -> None:
 @instructions.command()
 def undo(context: typer.Context, reference: Id, json: Json = False) -> None:
     """Take back its last keep, reword or dismiss."""
-    from memlog.curation.lessons import take_back
-
     _report(context, take_back(Home(), reference), json)
 
 
-@lessons.command()
-def share(
+@lessons.command("share")
+def share_lessons(
     references: Annotated[list[str], typer.Argument(metavar="ID...")], json: Json = False
 ) -> None:
     """Write lessons to .memlog/lessons.md in this checkout, for you to review and commit."""
-    from memlog.curation.lessons import share
-
     path, shared = share(Home(), references, output.here())
     done = f"{path} has {counted(len(shared), 'lesson')} of yours. Read it, then commit it."
     output.report({"path": str(path), "lessons": shared}, done, json)
 
 
-def _listed(project: str | None, kind: str, everything: bool) -> list["Lesson"]:
-    from memlog import access
-    from memlog.curation.lessons import listed
-    from memlog.recall.records.projects import project_meant
-
-    def read(db: sqlite3.Connection) -> list["Lesson"]:
+def _listed(project: str | None, kind: str, everything: bool) -> list[Lesson]:
+    def read(db: sqlite3.Connection) -> list[Lesson]:
         found = project_meant(db, project, output.here())
         return listed(db, found.id if found else None, kind, everything=everything)
 
     return access.read(Home(), read)
 
 
-def _as_instruction(lesson: "Lesson") -> dict[str, object]:
-    from msgspec.structs import asdict
-
+def _as_instruction(lesson: Lesson) -> dict[str, object]:
     status = "retired" if lesson.status == "replaced" else lesson.status
     return asdict(lesson) | {"status": status, "last_at": lesson.at, "prompt_id": lesson.record}
 
 
-def _report(context: typer.Context, lesson: "Lesson", json: bool) -> None:
-    if not json:
-        _say(lesson)
-    elif context.parent and context.parent.info_name == "instructions":
-        output.say_json(_as_instruction(lesson))
-    else:
-        output.say_json(lesson)
+def _report(context: typer.Context, lesson: Lesson, json: bool) -> None:
+    is_instruction = context.parent and context.parent.info_name == "instructions"
+    output.report(_as_instruction(lesson) if is_instruction else lesson, [_line(lesson)], json)
 
 
-def _say(lesson: "Lesson") -> None:
+def _line(lesson: Lesson) -> output.Styled:
     about = (
         lesson.status * (lesson.status != "learned"),
         lesson.replaced_by
@@ -160,7 +132,7 @@ def _say(lesson: "Lesson") -> None:
         lesson.branch and f"on {lesson.branch}",
         clock.age(lesson.at),
     )
-    output.say_styled(
+    return (
         (f"{f'#{lesson.id}':<9} ", "cyan"),
         (f"{lesson.kind:<11}", "green"),
         (lesson.text, ""),

@@ -9,10 +9,18 @@ from typing import Annotated
 import typer
 
 from memlog import clock, problems
+from memlog.admin import backups, replaying, salvaging
+from memlog.admin.listing import latest_events
+from memlog.admin.status import status
 from memlog.cli import output
 from memlog.cli.output import Json, Since, Until, say
 from memlog.errors import MemlogError
+from memlog.exchange import exporting
 from memlog.home import Home
+from memlog.log.store import DAMAGE, told_of_damage
+from memlog.processes import VECTORS
+from memlog.projections import updating
+from memlog.projections.registry import NAMES
 from memlog.text import counted, one_line
 
 app = typer.Typer()
@@ -23,9 +31,6 @@ _FOLLOW_SECONDS = 0.2
 @app.command("catch-up")
 def catch_up(json: Json = False) -> None:
     """Drain the spool, and wait until every projection is at the head of the log."""
-    from memlog.admin import replaying
-    from memlog.admin.status import status
-
     home = Home()
     with output.projection_bars() as progress:
         replaying.catch_up(home, progress)
@@ -37,9 +42,7 @@ def catch_up(json: Json = False) -> None:
 def replay(
     names: Annotated[
         list[str] | None,
-        typer.Argument(
-            metavar="[PROJECTION]...", help="tables, summaries, keyword or vectors; by default all."
-        ),
+        typer.Argument(metavar="[PROJECTION]...", help=f"{', '.join(NAMES)}; by default all."),
     ] = None,
     check: Annotated[
         bool, typer.Option("--check", help="Only compare a rebuild with what is live.")
@@ -47,8 +50,6 @@ def replay(
     json: Json = False,
 ) -> None:
     """Rebuild projections from the log. The old ones keep answering meanwhile."""
-    from memlog.admin import replaying
-
     if not check:
         with output.projection_bars() as progress:
             rebuilt = replaying.replay(Home(), names or (), progress)
@@ -61,7 +62,7 @@ def replay(
         for name, lines in found.items()
         for line in lines or ["same as a rebuild"]
     )
-    output.report({"differences": found}, "\n".join(lines), json)
+    output.report({"differences": found}, lines, json)
     if differing := [name for name, lines in found.items() if lines]:
         raise MemlogError(f"A rebuild would differ. Run `memlog replay {' '.join(differing)}`.")
 
@@ -69,10 +70,6 @@ def replay(
 @app.command()
 def follow(name: Annotated[str, typer.Argument(metavar="PROJECTION")]) -> None:
     """Run one projector as a process of its own, until it is stopped."""
-    from memlog.admin import replaying
-    from memlog.processes import VECTORS
-    from memlog.projections import updating
-
     home = Home()
     if replaying.chosen_projections([name]) == [VECTORS]:
         from memlog.server.vector_process import run_vectors
@@ -90,41 +87,35 @@ def events(
         int, typer.Option("--limit", "-n", min=0, max=2**53, help="How many of the latest.")
     ] = 20,
     type_: Annotated[str, typer.Option("--type", help="Such as tool_called.")] = "",
-    session: str = "",
+    session: output.Session = "",
     follow: Annotated[bool, typer.Option("--follow", "-f", help="Keep printing new ones.")] = False,
     json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
 ) -> None:
     """List the latest events."""
-    from memlog.admin import listing
-
-    after = 0
+    lines, after = latest_events(Home(), 0, limit, type_, session)
+    if limit and not (lines or follow):
+        output.warn("No event matches." if type_ or session else "The log is empty.")
     while True:
-        lines, after = listing.latest_events(Home(), after, -1 if after else limit, type_, session)
         for line in lines:
-            told = (
-                f"#{line.seq:<6} {clock.to_iso(line.at)}  {line.type:<18} {line.session[:8]:<8}  "
-            )
-            output.report(line, told + one_line(bytes(line.payload).decode(), 100), json)
+            told = f"#{line.seq:<6} {clock.to_iso(line.at)}  {line.type:<18} {line.session[:8]:<8}"
+            output.report(line, f"{told}  {one_line(bytes(line.payload).decode(), 100)}", json)
         if not follow:
             return
         time.sleep(_FOLLOW_SECONDS)
+        lines, after = latest_events(Home(), after, None, type_, session)
 
 
 @app.command()
 def export(
     project: output.OnlyProject = "",
-    since: Since = "",
-    until: Until = "",
+    since: Since = None,
+    until: Until = None,
     json: Annotated[bool, typer.Option("--json", hidden=True)] = False,  # it always is
 ) -> None:
     """Print the log as JSON Lines, which `memlog import` reads."""
-    from memlog.exchange import exporting
-    from memlog.log.store import DAMAGE
-
-    span = clock.parse_bound(since), clock.parse_bound(until, end=True)
     # With a buffer of its own, so that nothing is left to fail again as Python exits.
     with open(sys.stdout.fileno(), "wb", closefd=False) as out:
-        out.writelines(exporting.export(Home(), project, output.here(), *span))
+        out.writelines(exporting.export(Home(), project, output.here(), since, until))
     if damage := problems.current(Home()).get(DAMAGE):
         output.warn(damage)
 
@@ -132,9 +123,6 @@ def export(
 @app.command()
 def backup(file: Path, json: Json = False) -> None:
     """Copy the log, which is all that needs keeping. Safe while everything runs."""
-    from memlog.admin import backups
-    from memlog.log.store import told_of_damage
-
     count, damaged = backups.back_up(Home(), file)
     if damaged:
         output.warn(told_of_damage(damaged))
@@ -149,8 +137,6 @@ def salvage(
     yes: output.Yes = False,
 ) -> None:
     """Make a new log from what can be read of a damaged one, which is kept beside it."""
-    from memlog.admin import salvaging
-
     output.confirm("Move events.db aside, and make a new one from what can be read?", yes)
     saved = salvaging.salvage(Home(), backup)
     say(f"The new log holds {counted(saved.events, 'event')}.")

@@ -1,6 +1,6 @@
 """Explicit memories, with the arguments and the exit codes of `claw memory`."""
 
-from typing import TYPE_CHECKING, Annotated, NoReturn
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -8,12 +8,11 @@ from memlog import clock
 from memlog.cli import output
 from memlog.cli.output import Json, say
 from memlog.errors import MemlogError
+from memlog.events.memories import CATEGORIES
 from memlog.home import Home
+from memlog.memories import ContextBuilder, MemoryEntry, MemoryStore
 from memlog.recall.search.query import comma_list
 from memlog.text import one_line
-
-if TYPE_CHECKING:
-    from memlog.memories import MemoryEntry, MemoryStore
 
 app = typer.Typer()
 memory = typer.Typer(no_args_is_help=True, help="Keep and look up facts by key.")
@@ -39,8 +38,6 @@ def remember(
     json: Json = False,
 ) -> None:
     """Store a value, or replace the key's. It is global unless you name a project."""
-    from memlog.events.memories import CATEGORIES
-
     if category not in CATEGORIES:
         _fail(f"Error: Invalid category: {category}", json, f"Choose {_CATEGORIES}")
     labels = list(comma_list(tags))
@@ -132,7 +129,7 @@ def history(
         lines.append(f"{clock.to_local(change.at)}  {change.what}{by} ({about})")
         if change.what == "remembered":
             lines += (f"  {line}" for line in change.value.splitlines())
-    output.report({"history": changes}, "\n".join(lines), json)
+    output.report({"history": changes}, lines, json)
 
 
 @memory.command()
@@ -143,7 +140,7 @@ def stats(json: Json = False) -> None:
     lines += (f"  {category}: {count}" for category, count in sorted(found["by_category"].items()))
     if found["total"]:
         lines += (f"Oldest: {found['oldest']}", f"Newest: {found['newest']}")
-    output.report(found, "\n".join(lines), json)
+    output.report(found, lines, json)
 
 
 @memory.command()
@@ -168,15 +165,11 @@ def decay(
 @memory.command()
 def context(project: Project = None, limit: Limit = 10, json: Json = False) -> None:
     """Print memories as Markdown: a project's with the global ones, or else all."""
-    from memlog.memories import ContextBuilder
-
     text = ContextBuilder(_store()).build_context(project or "", limit)
     output.report({"context": text}, text.rstrip() or "No context to inject.", json)
 
 
-def _store() -> "MemoryStore":
-    from memlog.memories import MemoryStore
-
+def _store() -> MemoryStore:
     return MemoryStore.in_home(Home(), output.here())
 
 
@@ -188,7 +181,7 @@ def _fail(message: str, json: bool, cure: str = "") -> NoReturn:
     raise typer.Exit(1)
 
 
-def _show(entries: "list[MemoryEntry]", title: str, if_none: str, json: bool) -> None:
+def _show(entries: list[MemoryEntry], title: str, if_none: str, json: bool) -> None:
     if json or not entries:
         output.report({"memories": entries}, if_none, json)
         return

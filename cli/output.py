@@ -2,15 +2,16 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Annotated
 
 import msgspec
 import typer
 
-from memlog import terminal
+from memlog import clock
 from memlog.errors import MemlogError
+from memlog.home import Home
 from memlog.text import one_line, printable, printable_json
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -22,44 +23,67 @@ ProjectName = Annotated[
 OnlyProject = Annotated[  # where the default is no project, or all
     str, typer.Option("--project", "-p", help="Only this project: a name, path or id.")
 ]
+Session = Annotated[str, typer.Option(help="A session's id, or the start of it.")]
 AllProjects = Annotated[bool, typer.Option("--all-projects", help="In every project.")]
 Since = Annotated[
-    str, typer.Option(help="A date, a time, today, yesterday, monday, or 12h, 7d or 2w ago.")
+    int | None,
+    typer.Option(
+        parser=clock.parse_bound,
+        metavar="TIME",
+        help="A date, a time, today, yesterday, monday, or 12h, 7d or 2w ago.",
+    ),
 ]
-Until = Annotated[str, typer.Option(help="Up to and including this date or time.")]
+Until = Annotated[
+    int | None,
+    typer.Option(
+        parser=lambda text: clock.parse_bound(text, end=True),
+        metavar="TIME",
+        help="Up to and including this date or time.",
+    ),
+]
+
+Styled = tuple[tuple[str, str], ...]  # texts, each with a style or ""
+Lines = Iterable[str | Styled]
+
+_CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 
 
-def say(text: str = "") -> None:
+def say(text: str) -> None:
     typer.echo(printable(text))
 
 
 def say_styled(*parts: tuple[str, str]) -> None:
-    typer.echo(terminal.rendered(parts))
+    shown = ((printable(text), style) for text, style in parts)
+    typer.echo("".join(f"\x1b[{_CODES[s]}m{text}\x1b[0m" if s else text for text, s in shown))
 
 
 def warn(text: str) -> None:
     typer.echo(one_line(text, 2000), err=True)
 
 
-def say_json(value: object) -> None:
-    sys.stdout.buffer.write(printable_json(msgspec.json.encode(value, enc_hook=str)) + b"\n")
-    sys.stdout.buffer.flush()
-
-
-def report(value: object, text: str, json: bool) -> None:
+def report(value: object, lines: str | Lines, json: bool) -> None:
     """Print the one that was asked for."""
     if json:
-        say_json(value)
-    else:
-        say(text)
+        sys.stdout.buffer.write(printable_json(msgspec.json.encode(value, enc_hook=str)) + b"\n")
+        sys.stdout.buffer.flush()
+        return
+    for line in [lines] if isinstance(lines, str) else lines:
+        say_styled(*[(line, "")] if isinstance(line, str) else line)
 
 
-def say_record(id_: int, created_at: str, type_: str, title: str, remark: str = "") -> None:
-    say_styled(*terminal.record(id_, created_at, type_, title, remark))
+def record_line(id_: int, created_at: str, type_: str, title: str, remark: str = "") -> Styled:
+    return (
+        (f"{f'#{id_}':<7} ", "cyan"),
+        (f"{clock.to_local(created_at)}  ", "dim"),
+        (type_ and f"{type_:<10} ", "yellow"),
+        (one_line(title, 140), ""),
+        (f"  {one_line(remark)}" if remark else "", "dim"),
+    )
 
 
-def say_below(*parts: tuple[str, str]) -> None:
-    say_styled(*terminal.below(*parts))
+def below(*parts: tuple[str, str]) -> Styled:
+    """A further line of a record."""
+    return (" " * 8, ""), *parts
 
 
 def is_interactive() -> bool:
@@ -76,7 +100,17 @@ def confirm(question: str, yes: bool) -> None:
 
 
 def here() -> str:
-    return os.getcwd()
+    try:
+        return os.getcwd()
+    except FileNotFoundError:
+        raise MemlogError("The current folder has been deleted. Go to another.") from None
+
+
+def scope(project: str | None, all_projects: bool) -> str:
+    """The folder from which a project is looked for, or "" for all of them."""
+    if project and all_projects:
+        raise MemlogError("Give either --project or --all-projects.")
+    return "" if all_projects else here()
 
 
 @contextmanager
@@ -100,7 +134,6 @@ def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
 
 @contextmanager
 def projection_bars() -> Iterator[Callable[[str, int], None]]:
-    from memlog.home import Home
     from memlog.log.store import EventLog
 
     with EventLog(Home()) as log:

@@ -1,29 +1,24 @@
 """Keeping things out, and getting them out."""
 
-from typing import TYPE_CHECKING, Annotated
+import re
+from typing import Annotated
 
 import typer
 
-from memlog import clock
 from memlog.cli import output
-from memlog.cli.output import Json, Since, Until, Yes, say
+from memlog.cli.output import Json, Session, Since, Until, Yes, say, say_styled
+from memlog.curation import forgetting, pausing, purging, scanning
+from memlog.curation.forgetting import ForgetPlan
 from memlog.home import Home
+from memlog.log.store import EventLog
 from memlog.text import counted, one_line
 
-if TYPE_CHECKING:
-    from memlog.curation.forgetting import ForgetPlan
-
-
 app = typer.Typer()
-
-Session = Annotated[str, typer.Option(help="A session's id, or the start of it.")]
 
 
 @app.command()
 def pause() -> None:
     """Stop recording. What happens meanwhile stays out, also of later imports."""
-    from memlog.curation import pausing
-
     changed = pausing.set_paused(Home(), True)
     say("Paused. `memlog resume` starts recording again." if changed else "Paused already.")
 
@@ -31,8 +26,6 @@ def pause() -> None:
 @app.command()
 def resume() -> None:
     """Record again after a pause."""
-    from memlog.curation import pausing
-
     say("Recording again." if pausing.set_paused(Home(), False) else "It was not paused.")
 
 
@@ -41,8 +34,8 @@ def forget(
     ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...")] = None,
     session: Session = "",
     project: output.OnlyProject = "",
-    since: Since = "",
-    until: Until = "",
+    since: Since = None,
+    until: Until = None,
     matching: Annotated[
         str, typer.Option(help="What holds this text, in any letter case and any project.")
     ] = "",
@@ -50,16 +43,14 @@ def forget(
     json: Json = False,
 ) -> None:
     """Hide records everywhere. Options narrow one another. `restore` undoes it; `purge` erases."""
-    from memlog.curation import forgetting
-
     home = Home()
     selection = forgetting.Selection(
         ids=ids or (),
         session=session,
         project=project,
         folder=output.here(),
-        since=clock.parse_bound(since),
-        until=clock.parse_bound(until, end=True),
+        since=since,
+        until=until,
         matching=matching,
     )
     plan = forgetting.plan(home, selection)
@@ -80,10 +71,8 @@ def forget(
 @app.command()
 def restore(
     ids: Annotated[
-        list[int] | None,
-        typer.Argument(
-            metavar="[ID]...", min=0, max=2**53, help="Of forgets, or of records that they hid."
-        ),
+        list[str] | None,
+        typer.Argument(metavar="[ID]...", help="Of forgets, or of records that they hid."),
     ] = None,
     session: Session = "",
     everything: Annotated[
@@ -93,9 +82,7 @@ def restore(
     json: Json = False,
 ) -> None:
     """Undo a forget, by default the latest."""
-    from memlog.curation import forgetting
-
-    done = forgetting.restore(Home(), ids or (), session, everything)
+    done = forgetting.restore(Home(), list(map(_number, ids or ())), session, everything)
     output.report(
         done, f"Undid {counted(len(done.restored), 'forget')}. {done.caveat}".strip(), json
     )
@@ -104,9 +91,6 @@ def restore(
 @app.command()
 def purge(yes: Yes = False, json: Json = False) -> None:
     """Erase all that is forgotten from every file of the memory. This can't be undone."""
-    from memlog.curation import purging
-    from memlog.log.store import EventLog
-
     home = Home()
     with EventLog(home) as log:
         if count := len(purging.purgeable(log)):
@@ -129,12 +113,10 @@ def scan(
     json: Json = False,
 ) -> None:
     """Find secrets that were stored before a pattern for them existed, and offer to purge them."""
-    from memlog.curation import purging, scanning
-
     home = Home()
     findings = scanning.scan(home)
     lines = [f"#{found.seq} {found.type}: {', '.join(found.kinds)}" for found in findings]
-    output.report({"findings": findings}, "\n".join(lines) or "No stored secret was found.", json)
+    output.report({"findings": findings}, lines or "No stored secret was found.", json)
     if not findings:
         return
     if not (yes or output.is_interactive()):
@@ -145,9 +127,17 @@ def scan(
     output.warn(f"Erased them. Change those secrets too. {purging.out_of_reach(home)}")
 
 
-def _preview(plan: "ForgetPlan") -> None:
-    for record in plan.preview:
-        output.say_record(record.id, record.created_at, record.type, record.title, record.project)
+def _number(id_: str) -> int:
+    if not re.fullmatch("#?[0-9]{1,18}", id_):
+        raise typer.BadParameter(f"{id_!r} is not an id")
+    return int(id_.removeprefix("#"))
+
+
+def _preview(plan: ForgetPlan) -> None:
+    for each in plan.preview:
+        say_styled(
+            *output.record_line(each.id, each.created_at, each.type, each.title, each.project)
+        )
     where = f" in {one_line(', '.join(plan.projects), 2000)}" if plan.projects else ""
     events = counted(plan.events, "event")
     say(f"With their copies, and the notes that drew on them: {events}{where}.")

@@ -1,18 +1,22 @@
 """Finding past work."""
 
+from collections.abc import Iterator
+from itertools import cycle, pairwise
 from typing import Annotated
 
 import msgspec
 import typer
 
-from memlog import clock, processes
+from memlog import processes
 from memlog.agents import registry
 from memlog.cli import output
 from memlog.cli.output import AllProjects, Json, ProjectName, Since, Until, warn
 from memlog.cli.words import WithWords
 from memlog.home import Home
-from memlog.recall.search import printing
-from memlog.recall.search.query import MAX_LIMIT, Mode, Order, Query, Results, comma_list
+from memlog.recall.records.overlap import adds
+from memlog.recall.search import showing
+from memlog.recall.search.query import MAX_LIMIT, Hit, Mode, Order, Query, Results, comma_list
+from memlog.text import one_line
 
 app = typer.Typer()
 
@@ -30,8 +34,8 @@ def search(
         typer.Option("--type", help="Such as decision, bugfix, prompt or summary."),
     ] = None,
     file: Annotated[str, typer.Option(help="Only what read or changed this file.")] = "",
-    since: Since = "",
-    until: Until = "",
+    since: Since = None,
+    until: Until = None,
     agent: Annotated[str, typer.Option(help=f"Such as {registry.choices()}.")] = "",
     by_session: Annotated[
         bool, typer.Option("--by-session", help="Each session once, by its best record.")
@@ -44,12 +48,12 @@ def search(
     query = Query(
         text=" ".join(words or ()),
         project=project,
-        folder="" if all_projects else output.here(),
+        folder=output.scope(project, all_projects),
         mode=mode,
         types=comma_list(",".join(types or ())),
         file=file,
-        since=clock.parse_bound(since),
-        until=clock.parse_bound(until, end=True),
+        since=since,
+        until=until,
         agent=agent,
         by_session=by_session,
         order=order,
@@ -58,14 +62,14 @@ def search(
     found = _search(Home(), query)
     if found.notice:
         warn(found.notice)
-    if json:
-        output.say_json(found)
-        return
-    lines, remark = printing.page(query, found)
-    for line in lines:
-        output.say_styled(*line)
-    if remark:
-        warn(remark)
+    shown, left_out = showing.without_repeats(found.results)
+    lines = [line for hit in shown for line in _lines(hit, with_project=all_projects)]
+    nothing = "No results." if all_projects or project else "No results in this project."
+    if not all_projects and (found.elsewhere or not words):
+        nothing += " Try --all-projects."
+    output.report(found, lines or nothing, json)
+    if left_out and not json:
+        warn(left_out)
 
 
 def _search(home: Home, query: Query) -> Results:
@@ -76,3 +80,20 @@ def _search(home: Home, query: Query) -> Results:
     from memlog.recall.search import searching
 
     return searching.search(home, query)
+
+
+def _lines(hit: Hit, *, with_project: bool) -> Iterator[output.Styled]:
+    headline = showing.headline(hit)
+    remarks = ", ".join(showing.marks(hit, with_project=with_project))
+    yield output.record_line(hit.id, hit.created_at, hit.type, headline, remarks)
+    if command := showing.command(hit):
+        yield output.below((f"$ {command}", ""))
+    if showing.matches_beyond(hit, headline, command) or adds(hit.snippet, headline, command):
+        edges = [0, *(edge for span in hit.highlights for edge in span), len(hit.snippet)]
+        styles = cycle(("dim", "bold"))
+        yield output.below(*((hit.snippet[a:b], next(styles)) for a, b in pairwise(edges)))
+    if hit.work_id == hit.id:
+        if adds(hit.outcome, hit.snippet):
+            yield output.below((f"Outcome: {hit.outcome}", "dim"))
+    elif hit.work:
+        yield output.below((f"Part of #{hit.work_id}: {one_line(hit.work)}", "dim"))

@@ -6,13 +6,17 @@ from typing import Annotated
 
 import typer
 
+from memlog import workers
+from memlog.admin import hook_probe
 from memlog.agents import config_files, registry
 from memlog.cli import output
-from memlog.cli.distill import offer_compressor, offer_lessons
-from memlog.cli.output import Json, say, warn
+from memlog.cli.distill import offer_compressor, offer_of_lessons
+from memlog.cli.output import Json, warn
 from memlog.errors import MemlogError
+from memlog.exchange.importers import importing, other_tools
 from memlog.extras import why_no_vectors
 from memlog.home import Home
+from memlog.jsonl import Tally
 from memlog.text import counted
 
 app = typer.Typer()
@@ -26,10 +30,6 @@ def install(
     agent: Agent = registry.DEFAULT, compressor: Compressor = None, json: Json = False
 ) -> None:
     """Wire memlog into an agent's user settings."""
-    from memlog import processes, workers
-    from memlog.admin import hook_probe
-    from memlog.exchange.importers import other_tools
-
     home = Home().create()
     present = [each for each in registry.agents() if each.is_present()]
     chosen = present if agent == "all" else [registry.named(agent)]
@@ -38,26 +38,20 @@ def install(
     offer_compressor(home, compressor)  # first, since it may refuse
     changes = [each.changes(home) for each in chosen]
     changed = config_files.apply({path: text for each in changes for path, text in each.items()})
-    for path in () if json else changed:
-        say(f"Wrote {path}")
     for each in chosen:
         if setting := each.silenced():
             warn(f"{each.title} runs none of memlog's hooks until you remove {setting}.")
     for advice in other_tools.claude_mem_advice(home):
         warn(advice)
-    if processes.find(home, processes.WORKER):
-        workers.start_worker(home)  # which replaces one of an older version
-    wired = {each.name for each in hook_probe.wired_agents()}
-    others = [each for each in present if each.name not in wired]
-    if json:
-        output.say_json({"changed": changed})
-        return
+    lines = [f"Wrote {path}" for path in changed]
     for each, its_changes in zip(chosen, changes, strict=True):
-        say(each.after_install if its_changes else f"memlog is installed already in {each.title}.")
-    say("Agents will be asked to end replies with lessons. The setting LESSONS=false stops that.")
-    if others:
-        titles = ", ".join(each.title for each in others)
-        say(f"Also found {titles}. `memlog install --agent all` wires every agent that is here.")
+        already = f"memlog is installed already in {each.title}."
+        lines.append(each.after_install if its_changes else already)
+    lines.append("Agents are asked to end replies with lessons, unless you set LESSONS to false.")
+    wired = {each.name for each in hook_probe.wired_agents()}
+    if others := ", ".join(each.title for each in present if each.name not in wired):
+        lines.append(f"Also found {others}. `memlog install --agent all` wires them too.")
+    output.report({"changed": changed}, lines, json)
 
 
 @app.command()
@@ -65,8 +59,6 @@ def uninstall(
     agent: Annotated[str | None, typer.Option(help="Only this agent.")] = None, json: Json = False
 ) -> None:
     """Take memlog out of the agents' settings, and stop it. Your memory is kept."""
-    from memlog import workers
-
     home = Home()
     chosen = [registry.named(agent)] if agent else [*registry.agents()]
     changed = config_files.apply({p: t for each in chosen for p, t in each.changes(None).items()})
@@ -74,13 +66,10 @@ def uninstall(
     for each in chosen:
         if each.plugin_command():
             warn(f"memlog's plugin goes on recording until you uninstall it in {each.title}.")
-    if json:
-        output.say_json({"changed": changed})
-        return
-    for path in changed:
-        say(f"{'Wrote' if path.exists() else 'Deleted'} {path}")
+    lines = [f"{'Wrote' if path.exists() else 'Deleted'} {path}" for path in changed]
     state = "uninstalled" if changed else "not installed"
-    say(f"memlog is {state}. Your memory stays in {home.path}.")
+    lines.append(f"memlog is {state}. Your memory stays in {home.path}.")
+    output.report({"changed": changed}, lines, json)
 
 
 @app.command("import")
@@ -95,8 +84,6 @@ def import_(
 
     Nothing is doubled.
     """
-    from memlog.exchange.importers import importing
-
     home = Home()
     paths = paths or [*importing.transcript_folders(), *_offered_stores()]
     if not paths:
@@ -112,24 +99,23 @@ def import_(
         raise MemlogError(f"Nothing was imported. {tally.errors[0]}")
     for line in importing.passed_over(tally):
         warn(line)
-    if json:
-        output.say_json(tally)
-        return
-    say(
-        f"Read {counted(tally.files, 'file')}: {counted(tally.events, 'event')}, "
-        f"{tally.new:,} stored as new. Skipped {counted(tally.ignored, 'bookkeeping record')} "
-        f"and {tally.unreadable:,} unreadable."
+    output.report(tally, _imported(home, tally), json)
+
+
+def _imported(home: Home, tally: Tally) -> output.Lines:
+    yield (
+        f"Read {counted(tally.files, 'file')}, and stored {counted(tally.new, 'new event')}. "
+        f"Skipped {counted(tally.ignored, 'record')} with no event and {tally.unreadable:,} "
+        "unreadable."
     )
     if tally.new and not why_no_vectors():
-        say("Search finds it by its words now, and soon by meaning: `memlog status` shows how far.")
+        yield "Search finds it by its words now, and soon by meaning. See `memlog status`."
     if tally.new:
-        offer_lessons(home)
+        yield from offer_of_lessons(home)
 
 
 def _offered_stores() -> list[Path]:
     """Other tools' databases in their usual places, as far as the user wants them."""
-    from memlog.exchange.importers import other_tools
-
     found = other_tools.stores_found()
     if output.is_interactive():
         return [path for path in found if typer.confirm(f"Also import {path}?", True, err=True)]

@@ -4,6 +4,7 @@ import typer
 
 from memlog.cli import output
 from memlog.cli.output import Json
+from memlog.exchange.sync import syncing
 from memlog.home import Home
 from memlog.text import counted
 
@@ -13,8 +14,6 @@ app = typer.Typer()
 @app.command()
 def sync(json: Json = False) -> None:
     """Exchange events with your other machines, through the PostgreSQL in SYNC_URL."""
-    from memlog.exchange.sync import syncing
-
     with output.projection_bars() as progress:
         outcome = syncing.sync_now(Home(), progress)
     told = f"Sent {counted(outcome.sent, 'event')} and received {outcome.received:,}."

@@ -1,8 +1,12 @@
-"""The processes that stay."""
+"""The processes that stay: the worker, which serves the dashboard, and the MCP server."""
+
+import sys
+import webbrowser
+from typing import Annotated
 
 import typer
 
-from memlog import problems, processes
+from memlog import problems, processes, workers
 from memlog.cli import output
 from memlog.cli.output import Json, say
 from memlog.errors import Busy, MemlogError
@@ -13,6 +17,21 @@ worker = typer.Typer(
     no_args_is_help=True, help="Start and stop the worker. Hooks start it on demand."
 )
 app.add_typer(worker, name="worker")
+
+
+@app.command("open")
+def open_(
+    browser: Annotated[bool, typer.Option(help="Open it, or only print its address.")] = True,
+    json: Json = False,
+) -> None:
+    """Open the live dashboard in your browser, starting the worker if needed."""
+    worker = workers.start_worker(Home())
+    # Linux tells the worker who is asking, so there the token stays off the browser's command line.
+    query = "" if sys.platform == "linux" else f"?token={worker.token}"
+    url = f"http://127.0.0.1:{worker.port}/{query}"
+    output.report({"url": url}, f"The dashboard is at {url}", json)
+    if browser and not webbrowser.open(url):
+        output.warn("No browser was found. Open that address yourself.")
 
 
 @app.command()
@@ -26,15 +45,10 @@ def mcp() -> None:
 @worker.command()
 def start(json: Json = False) -> None:
     """Start it in the background, unless it is running."""
-    from memlog import workers
-
     home = Home()
     pid, port, _ = workers.start_worker(home)
-    output.report(
-        {"pid": pid, "port": port},
-        f"The worker (process {pid}) serves http://127.0.0.1:{port}",
-        json,
-    )
+    told = f"The worker (process {pid}) serves http://127.0.0.1:{port}"
+    output.report({"pid": pid, "port": port}, told, json)
     if trouble := problems.current(home).get("port"):
         raise MemlogError(trouble)
 
@@ -42,8 +56,6 @@ def start(json: Json = False) -> None:
 @worker.command()
 def stop() -> None:
     """Stop it, and the vector process."""
-    from memlog import workers
-
     say("Stopped the worker." if workers.stop_all(Home()) else "The worker was not running.")
 
 

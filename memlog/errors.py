@@ -16,3 +16,10 @@ class Busy(MemlogError):
 
 
 FAILURES = (MemlogError, OSError, sqlite3.Error)  # of the surroundings, and so no bugs
+
+
+def explained(error: Exception) -> str:
+    """Without an error number, which tells a user nothing."""
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    return str(error)

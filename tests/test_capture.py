@@ -227,7 +227,7 @@ def test_torn_lines_and_unknown_records_cost_only_themselves(box):
 
     done = box.run("import", box.root / "t.jsonl")
 
-    assert "Skipped 1 bookkeeping record and 3 unreadable" in done.stdout
+    assert "Skipped 1 record with no event and 3 unreadable" in done.stdout
     assert "t.jsonl, byte" in done.stderr
     assert box.sql("SELECT content FROM user_prompts ORDER BY prompt_number") == [
         ("One",),

@@ -1,10 +1,13 @@
 """Settings, arguments and terminals as people really have them."""
 
 import time
+from importlib import import_module
 
 import pytest
+import typer
 
 from memlog import access, clock
+from memlog.cli import entry, output
 from memlog.errors import MemlogError
 from memlog.recall.records.sessions import find_session
 from memlog.settings import load_settings
@@ -160,3 +163,38 @@ def test_a_session_goes_by_its_record_id_its_own_id_or_a_unique_start(box):
 def test_remember_and_recall_work_at_the_top_level(box):
     assert "globally" in box.run("remember", "deploy", "make ship").stdout
     assert "make ship" in box.run("recall", "deploy").stdout
+
+
+def test_a_command_is_found_without_loading_the_others():
+    for module, commands in entry._MODULES.items():
+        root = typer.Typer()
+        root.add_typer(import_module(f"memlog.cli.{module}").app)
+
+        assert set(typer.main.get_command(root).commands) == set(commands.split())
+
+
+def test_restore_takes_an_id_as_it_is_printed(box):
+    Script(box.project).prompt("Hello").store(box)
+    ((prompt,),) = box.sql("SELECT id FROM user_prompts")
+    box.run("forget", f"#{prompt}", "--yes")
+
+    assert "Undid 1 forget" in box.run("restore", f"#{prompt}").stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("search x -p blog --all-projects", "either --project or --all-projects"),
+        ("salvage --yes --backup /nowhere", "Error: /nowhere: No such file or directory."),
+        ("events --type poem", "No event matches"),
+    ],
+)
+def test_what_cannot_be_done_says_why(box, arguments, cause):
+    assert cause in box.run(*arguments.split(), check=False).stderr
+
+
+def test_a_deleted_folder_is_named_as_the_cause(box):
+    box.project.rmdir()
+
+    with pytest.raises(MemlogError, match="current folder"):
+        output.here()

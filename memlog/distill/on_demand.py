@@ -71,13 +71,7 @@ def backend_for_lessons(settings: Settings) -> str:
 
 
 def plan(
-    home: Home,
-    project: str | None,
-    folder: str,
-    *,
-    everywhere: bool = False,
-    since: int = 0,
-    for_lessons: bool = False,
+    home: Home, project: str | None, folder: str, since: int = 0, *, for_lessons: bool = False
 ) -> tuple[list[Part], Estimate]:
     """Oldest first, so that a later turn can reverse what an earlier one decided.
 
@@ -88,7 +82,7 @@ def plan(
         parts: list[Part] = []
         turns = 0
         with open_gate(home) as gate:
-            wanted = "" if everywhere else require_project(db, project, folder).id
+            wanted = require_project(db, project, folder).id if project or folder else ""
             for session in sessions.ids(db, wanted, since):
                 parts += lessons.parts_of(db, gate, session, since) if for_lessons else ()
                 for turn in () if for_lessons else unpaid_turns(db, gate.log, session):

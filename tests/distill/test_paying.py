@@ -19,7 +19,7 @@ pytestmark = pytest.mark.usefixtures("opted_in")
 
 
 def by_hand(home):
-    return on_demand.distill(home, on_demand.plan(home, None, "", everywhere=True)[0])
+    return on_demand.distill(home, on_demand.plan(home, None, "")[0])
 
 
 def forget(box, table, where="true"):

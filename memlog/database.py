@@ -146,4 +146,6 @@ def scrub(db: sqlite3.Connection) -> None:
             )
             if wiper.returncode:
                 raise sqlite3.OperationalError("its unused bytes can't be overwritten")
-        db.execute("PRAGMA shrink_memory")  # or a page might be written again as it was read
+            # A cached page would be written again as it was read. A commit empties other caches.
+            db.execute(f"PRAGMA user_version = {db.execute('PRAGMA user_version').fetchone()[0]}")
+        db.execute("PRAGMA shrink_memory")

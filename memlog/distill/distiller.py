@@ -87,8 +87,8 @@ class Distiller:
         paid = paid_keys(gate.log, part.session, lessons=part.lessons)
         if gate.exclusions.cover(part.place) or any(r.key in paid for r in part.records):
             return "skipped"
-        budget = settings.daily_token_budget
-        if spending.spent_today(gate.log) + _most_tokens(part, backend) > budget:
+        budget, most = settings.daily_token_budget, _most_tokens(part, backend)
+        if spending.spent_today(gate.log) + most > budget:
             return OverBudget(
                 f"the next turn doesn't fit in today's budget of {budget:,} tokens. Raise "
                 "DAILY_TOKEN_BUDGET, or wait until tomorrow."
@@ -113,7 +113,7 @@ class Distiller:
             api_key=settings.api_key.get_secret_value(),
             claude_path=settings.claude_path,
         )
-        return _settle(gate, part, ask, child.ask(question))
+        return _settle(gate, part, ask, child.ask(question), most)
 
     def _ready(self, compressor: str) -> Child:
         if not (self._child and self._child.is_alive() and self._child.compressor == compressor):
@@ -130,13 +130,12 @@ def backoff(trouble: Unavailable, failures: int) -> float:
     return max(trouble.retry_after, doubled * random.uniform(0.75, 1))
 
 
-def _settle(gate: Gate, part: Part, ask: _Ask, result: Result) -> Outcome | None:
+def _settle(gate: Gate, part: Part, ask: _Ask, result: Result, most: int) -> Outcome | None:
     if isinstance(result, Blocked):
         return result
     if isinstance(result, Unavailable):
         if result.may_be_paid:
-            most = Completed("", part.tokens, MAX_OUTPUT_TOKENS)
-            failure = _failure(gate, "no answer", most)
+            failure = _failure(gate, "no answer", Completed("", most, 0))
             _record(gate, f"{ASKED_ONCE}{os.urandom(8).hex()}/", part, failure)
         return replace(result, reason=gate.redactor.text(result.reason))
     if isinstance(result, Rejected):

@@ -2,12 +2,14 @@
 
 import json
 import threading
+from dataclasses import replace
 
 import psutil
 import pytest
 
 from memlog import problems, processes
 from memlog.admin.stats import stats
+from memlog.distill import on_demand
 from memlog.distill.backends import claude as claude_backend
 from tests.distill.model import answer, note, work
 from tests.rig.mock_api import fail, say
@@ -89,6 +91,28 @@ def test_claude_code_does_not_retry_on_its_own(box, model):
 
     assert model.live(work(model.session())) > 0
     assert (len(model.requests), problems.take_notices(box.home)) == (1, [])
+
+
+@pytest.mark.parametrize("for_lessons", [False, True])
+def test_a_cut_off_answer_costs_no_more_than_the_budget_allowed(box, model, claude, for_lessons):
+    def cut_off(request):
+        """As long as it may be, and billed for all that was sent."""
+        most, sent = request.body["max_tokens"], len(json.dumps(request.body)) // 4
+        reply = replace(say("word" * most), stop_reason="max_tokens")
+        billed.append(sent + most)
+        return replace(reply, input_tokens=sent, output_tokens=most)
+
+    billed = []
+    model.replies += [cut_off] * 20
+    work(model.session()).store(box)
+    parts, _ = on_demand.plan(box.home, None, "", everywhere=True, for_lessons=for_lessons)
+    for budget in range(5000, 100_000, 1000):  # up to the least that lets a call start
+        box.configure(COMPRESSOR="claude", CLAUDE_PATH=str(claude), DAILY_TOKEN_BUDGET=budget)
+        if on_demand.distill(box.home, parts).tokens:
+            break
+
+    assert len(billed) > 1
+    assert stats(box.home).distiller.tokens_today == sum(billed) <= budget, billed
 
 
 @pytest.mark.usefixtures("subscribed")

@@ -92,13 +92,13 @@ def test_nothing_of_a_visit_is_stored_and_the_rest_of_the_session_is(box, by_hoo
         visit().todos(pending=[f"Port {WORD}"]).edit("own.py").reply(f"It says {WORD}")
         if by_hooks:
             session.capture(box.home)
-    session.prompt("Go on").reply("Done").compacted(f"We saw {WORD}")
+    session.prompt("Go on").reply(f"It said {WORD}").compacted(f"We saw {WORD}")
     if by_hooks:
         session.capture(box.home)
         box.configure()
     session.store(box)
 
-    assert messages(box.home) == ["Compare"] * 6 + ["Done", "Go on"]
+    assert messages(box.home) == ["Compare"] * 6 + ["Go on"]
     assert len(records(box.home, "observation")) == 6
     assert box.files_holding(WORD) == box.files_holding("the clients/acme") == []
 
@@ -156,6 +156,6 @@ def test_an_import_leaves_out_the_turns_for_which_the_shell_stayed_in_an_exclude
     script.folder = str(box.root / "taxes")
     script.bash("cd ../taxes").reply(WORD).prompt(WORD).reply(WORD).prompt(f"Leave {WORD}")
     script.folder = str(box.project)
-    script.bash("cd ../blog").reply(WORD).prompt("Go on").reply("Done").store(box)
+    script.bash("cd ../blog").reply(WORD).prompt("Go on").reply(WORD).store(box)
 
-    assert (messages(box.home), box.files_holding(WORD)) == (["Done", "Go on", "Move over"], [])
+    assert (messages(box.home), box.files_holding(WORD)) == (["Go on", "Move over"], [])

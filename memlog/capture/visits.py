@@ -1,12 +1,11 @@
 """A session's visit to an excluded folder.
 
-What happens there is left out. So are the agent's own words for the rest of the turn, since they
-tell of what it found.
+What happens there is left out. So are the agent's own words from then on, and in a fork,
+since it may repeat what it found at any time.
 """
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -18,6 +17,7 @@ from memlog.events import (
     Event,
     ExclusionVisited,
     PromptSubmitted,
+    SessionContinued,
     ToolCalled,
 )
 from memlog.log.store import EventLog
@@ -37,37 +37,33 @@ class Visits:
             for event in there
             if isinstance(event.body, PromptSubmitted | ToolCalled)
         ]
-        self._visits = cache(lambda session: list(self._visits_of(session)))
+        for event in events:
+            if isinstance(link := event.body, SessionContinued) and self._marks_of(link.previous):
+                self.marks.append(_mark(event, exclusions))
+        self._stays = cache(lambda session: list(self._stays_of(session)))
 
     def cover(self, event: Event) -> bool:
-        return event.key in self._keys or any(
-            visit.covers(event) for visit in self._visits(event.session)
-        )
+        if event.key in self._keys:
+            return True
+        stays = self._stays(event.session)
+        if isinstance(prompt := event.body, PromptSubmitted):  # a hook's goes by its own folder
+            return prompt.via != "hook" and any(since < event.at <= end for since, end in stays)
+        return any(since <= event.at for since, _ in stays) and _is_the_agents_words(event)
 
-    def _visits_of(self, session: str) -> Iterator["_Visit"]:
+    def _marks_of(self, session: str) -> list[Event]:
         earlier = self._log.of_type(ExclusionVisited, session=session)
-        if not (marks := [mark for mark in (*earlier, *self.marks) if mark.session == session]):
+        return [mark for mark in (*earlier, *self.marks) if mark.session == session]
+
+    def _stays_of(self, session: str) -> Iterator[tuple[int, float]]:
+        """When each visit began, and until when the shell was there."""
+        if not (marks := self._marks_of(session)):
             return
         stored = self._log.of_type(PromptSubmitted, ToolCalled, session=session)
         new = (e for e in self._events if e.session == session and e.key not in self._keys)
-        elsewhere = sorted((*stored, *new), key=lambda event: event.order)
-        returns = [event.at for event in elsewhere if _shows_the_shells_folder(event)]
-        turns = list(_turn_starts(elsewhere))
+        returns = [event.at for event in (*stored, *new) if _shows_the_shells_folder(event)]
         for mark in marks:
-            stayed = isinstance(mark.body, ExclusionVisited) and mark.body.stayed
-            last_there = _first_after(mark.at, returns) - 1 if stayed else mark.at
-            yield _Visit(mark.at, last_there, _first_after(last_there, turns))
-
-
-class _Visit(NamedTuple):
-    since: int
-    until: float
-    turn_end: float
-
-    def covers(self, event: Event) -> bool:
-        if isinstance(event.body, PromptSubmitted):  # a hook's is judged by its own folder
-            return event.body.via != "hook" and self.since < event.at <= self.until
-        return self.since <= event.at <= self.turn_end and _is_the_agents_words(event)
+            back = min((at for at in returns if at > mark.at), default=float("inf"))
+            yield mark.at, back - 1 if getattr(mark.body, "stayed", False) else mark.at
 
 
 def _mark(event: Event, exclusions: Exclusions) -> Event:
@@ -78,24 +74,11 @@ def _mark(event: Event, exclusions: Exclusions) -> Event:
     )
 
 
-def _first_after(at: float, times: list[int]) -> float:
-    return min((each for each in times if each > at), default=float("inf"))
-
-
 def _shows_the_shells_folder(event: Event) -> bool:
     match event.body:
         case ToolCalled(action="run", subagent="") | PromptSubmitted(via="hook"):
             return True
     return False
-
-
-def _turn_starts(events: list[Event]) -> Iterator[int]:
-    begun = set()
-    for event in events:
-        if isinstance(event.body, PromptSubmitted):
-            if not (event.body.mid_turn or event.turn in begun):
-                yield event.at
-            begun.add(event.turn or event.key)
 
 
 def _is_there(event: Event, exclusions: Exclusions) -> bool:

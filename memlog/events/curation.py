@@ -97,6 +97,6 @@ class SessionExcluded(Bookkeeping, frozen=True, tag="session_excluded"):
 
 
 class ExclusionVisited(Bookkeeping, frozen=True, tag="exclusion_visited"):
-    """The session went to an excluded folder, so the agent's words are left out for that turn."""
+    """The session went to an excluded folder, so the agent's words are left out from then on."""
 
-    stayed: bool = False  # its shell was left there, so later turns are too
+    stayed: bool = False  # its shell was left there, so later prompts are too

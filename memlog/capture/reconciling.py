@@ -22,7 +22,6 @@ from memlog.events import (
     Event,
     Message,
     Place,
-    PromptSubmitted,
     SessionNamed,
     SessionStarted,
     ToolCalled,
@@ -53,10 +52,7 @@ def new_events(log: EventLog, events: Iterable[Event], redactor: Redactor) -> li
         match event.body:
             case SessionNamed() if _is_no_news(log, event, redactor):
                 del new[key]
-            case SessionNamed(by_user=False) as name:
-                prompts = _prompts_before(log, event, new)
-                new[key] = replace(event, body=replace(name, inputs=prompts))
-            case ContextCompacted() as summary:
+            case (ContextCompacted() | SessionNamed(by_user=False)) as summary:
                 new[key] = replace(event, body=replace(summary, inputs=retold(log, event, new)))
             case CallUpdated(inputs=(call_key, *_), output=output) as update if output:
                 call = new.get(call_key) or next(log.with_keys([call_key]), None)
@@ -167,13 +163,6 @@ def _is_no_news(log: EventLog, event: Event, redactor: Redactor) -> bool:
     )
     place = bisect_left(others, (event.at + 1,))
     return any(name.name == other for _, other in others[max(place - 1, 0) : place + 1])
-
-
-def _prompts_before(log: EventLog, name: Event, new: dict[str, Event]) -> tuple[str, ...]:
-    stored = log.outlines(kinds=[PromptSubmitted], sessions=[name.session], until=name.at)
-    found = (e for e in new.values() if isinstance(e.body, PromptSubmitted) and e.at <= name.at)
-    keys = {row.key for row in stored} | {e.key for e in found if e.session == name.session}
-    return tuple(sorted(keys))
 
 
 def _as_output_of(event: Event | None, output: str, redactor: Redactor) -> str:

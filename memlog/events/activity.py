@@ -50,7 +50,7 @@ class SessionDelegated(Bookkeeping, frozen=True, tag="session_delegated"):
 
 
 class SessionNamed(Derived, frozen=True, kw_only=True, tag="session_named"):
-    inputs: tuple[Identifier, ...] = ()  # the prompts from which a client made it up
+    inputs: tuple[Identifier, ...] = ()  # what it retells, if a client made it up
     name: str
     by_user: bool = False  # or else the client chose it
 

@@ -1,23 +1,26 @@
-"""What a compaction retells: its session so far, and the sessions that this one carries on."""
+"""What a compaction or a made-up name retells: its session so far, and those that it carries on."""
 
 from collections.abc import Iterable, Mapping
 
-from memlog.events import ContextCompacted, Event, SessionContinued
+from memlog.events import ContextCompacted, Event, Message, SessionContinued, SessionNamed
 from memlog.log.store import EventLog
 from memlog.log.tombstones import BOOKKEEPING
 
 
-def retold(log: EventLog, compaction: Event, new: Mapping[str, Event]) -> tuple[str, ...]:
+def retold(log: EventLog, retelling: Event, new: Mapping[str, Event]) -> tuple[str, ...]:
     """Among the stored events and the `new`. An earlier compaction stands for those it retold."""
     links = _links_among((*log.of_type(SessionContinued), *new.values()))
-    ends = {compaction.session: compaction.at} | _forerunners(links, compaction.session)
+    ends = {retelling.session: retelling.at} | _forerunners(links, retelling.session)
     keys = _stored_until(log, ends)
     keys.update(
         event.key
         for event in new.values()
         if event.at <= ends.get(event.session, -1) and event.body.tag() not in BOOKKEEPING
     )
-    keys.discard(compaction.key)
+    keys.discard(retelling.key)
+    if isinstance(retelling.body, SessionNamed):  # which goes by the talk alone
+        talk = {event.key for event in new.values() if isinstance(event.body, Message)}
+        keys &= talk | {row.key for row in log.outlines(kinds=[Message], sessions=ends)}
     for earlier in (*log.events(kinds=[ContextCompacted], sessions=ends), *new.values()):
         if isinstance(earlier.body, ContextCompacted) and earlier.key in keys:
             keys.difference_update(earlier.body.inputs)
@@ -50,12 +53,14 @@ def _stored_until(log: EventLog, ends: Mapping[str, int]) -> set[str]:
 
 
 def inherited(log: EventLog, hidden: Mapping[str, str]) -> list[str]:
-    """The compactions of forks that retell these, but were stored before their parent was known."""
+    """What retells these in a fork, but was stored before its parent was known."""
     links, sessions, found = _links_among(log.of_type(SessionContinued)), set(hidden.values()), []
-    for row in log.outlines(kinds=[ContextCompacted], sessions=links, blank=False):
+    for event in log.events(kinds=[ContextCompacted, SessionNamed], sessions=links):
+        if getattr(event.body, "by_user", False):
+            continue
         ends = {
-            each: at for each, at in _forerunners(links, row.session).items() if each in sessions
+            each: at for each, at in _forerunners(links, event.session).items() if each in sessions
         }
-        if row.key not in hidden and not _stored_until(log, ends).isdisjoint(hidden):
-            found.append(row.key)
+        if event.key not in hidden and not _stored_until(log, ends).isdisjoint(hidden):
+            found.append(event.key)
     return found

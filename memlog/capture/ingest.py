@@ -59,28 +59,30 @@ def drain_spool(gate: Gate, deadline: float = float("inf")) -> int:
         return 0
     with home.lock("ingest", min(max(deadline - time.monotonic(), 0), 60)):
         waiting = spool.waiting(home)[::-1]
-        compactions: list[Path] = []
+        retellings: list[Path] = []
         while waiting:
             batch: list[Path] = []
             size = 0
             while waiting and len(batch) < _BATCH_FILES and size < _BATCH_BYTES:
                 batch.append(waiting.pop())
                 size += batch[-1].stat().st_size
-            added += _ingest(gate, batch, compactions)
+            added += _ingest(gate, batch, retellings)
             if time.monotonic() > deadline:
                 return added
-        if compactions:  # each is tied to what it retells, some of which only a transcript has
+        if retellings:  # each may repeat what is left out, which only a transcript can tell
             added += read_transcripts(gate, deadline=deadline)
             if time.monotonic() < deadline:
-                added += _ingest(gate, compactions)
+                added += _ingest(gate, retellings)
     return added
 
 
-def _ingest(gate: Gate, paths: list[Path], compactions: list[Path] | None = None) -> int:
-    """Given `compactions`, it lists their files there and leaves them in the spool."""
+def _ingest(gate: Gate, paths: list[Path], retellings: list[Path] | None = None) -> int:
+    """Given `retellings`, it lists their files there and leaves them in the spool."""
     events: list[Event] = []
     sightings: list[tuple[str, Event]] = []
     branches = Branches()
+    # A reply too, since no hook says that its session is the fork of one that made a visit.
+    retelling = ContextCompacted | ReplyGiven if gate.exclusions else ContextCompacted
     for path in paths:
         try:
             delivery = spool.read(path)
@@ -92,8 +94,8 @@ def _ingest(gate: Gate, paths: list[Path], compactions: list[Path] | None = None
             continue
         if gate.exclusions and gate.exclusions.cover(cwd := observe(jsonl.text_in(payload, "cwd"))):
             read = [replace(event, place=cwd) for event in read]
-        if compactions is not None and any(isinstance(e.body, ContextCompacted) for e in read):
-            compactions.append(path)
+        if retellings is not None and any(isinstance(e.body, retelling) for e in read):
+            retellings.append(path)
         else:
             events += read
         for event in read[:1] if payload else ():
@@ -116,7 +118,7 @@ def _ingest(gate: Gate, paths: list[Path], compactions: list[Path] | None = None
         },
     )
     for path in paths:
-        if path not in (compactions or ()):
+        if path not in (retellings or ()):
             path.unlink(missing_ok=True)
     return added
 

@@ -6,9 +6,19 @@ from collections.abc import Iterator
 from memlog import clock
 from memlog.capture import checkouts, due
 from memlog.capture.gate import open_gate
-from memlog.events import BranchEnded, CommitSeen, Event, Place, new_event
+from memlog.events import (
+    BranchEnded,
+    CommitSeen,
+    Event,
+    Place,
+    SessionExcluded,
+    ToolCalled,
+    new_event,
+)
 from memlog.home import Home
+from memlog.log.store import EventLog
 from memlog.places import observe
+from memlog.projections.records import hidden_keys
 from memlog.projections.store import open_tables
 from memlog.projections.tables import pieces, projects
 from memlog.session.model import Piece, Turn
@@ -17,6 +27,7 @@ from memlog.session.settling import TRUNKS
 _PIECES = 60  # the latest, whose branches are looked at
 _SESSIONS = 4  # the latest in a checkout, whose work a commit may be
 _SLACK = 2 * clock.SECOND  # git counts in whole seconds
+_CALL = 10 * clock.MINUTE  # the longest that one runs on after its commit
 
 
 def look_where_due(home: Home) -> int:
@@ -27,7 +38,7 @@ def look_where_due(home: Home) -> int:
 def look(home: Home, folder: str) -> int:
     if not ((place := observe(folder)) and place.git_dir):
         return 0
-    with open_tables(home.tables) as db:
+    with open_tables(home.tables) as db, EventLog(home) as log:
         project = projects.project_of(db, place)
         latest = pieces.latest(db, project.id, limit=_PIECES) if project else []
         turns = {
@@ -41,12 +52,14 @@ def look(home: Home, folder: str) -> int:
             if t.place and t.place.git_dir == place.git_dir
         ]
         ours = [piece for piece in latest if piece.id in {turn.id for turn in here}]
-        events = [*_commits(place, here), *_endings(db, place, ours)]
+        events = [*_commits(db, log, place, here), *_endings(db, place, ours)]
     with open_gate(home) as gate:
         return gate.capture(events)
 
 
-def _commits(place: Place, turns: list[Turn]) -> Iterator[Event]:
+def _commits(
+    db: sqlite3.Connection, log: EventLog, place: Place, turns: list[Turn]
+) -> Iterator[Event]:
     """Each belongs to the last turn that changed its files, or else to the one that was running."""
     own = [
         turn for turn in turns if turn.place and turn.place.root == place.root and not turn.undone
@@ -64,7 +77,12 @@ def _commits(place: Place, turns: list[Turn]) -> Iterator[Event]:
             # What a turn changed before its own last commit can't be in a later one.
             changed = (t for t in begun if not t.ends_committed or made.at <= t.last_at)
             owner = next((t for t in changed if not made.files.isdisjoint(t.files_changed)), None)
-            if made.subject not in known and (owner := owner or next(running, None)):
+            owner = owner or next(running, None)
+            if (
+                owner
+                and made.subject not in known
+                and not _may_be_kept_out(db, log, owner, made.at)
+            ):
                 yield Event(
                     key=f"git:{made.hash}",
                     at=made.at,
@@ -73,6 +91,12 @@ def _commits(place: Place, turns: list[Turn]) -> Iterator[Event]:
                     place=place,
                     body=CommitSeen(inputs=owner.keys, hash=made.hash, subject=made.subject),
                 )
+
+
+def _may_be_kept_out(db: sqlite3.Connection, log: EventLog, owner: Turn, at: int) -> bool:
+    """Whether a call that is forgotten may have made the commit, or a session off the record."""
+    calls = log.outlines(kinds=[ToolCalled], keys=hidden_keys(db), since=at, until=at + _CALL)
+    return any(calls) or any(log.outlines(kinds=[SessionExcluded], since=owner.last_at, until=at))
 
 
 def _endings(db: sqlite3.Connection, place: Place, latest: list[Piece]) -> Iterator[Event]:

@@ -18,7 +18,7 @@ class _Closable(NamedTuple):
     text: str
     said: str  # as it was first written, by which a tick names it
     session: str
-    source: str
+    sources: tuple[str, ...]
     closed_by: str
 
 
@@ -26,9 +26,7 @@ def close_step(home: Home, reference: str) -> str:
     """Returns its text."""
     with editing(home) as (gate, db):
         found = _find(db, reference, is_closed=False)
-        ticks = (
-            (StepClosed(inputs=(each.source,), text=each.said), each.session) for each in found
-        )
+        ticks = ((StepClosed(inputs=each.sources, text=each.said), each.session) for each in found)
         gate.record(*(new_event(tick, session=session) for tick, session in ticks))
     return found[-1].text
 
@@ -69,13 +67,14 @@ def _named(db: sqlite3.Connection, reference: str) -> Iterator[_Closable]:
     )
     for lesson in lessons.named(db, reference) or (in_summary if number == reference else ()):
         for each in lessons.mentions_of(db, lesson) if lesson.kind == "open" else ():
+            sources = *each.keys, *each.sources
             yield _Closable(
-                lesson.id, lesson.text, each.said, each.session_id, each.keys[0], each.closed_by
+                lesson.id, lesson.text, each.said, each.session_id, sources, each.closed_by
             )
     for piece in pieces.with_steps(db):
         owners = [str(piece.id), *(number for each in whole if each.session_id == piece.session_id)]
         for step in piece.steps:
             if reference in (step.id, step.id.partition(".")[0], *owners):
                 yield _Closable(
-                    step.id, step.text, step.text, piece.session_id, step.source, step.closed_by
+                    step.id, step.text, step.text, piece.session_id, (step.source,), step.closed_by
                 )

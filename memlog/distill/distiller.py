@@ -24,7 +24,7 @@ from memlog.distill.backends.protocol import (
     Unavailable,
 )
 from memlog.distill.parts import Part
-from memlog.distill.prompt import INSTRUCTIONS, VERSION, prompt_for
+from memlog.distill.prompt import INSTRUCTIONS, VERSION, prompt_for, with_rewordings
 from memlog.distill.turns import ANSWERED, ASKED_ONCE, GIVEN_UP, paid_keys
 from memlog.distill.vetting import vet
 from memlog.events import Body, DistillationFailed, Event, LessonsDistilled, TurnDistilled
@@ -180,10 +180,12 @@ def _for_turn(db: sqlite3.Connection, gate: Gate, part: Part, since: int) -> _As
 def _for_lessons(db: sqlite3.Connection, gate: Gate, part: Part) -> _Ask | None:
     said, document = lessons.digest_of(db, gate, part)
     sent = {each.record.id for each in said}
+    keys = [key for each in part.records if each.id in sent for key in each.keys]
+    inputs = with_rewordings(db, gate, keys)
 
     def read(result: Completed) -> Body:
         return LessonsDistilled(
-            inputs=tuple(key for each in part.records if each.id in sent for key in each.keys),
+            inputs=inputs,
             covers=_covers(part),
             lessons=lessons.vetted(result.text, said),
             **_cost(gate, result, lessons.VERSION),

@@ -13,6 +13,7 @@ from memlog.events import EditUndone, RecordCorrected, Summary, TurnDistilled
 from memlog.projections.records import hidden_keys
 from memlog.projections.tables import lessons, messages, pieces, sessions
 from memlog.session.hindsight import Hindsight
+from memlog.session.settling import Lesson
 from memlog.text import one_line
 
 VERSION = 2  # of the instructions, the document and the answer's schema together
@@ -59,6 +60,7 @@ _LINE = 320
 class Cited(NamedTuple):
     key: str  # of the event that it came from
     text: str
+    sources: tuple[str, ...] = ()  # the keys of any others that gave it these words
 
 
 class Prompt(NamedTuple):
@@ -77,11 +79,7 @@ def prompt_for(db: sqlite3.Connection, gate: Gate, part: Part, since: int) -> Pr
     start = part.records[0].at
     session = sessions.by_id(db, part.session)
     project = session["project_id"] if session else ""
-    later, hidden = (
-        gate.log.of_type(TurnDistilled, RecordCorrected, EditUndone, session=part.session),
-        hidden_keys(db),
-    )
-    hindsight = Hindsight(event for event in later if event.key not in hidden)
+    hindsight = _hindsight(db, gate, {part.session})
     answers = sorted(
         (each for each in hindsight.of(TurnDistilled) if each[1].through <= start),
         key=lambda each: each[1].through,
@@ -96,9 +94,9 @@ def prompt_for(db: sqlite3.Connection, gate: Gate, part: Part, since: int) -> Pr
         else []
     )
     decided = [each for each in standing if each.kind == "decision"][:_DECISIONS]
-    decisions = _numbered("d", (Cited(each.key[0], each.text) for each in decided[::-1]))
+    decisions = _numbered("d", (_cited(db, each) for each in decided[::-1]))
     piece = next((p for p in pieces.of_session(db, part.session) if p.last_at >= start), None)
-    left = [Cited(each.key[0], each.text) for each in standing if each.kind == "open"]
+    left = [_cited(db, each) for each in standing if each.kind == "open"]
     steps = _numbered("s", [*_steps_before(db, part.session, start), *left][:_STEPS])
     # The rules' wording may quote what mustn't be sent.
     worded = (
@@ -120,9 +118,10 @@ def prompt_for(db: sqlite3.Connection, gate: Gate, part: Part, since: int) -> Pr
         "turn": [entry.shown for entry in entries],
     }
     keys = [key for entry in entries for key in entry.record.keys]
-    keys += [cited.key for cited in (*said, *decisions.values(), *steps.values())]
+    for cited in (*said, *decisions.values(), *steps.values()):
+        keys += [cited.key, *cited.sources]
     inputs = tuple(
-        dict.fromkeys(filter(None, (*keys, *_rewordings(hindsight, set(keys)), answer, worded_in)))
+        dict.fromkeys(filter(None, (*with_rewordings(db, gate, keys), answer, worded_in)))
     )
     return Prompt(
         entries, summary, decisions, steps, msgspec.json.encode(document).decode(), inputs
@@ -140,12 +139,24 @@ def _steps_before(db: sqlite3.Connection, session: str, at: int) -> list[Cited]:
     return [Cited(step.source, step.text) for step in steps if step.at < at and not step.closed_by]
 
 
-def _rewordings(hindsight: Hindsight, keys: set[str]) -> list[str]:
-    """The answers and corrections in whose words these records were sent."""
-    answers = [hindsight.reworded[key][0] for key in keys & hindsight.reworded.keys()]
-    return answers + [
-        e.key for e, body in hindsight.of(RecordCorrected) if not keys.isdisjoint(body.inputs)
-    ]
+def _cited(db: sqlite3.Connection, lesson: Lesson) -> Cited:
+    """It is known by its first mention, but may have the words of another."""
+    worded = [each for each in lessons.mentions_of(db, lesson) if each.text == lesson.text][-1]
+    return Cited(lesson.key[0], lesson.text, (*worded.keys, *worded.sources, worded.judged_by))
+
+
+def with_rewordings(db: sqlite3.Connection, gate: Gate, keys: list[str]) -> tuple[str, ...]:
+    """And the answers and corrections in whose words these records were sent."""
+    hindsight = _hindsight(db, gate, {row.session for row in gate.log.outlines(keys=keys)})
+    answers = (hindsight.reworded[key][0] for key in keys if key in hindsight.reworded)
+    edits = (e.key for e, body in hindsight.of(RecordCorrected) if set(keys) & set(body.inputs))
+    return *keys, *answers, *edits
+
+
+def _hindsight(db: sqlite3.Connection, gate: Gate, of: set[str]) -> Hindsight:
+    later = gate.log.events(kinds=[TurnDistilled, RecordCorrected, EditUndone], sessions=of)
+    hidden = hidden_keys(db)
+    return Hindsight(event for event in later if event.key not in hidden)
 
 
 def _numbered(prefix: str, items: Iterable[Cited]) -> dict[str, Cited]:

@@ -1,4 +1,4 @@
--- For anyone to query: see docs/tables.md. `at` is UTC microseconds, and `*_at` the same as text.
+-- For anyone to query: see docs/reference.md. `at` is UTC microseconds, and `*_at` that as text.
 -- The columns bear the names of the fields in session/model.py. A `JSON_TEXT` column holds JSON.
 
 CREATE TABLE sdk_sessions (

@@ -101,7 +101,7 @@ def share_lessons(
 ) -> None:
     """Write lessons to .memlog/lessons.md in this checkout, for you to review and commit."""
     path, shared = share(Home(), references, output.here())
-    done = f"{path} has {counted(len(shared), 'lesson')} of yours. Read it, then commit it."
+    done = f"Shared {counted(len(shared), 'lesson')} in {path}. Read it, then commit it."
     output.report({"path": str(path), "lessons": shared}, done, json)
 
 

@@ -38,7 +38,7 @@ def listed(
 
 
 def matching(found: Sequence[Lesson], query: str) -> list[Lesson]:
-    """Those with at least half of the query's words, and the more the sooner."""
+    """Those with at least half as many of the query's words as the best, which come first."""
     wanted = set(words.content_words(query) or words.tokens(query))
     finder = words.Finder(wanted)
     counted = [(len(finder.found_in(f"{each.text} {each.when}")), each) for each in found]

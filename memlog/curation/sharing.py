@@ -18,7 +18,12 @@ memlog tells these to coding agents when they bear on the task. Edit or delete a
 Each is one item of the form `Lesson (KIND): what was learned. When: where it matters.`
 
 """
-_HOME_FOLDER = re.compile(r"(?:/home|/Users|[A-Za-z]:[\\/]Users)[\\/][^\s/\\`'\"]+|/root(?=/)")
+# An absolute path begins a word or follows an option, unlike `app/home/page.tsx` or an address.
+_START = r"(?:(?<![\w.~)\]}])|(?<=\s-[A-Za-z]))"
+_END = r"(?!\.?[\w-])"
+_HOME_FOLDER = re.compile(
+    _START + r"(?:(?:/home|(?:[A-Za-z]:|(?:/mnt)?/[a-z])?[\\/]Users)[\\/][\w.-]*\w|/root(?=/))"
+)
 _LOCAL_ID = re.compile(r" ?\(?#\d+\.\d+\)?")
 
 
@@ -74,9 +79,10 @@ def _insert(lines: list[str], item: str) -> None:
 
 def _portable(lesson: Written, checkout: str) -> Written:
     def cleaned(text: str) -> str:
-        text = text.replace(f"{checkout}{os.sep}", "").replace(checkout, ".")
-        home = str(Path.home())
-        text = text.replace(home, "~") if len(home) > 1 else text
+        text = re.sub(_START + re.escape(checkout + os.sep), "", text)
+        for folder, name in ((checkout, "."), (str(Path.home()), "~")):
+            if len(folder) > 1:
+                text = re.sub(_START + re.escape(folder) + _END, name, text)
         return _LOCAL_ID.sub("", _HOME_FOLDER.sub("~", text))
 
     return Written(lesson.kind, cleaned(lesson.text), cleaned(lesson.when))

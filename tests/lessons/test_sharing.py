@@ -39,6 +39,25 @@ def test_a_colleagues_clone_tells_it_with_no_import(box):
         assert "ledger" not in other.run("context").stdout
 
 
+@pytest.mark.parametrize(
+    ("learned_as", "shared_as"),
+    [
+        ("app/home/page.tsx and [id]/home/a.ts", None),
+        ("https://example.com/home/about and src{project}/a.py", None),
+        ("{project}-old/a.py", None),
+        ("{project}/a.py, {project} and {user}/b", "a.py, . and ~/b"),
+        ("-I/home/ann/c, C:\\Users\\ann\\d and /mnt/c/Users/ann", "-I~/c, ~\\d and ~"),
+    ],
+)
+def test_only_paths_of_this_machine_are_shortened(box, path, learned_as, shared_as):
+    text = learned_as.format(project=box.project, user=box.user)
+    learned(box, f"gotcha: Moles dig in {text}.")
+
+    share(box.home, [id_of(box, "Moles")])
+
+    assert f"Moles dig in {shared_as or text}.\n" in path.read_text()
+
+
 def test_taking_a_share_back_leaves_the_checkout_as_it_was(box, path):
     learned(box, "gotcha: Moles dig.")
     moles = [id_of(box, "Moles")]

@@ -7,7 +7,7 @@ import typer
 from memlog import access
 from memlog.cli import output
 from memlog.cli.output import Json, say
-from memlog.curation import correcting, organising, ticking
+from memlog.curation import correcting, lessons, organising, ticking
 from memlog.home import Home
 from memlog.projections.grouping import in_doubt
 from memlog.projections.tables.projects import all_projects, overview
@@ -55,6 +55,8 @@ def correct(
         record = correcting.correct(Home(), reference, text, part=part.strip().lower())
     name = reference.removeprefix("#")
     done = f"#{name} is as it was" if undo else f"Corrected #{name}"
+    if undo and "." in name:  # a lesson, whose record says more than that
+        text = access.read(Home(), lambda db: lessons.find(db, name).text)
     output.report(record, f"{done}: {one_line(text or record.wording)}", json)
 
 

@@ -91,12 +91,15 @@ def correct_parts(
 def uncorrect(home: Home, reference: int | str, edit: str = "") -> Record:
     """Take back the latest correction, provided that it is `edit` if that is given."""
     with editing(home) as (gate, db):
-        record = _target(db, gate.log, reference).record
+        record, parts = _target(db, gate.log, reference)
         made = _values_of(db, gate, record)[1:] or corrections_of(db, gate.log, record)
+        if _is_lesson(reference):  # and not the others that its record holds
+            made = [event for event in made if _rewords(event, parts[WHOLE][0])]
+        name = f"#{str(reference).removeprefix('#')}"
         if not made:
-            raise NotFound(f"#{reference} has no correction to undo.")
+            raise NotFound(f"{name} has no correction to undo.")
         if edit not in ("", made[-1].key):
-            raise MemlogError(f"#{reference} has been changed again since, so nothing was undone.")
+            raise MemlogError(f"{name} has been changed again since, so nothing was undone.")
         if record.kind == "memory":
             *_, before, last = _values_of(db, gate, record)
             gate.record(
@@ -107,10 +110,19 @@ def uncorrect(home: Home, reference: int | str, edit: str = "") -> Record:
     return _as_it_is(home, record)
 
 
+def _is_lesson(reference: int | str) -> bool:
+    return "." in str(reference)
+
+
+def _rewords(correction: Event, line: SummaryLine) -> bool:
+    changes = correction.body.changes if isinstance(correction.body, RecordCorrected) else ()
+    return any(change.part == line.part for change in changes)
+
+
 def _target(
     db: sqlite3.Connection, log: EventLog, reference: int | str, author: str = "user"
 ) -> _Target:
-    if "." in str(reference):
+    if _is_lesson(reference):
         lesson = curated.find(db, str(reference))
         if lesson.judged_by:
             cure = "`memlog lessons reword` changes it" if author == "user" else "Tell the user"

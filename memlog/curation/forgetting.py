@@ -37,6 +37,7 @@ from memlog.log.tombstones import (
 from memlog.log.whereabouts import Whereabouts
 from memlog.projections.records import Record, memories_given_by, records_by_id
 from memlog.projections.store import open_tables
+from memlog.projections.tables import lessons
 from memlog.projections.tables.memories import histories
 from memlog.projections.tables.projects import project_of
 from memlog.recall.records.details import find_record, source_events
@@ -173,9 +174,8 @@ def _tombstone(db: sqlite3.Connection, log: EventLog, chosen: Selection) -> Forg
             "Name records by id, or else use --session, --project, --since, --until or --matching."
         )
     if chosen.ids:
-        return Forgotten(
-            keys=tuple(key for id_ in chosen.ids for key in _keys_of(db, log, find_record(db, id_)))
-        )
+        records = (_record(db, id_) for id_ in chosen.ids)
+        return Forgotten(keys=tuple(key for each in records for key in _keys_of(db, log, each)))
     if chosen.session and not (chosen.project or timed or chosen.matching):
         return Forgotten(sessions=(find_session(db, chosen.session),))
     since = max(chosen.since or 0, int(timed))  # from 0, a stretch would take bookkeeping too
@@ -204,6 +204,17 @@ def _tombstone(db: sqlite3.Connection, log: EventLog, chosen: Selection) -> Forg
     # A stretch also takes what a transcript adds later, and never reaches into the future.
     stretch = since, min(until, clock.now())
     return Forgotten(keys=tuple(keys), stretches=dict.fromkeys(sorted(sessions - shared), stretch))
+
+
+def _record(db: sqlite3.Connection, id_: str) -> Record:
+    """A lesson is a line of one record or more, and only whole records are forgotten."""
+    for lesson in lessons.named(db, id_.strip().removeprefix("#")) if "." in id_ else ():
+        holders = dict.fromkeys(str(each.record) for each in lessons.mentions_of(db, lesson))
+        raise MemlogError(
+            f"#{lesson.id} is a lesson. `memlog lessons dismiss {lesson.id}` stops it being told, "
+            f"and `memlog forget {' '.join(holders)}` hides the records that hold it."
+        )
+    return find_record(db, id_)
 
 
 def _is_in(db: sqlite3.Connection, log: EventLog, chosen: Selection) -> Callable[[Row], bool]:

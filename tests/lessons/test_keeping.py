@@ -122,6 +122,27 @@ def test_a_dismissed_lesson_stays_so_when_it_is_learned_again(box):
     assert box.json("lessons", "--all")["lessons"][0]["status"] == "dismissed"
 
 
+def test_undoing_a_lessons_correction_leaves_its_neighbours(box):
+    learned(box, "gotcha: Moles dig.", REDIS, "open: Add tax.")
+    moles, carts, tax = (id_of(box, word) for word in ("Moles", "Redis", "tax"))
+    correct(box.home, moles, "Voles dig.")
+    correct(box.home, carts, "Carts are rows.")
+
+    assert "no correction" in box.run("correct", tax, "--undo", check=False).stderr
+    assert box.run("correct", moles, "--undo").stdout == f"#{moles} is as it was: Moles dig.\n"
+    assert [id_of(box, "Moles"), id_of(box, "rows")] == [moles, carts]
+
+
+def test_forget_names_the_records_that_hold_a_lesson(box):
+    for _ in range(2):
+        learned(box, REDIS)
+
+    refusal = box.run("forget", id_of(box, "Redis"), "--yes", check=False).stderr
+    box.run(*refusal.split("`")[3].split()[1:], "--yes")
+
+    assert statuses(box) == []
+
+
 def test_an_open_lesson_ends_when_it_is_done_or_old(box):
     long_ago = clock.to_iso(clock.now() - 100 * clock.DAY)
     learned(box, "open: Rotate the keys.", "howto: Seed with make seed.", start=long_ago)

@@ -10,7 +10,7 @@ from memlog.text import vocabulary
 _TOOL = re.compile(r"(?:mcp_+)?(?:plugin_\w+_)?memlog[_.]")
 _SUBCOMMANDS = vocabulary(
     """search show timeline context file memory forget correct done events export scan
-    sessions recap handover instructions remember recall"""
+    sessions recap handover lessons instructions remember recall"""
 )
 _TRIMMINGS = vocabulary("cd echo true sleep head tail grep jq sort wc cut")
 _SUBSTITUTION = re.compile(r"(?<=[$<>]\()")

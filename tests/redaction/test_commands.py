@@ -53,6 +53,7 @@ def test_harmless_output_stays(output):
         "cd shop && memlog context 2>&1 | head -20",
         'echo "$(memlog show 3)"',
         "memlog.exe search diary",
+        "memlog lessons --all",
         'bash -c "memlog search diary"',
         "timeout 30s sh -lc 'cd shop && memlog show 3 | head'",
         '"$HOME/my tools/memlog" search diary',

@@ -71,13 +71,13 @@ def replay(
 def follow(name: Annotated[str, typer.Argument(metavar="PROJECTION")]) -> None:
     """Run one projector as a process of its own, until it is stopped."""
     home = Home()
-    if replaying.chosen_projections([name]) == [VECTORS]:
+    if (names := replaying.chosen_projections([name])) == [VECTORS]:
         from memlog.server.vector_process import run_vectors
 
         run_vectors(home, stay=True)
         return
     while True:
-        updating.update(home, [name])
+        updating.update(home, names)
         time.sleep(_FOLLOW_SECONDS)
 
 

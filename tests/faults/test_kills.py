@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from memlog import processes
+from memlog import database, processes
 from memlog.projections.vectors import ledger
 from tests.faults.storm import weather
 from tests.sandbox import MY_BLOG, eventually
@@ -81,4 +81,17 @@ def test_the_vector_process_leaves_when_idle_and_a_follower_keeps_its_projection
     ) as follower:
         box.run("memory", "remember", "colour", "teal")
         eventually(lambda: box.json("status")["projections"]["keyword"]["lag"] == 0)
+        follower.terminate()
+
+
+def test_the_summaries_are_followed_with_the_tables(box):
+    box.run("remember", "colour", "teal")
+    database.delete(box.home.tables)
+    command = [sys.executable, "-m", "memlog", "follow", "summaries"]
+
+    with subprocess.Popen(command, env=box.env) as follower:
+        eventually(
+            lambda: follower.poll() or box.json("status")["projections"]["tables"]["position"]
+        )
+        assert follower.poll() is None
         follower.terminate()

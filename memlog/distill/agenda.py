@@ -54,7 +54,7 @@ class Agenda(Struct):
 def load(home: Home) -> Agenda | None:
     try:
         return msgspec.json.decode(_path(home).read_bytes(), type=Agenda)
-    except (FileNotFoundError, msgspec.DecodeError):
+    except (FileNotFoundError, ValueError):
         return None
 
 

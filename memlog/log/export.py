@@ -56,7 +56,7 @@ def from_line(line: bytes) -> Row:
 def is_header(line: bytes) -> bool:
     try:
         header = msgspec.json.decode(line, type=Header)
-    except ValueError:
+    except (ValueError, RecursionError):
         return False
     if header.memlog_export > FORMAT:
         raise MemlogError("This export was written by a newer memlog. Upgrade memlog.")

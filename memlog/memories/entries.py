@@ -46,9 +46,10 @@ class MemoryEntry:
 
 
 def to_entry(row: sqlite3.Row) -> MemoryEntry:
+    """A category from a newer memlog reads as a fact."""
     return MemoryEntry(
         id=row["id"],
-        category=MemoryCategory(row["category"]),
+        category=MemoryCategory.__members__.get(row["category"], MemoryCategory.fact),
         key=row["key"],
         value=row["value"],
         tags=json.loads(row["tags"]),

@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 
@@ -32,6 +33,28 @@ def test_import_names_each_file_and_kind_of_record_that_it_does_not_know(box):
         *("notes.txt", "other.json", "other.jsonl")
     ]
     assert "2 records" in lines[4] and "hologram" in lines[4]
+
+
+def test_a_file_that_is_nested_too_deeply_is_passed_over(box):
+    (path := box.root / "deep.jsonl").write_text('{"a":' + "[" * 100_000 + "]" * 100_000 + "}")
+
+    assert imported(box, path).unknown_files == [str(path)]
+
+
+def test_a_pipe_is_refused_as_one(box):
+    os.mkfifo(box.root / "export")
+
+    assert "is a pipe" in box.run("import", box.root / "export", check=False).stderr
+
+
+def test_a_memory_of_a_newer_category_can_be_listed(box):
+    box.run("remember", "colour", "teal")
+    newer = box.run("export").stdout.replace('"fact"', '"dream"').replace("memlog:", "newer:")
+    (box.root / "newer.jsonl").write_text(newer)
+
+    box.run("import", box.root / "newer.jsonl")
+
+    assert [each["category"] for each in box.json("memory", "list")["memories"]] == ["fact"] * 2
 
 
 def test_geminis_subagent_chats_are_part_of_their_session(box):

@@ -32,6 +32,8 @@ def find_files(paths: Sequence[Path], tally: Tally | None = None) -> list[Path]:
     for path in paths:
         if not path.exists():
             raise MemlogError(f"{path} does not exist. Name a transcript, an export or a folder.")
+        if not (path.is_file() or path.is_dir()):  # a file is read more than once
+            raise MemlogError(f"{path} is a pipe or a device. Save what it gives to a file first.")
         inside = _inside(path, tally or Tally()) if path.is_dir() else [path]
         found += ordering.oldest_first(inside)
     return list(dict.fromkeys(found))

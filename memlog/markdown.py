@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _NOT_PROSE = ("fence", "code_block", "blockquote_open", "table_open")
 _SENTENCE_END = regex(r"[。！？]|(?<!\b\w\.\w)(?<!\bvs)(?<!\.\.)[.!?]\s+(?=[^a-z])")
 _ENCLOSED = regex(r'`[^`]{1,300}`|\([^()]{1,300}\)|"[^"]{1,200}"|“[^”]{1,200}”')
+_LINE_OF_CODE = regex(r"(?m)^`[^`\n]+`$")
 _ENDINGS = tuple(".!?:。！？：")
 
 
@@ -52,6 +53,11 @@ def blocks(text: str) -> list[Block]:
     return found
 
 
+def first_blocks(text: str, limit: int) -> list[Block]:
+    """Those of about so many characters, in whole lines."""
+    return blocks(text[:limit] + text[limit:].partition("\n")[0])
+
+
 def plain(inline: str) -> str:
     """On one line, without bold type and links. Backticks stay: they tell names from words."""
     if "**" in inline or "](" in inline:
@@ -63,6 +69,10 @@ def plain(inline: str) -> str:
             for token in tokens
         )
     return " ".join(inline.split())
+
+
+def as_sentence(text: str) -> str:
+    return text if text.rstrip("\"”')*").endswith(_ENDINGS) else f"{text}."
 
 
 def sentences(text: str) -> list[str]:
@@ -88,8 +98,9 @@ def whole(said: Iterable[str], limit: int) -> str:
 def prose(found: list[Block]) -> Iterator[str]:
     """Its sentences, without those that only lead up to code, a table or a heading."""
     for block, following in pairwise([*found, Block("other")]):
-        if block.kind in ("text", "item") and (text := plain(block.text)):
-            said = sentences(text if text.rstrip("\"”')*").endswith(_ENDINGS) else f"{text}.")
+        written = _LINE_OF_CODE.sub("", block.text) if block.kind == "text" else block.text
+        if block.kind in ("text", "item") and (text := plain(written)):
+            said = sentences(as_sentence(text))
             leads_up = said[-1].endswith(":") and following.kind in ("other", "heading")
             yield from said[:-1] if leads_up else said
 
@@ -100,4 +111,4 @@ def opening(found: list[Block], limit: int) -> str:
 
 def gist(text: str, limit: int = 200) -> str:
     """The first sentences of a text."""
-    return opening(blocks(text[: 4 * limit]), limit) if text else ""
+    return opening(first_blocks(text, 4 * limit), limit) if text else ""

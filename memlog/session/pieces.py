@@ -127,7 +127,12 @@ def _described(run: Sequence[Turn]) -> Piece:
     piece.outcome = _shipped(piece) or markdown.whole(
         markdown.sentences(report.reply.text), _OUTCOME
     )
-    reasons = (planned.plan.aim if planned.plan else "", *(c.body for c in commits[:1]))
+    bodies = (r.body for turn in run for r in turn.pull_requests if r.title == piece.title)
+    reasons = (
+        planned.plan.aim if planned.plan else "",
+        *bodies,
+        *(commit.body for commit in commits[:1] if len(commits) <= 2 and not requests),
+    )
     piece.why = next(filter(None, (markdown.gist(reason, _OUTCOME) for reason in reasons)), "")
     return piece
 

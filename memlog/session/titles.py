@@ -12,11 +12,14 @@ _WORD = regex(r"[\u3040-\u9fff]{1,2}|\S+")
 _PLAIN_WORD = regex(r"[(\"“'¿¡]*[^\W\d_]+(?:['’-][^\W\d_]+)*[)\"”'.,;:!?、。！？]*")
 _BEGINNING = regex(r"[*_\"“'¿¡@`]*[^\W\d_](?!\S*:\d)[^\s@$%]*(?:\s|$)|/[\w:-]+ ")
 _SLASH_COMMAND = regex(r"/[\w:-]+(?: [^\n]{1,80})?")
+# What an editor or a wrapper around the client puts before the person's words.
+_ELEMENTS = regex(r"(?s)\A(?:\s*<([\w-]+)>.*?</\1>)+\s*")
 _REQUEST = 300  # characters
 
 
 def request_in(prompt: str) -> str:
     """The first sentences of its prose. A pasted log or a bare command has none."""
+    prompt = _ELEMENTS.sub("", prompt)
     if prompt.startswith(_HANDED_PLAN):
         return ""
     if _SLASH_COMMAND.fullmatch(prompt):
@@ -35,7 +38,7 @@ def plan_in(prompt: str) -> Plan | None:
 
 def length(text: str) -> int:
     """In words, as far as it takes to tell a long text."""
-    return len(_WORD.findall(text[:500]))
+    return len(_WORD.findall(_ELEMENTS.sub("", text)[:500]))
 
 
 def _is_prose(line: str) -> bool:

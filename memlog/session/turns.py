@@ -195,7 +195,7 @@ def _add_closing(turn: Turn, activity: TurnRecords) -> None:
             reply.weight = LOOK  # a remark on what the agent will do next
     if closing and not closing[0].undone:
         reply, copies = closing
-        blocks = before_steps(without_lessons(markdown.blocks(reply.content[: 2 * _QUOTED])))
+        blocks = before_steps(without_lessons(markdown.first_blocks(reply.content, 2 * _QUOTED)))
         turn.reply, turn.reply_id = Quoted(markdown.opening(blocks, _QUOTED), copies.keys), reply.id
         turn.steps = labelled_steps(reply)
         if linked := pull_requests.linked_in(

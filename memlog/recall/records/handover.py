@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from memlog import clock
+from memlog import clock, markdown
 from memlog.errors import MemlogError, NotFound
 from memlog.projections.tables import lessons, pieces, sessions
 from memlog.recall.records import items, listing
@@ -17,6 +17,7 @@ from memlog.recall.records.listing import Listed
 from memlog.recall.records.markdown import code, document, plain, section
 from memlog.recall.records.projects import require_project
 from memlog.recall.records.sessions import find_session
+from memlog.session.calls.paths import is_outside
 from memlog.session.model import Piece
 from memlog.session.pieces import merged_requests
 from memlog.session.summary import main_piece
@@ -65,10 +66,15 @@ def handover(
     standing = [each for each in lessons.of_project(db, work[-1].project_id) if each.stands]
     checks = checks_of(db, work[-1].project_id, standing, {piece.session_id for piece in work})
     traps = (item.text for item in items.of_kind(learned, "gotcha"))
+    # A session that went from branch to branch is carried on where it ended.
+    own = [each for each in work if not each.minor] or work
+    ended_on = next((each for each in own[::-1] if each.has_worked), own[-1]).branch
+    current = main_piece([each for each in own if each.branch == ended_on])
+    title = current.title if last.title == main_piece(own).title else last.title
     made = Handover(
-        title=f"branch {branch}" if branch else last.title,
+        title=f"branch {branch}" if branch else title,
         session=last,
-        goal=_goal(main_piece([each for each in work if not each.minor] or work)),
+        goal=_goal(current),
         state=list(_state(db, work)),
         work=done[-_ITEMS:],
         left_out=max(len(done) - _ITEMS, 0),
@@ -111,7 +117,7 @@ def _chain(db: sqlite3.Connection, session_id: str) -> list[str]:
 def _goal(piece: Piece) -> str:
     """In a plan's or a commit's words, or else in the user's."""
     if piece.is_named and (piece.why or not piece.request):
-        return f"{piece.title}. {piece.why}".strip()
+        return f"{markdown.as_sentence(piece.title)} {piece.why}".strip()
     is_more = piece.request and piece.request.rstrip(".") != piece.title
     return f"The user asked: “{piece.request}”" if is_more else piece.title
 
@@ -122,13 +128,12 @@ def _state(db: sqlite3.Connection, work: Sequence[Piece]) -> Iterator[str]:
         ending := pieces.ending_of(db, last.project_id, last.branch)
     ) and ending.at >= last.first_at:
         yield f"The branch has been {'merged' if ending.merged else 'deleted'}."
-    for each in merged_requests(request for piece in work for request in piece.pull_requests)[-3:]:
+    requests = merged_requests(request for piece in work for request in piece.pull_requests)
+    # One that is only linked to may be another project's.
+    for each in ([each for each in requests if each.action != "linked"] or requests)[-3:]:
         if each.number and each.url:
-            yield (
-                f"PR #{each.number}"
-                + f" was {each.action}" * (each.action != "linked")
-                + f": {each.url}"
-            )
+            what = f" was {each.action}" * (each.action != "linked")
+            yield f"PR #{each.number}{what}: {each.url}"
     changes = [piece for piece in work if piece.files_changed or piece.commits]
     if changes and changes[-1].ends_committed and (commit := changes[-1].commits[-1]):
         yield f"Last commit: {commit.hash} {commit.subject}".replace("  ", " ")
@@ -136,24 +141,24 @@ def _state(db: sqlite3.Connection, work: Sequence[Piece]) -> Iterator[str]:
         yield "No commit of the last changes is recorded."
     for piece in [piece for piece in work if piece.check][-1:]:
         assert piece.check
-        if piece.check.is_current and not any(
-            p.files_changed and p.first_at > piece.last_at for p in work
-        ):
+        is_got_past = piece.ends_committed and not piece.check.passed
+        has_changed = any(p.files_changed and p.first_at > piece.last_at for p in work)
+        if piece.check.is_current and not (is_got_past or has_changed):
             yield f"Last check: {piece.check.text}"
     for piece in [piece for piece in work if piece.reply][-1:]:
         yield f"The agent last said: “{piece.reply}”"
 
 
 def _markdown(made: Handover, about: Sequence[str]) -> str:
-    resume, unlisted = made.session.resume, len(made.files_changed) - _FILES
+    files = [path for path in made.files_changed if not is_outside(path)]
+    resume, unlisted = made.session.resume, len(files) - _FILES
     earlier = [f"… {counted(made.left_out, 'earlier item')}"] * bool(made.left_out)
-    changed = ", ".join(map(code, made.files_changed[:_FILES])) + f" and {unlisted} more" * (
-        unlisted > 0
-    )
+    changed = ", ".join(map(code, files[:_FILES])) + f" and {unlisted} more" * (unlisted > 0)
+    goal = made.goal.removeprefix(markdown.as_sentence(made.title)).strip()
     return document(
         f"# Handover: {plain(made.title)}",
         plain(", ".join(about)) + ".",
-        f"## Goal\n{plain(made.goal, 1000)}" * (made.goal.rstrip(".") != made.title),
+        f"## Goal\n{plain(goal, 1000)}" * (goal not in ("", made.title)),
         section("## State", (plain(line, 1000) for line in made.state)),
         section("## Open steps", (f"{item.line} (#{item.id})" for item in made.open_steps)),
         section("## Work so far", (*earlier, *(item.line for item in made.work))),

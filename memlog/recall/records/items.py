@@ -11,10 +11,10 @@ from memlog.recall.records.markdown import plain
 from memlog.session.calls.wording import listed
 from memlog.session.model import Piece
 from memlog.session.pieces import merged_requests
-from memlog.session.settling import Lesson
+from memlog.session.settling import TRUNKS, Lesson
 
 _DETAIL = 200
-_COMMITS = 4  # of one piece, beyond which they are told in one line
+_COMMITS = 8  # beyond which they are told in one line
 
 
 class Item(Struct, frozen=True):
@@ -28,37 +28,47 @@ class Item(Struct, frozen=True):
 
 
 def done_in(work: Sequence[Piece]) -> list[Item]:
-    """A line for each commit and pull request, since whoever worded those knew the work."""
+    """A line for each pull request, or else commit, since whoever worded those knew the work."""
     states = {
         each.number: each for each in merged_requests(r for p in work for r in p.pull_requests)
     }
+    proposed = {piece.branch for piece in work if _opens_request(piece)} - set(TRUNKS)
+    subjects = {
+        piece.id: [commit.subject for commit in piece.commits]
+        for piece in work
+        if piece.commits and not (_opens_request(piece) or piece.branch in proposed)
+    }
+    every = list(dict.fromkeys(subject for each in subjects.values() for subject in each))
 
     def shipped(piece: Piece) -> Iterator[str]:
         marks = f" ({', '.join(piece.tickets)})" * bool(piece.tickets)
-        requests = [states[each.number] for each in piece.pull_requests if each.number]
-        for each in requests:
+        for each in (states[each.number] for each in piece.pull_requests if each.number):
             if each.title or each.action in ("merged", "closed"):
-                yield (
-                    f"PR #{each.number} {each.action}"
-                    + f": {each.title}" * bool(each.title)
-                    + marks
-                )
-        subjects = [
-            c.subject for c in piece.commits if c.subject not in {r.title for r in requests}
-        ]
-        if len(subjects) > _COMMITS:
-            yield f"{len(subjects)} commits: {listed(subjects, 3 * _DETAIL // 2, '; ')}"
-        else:
-            yield from (subject + marks * (marks[2:-1] not in subject) for subject in subjects)
+                title = f": {each.title}" * bool(each.title)
+                yield f"PR #{each.number} {each.action}{title}{marks}"
+        for subject in subjects.get(piece.id, ()):
+            if len(every) > _COMMITS:
+                yield f"{len(every)} commits: {listed(every, 2 * _DETAIL, '; ')}"
+            else:
+                yield subject + marks * (marks[2:-1] not in subject)
 
     items: dict[str, Item] = {}
     for index, piece in enumerate(work):
         told = [Item(str(piece.id), text) for text in shipped(piece)]
-        is_shipped_later = any(each.commits for each in work[index:]) and not piece.is_named
-        if not told and piece.files_changed and not is_shipped_later:
+        if not told and piece.files_changed and not _is_shipped(piece, work[index:]):
             told = [told_of(piece)]
         items |= {item.text: item for item in told if item.text not in items}
     return list(items.values())
+
+
+def _is_shipped(piece: Piece, since: Sequence[Piece]) -> bool:
+    """Work with a name of its own may be apart from what another session shipped."""
+    shipping = (each for each in since if each.commits or _opens_request(each))
+    return any(each.session_id == piece.session_id or not piece.is_named for each in shipping)
+
+
+def _opens_request(piece: Piece) -> bool:
+    return any(each.title and each.number for each in piece.pull_requests)
 
 
 def told_of(piece: Piece) -> Item:

@@ -61,8 +61,9 @@ def recap(
     for piece in own:
         by_branch[piece.project, piece.project_id, piece.branch].append(piece)
     in_order = sorted(by_branch.values(), key=lambda each: (each[0].project, each[0].project_id))
-    groups = [_group(db, each) for each in in_order]
-    span = f"since {_day(start)}" if until is None else f"from {_day(start)} to {_day(until)}"
+    productive = {piece.session_id for piece in own if piece.has_worked}
+    groups = [_group(db, each, productive) for each in in_order]
+    span = _span(start, until)
     scripted = sum(bool(each.outcome) for each in every if each not in own)
     markdown = document(
         f"# Work {span}" if groups else f"No work is recorded {span}.",
@@ -94,9 +95,10 @@ def _of(work: list[Piece], sessions: Container[str] | None) -> list[Piece]:
     return [each for each in work if sessions is None or each.session_id in sessions]
 
 
-def _group(db: sqlite3.Connection, work: Sequence[Piece]) -> Group:
+def _group(db: sqlite3.Connection, work: Sequence[Piece], productive: Container[str]) -> Group:
+    """What a `productive` session looked into was on the way to what it did."""
     learned = items.lessons_of(db, work)
-    unchanged = [piece for piece in work if not piece.has_worked]
+    unchanged = [piece for piece in work if piece.session_id not in productive]
     return Group(
         project=work[0].project,
         branch=work[0].branch,
@@ -128,5 +130,9 @@ def _blocks(group: Group, is_all: bool) -> Iterator[str]:
         )
 
 
-def _day(at: int) -> str:
-    return f"{clock.local_date(at):%A %Y-%m-%d}"
+def _span(start: int, until: int | None) -> str:
+    first = f"{clock.local_date(start):%A %Y-%m-%d}"
+    if until is None:
+        return f"since {first}"
+    last = f"{clock.local_date(until):%A %Y-%m-%d}"
+    return f"on {first}" if first == last else f"from {first} to {last}"

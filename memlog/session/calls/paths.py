@@ -63,6 +63,11 @@ def file_name(path: str) -> str:
     return path.rpartition("/")[2]
 
 
+def is_outside(path: str) -> bool:
+    """Whether a path that `relative` gave lies outside the project."""
+    return path.startswith(("/", "~", "$")) or bool(_DRIVE.match(path))
+
+
 def is_scratch(path: str) -> bool:
     """Whether a path that `relative` gave is a temporary file, or one of the agent's own."""
     return bool(_SCRATCH.match(path))

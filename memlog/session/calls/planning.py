@@ -30,7 +30,7 @@ def read_task(task: Todo, description: str) -> Reading:
 
 def read_plan(text: str) -> Plan:
     """Its first heading names it, unless that is one of several sections."""
-    blocks = markdown.blocks(text[:3000])
+    blocks = markdown.first_blocks(text, 3000)
     headings = [block for block in blocks if block.kind == "heading"]
     is_titled = headings and all(each.level > headings[0].level for each in headings[1:])
     aim = markdown.opening(blocks, 240)
@@ -41,7 +41,7 @@ def read_plan(text: str) -> Plan:
 def read_approved_plan(text: str) -> Reading:
     plan = read_plan(text)
     items = [
-        each for each in markdown.blocks(text[:6000]) if (each.kind, each.level) == ("item", 1)
+        each for each in markdown.first_blocks(text, 6000) if (each.kind, each.level) == ("item", 1)
     ]
     steps = [clipped(markdown.plain(item.text).rstrip(":"), 110) for item in items[:8]]
     title = f"Approved plan: {plan.title}" if plan.title else "Approved the plan"

@@ -37,7 +37,7 @@ def routes(box):
 def visit(box, browser):
     """A function that shows a view. Script errors and requests to other hosts fail the test."""
     url, troubles = "", []
-    with browser.new_context(locale="en-US") as context:
+    with browser.new_context(locale="en-US", timezone_id="UTC") as context:
         page = context.new_page()
         page.on("pageerror", troubles.append)
         page.on("console", lambda line: "Content Security" in line.text and troubles.append(line))

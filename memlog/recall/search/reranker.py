@@ -34,6 +34,9 @@ Matrix = NDArray[np.float32]
 def scores(home: Home, query: str, passages: Sequence[str], seconds: float) -> list[float]:
     """Higher is more relevant. None at all if the model isn't ready, or time runs out."""
     deadline = time.monotonic() + seconds
+    has_failed = _loading(home).done() and not _loading(home).result()
+    if has_failed and problems.RERANKER not in problems.current(home):  # beta was chosen anew
+        _loading.cache_clear()
     try:
         model = _loading(home).result(seconds / 2)
     except TimeoutError:

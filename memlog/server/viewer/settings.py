@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec import Struct
 from pydantic import BaseModel, ValidationError
-from pydantic_core import InitErrorDetails
+from pydantic_core import InitErrorDetails, PydanticCustomError
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -19,7 +19,7 @@ from memlog.home import Home
 from memlog.projections.tables import projects
 from memlog.recall.context.preview import budget_warning
 from memlog.server.viewer.tables import from_tables
-from memlog.server.viewer.trials import TRIALS
+from memlog.server.viewer.trials import TRIALS, try_channel, why_no_beta
 from memlog.server.web import as_json, home_of, with_body
 from memlog.settings import Settings, overrides, refusal, save_settings, saved_settings
 
@@ -38,6 +38,7 @@ class Setting(Struct, frozen=True):
 
 class NewSettings(BaseModel):
     changes: dict[str, Any]  # as they were typed. None or a blank returns a key to its default.
+    seen: dict[str, Any] = {}  # the values that the form showed before
 
 
 class Patterns(BaseModel):
@@ -56,10 +57,12 @@ def save(request: Request, body: NewSettings) -> object:
         raise MemlogError(f"{refused[0]} can't be set here. Edit {home.settings} instead.")
     # Unlike saving, this names every field that is wrong.
     settings = Settings.model_validate(saved_settings(home) | overrides() | body.changes)
-    if failures := list(_failed_trials(settings, body.changes)):
+    if failures := [*_failed_trials(settings, body.changes), *_changed_since(home, body.seen)]:
         raise ValidationError.from_exception_data("Settings", failures)
     save_settings(home, body.changes)
     request.app.state.pipeline.wake()
+    if "CHANNEL" in body.changes:
+        try_channel(home, settings)
     return _form(home)
 
 
@@ -70,6 +73,16 @@ def _failed_trials(settings: Settings, changes: Mapping[str, Any]) -> Iterator[I
                 trial(settings)
         except MemlogError as error:
             yield InitErrorDetails(type=refusal(str(error)), loc=(key,), input=None)
+
+
+def _changed_since(home: Home, seen: Mapping[str, Any]) -> Iterator[InitErrorDetails]:
+    for key, value in ((each.key, each.value) for each in _settings(home)):
+        if seen.get(key, value) != value:
+            why = (
+                "This was changed elsewhere meanwhile. Save again to replace it. It is now:\n{now}"
+            )
+            changed = PydanticCustomError("changed", why, {"now": str(value)})
+            yield InitErrorDetails(type=changed, loc=(key,), input=None)
 
 
 @with_body(Patterns)
@@ -86,6 +99,10 @@ def matches(request: Request, body: Patterns) -> object:
 
 
 def _form(home: Home) -> dict[str, object]:
+    return {"path": home.settings, "settings": _settings(home), "beta": why_no_beta(home)}
+
+
+def _settings(home: Home) -> list[Setting]:
     """A bad value is shown as it is, so that the form can put it right."""
     overridden = overrides()
     values = saved_settings(home) | overridden
@@ -103,7 +120,7 @@ def _form(home: Home) -> dict[str, object]:
         return Setting(key, schema, shown, problem, secret, key in overridden, key in _READ_ONLY)
 
     schemas = Settings.model_json_schema()["properties"]
-    return {"path": home.settings, "settings": [describe(*item) for item in schemas.items()]}
+    return [describe(*item) for item in schemas.items()]
 
 
 def _parsed(key: str, value: Any) -> Any:

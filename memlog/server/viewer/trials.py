@@ -3,11 +3,18 @@
 import os
 import shutil
 from collections.abc import Callable
+from threading import Thread
 
+from memlog import problems
 from memlog.errors import MemlogError
 from memlog.extras import why_no_vectors
+from memlog.home import Home
+from memlog.processes import VECTORS
 from memlog.projections.vectors.models import WEIGHTS, is_at_hand
+from memlog.recall.search import semantic
 from memlog.settings import Settings
+
+_PATIENCE = 30.0  # seconds
 
 
 def _embedding_model(settings: Settings) -> None:
@@ -45,6 +52,19 @@ def _compressor(settings: Settings) -> None:
     program = os.path.expanduser(settings.claude_path)
     if settings.compressor == "claude" and not shutil.which(program):
         raise MemlogError(f"There is no program {program}. Set CLAUDE_PATH in settings.json.")
+
+
+def try_channel(home: Home, settings: Settings) -> None:
+    """Once it is saved, and in the background. The vector process reports what doesn't load."""
+    problems.clear(home, problems.RERANKER)
+    if settings.channel == "beta":
+        question = semantic.Rerank("", [], _PATIENCE)
+        Thread(target=semantic.relevance, args=(home, question), daemon=True).start()
+
+
+def why_no_beta(home: Home) -> str:
+    current = problems.current(home)
+    return why_no_vectors() or current.get(VECTORS) or current.get(problems.RERANKER, "")
 
 
 TRIALS: dict[str, Callable[[Settings], None]] = {

@@ -5,7 +5,7 @@ import { button, heading, once, panel, select, toast } from "../widgets.js";
 
 // A setting that no group names goes in the last one.
 const GROUPS = {
-  Recall: ["CONTEXT_TOKENS", "BRIEFING", "EMBEDDING_MODEL"],
+  Recall: ["CONTEXT_TOKENS", "LESSONS", "BRIEFING", "EMBEDDING_MODEL"],
   Privacy: ["EXCLUDED_PROJECTS", "SKIP_TOOLS", "REDACT_PATTERNS"],
   Distiller: ["COMPRESSOR", "MODEL", "API_KEY", "CLAUDE_PATH", "DAILY_TOKEN_BUDGET"],
   Sync: ["SYNC_URL", "SYNC_PROJECTS"],
@@ -21,16 +21,35 @@ const groupOf = ({ key }) =>
   Object.keys(GROUPS).find((name) => GROUPS[name].includes(key)) ?? "Advanced";
 const nameOf = (key) => label(key).replace(/\b(api|url)\b/i, (word) => word.toUpperCase());
 
+const WATCH_MILLISECONDS = 1000;
+
+let unsaved; // the form, while it has edits. They outlast a visit to another view.
+addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+
 export async function show({ signal }) {
   const { path, settings } = await get("settings", {}, signal);
   const channel = settings.find(({ key }) => key === "CHANNEL");
-  const form = h("form.settings");
-  drawForm(form, settings);
+  const choice = channelSwitch(channel);
   return [
     heading("Settings", `Saved in ${path}`),
-    h("section.panel", row(channel, channelSwitch(channel))),
-    form,
+    h("section.panel", row(channel, [choice, betaWarning(choice, signal)])),
+    unsaved ?? drawForm(h("form.settings"), settings),
   ];
+}
+
+/** The reranker loads in the background, so it may fail at any time. */
+function betaWarning(choice, signal) {
+  const warning = h("p.caution", { role: "status" });
+
+  async function watch() {
+    const isAsked = choice.elements.channel.value === "beta" && !document.hidden;
+    const { beta: why = "" } = isAsked ? await get("settings", {}, signal).catch(() => ({})) : {};
+    if (warning.why !== why) Object.assign(fill(warning, why && prose(why)), { why });
+    if (!signal.aborted) setTimeout(watch, WATCH_MILLISECONDS);
+  }
+
+  watch();
+  return warning;
 }
 
 function channelSwitch(channel) {
@@ -58,12 +77,16 @@ function channelSwitch(channel) {
 
 function drawForm(form, settings) {
   const changes = {};
+  const seen = {}; // the value that each change is meant to replace
+  const discard = button("Discard", async () => redraw(await get("settings")));
   const save = h("button.primary", { ariaDisabled: true }, "Save changes");
   const rows = new Map();
   for (const setting of settings.filter(({ key }) => key !== "CHANNEL")) {
     const change = (value) => {
       changes[setting.key] = value;
+      seen[setting.key] ??= setting.value;
       save.ariaDisabled = false;
+      unsaved = form;
     };
     rows.set(setting.key, row(setting, control(setting, change)));
   }
@@ -73,7 +96,16 @@ function drawForm(form, settings) {
       "",
       settings.filter((s) => groupOf(s) === name).map(({ key }) => rows.get(key)),
     );
-  fill(form, Object.keys(GROUPS).map(group), h(".actions", save));
+  fill(
+    form,
+    Object.keys(GROUPS).map(group),
+    h(".actions", h("span.caution", "Not saved yet"), discard, save),
+  );
+
+  function redraw({ settings }) {
+    unsaved = undefined;
+    drawForm(form, settings);
+  }
 
   form.onsubmit = once(async (event) => {
     event.preventDefault();
@@ -81,8 +113,7 @@ function drawForm(form, settings) {
     fill(save, "Checking…");
     try {
       form.inert = true; // what was typed during a slow check would be lost in the redraw
-      const saved = await post("settings", { changes }).finally(() => (form.inert = false));
-      drawForm(form, saved.settings);
+      redraw(await post("settings", { changes, seen }).finally(() => (form.inert = false)));
       toast("Saved.");
     } catch (error) {
       if (!error.issues) throw error;
@@ -92,6 +123,10 @@ function drawForm(form, settings) {
           error.issues.find(({ path }) => path[0] === key)?.message,
         );
       }
+      const isRefused = ({ key }) =>
+        error.issues.some(({ path, code }) => path[0] === key && code === "changed");
+      for (const { key, value } of (await get("settings")).settings.filter(isRefused))
+        seen[key] = value;
       const first = form.elements[error.issues[0].path[0]];
       if (!first) throw error;
       first.focus();
@@ -99,6 +134,7 @@ function drawForm(form, settings) {
       fill(save, "Save changes");
     }
   });
+  return form;
 }
 
 function row({ key, schema, problem, overridden, read_only: readOnly }, input) {

@@ -1,4 +1,6 @@
 import json
+import posixpath
+import re
 import socket
 from contextlib import closing
 from http.client import HTTPConnection
@@ -52,6 +54,19 @@ def test_the_page_and_its_routes_give_nothing_away(box):
         "session?session=gone": 404,
     }.items():
         assert box.http(f"/viewer/api/{path}")[0] == status, path
+
+
+def test_the_page_names_every_script_of_its_first_screen_so_that_none_waits_for_another(routes):
+    def text(path):
+        return routes.client.get(f"http://localhost{path}").text
+
+    needed = ["/viewer/static/app.js", "/viewer/static/views/knowledge.js"]
+    for path in needed:
+        for name in re.findall(r'from "(.+\.js)";', text(path)):
+            if (imported := posixpath.normpath(f"{path}/../{name}")) not in needed:
+                needed.append(imported)
+
+    assert sorted(re.findall(r'"(/viewer/\S+\.js)"', text("/"))) == sorted(needed)
 
 
 def test_the_stream_resumes_from_the_last_id_while_another_tab_reads_nothing(box):

@@ -9,14 +9,14 @@ from memlog.server.viewer import (
     editing,
     forgetting,
     health,
-    memories,
+    knowledge,
     page,
     sessions,
     settings,
     stream,
 )
 
-_PARTS = (browsing, context, editing, forgetting, health, memories, sessions, settings, stream)
+_PARTS = (browsing, context, editing, forgetting, health, knowledge, sessions, settings, stream)
 _API = [route for part in _PARTS for route in part.ROUTES]
 _HARDENED = [Middleware(page.Hardened)]
 

@@ -1,7 +1,6 @@
 """The routes that show what an agent is told, and those that change it by hand."""
 
 import sqlite3
-from typing import Literal
 
 from msgspec.structs import asdict
 from pydantic import BaseModel
@@ -9,8 +8,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from memlog.curation import lessons, ticking
-from memlog.events.lessons import Verdict
+from memlog.curation import ticking
 from memlog.projections.tables import pieces
 from memlog.recall.context import preview
 from memlog.recall.context.lines import MAX_TOKENS
@@ -32,12 +30,6 @@ class Trial(Start):
 
 class Tick(Reference):
     ticked: bool
-
-
-class Judgement(Reference):
-    verdict: Verdict | Literal["undo"]
-    edit: str = ""  # the key of the one to undo, which must still be the last
-    text: str = ""
 
 
 def context(request: Request) -> Response:
@@ -81,24 +73,8 @@ def tick(request: Request, body: Tick) -> object:
     return {"text": change(home_of(request), body.id)}
 
 
-def learned(request: Request) -> Response:
-    def read(db: sqlite3.Connection, project_id: str) -> dict[str, object]:
-        return {"lessons": lessons.listed(db, project_id, everything=True)}
-
-    return as_json(in_project(request, read))
-
-
-@with_body(Judgement)
-def judge(request: Request, body: Judgement) -> object:
-    if body.verdict == "undo":
-        return lessons.take_back(home_of(request), body.id, body.edit)
-    return lessons.judge(home_of(request), body.id, body.verdict, body.text)
-
-
 ROUTES = [
     Route("/context", context),
     Route("/briefing", briefing, methods=["POST"]),  # a prompt may be too long for an address
     Route("/tick", tick, methods=["POST"]),
-    Route("/lessons", learned),
-    Route("/judge", judge, methods=["POST"]),
 ]

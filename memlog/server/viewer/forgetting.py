@@ -23,7 +23,7 @@ from memlog.log.store import EventLog
 from memlog.memories.history import removed_memories
 from memlog.recall.records import feed
 from memlog.recall.records.details import find_record, first_wording
-from memlog.server.viewer.memories import Name
+from memlog.server.viewer.knowledge import Name
 from memlog.server.viewer.tables import Count, from_tables, with_log
 from memlog.server.web import as_json, home_of, with_body
 from memlog.text import one_line

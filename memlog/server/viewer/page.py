@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from memlog.server.guard import TOKEN_COOKIE
 
 _STATIC = Path(__file__).with_name("static")
-VIEWS = sorted(module.stem for module in _STATIC.glob("views/*.js"))
+VIEWS = ["instructions", "memories", *(module.stem for module in _STATIC.glob("views/*.js"))]
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "

@@ -2,12 +2,18 @@
 
 import { queryString } from "./api.js";
 
+// Addresses that lead to a part of another view.
+const FORMER = new Map([
+  ["instructions", { kind: "preference" }],
+  ["memories", { kind: "memory" }],
+]);
+
 export function current() {
   const [, name, argument, query] = location.hash.match(/^#?\/*([^/?]*)\/*([^?]*?)\/*(\?.*)?$/);
   return {
-    name: name || "feed",
+    name: !name || FORMER.has(name) ? "knowledge" : name,
     argument: decoded(argument),
-    query: Object.fromEntries(new URLSearchParams(query)),
+    query: { ...FORMER.get(name), ...Object.fromEntries(new URLSearchParams(query)) },
   };
 }
 
@@ -34,6 +40,7 @@ export function amend(changes) {
 
 /** For a view that needs one project: the picker's, or else the latest. */
 export function chosenProject({ project, projects }) {
-  const { id = "", name = "" } = projects().find(({ id }) => id === project) ?? projects()[0] ?? {};
+  const { id = "", label: name = "" } =
+    projects().find(({ id }) => id === project) ?? projects()[0] ?? {};
   return { id: project || id, name: project || !id ? name : `${name}, your latest project,` };
 }

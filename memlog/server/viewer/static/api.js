@@ -15,15 +15,23 @@ export function queryString(parameters) {
   return new URLSearchParams(given).toString();
 }
 
+export const unreachable = () =>
+  Object.assign(new Error("The worker doesn't answer. Run `memlog open` to start it."), {
+    isUnreachable: true,
+  });
+
+/** An answer that is not JSON comes from a crash, or from what has taken the worker's port. */
 async function ask(path, options) {
   const url = new URL(path, `${location.origin}/viewer/api/`);
-  const response = await fetch(url, { cache: "no-store", ...options }).catch((error) => {
-    if (error.name === "AbortError") throw error;
-    const message = "The worker doesn't answer. Run `memlog open` to start it.";
-    throw Object.assign(new Error(message), { isUnreachable: true });
-  });
-  if (response.ok) return response.json();
-  const refusal = await response.json().catch(() => ({}));
-  const message = refusal.error ?? "The worker failed. See logs/worker.log in memlog's home.";
-  throw Object.assign(new Error(message), { issues: refusal.issues, status: response.status });
+  const response = await fetch(url, { cache: "no-store", ...options }).catch(unlessAborted);
+  const answer = await response?.json().catch(unlessAborted);
+  if (response?.ok && answer) return answer;
+  if (response?.status === 500)
+    throw new Error("The worker failed. See logs/worker.log in memlog's home.");
+  if (!answer?.error) throw unreachable();
+  throw Object.assign(new Error(answer.error), { issues: answer.issues, status: response.status });
+}
+
+function unlessAborted(error) {
+  if (error.name === "AbortError") throw error;
 }

@@ -4,12 +4,12 @@ import { amend, current } from "./address.js";
 import { get } from "./api.js";
 import { fill } from "./dom.js";
 import { label } from "./format.js";
-import { onKey } from "./keyboard.js";
+import { catchTyping, handTypingTo, onKey } from "./keyboard.js";
 import { connect, keepFresh, onChange } from "./live.js";
 import { showAddress, showProjects, showState } from "./navigation.js";
 import { move, resume, settled } from "./place.js";
-import { VIEWS, WITHOUT_PROJECT, WITH_ONE_PROJECT } from "./views.js";
-import { empty, failure, toast } from "./widgets.js";
+import { VIEWS, WITHOUT_PROJECT, WITH_ONE_PROJECT, load } from "./views.js";
+import { empty, failure, inTurn, toast } from "./widgets.js";
 
 const main = document.querySelector("main");
 
@@ -22,15 +22,17 @@ let showing;
 async function showView() {
   showing?.abort();
   const { signal } = (showing = new AbortController());
-  document.querySelector("dialog")?.close();
+  document.querySelector("dialog:not(.edited)")?.close();
   const { name, argument } = current();
   move(argument ? `${name}/one` : name);
   showAddress();
   main.ariaBusy = true;
+  const isPicking = document.activeElement.id === "project";
+  if (name === "search" && !isPicking) catchTyping();
   let hasFailed = false;
   const content = await contentOf(signal).catch((error) => {
     hasFailed = true;
-    onChange(showView, signal);
+    onChange(error.needsReload ? () => location.reload() : showView, signal);
     return failure(error);
   });
   await settled();
@@ -38,8 +40,8 @@ async function showView() {
   document.title = `${label(name)} · memlog`;
   fill(main, content).ariaBusy = false;
   if (hasFailed) return; // the place is kept for the next try
-  const isPicking = document.activeElement.id === "project";
-  if (resume() || isPicking) return;
+  const wasVisited = resume();
+  if (handTypingTo(main.querySelector(".first")) || wasVisited || isPicking) return;
   const anchor = main.querySelector(".anchor > summary");
   (anchor ?? main.querySelector(".first") ?? main).focus({ preventScroll: true });
   (main.querySelector(".anchor mark") ?? anchor)?.scrollIntoView({ block: "center" });
@@ -47,21 +49,31 @@ async function showView() {
 
 async function contentOf(signal) {
   const { name, argument, query } = current();
-  const show = VIEWS.get(name);
-  if (!show) return empty("There is no such view", "Choose one from the menu.");
+  if (!VIEWS.includes(name)) return empty("There is no such view", "Choose one from the menu.");
+  const { show } = await load(name);
   let { project = "" } = query;
   if (lacksItsProject() && project) {
     ({ id: project } = await get("project", { project }, signal).catch(explainUnknown));
     amend({ project });
     showAddress();
   }
-  return show({ argument, query, project, projects: () => overview.projects, signal });
+  return show({ argument, query, project, projects: () => overview.projects, nameOf, signal });
+}
+
+/** Of the project of a record, such that it can be told from a namesake. */
+const nameOf = ({ project_id: its, project }) =>
+  overview.projects.find(({ id }) => id === its)?.label ?? project;
+
+function labelled(project, _, all) {
+  const isShared = all.some((other) => other !== project && other.name === project.name);
+  const { id, name, path } = project;
+  return { ...project, label: isShared ? `${name} (${path || id})` : name };
 }
 
 function explainUnknown(error) {
   if (error.status !== 404) throw error;
   const message = `memlog knows no project ${current().query.project}. Choose one in the picker.`;
-  throw Object.assign(new Error(message), { title: "Unknown project" });
+  throw Object.assign(new Error(message), { title: "Unknown project", status: 404 });
 }
 
 function lacksItsProject() {
@@ -75,22 +87,27 @@ function lacksItsProject() {
 async function refreshOverview() {
   const latest = await get("overview").catch(() => overview);
   const lacked = lacksItsProject();
-  overview = latest;
+  overview = { ...latest, projects: latest.projects.map(labelled) };
   showProjects(overview.projects);
   if (!showing) return;
-  showState({ isLive, ...overview });
+  if (isLive) showState({ isLive, ...overview });
   if (lacksItsProject() !== lacked) showView(); // it was merged or forgotten, or has appeared
 }
 
 document.querySelector("#skip").onclick = () => main.focus();
 addEventListener("keydown", onKey);
-addEventListener(
-  "unhandledrejection",
-  ({ reason }) => reason.name === "AbortError" || toast(reason.message),
-);
+addEventListener("beforeunload", (event) => {
+  if (inTurn.waiting || document.querySelector("dialog.edited")) event.preventDefault();
+});
+addEventListener("unhandledrejection", (event) => {
+  const { name, message, status, isUnreachable } = event.reason;
+  if (name !== "AbortError") toast(message);
+  if (name === "AbortError" || status || isUnreachable) event.preventDefault(); // it is no bug
+});
 
 // The position is taken before any view reads, so no change falls between the two.
 await keepFresh(refreshOverview);
 connect(overview.position, (connected) => showState({ isLive: (isLive = connected), ...overview }));
 addEventListener("hashchange", showView);
-showView();
+await showView();
+Promise.allSettled(VIEWS.map(load));

@@ -5,12 +5,12 @@ import { fileLink } from "./detail.js";
 import { arrange, fill, h } from "./dom.js";
 import { entryRow, section } from "./entry.js";
 import { fold } from "./folds.js";
-import { clock, counted, moment, prose } from "./format.js";
+import { counted, day, period, prose } from "./format.js";
 import { liveList, oldestFirst } from "./list.js";
 import { bullets, meta } from "./widgets.js";
 
-/** A session's records from one time to another. */
-export const recordsOf = (session, { since = 0, until = null }, signal) =>
+/** A session's records from one time to another. Each day after that of `began` gets a heading. */
+export const recordsOf = (session, { since = 0, until = null, began = 0 }, signal) =>
   liveList({
     name: `${since} ${until}`,
     load: (last) =>
@@ -18,15 +18,19 @@ export const recordsOf = (session, { since = 0, until = null }, signal) =>
     admits: ({ session_id: its, kind, at }) =>
       its === session && kind !== "summary" && at >= since && at < (until ?? Infinity),
     order: oldestFirst,
-    group: () => "",
+    group: ({ at }) => day(at) !== day(began) && day(at),
     render: entryRow,
     signal,
   });
 
 /** Returns an element, whose `showing(chapter)` brings all but its records up to date. */
-export function chapter({ work: { id, session_id: session }, ...span }, open, signal) {
+export function chapter(
+  { work: { id, session_id: session, first_at: began }, ...span },
+  open,
+  signal,
+) {
   const [gist, account] = [h(".gist"), h(".sections")];
-  const load = async () => [account, await recordsOf(session, span, signal)];
+  const load = async () => [account, await recordsOf(session, { ...span, began }, signal)];
   const element = fold("chapter", { key: `work ${id}`, open }, gist, load);
   let drawn;
 
@@ -56,7 +60,7 @@ const summary = ({
   h("strong", prose(title || "Before the first prompt")),
   outcome && h("p", prose(outcome)),
   meta(
-    h("time", { title: moment(at) }, clock(at)),
+    period(at, work.last_at),
     last > first && counted(last - Math.max(first, 1) + 1, "turn"),
     work.branch && h("code", work.branch),
     files.length > 0 && `${counted(files.length, "file")} changed`,

@@ -61,10 +61,17 @@ export async function forget(id) {
     async submit() {
       const tombstone = await post("forget", { id });
       toast(`Forgot ${session ? "the session " : ""}#${id}.`, {
-        undo: () => post("restore", tombstone),
+        undo: () => restore("restore", tombstone),
       });
     },
   });
+}
+
+/** Says so if it is not back all the same. */
+export async function restore(route, what) {
+  const { caveat } = await post(route, what);
+  if (caveat) dialog({ title: "It is not all back", content: h("p", prose(caveat)) });
+  return !caveat;
 }
 
 /** Only the box ticks it. */

@@ -4,7 +4,7 @@ import { to } from "./address.js";
 import { correct, forget, uncorrect } from "./curation.js";
 import { h } from "./dom.js";
 import { textFold } from "./folds.js";
-import { counted, moment, prose } from "./format.js";
+import { counted, moment, wordingOf } from "./format.js";
 import { bullets, button } from "./widgets.js";
 
 const DIFF_LINES = { "+": "added", "-": "removed", "@": "hunk" };
@@ -15,7 +15,7 @@ export function detail(record) {
   const noted = !isMessage(record) && record.kind !== "summary";
   const files = [...new Set([...record.files_modified, ...record.files_read])];
   return [
-    noted && record.text && h("p.prose", prose(record.text)),
+    noted && record.text && h("p.prose", wordingOf(record, record.text)),
     bullets(record.facts),
     files.length > 0 && h(".files", files.map(fileLink)),
     record.call && call(record.id, record.call),

@@ -4,14 +4,17 @@ import { get } from "./api.js";
 import { detail, isMessage } from "./detail.js";
 import { fill, h } from "./dom.js";
 import { fold } from "./folds.js";
-import { clock, label, moment, prose } from "./format.js";
+import { clock, label, moment, prose, wordingOf } from "./format.js";
 import { badge, bullets } from "./widgets.js";
 
 const SECTIONS = ["completed", "learned", "next_steps", "investigated"];
 const BRIEF_ITEMS = 3;
 
-export function entryRow(entry, { project = false, open = false } = {}) {
-  const wording = h(".wording", prose(isMessage(entry) ? entry.text : entry.title));
+export function entryRow(entry, { project = "", open = false } = {}) {
+  const wording = h(
+    ".wording",
+    isMessage(entry) ? wordingOf(entry, entry.text) : prose(entry.title),
+  );
   const summary = [
     h("time", { title: moment(entry.at) }, clock(entry.at)),
     badge(entry.type),
@@ -22,14 +25,14 @@ export function entryRow(entry, { project = false, open = false } = {}) {
       entry.reversed && h("em", "reversed"),
       entry.subagent &&
         h("span.subagent", { title: entry.subagent }, `subagent ${entry.subagent.slice(-4)}`),
-      project && entry.project && h("span.project", entry.project),
+      project && h("span.project", { title: project }, project),
       h("span.id", `#${entry.id}`),
     ),
   ];
 
   async function load() {
     const record = await get(`records/${entry.id}`);
-    if (isMessage(entry) && entry.cut) fill(wording, prose(record.text));
+    if (isMessage(entry) && entry.cut) fill(wording, wordingOf(record, record.text));
     return [entry.digest && sections(entry.digest.sections), detail(record)];
   }
 

@@ -4,6 +4,7 @@ import { amend } from "./address.js";
 import { get } from "./api.js";
 import { fill, h } from "./dom.js";
 import { label } from "./format.js";
+import { step } from "./keyboard.js";
 import { live } from "./live.js";
 import { reached } from "./place.js";
 import { button, field, select } from "./widgets.js";
@@ -42,8 +43,37 @@ export async function filterFields({ project, query, signal }) {
     field("From", input("since", { type: "date" })),
     field("To", input("until", { type: "date" })),
   ];
-  return { input, choice, text, among, file, dates };
+  return { choice, text, among, file, dates };
 }
+
+/** On a narrow screen they start folded, so that what they filter is in view. */
+export function filterPanel(...fields) {
+  const open = matchMedia("(min-width: 1151px)").matches;
+  const summary = h("summary");
+  const panel = h("details.filters", { open, oninput: count }, summary, h("div", fields));
+
+  function count() {
+    const set = [...panel.querySelectorAll("[name]")].filter(({ value }) => value).length;
+    fill(summary, "Filters", set > 0 && ` (${set})`);
+  }
+
+  count();
+  return panel;
+}
+
+export const searchBox = ({ q = "" }, placeholder) =>
+  h("input", {
+    type: "search",
+    name: "q",
+    value: q,
+    placeholder,
+    "aria-label": "Search",
+    onkeydown(event) {
+      if (event.key !== "ArrowDown") return;
+      event.preventDefault();
+      step(1);
+    },
+  });
 
 /** What the form holds. Dates become instants, as the worker's time zone may not be ours. */
 export function asked(form) {
@@ -70,19 +100,24 @@ export function watch(form, act, signal) {
 /** `load(filters, signal)` answers with `results` among other things, and `render` shows that. */
 export async function findings(form, load, render, signal) {
   const extents = reached();
-  const more = button("Show more", () => ask(extents.results + PAGE), "more");
+  const more = button("Show more", () => ask(extents.results + PAGE, shown), "more");
+  let shown = []; // the ids
+  let leading = []; // those that stay ahead, even if the ranking has changed since they were shown
   extents.results ??= PAGE;
 
-  async function ask(limit) {
-    extents.results = limit;
+  async function ask(limit, ahead = []) {
+    [extents.results, leading] = [limit, ahead];
     element.ariaBusy = true;
     await element.refresh();
     element.ariaBusy = false;
+    leading = [];
   }
 
   async function loadAll(signal) {
     const limit = extents.results;
     const answer = await load({ ...asked(form), limit }, signal);
+    const rank = ({ id }) => (leading.includes(id) ? leading.indexOf(id) : leading.length);
+    shown = answer.results?.sort((a, b) => rank(a) - rank(b)).map(({ id }) => id);
     return { ...answer, hasMore: answer.results?.length === limit && limit + PAGE <= MOST };
   }
 

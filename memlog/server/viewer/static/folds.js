@@ -2,6 +2,7 @@
 
 import { fill, h } from "./dom.js";
 import { prose } from "./format.js";
+import { onChange } from "./live.js";
 import { expect, unfolded } from "./place.js";
 
 /** `content` may be a function, which is awaited when the fold first opens. */
@@ -21,7 +22,12 @@ export function fold(style, { key, open = false, ...properties }, summary, conte
     try {
       fill(body, await content());
     } catch (error) {
-      load = content; // the next unfolding tries again
+      load = content; // the next unfolding tries again, and so does the worker's return
+      const waiting = new AbortController();
+      onChange(() => {
+        waiting.abort();
+        if (element.isConnected) notice();
+      }, waiting.signal);
       fill(body, h("p.problem", prose(error.message)));
     }
   }

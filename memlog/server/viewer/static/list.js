@@ -4,7 +4,7 @@ import { arrange, h } from "./dom.js";
 import { day } from "./format.js";
 import { onChange } from "./live.js";
 import { reached, settled } from "./place.js";
-import { button } from "./widgets.js";
+import { button, queue } from "./widgets.js";
 
 const MOST_KEPT = 600; // in a list that grows at its top while it is left open
 
@@ -30,14 +30,10 @@ export async function liveList(options) {
   let headings = new Map();
   let last; // the entry up to which the list is complete, or nothing once all are loaded
   let isOutdated = false; // until it has been loaded afresh, which may fail
-  let turn = Promise.resolve();
 
   // One step at a time, so that a slow page can't bring back what a later change removed.
-  function inTurn(step) {
-    const done = turn.then(step).then(draw);
-    turn = done.catch(() => {});
-    return done;
-  }
+  const enqueue = queue();
+  const inTurn = (step) => enqueue(() => step().then(draw));
 
   function put(entry, isNews) {
     const old = rows.get(entry.id);

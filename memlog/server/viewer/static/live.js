@@ -39,14 +39,16 @@ export async function keepFresh(refresh, signal) {
 
 /**
  * An element that shows `render(await load(signal))`, or why that failed, and follows the stream.
- * Its `refresh()` loads at once. While the worker is away, it keeps what it has.
+ * While the worker is away it keeps what it has, unless `refresh()` has asked something new.
  */
 export async function live(style, load, render, signal) {
   const element = h(style);
   let asking;
+  let latest;
   let drawn;
+  let isAnswered = false;
 
-  async function refresh() {
+  async function update() {
     asking?.abort();
     asking = new AbortController();
     const either = AbortSignal.any([signal, asking.signal]);
@@ -55,7 +57,9 @@ export async function live(style, load, render, signal) {
       (error) => ({ error }),
     );
     const state = JSON.stringify([data, error?.message]);
-    if (either.aborted || state === drawn || (drawn && error?.isUnreachable)) return;
+    if (either.aborted || (isAnswered && error?.isUnreachable)) return;
+    isAnswered = true;
+    if (state === drawn) return;
     const children = error ? failure(error) : render(data);
     if (drawn) await settled(); // so that what is unfolded doesn't come back empty
     if (either.aborted) return;
@@ -63,7 +67,14 @@ export async function live(style, load, render, signal) {
     drawn = state;
   }
 
-  await keepFresh(refresh, signal);
+  async function refresh() {
+    isAnswered = false;
+    latest = update();
+    let awaited;
+    while (awaited !== latest) await (awaited = latest); // a change may overtake it
+  }
+
+  await keepFresh(() => (latest = update()), signal);
   return Object.assign(element, { refresh });
 }
 

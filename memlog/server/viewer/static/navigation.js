@@ -3,20 +3,9 @@
 import { current, to } from "./address.js";
 import { fill, h, icon } from "./dom.js";
 import { label } from "./format.js";
+import { MENU } from "./views.js";
 
-const MENU = [
-  "feed",
-  "search",
-  "sessions",
-  "context",
-  "instructions",
-  "memories",
-  "forgotten",
-  "statistics",
-  "health",
-  "settings",
-];
-
+const menu = document.querySelector("nav");
 const picker = document.querySelector("#project");
 const connection = document.querySelector("#connection");
 const links = new Map(MENU.map((view) => [view, h("a", icon(view), label(view))]));
@@ -26,14 +15,12 @@ export function showAddress() {
   for (const [view, link] of links) {
     Object.assign(link, { href: to(view), ariaCurrent: view === name ? "page" : null });
   }
+  menu.scrollLeft = (links.get(name)?.offsetLeft ?? 0) - innerWidth / 3; // on a phone
   picker.value = query.project ?? "";
 }
 
 export function showProjects(projects) {
-  const isShared = (project) =>
-    projects.some((other) => other !== project && other.name === project.name);
-  const option = (project) =>
-    h("option", { value: project.id }, (isShared(project) && project.path) || project.name);
+  const option = (project) => h("option", { value: project.id }, project.label);
   const options = [h("option", { value: "" }, "All projects"), ...projects.map(option)];
   const isListed = (each) => [...picker.options].some((old) => old.isEqualNode(each));
   if (options.length !== picker.length || !options.every(isListed)) fill(picker, options);
@@ -42,10 +29,11 @@ export function showProjects(projects) {
 
 export function showState({ isLive, paused }) {
   const [text, className, title] = !isLive
-    ? ["Reconnecting", "warning", "If the worker has stopped, run: memlog open"]
+    ? ["Reconnecting", "warning", ""]
     : paused
       ? ["Paused", "warning", "Nothing is recorded until you run: memlog resume"]
       : ["Live", "ok", ""];
+  document.querySelector("#away").hidden = isLive;
   if (connection.textContent !== text) Object.assign(fill(connection, text), { className, title });
 }
 
@@ -56,7 +44,7 @@ function switchTheme() {
 }
 
 document.documentElement.dataset.theme = localStorage.theme ?? "";
-fill(document.querySelector("nav"), [...links.values()]);
+fill(menu, [...links.values()]);
 fill(document.querySelector("#theme"), icon("theme")).onclick = switchTheme;
 picker.onchange = () => {
   const { name, query } = current();

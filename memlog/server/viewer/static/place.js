@@ -72,6 +72,8 @@ const byKey = (key) => key && main.querySelector(`[data-key="${CSS.escape(key)}"
 const handleOf = (element) => element?.querySelector(":scope > :is(summary, input)") ?? element;
 const focus = (element) => element.focus({ preventScroll: true });
 
+export const focusOn = (key) => byKey(key)?.focus();
+
 function noteFocus({ target }) {
   const owner = target.closest("[data-key]");
   const siblings = owner ? [...owner.parentElement.querySelectorAll(":scope > [data-key]")] : [];

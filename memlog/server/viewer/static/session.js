@@ -7,10 +7,18 @@ import { correct, forget, stepRow } from "./curation.js";
 import { h, reusing } from "./dom.js";
 import { section, sections } from "./entry.js";
 import { fold, textFold } from "./folds.js";
-import { clock, counted, label, moment, prose } from "./format.js";
+import { counted, label, microseconds, moment, period, prose } from "./format.js";
 import { live } from "./live.js";
 import { cameFrom } from "./place.js";
-import { bullets, button, copyButton, heading, meta, notice, textDialog } from "./widgets.js";
+import {
+  bullets,
+  button,
+  copyButton,
+  heading,
+  meta,
+  textDialog,
+  whereForgotten,
+} from "./widgets.js";
 
 const MOMENTS = {
   start: "At its start",
@@ -20,7 +28,7 @@ const MOMENTS = {
   failure: "After a failed command",
 };
 
-const NO_SUMMARY = "This session has no summary. If it was forgotten, Forgotten can restore it.";
+const noSummary = () => h("p.notice", "This session has no summary. ", whereForgotten());
 
 export const titleOf = ({ title }) => title || "A session without a prompt";
 
@@ -35,7 +43,7 @@ export const whereabouts = ({ project, agent, branch, pull_requests: requests, t
 /** `query.at` is a time, whose piece of work is unfolded. */
 export async function showSession({ argument: session, query, signal }) {
   const made = new Map(); // each chapter keeps its list of records while its heading changes
-  const heads = reusing((about) => (about.summary ? head(about) : notice(NO_SUMMARY)));
+  const heads = reusing((about) => (about.summary ? head(about) : noSummary()));
   const bare = reusing((id) =>
     fold("chapter", { key: "records", open: true }, "Its records", () => recordsOf(id, {}, signal)),
   );
@@ -100,7 +108,7 @@ function head({ summary, listed, account, continues, steps }) {
     heading(
       prose(titleOf(summary)),
       meta(
-        moment(summary.at),
+        period(microseconds(listed.created_at), summary.at),
         whereabouts(listed),
         counted(digest.prompts, "prompt"),
         counted(digest.observations, "observation"),
@@ -134,7 +142,7 @@ function tellings(told) {
     textFold(
       `told ${at}`,
       MOMENTS[when] ?? when,
-      `${clock(at)} · ${counted(tokens, "token")}`,
+      `${moment(at)} · ${counted(tokens, "token")}`,
       text,
     );
   return (

@@ -1,10 +1,11 @@
 // The small parts that views are made of.
 
+import { to } from "./address.js";
 import { fill, h } from "./dom.js";
 import { label, prose, words } from "./format.js";
 
 const TOAST_MILLISECONDS = 15_000;
-const MOST_TOASTS = 4;
+const pile = document.querySelector("#toasts");
 
 export const OBSERVATION_TYPES = [
   "feature",
@@ -30,12 +31,16 @@ export const tiles = (figures) =>
     ),
   );
 
-export const empty = (title, advice) => h(".empty", h("h2", title), h("p", prose(advice)));
+export const empty = (title, advice, ...more) =>
+  h(".empty", h("h2", title), h("p", prose(advice)), more);
+
+export const whereForgotten = () => h("a", { href: to("forgotten") }, "See what can be restored.");
 
 export const failure = ({ title, status, message }) =>
   empty(
     title ?? (status === 404 ? "This is forgotten, or never was" : "This can't be shown"),
     message,
+    status === 404 && h("p", whereForgotten()),
   );
 
 export const nothingYet = () =>
@@ -95,17 +100,44 @@ export function meter(name, value, most) {
   return h("progress", properties);
 }
 
+/** Makes a function that runs each task once those before it are over, and counts the `waiting`. */
+export function queue() {
+  let last = Promise.resolve();
+
+  function add(task) {
+    add.waiting++;
+    const done = last.then(task).finally(() => add.waiting--);
+    last = done.catch(() => {});
+    return done;
+  }
+
+  return Object.assign(add, { waiting: 0 });
+}
+
+/** For edits that keys make faster than the worker answers. */
+export const inTurn = queue();
+
 /** Toasts pile up, so that each keeps its `undo`. One replaces another `about` the same thing. */
 export function toast(message, { undo, about = undo ? crypto.randomUUID() : "" } = {}) {
-  const pile = document.querySelector("#toasts");
-  const action = undo && button("Undo", () => undo().then(() => element.remove()));
+  async function takeBack() {
+    await undo().catch((error) => {
+      if (!error.isUnreachable) element.remove(); // it would be refused again
+      throw error;
+    });
+    element.remove();
+  }
+
+  const action = undo && button("Undo", () => inTurn(takeBack));
   const element = h(".toast", { "data-about": about }, h("span", prose(message)), action);
+  element.takeBack = undo && takeBack;
   element.firstChild.onclick = () => element.remove();
   setTimeout(() => element.remove(), TOAST_MILLISECONDS);
   [...pile.children].find((old) => old.dataset.about === about)?.remove();
   pile.append(element);
-  if (pile.children.length > MOST_TOASTS) pile.firstChild.remove();
 }
+
+export const undoLast = () =>
+  inTurn(() => [...pile.children].findLast((each) => each.takeBack)?.takeBack());
 
 /** A modal form. It stays open, with the reason, for as long as `submit` fails. */
 export function dialog({ title, content, verb, style = "primary", submit }) {
@@ -118,6 +150,7 @@ export function dialog({ title, content, verb, style = "primary", submit }) {
   );
   const form = h("form", h("h2", title), content, problem, actions);
   const element = h("dialog", { "aria-label": title, onclose: () => element.remove() }, form);
+  form.oninput = () => element.classList.add("edited"); // which then outlasts its view
   form.onsubmit = once(async (event) => {
     event.preventDefault();
     try {

@@ -13,7 +13,7 @@ const KINDS = {
   summary: "Summaries",
 };
 
-export async function show({ project, projects, query: { type = "" }, signal }) {
+export async function show({ project, projects, nameOf, query: { type = "" }, signal }) {
   const chip = ([value, text]) =>
     h(
       "a.chip",
@@ -28,7 +28,8 @@ export async function show({ project, projects, query: { type = "" }, signal }) 
       load: (last) => get("feed", { project, type, at: last?.at, id: last?.id }, signal),
       admits: (entry) =>
         ["", entry.project_id].includes(project) && ["", entry.kind, entry.type].includes(type),
-      render: (entry) => entryRow(entry, { project: !project && projects().length > 1 }),
+      render: (entry) =>
+        entryRow(entry, { project: !project && projects().length > 1 && nameOf(entry) }),
       whenEmpty:
         type || project
           ? empty("Nothing of this kind yet", "Choose another type or project.")

@@ -17,13 +17,17 @@ export async function show({ argument, query: { mark = "" }, signal }) {
 
   function content({ anchor, entries }) {
     const { id, project, session_id: session, at } = entries.find(({ id }) => id === anchor);
+    const days = entries.map((entry) => day(entry.at));
     return [
       heading(
         `Around #${id}`,
         `What came before and after it${project && ` in ${project}`}, on ${day(at)}.`,
         session && h("a.plain", { href: to("sessions", session, { at }) }, "Whole session"),
       ),
-      rows(entries.map((entry) => ({ entry, isAnchor: entry.id === anchor }))),
+      rows(entries.map((entry) => ({ entry, isAnchor: entry.id === anchor }))).map((row, index) => [
+        days[index] !== days[index - 1] && new Set(days).size > 1 && h("h2.group", days[index]),
+        row,
+      ]),
     ];
   }
 

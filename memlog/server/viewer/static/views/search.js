@@ -1,9 +1,8 @@
 import { to } from "../address.js";
 import { get } from "../api.js";
 import { h, reusing } from "../dom.js";
-import { filterFields, findings } from "../filters.js";
+import { filterFields, filterPanel, findings, searchBox } from "../filters.js";
 import { counted, label, microseconds, moment, prose } from "../format.js";
-import { step } from "../keyboard.js";
 import { OBSERVATION_TYPES, badge, empty, heading, meta, notice } from "../widgets.js";
 
 const TYPES = ["prompt", "reply", "observation", "summary", "memory", ...OBSERVATION_TYPES];
@@ -11,7 +10,7 @@ const QUESTIONS = ["q", "type", "file", "since", "until", "agent"]; // any one m
 
 export async function show(page) {
   const { project, signal } = page;
-  const form = searchForm(await filterFields(page));
+  const form = searchForm(await filterFields(page), page.query);
   const cards = reusing(({ hit, session }) =>
     session ? sessionCard(hit, session) : recordCard(hit),
   );
@@ -47,24 +46,14 @@ export async function show(page) {
 }
 
 /** The filters come first, so that one Tab leads from the words to the results. */
-function searchForm({ input, choice, among, file, dates }) {
+function searchForm({ choice, among, file, dates }, query) {
   const named = (first, others) => [["", first], ...others.map((value) => [value, label(value)])];
-  const words = input("q", {
-    type: "search",
-    className: "first",
-    placeholder: "Search your memory",
-    "aria-label": "Search",
-    onkeydown(event) {
-      if (event.key !== "ArrowDown") return;
-      event.preventDefault();
-      step(1);
-    },
-  });
+  const words = searchBox(query, "Search your memory");
+  words.className = "first";
   return h(
     "form.filtered",
     { role: "search", autocomplete: "off" },
-    h(
-      ".filters",
+    filterPanel(
       choice("Show", "by_session", [
         ["", "Records"],
         ["true", "Sessions"],
@@ -82,7 +71,7 @@ function searchForm({ input, choice, among, file, dates }) {
 
 function recordCard(hit) {
   // The title of a prompt or a reply is only the start of the text that the snippet quotes.
-  const repeats = hit.snippet.startsWith(hit.title.replace(/…$/, ""));
+  const repeats = hit.lesson || hit.snippet.startsWith(hit.title.replace(/…$/, ""));
   const mark = [...new Set(pieces(hit).filter((_, index) => index % 2))].join(" ");
   return card(
     hit,
@@ -107,13 +96,13 @@ const card = (hit, href, ...content) =>
     { href, "data-key": hit.id },
     content,
     meta(
-      badge(hit.type),
+      badge(hit.lesson ? "lesson" : hit.type),
       ["failed", "reversed"].map((state) => hit[state] && h("em", state)),
       hit.loose && h("em", "loose match"),
       hit.project,
       hit.agent,
       moment(microseconds(hit.created_at)),
-      `#${hit.id}`,
+      `#${hit.lesson || hit.id}`,
       hit.kind !== "prompt" && hit.work && h("span.work", `in “${hit.work}”`),
     ),
   );

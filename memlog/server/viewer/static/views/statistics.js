@@ -7,15 +7,15 @@ import { heading, meter, nothingYet, panel, tiles } from "../widgets.js";
 
 const percent = (value, most) => `${(100 * value) / (most || 1)}%`;
 
-export async function show({ project, signal }) {
+export async function show({ project, nameOf, signal }) {
   const load = (signal) => get("statistics", { project }, signal);
   return [
     heading("Statistics", "What memlog holds, and what it costs."),
-    await live("div", load, content, signal),
+    await live("div", load, (all) => content(all, nameOf), signal),
   ];
 }
 
-function content({ activity, told, home }) {
+function content({ activity, told, home }, nameOf) {
   if (!home.events) return nothingYet();
   const totals = Object.entries(activity.totals).map(([name, count]) => [name, number(count)]);
   const types = Object.entries(activity.types).map(([type, value]) => ({
@@ -32,7 +32,7 @@ function content({ activity, told, home }) {
   return [
     tiles(Object.fromEntries(totals)),
     chart(activity),
-    byProject(activity.projects),
+    byProject(activity.projects, nameOf),
     h(
       ".pair",
       panel("Observations by type", "", bars(types)),
@@ -63,14 +63,21 @@ function bars(rows, format = number) {
   return h(".bars", rows.map(row));
 }
 
-function byProject(projects) {
+function byProject(projects, nameOf) {
   if (projects.length < 2) return;
   const columns = Object.keys(projects[0].totals);
   const most = Math.max(...projects.map(({ totals }) => totals.observations));
   const row = ({ id, name, totals }) =>
     h(
       "tr",
-      h("th", h("a", { href: to("statistics", "", { project: id }) }, name)),
+      h(
+        "th",
+        h(
+          "a",
+          { href: to("statistics", "", { project: id }) },
+          nameOf({ project_id: id, project: name }),
+        ),
+      ),
       h("td.track", bar(totals.observations, most)),
       columns.map((column) => h("td", number(totals[column]))),
     );
@@ -82,7 +89,7 @@ function byProject(projects) {
   return panel("By project", "", h("table", h("thead", head), h("tbody", projects.map(row))));
 }
 
-function tellings({ sessions, tokens, briefings, files_offered: offered, files_used: used }) {
+function tellings({ sessions, tokens, briefings, lessons }) {
   const figure = (value, text) => h("p.figure", number(value), h("small", ` ${text}`));
   return panel(
     "Told to agents",
@@ -92,7 +99,7 @@ function tellings({ sessions, tokens, briefings, files_offered: offered, files_u
           ".trio",
           figure(tokens, `tokens in ${counted(sessions, "session")}`),
           figure(briefings, "prompts got a briefing"),
-          figure(used, `of ${counted(offered, "file")} offered were then used`),
+          figure(lessons, "times a lesson was told"),
         )
       : h("p.muted", "This fills as sessions are given their context."),
   );

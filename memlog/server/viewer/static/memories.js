@@ -1,56 +1,16 @@
-import { get, post } from "../api.js";
-import { forget, offerUndo } from "../curation.js";
-import { fill, h, reusing } from "../dom.js";
-import { counted, label, moment, number, prose } from "../format.js";
-import { live } from "../live.js";
-import { badge, button, dialog, empty, field, heading, meta, select, toast } from "../widgets.js";
+// Adding and changing a memory. None is replaced unless the user has seen its value.
+
+import { post } from "./api.js";
+import { offerUndo } from "./curation.js";
+import { fill, h } from "./dom.js";
+import { label, number } from "./format.js";
+import { dialog, field, select, toast } from "./widgets.js";
 
 const CATEGORIES = ["fact", "preference", "project_context", "conversation_summary"];
 
-export async function show(page) {
-  const cards = reusing(card);
-  const content = ({ memories, longest }) => [
-    heading(
-      "Memories",
-      "Facts and preferences that you or an agent asked to keep.",
-      button("Add a memory", () => add(page, longest), "primary"),
-    ),
-    memories.length
-      ? cards(memories.map((memory) => ({ ...memory, longest })))
-      : empty(
-          "No memories yet",
-          "Add what every session should know, such as a convention or a preference.",
-        ),
-  ];
-  const load = (signal) => get("memories", { project: page.project }, signal);
-  return live("div", load, content, page.signal);
-}
-
-function card(memory) {
-  const { id, key, value, category, tags, project, author, at, longest } = memory;
-  return h(
-    "article.card.item.memory",
-    { "data-key": id, tabIndex: -1 },
-    h("strong", key),
-    h(
-      ".actions",
-      button("Edit", () => edit(memory)),
-      button("Forget", () => forget(id)),
-    ),
-    h("p.prose", prose(value)),
-    meta(
-      badge(category),
-      project || "All projects",
-      `by ${author}`,
-      moment(at),
-      counted(memory.access_count, "recall"),
-      tags,
-      excess(value, longest) > 0 && h("em", "too long for the context"),
-    ),
-  );
-}
-
 const excess = (value, longest) => [...value.trim().replace(/\s+/g, " ")].length - longest;
+
+export const isTooLong = ({ value, longest }) => excess(value, longest) > 0;
 
 function valueField(value, longest) {
   const warning = h("p.caution", { role: "status" });
@@ -70,15 +30,33 @@ const tagsField = (tags) =>
   field("Tags, one on each line", h("textarea", { name: "tags", value: tags.join("\n") }));
 
 /** Returns the memory that is in the way, if there is one. */
-async function remember({ tags, ...memory }) {
+async function remember({ tags, ...memory }, done = "Changed") {
   const answer = await post("remember", { ...memory, tags: tags.split("\n") });
-  const { existing, id, redacted, replaced } = answer;
+  const { existing, id, redacted, edit } = answer;
   if (redacted) toast("A secret or private text was left out.");
-  if (replaced) offerUndo(`Changed ${memory.key}.`, id);
+  if (edit) offerUndo(`${done} ${memory.key}.`, id, edit);
   return existing;
 }
 
-function edit({ event_key: seen, key, value, category, tags, project_id: project, longest }) {
+/** An agent's value becomes the user's own word. */
+export async function keepMemory({ event_key: replaces, project_id: project, ...memory }) {
+  const newer = await remember(
+    { ...memory, tags: memory.tags.join("\n"), project, replaces },
+    "Kept",
+  );
+  if (newer) throw new Error(`${memory.key} changed meanwhile, so it was not kept.`);
+}
+
+export function editMemory({
+  key,
+  value,
+  category,
+  tags,
+  project_id: project,
+  longest,
+  ...memory
+}) {
+  let seen = memory.event_key;
   dialog({
     title: `Edit ${key}`,
     content: [valueField(value, longest), tagsField(tags)],
@@ -92,8 +70,8 @@ function edit({ event_key: seen, key, value, category, tags, project_id: project
   });
 }
 
-function add({ project, projects }, longest) {
-  const scopes = [["", "All projects"], ...projects().map(({ id, name }) => [id, name])];
+export function addMemory({ project, projects }, longest) {
+  const scopes = [["", "All projects"], ...projects().map(({ id, label }) => [id, label])];
   const name = { name: "key", required: true, placeholder: "test-command", autocomplete: "off" };
   let seen; // the memory of that name, once the user has been shown it
 

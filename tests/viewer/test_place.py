@@ -76,6 +76,7 @@ def test_any_address_leads_to_its_view_or_says_what_is_wrong(box, visit):
     press(page, "Forget session")
     press(page.get_by_role("dialog"), "Forget")
     expect(page.locator(".empty")).to_contain_text("Unknown project")
-    page.get_by_role("link", name="Forgotten").click()
+    page.get_by_role("link", name="what can be restored").click()
+    expect(page.locator(".card")).to_contain_text("shop")
     press(page, "Restore")
     expect(page.get_by_label("Project")).to_have_value(ids["shop"])

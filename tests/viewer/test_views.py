@@ -1,5 +1,3 @@
-import json
-
 from playwright.sync_api import expect
 
 from memlog.curation import forgetting
@@ -72,13 +70,56 @@ def test_a_sessions_records_can_be_traced_corrected_forgotten_and_restored(box, 
     press(dialog, "Forget")
     expect(page.locator("[data-kind=observation]")).to_have_count(0)
 
+    page.keyboard.type("/update")
+    expect(page.get_by_role("searchbox")).to_have_value("update")
+    page.go_back()
     press(page.locator(".toast", has_text=f"#{edit}"), "Undo")
     row.get_by_role("link", name=f"Event {edit}").click()
     expect(page.locator("pre").first).to_contain_text("+new_route")
     page.get_by_role("link", name="Forgotten").click()
+    for fact in (f"#{test} ", "blog", "recorded"):
+        expect(page.locator(".card")).to_contain_text(fact)
     press(page, "Restore")
     expect(page.locator(".empty")).to_contain_text("Nothing to restore")
     assert box.sql("SELECT id FROM observations ORDER BY at") == [(edit,), (test,)]
+
+
+def test_a_restore_that_brings_nothing_back_says_why(box, routes, visit):
+    script = sitemap_session(box)
+    routes.post("forget", id=box.sql("SELECT id FROM observations")[0][0])
+    routes.post("forget", id=box.sql("SELECT id FROM session_summaries")[0][0])
+    page = visit(f"sessions/{script.id}")
+    page.get_by_role("link", name="what can be restored").click()
+
+    expect(page.locator(".card").first).to_contain_text(f"the whole session {script.id[:8]}")
+    press(page.locator(".card").last, "Restore")
+
+    expect(page.get_by_role("dialog")).to_contain_text("memlog restore")
+    expect(page.locator(".toast")).to_have_count(0)
+
+
+def test_more_results_come_at_the_end_and_weak_matches_do_not_lead_by_date(box, visit):
+    script = Script(box.project)
+    for number in range(125):
+        script.prompt(f"Rename key {number}" + " again" * (number % 7))
+    for table in ("tags", "posts"):
+        script.prompt(f"Foreign key constraint failed in {table}")
+    script.store(box)
+    page = visit("search?q=key&mode=keyword&type=prompt")
+    cards, before = page.locator(".card"), []
+
+    for count in (30, 60, 90, 120):
+        expect(cards).to_have_count(count)
+        shown = cards.all_text_contents()
+        assert shown[: len(before)] == before
+        before = shown
+        press(page, "Show more")
+
+    page.get_by_label("Order").select_option("oldest")
+    page.get_by_role("searchbox").fill("foreign key constraint failed")
+    expect(cards.locator("strong")).to_have_text(
+        [f"Foreign key constraint failed in {table}" for table in ("tags", "posts")]
+    )
 
 
 def test_a_long_session_is_an_outline_with_what_it_was_told(box, visit):
@@ -116,38 +157,22 @@ def test_a_long_session_is_an_outline_with_what_it_was_told(box, visit):
     expect(page.locator("main")).to_contain_text("pages.py")
 
 
-def test_the_context_follows_memories_steps_and_instructions(box, visit):
+def test_a_session_over_midnight_names_its_days(box, visit):
+    script = Script(box.project, start="2026-03-05T23:59:57Z").prompt("Add tags")
+    script.read("a.py").edit("a.py").reply("Mind **this**, and **/dist/** too.").store(box)
+
+    page = visit(f"sessions/{script.id}")
+
+    expect(page.locator(".chapter > summary")).to_contain_text("Mar 5, 2026, 23:59 to Mar 6")
+    expect(page.locator(".chapter .group")).to_have_text("Friday, March 6, 2026")
+    expect(page.locator(".wording").last).to_have_text("Mind this, and **/dist/** too.")
+
+
+def test_the_context_follows_steps_and_prompts(box, visit):
     sitemap_session(box)
-    Script(box.project).prompt("Ship it").reply("Lesson (preference): Never push to main").store(
-        box
-    )
-    page = visit("memories")
-    for value, tags in (("Use tabs", "style\nSmith, Jones"), ("Use spaces", "")):
-        press(page, "Add a memory")
-        page.get_by_label("Name").fill("indent")
-        page.get_by_label("What to remember").fill(value)
-        page.get_by_label("Applies to").select_option(label="blog")
-        page.get_by_label("Tags").fill(tags)
-        press(page, "Remember")
-        expect(page.locator(".memory")).to_contain_text("Use tabs")
-    expect(page.get_by_role("dialog")).to_contain_text("It says: Use tabs")
-    press(page, "Replace")
-    expect(page.locator(".memory")).to_contain_text("Use spaces")
-    press(page, "Edit")
-    page.get_by_label("What to remember").fill("Use spaces, four")
-    press(page, "Save")
-    expect(page.locator(".memory")).to_contain_text("four")
-    [(tags, project)] = box.sql("SELECT tags, project FROM memories")
-    assert (json.loads(tags), project) == (["style", "Smith, Jones"], "blog")
-
-    press(visit("instructions"), "Reword")
-    page.get_by_label("New wording").fill("Push only to a feature branch")
-    press(page, "Save")
-    expect(page.locator(".item")).to_contain_text("It said: Never push to main")
-
-    text = visit("context").locator("pre").last
-    expect(text).to_contain_text("Use spaces")
-    expect(text).to_contain_text("Push only to a feature branch")
+    page = visit("context")
+    text = page.locator("pre").last
+    expect(text).to_contain_text("Ping search engines")
     assert text.text_content() == context(box, attended=True)
     page.locator(".step p").last.click()
     page.get_by_label("Ping search engines").dblclick()

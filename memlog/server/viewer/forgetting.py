@@ -10,17 +10,11 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from memlog.curation import forgetting
-from memlog.events import (
-    Event,
-    Forgotten,
-    MemoryRemembered,
-    Message,
-    NoteImported,
-    PromptSubmitted,
-    ToolCalled,
-)
+from memlog.events import Event, Forgotten, MemoryRemembered, Message, NoteImported, ToolCalled
+from memlog.log.rows import to_place
 from memlog.log.store import EventLog
 from memlog.memories.history import removed_memories
+from memlog.projections.tables.projects import project_at
 from memlog.recall.records import feed
 from memlog.recall.records.details import find_record, first_wording
 from memlog.server.viewer.knowledge import Name
@@ -46,9 +40,10 @@ class Gone(Struct, frozen=True, kw_only=True):
     seq: int  # of the act
     at: int
     how: str = "forgotten"  # or decayed
-    titles: list[str]
-    sessions: int = 0
-    between: tuple[int, int] | None = None
+    titles: list[tuple[int, str]]  # of the first records, with their ids
+    projects: list[str]
+    span: tuple[int, int] | None  # in which it was recorded
+    sessions: tuple[str, ...] = ()  # that went whole
     memory: dict[str, str] | None = None  # what names it
 
 
@@ -78,27 +73,27 @@ def restore(request: Request, body: Restoration) -> object:
 
 
 def forgotten(request: Request) -> Response:
-    gone = with_log(request, lambda db, log: [*_hidden(log), *_removed(db, log)])
+    gone = with_log(request, lambda db, log: [*_hidden(db, log), *_removed(db, log)])
     return as_json(sorted(gone, key=lambda each: -each.seq))
 
 
-def _hidden(log: EventLog) -> Iterator[Gone]:
+def _hidden(db: sqlite3.Connection, log: EventLog) -> Iterator[Gone]:
     for event in forgetting.restorable(log):
         tombstone = event.body
         assert isinstance(tombstone, Forgotten)
-        openings = (
-            prompt
-            for session in tombstone.sessions[:_TITLES]
-            for prompt in log.events(kinds=[PromptSubmitted], sessions=[session], limit=1)
-        )
-        named = log.events(kinds=_WORDED, keys=tombstone.keys, limit=_TITLES * 10)
-        titles = dict.fromkeys(filter(None, map(_title, (*openings, *named))))
+        rows = [*log.outlines(keys=tombstone.keys), *log.outlines(sessions=tombstone.sessions)]
+        titles: dict[str, int] = {}
+        for each in log.events(kinds=_WORDED, seqs=(row.seq for row in rows), limit=_TITLES * 10):
+            titles.setdefault(_title(each), each.seq)
+        places = map(to_place, {row.place for row in rows if row.place})
+        times = [row.at for row in rows]
         yield Gone(
             seq=event.seq,
             at=event.at,
-            titles=list(titles)[:_TITLES],
-            sessions=len(tombstone.sessions),
-            between=tombstone.between,
+            titles=[(id_, title) for title, id_ in titles.items() if title][:_TITLES],
+            projects=sorted({project_at(db, p)[1] or p.name or p.root or p.path for p in places}),
+            span=(min(times), max(times)) if times else tombstone.between,
+            sessions=tombstone.sessions,
         )
 
 
@@ -110,7 +105,9 @@ def _removed(db: sqlite3.Connection, log: EventLog) -> Iterator[Gone]:
             seq=last.seq,
             at=last.at,
             how=history.removed,
-            titles=[_title(history.current)],
+            titles=[(history.id, _title(history.current))],
+            projects=[history.project],
+            span=(history.created, history.current.at),
             memory=name.model_dump(),
         )
 

@@ -1,6 +1,7 @@
-import { get, post } from "../api.js";
+import { get } from "../api.js";
+import { restore } from "../curation.js";
 import { h, reusing } from "../dom.js";
-import { counted, moment, prose } from "../format.js";
+import { moment, period, prose } from "../format.js";
 import { live } from "../live.js";
 import { button, empty, heading, meta, toast } from "../widgets.js";
 
@@ -21,25 +22,23 @@ export async function show({ signal }) {
   ];
 }
 
-function card({ seq, at, how, titles, sessions, between, memory }) {
-  async function restore() {
-    await (memory ? post("memories/restore", memory) : post("restore", { tombstone: seq }));
-    toast("Restored.");
-  }
-
-  const span =
-    between &&
-    `Everything ${between[0] ? `from ${moment(between[0])} ` : ""}to ${moment(between[1])}`;
-  const lines = [span, ...titles].filter(Boolean);
+function card({ seq, at, how, titles, projects, span, sessions, memory }) {
+  const [route, what] = memory ? ["memories/restore", memory] : ["restore", { tombstone: seq }];
+  const line = ([id, title]) => h("p", h("span.muted", `#${id} `), title);
   return h(
     "article.card.item",
     { "data-key": seq, tabIndex: -1 },
-    h("div", lines.length ? lines.map((line) => h("p", prose(line))) : "Something without words"),
-    h(".actions", button("Restore", restore)),
+    h("div", titles.length ? titles.map(line) : "Something without words"),
+    h(
+      ".actions",
+      button("Restore", async () => (await restore(route, what)) && toast("Restored.")),
+    ),
     meta(
-      sessions > 0 && counted(sessions, "whole session"),
-      memory && "a memory, which a purge leaves",
+      projects.filter(Boolean).join(", ") || "All projects",
+      sessions.map((session) => `the whole session ${session.slice(0, 8)}`),
+      span && `recorded ${period(...span)}`,
       `${how} ${moment(at)}`,
+      memory ? "a memory, which a purge leaves" : h("code", `memlog restore ${seq}`),
     ),
   );
 }

@@ -64,7 +64,7 @@ def test_a_correction_keeps_the_rest_and_a_forgotten_summary_takes_its_session(
     tombstone = routes.post("forget", id=summary)
     assert box.sql(RECORDS) == box.sql("SELECT * FROM sdk_sessions") == []
     [gone] = routes.get("forgotten")
-    assert (gone["sessions"], "itemap" in gone["titles"][0]) == (1, True)
+    assert (len(gone["sessions"]), "itemap" in gone["titles"][0][1]) == (1, True)
     routes.post("restore", **tombstone)
     assert (box.sql(RECORDS), routes.get("forgotten")) == (before, [])
 
@@ -114,14 +114,14 @@ def test_a_memory_is_not_replaced_unseen_nor_put_in_an_unknown_project(box, rout
 
 def test_an_edit_does_not_replace_a_value_that_changed_while_it_was_typed(box, routes):
     routes.post("remember", key="db", value="one")
-    seen = routes.get("memories")["memories"][0]["event_key"]
+    seen = routes.get("knowledge")["memories"][0]["event_key"]
     MemoryStore.in_home(box.home).remember("db", "two", author="agent")
 
     newer = routes.post("remember", key="db", value="three", replaces=seen)["existing"]
 
     assert newer["value"] == "two"
-    assert routes.post("remember", key="db", value="three", replaces=newer["event_key"])["replaced"]
-    assert not routes.post("remember", key="other", value="one", replaces=seen)["replaced"]
+    assert routes.post("remember", key="db", value="three", replaces=newer["event_key"])["edit"]
+    assert not routes.post("remember", key="other", value="one", replaces=seen)["edit"]
 
 
 def test_the_dashboard_and_the_memory_commands_restore_what_the_other_forgot(box, routes):
@@ -135,12 +135,14 @@ def test_the_dashboard_and_the_memory_commands_restore_what_the_other_forgot(box
     routes.post("memories/restore", **gone["memory"])
 
     assert box.sql("SELECT id, value FROM memories") == [(id_, "one")]
+    assert "has a value" in routes.post("memories/restore", 404, **gone["memory"])["error"]
 
 
-def test_only_what_is_not_purged_is_offered_for_restoring(box, routes):
+def test_what_is_corrected_forgotten_and_purged_is_gone_in_both_wordings(box, routes):
     sitemap_session(box)
     prompt = id_of(box, "prompt")
 
+    routes.post("correct", id=prompt, parts={"text": "Add a zanzibar"})
     routes.post("forget", id=prompt)
     assert routes.get(f"events/{prompt}")["restorable"]
     purging.purge(box.home)
@@ -148,3 +150,16 @@ def test_only_what_is_not_purged_is_offered_for_restoring(box, routes):
     shown = routes.get(f"events/{prompt}")
     assert (shown["restorable"], shown["event"]["payload"]) == (False, None)
     assert routes.get("forgotten") == []
+    assert box.files_holding("zanzibar") == box.files_holding("Add a sitemap") == []
+
+
+def test_a_list_and_its_recap_follow_the_same_filters(box, routes):
+    for branch, path in (("tags", "migrations/002_tags.sql"), ("feed", "feed.py")):
+        script = Script(box.project, start="2026-03-05T12:00:00Z").on(branch)
+        script.prompt(f"Add the {branch}").edit(path).store(box)
+
+    for asked in ({"branch": "tags"}, {"file": "002_tags.sql "}, {"file": "migrations/"}):
+        assert [each["branch"] for each in routes.get("sessions", **asked)] == ["tags"]
+        recap = routes.get("recap", **asked)["text"]
+        assert ("tags" in recap, "feed" in recap) == (True, False)
+        assert "branch" in asked or routes.get("search", **asked)["results"]

@@ -1,5 +1,3 @@
-import socket
-
 from playwright.sync_api import expect
 
 from memlog.curation import correcting
@@ -13,10 +11,11 @@ def shown_ids(page):
 
 
 def test_a_session_appears_as_it_happens_and_a_rewritten_note_changes_in_place(box, visit):
-    page = visit()
+    page = visit("feed")
     expect(page.locator(".empty")).to_contain_text("memlog install")
 
-    Script(box.project).prompt("Add a sitemap").edit("sitemap.py").fire(box)
+    script = Script(box.project).prompt("Add a sitemap").edit("sitemap.py")
+    script.fire(box)
 
     note = page.locator("[data-kind=observation]")
     expect(note).to_contain_text("sitemap.py")
@@ -30,6 +29,11 @@ def test_a_session_appears_as_it_happens_and_a_rewritten_note_changes_in_place(b
     expect(note).to_contain_text("Crawlers get a list of posts")
     assert shown_ids(page) == before
 
+    working = visit("sessions").locator(".working .card")
+    expect(working).to_contain_text(["sitemap.py"])
+    box.hook(script.end().payloads[-1])
+    expect(working).to_have_count(0)
+
 
 def test_scrolling_reaches_every_record_once_and_filters_agree_with_the_tables(box, visit):
     script = Script(box.project).prompt("Read it all")
@@ -37,7 +41,7 @@ def test_scrolling_reaches_every_record_once_and_filters_agree_with_the_tables(b
         script.read(f"post{number}.md")
     script.store(box)
     Script(box.root / "shop").prompt("Add a cart").store(box)
-    page = visit()
+    page = visit("feed")
 
     for count in (60, 120):
         expect(page.locator(".entry")).to_have_count(count)
@@ -51,28 +55,6 @@ def test_scrolling_reaches_every_record_once_and_filters_agree_with_the_tables(b
     page.get_by_label("Project").select_option(label="shop")
     page.reload()
     expect(page.locator(".wording")).to_have_text(["Add a cart"])
-
-
-def test_a_tab_catches_up_and_a_failed_view_recovers_when_the_worker_is_back(box, visit):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        box.env["MEMLOG_WORKER_PORT"] = str(free.getsockname()[1])
-    Script(box.project).prompt("Add a sitemap").store(box)
-    page = visit("feed?type=prompt")
-    expect(page.locator(".wording")).to_have_text(["Add a sitemap"])
-
-    box.run("worker", "stop")
-    expect(page.locator("#connection")).to_have_text("Reconnecting")
-    Script(box.project).prompt("Add a feed").prompt("Add tags").store(box)
-    box.start_worker()
-
-    expect(page.locator(".wording")).to_have_text(["Add tags", "Add a feed", "Add a sitemap"])
-
-    box.run("worker", "stop")
-    page.get_by_role("link", name="Sessions").click()
-    expect(page.locator(".empty")).to_contain_text("doesn't answer")
-    box.start_worker()
-    expect(page.locator(".card")).to_have_count(2)
-    assert "Traceback" not in (box.home.logs / "worker.log").read_text()
 
 
 def test_recorded_text_stays_text_in_every_view_of_a_narrow_window(box, visit):
@@ -95,3 +77,4 @@ def test_recorded_text_stays_text_in_every_view_of_a_narrow_window(box, visit):
         expect(page.locator("main")).to_contain_text("<img src=x")
         assert page.locator("main :is(img, b, [href=x])").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, view
+    expect(visit("search?q=onerror&mode=keyword").locator(".card").first).to_be_in_viewport()

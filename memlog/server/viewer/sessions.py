@@ -4,6 +4,7 @@ import sqlite3
 from itertools import pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 from pydantic import BaseModel, Field
 from starlette.requests import Request
 from starlette.responses import Response
@@ -22,17 +23,13 @@ from memlog.server.web import as_json, home_of, parameters
 from memlog.session.model import Piece, Step
 from memlog.session.settling import Lesson
 
+_ALL = 10**6
 
-class Span(BaseModel):
+
+class SessionFilters(BaseModel, str_strip_whitespace=True):
     project: str | None = None
     since: str = ""
     until: str = ""
-
-    def bounds(self) -> tuple[int | None, int | None]:
-        return clock.parse_bound(self.since), clock.parse_bound(self.until, end=True)
-
-
-class SessionFilters(Span):
     branch: str = ""
     pr: str = ""
     ticket: str = ""
@@ -40,6 +37,10 @@ class SessionFilters(Span):
     agent: str = ""
     live: bool = False
     limit: Count = Field(default=30, ge=1)
+
+    def query(self) -> SessionQuery:
+        since, until = clock.parse_bound(self.since), clock.parse_bound(self.until, end=True)
+        return SessionQuery(since=since, until=until, **self.model_dump(exclude={"since", "until"}))
 
 
 class OneSession(BaseModel):
@@ -63,16 +64,19 @@ class Chapter(Struct, frozen=True):
 
 
 def filtered(request: Request) -> Response:
-    filters = parameters(request, SessionFilters)
-    since, until = filters.bounds()
-    query = SessionQuery(since=since, until=until, **filters.model_dump(exclude={"since", "until"}))
+    query = parameters(request, SessionFilters).query()
     return as_json(from_tables(request, lambda db: list_sessions(db, query)))
 
 
 def recap_text(request: Request) -> Response:
-    period = parameters(request, Span)
-    found = from_tables(request, lambda db: recap(db, period.project, "", *period.bounds()))
-    return as_json({"text": found.markdown})
+    query = replace(parameters(request, SessionFilters).query(), limit=_ALL)
+
+    def read(db: sqlite3.Connection) -> str:
+        is_narrowed = query.pr or query.ticket or query.file or query.agent
+        among = {each.session_id for each in list_sessions(db, query)} if is_narrowed else None
+        return recap(db, query.project, "", query.since, query.until, query.branch, among).markdown
+
+    return as_json({"text": from_tables(request, read)})
 
 
 def handover_text(request: Request) -> Response:

@@ -1,10 +1,11 @@
 import { to } from "../address.js";
 import { get } from "../api.js";
 import { h, reusing } from "../dom.js";
-import { asked, filterFields, findings } from "../filters.js";
+import { asked, filterFields, filterPanel, findings } from "../filters.js";
 import { clock, day, microseconds, prose } from "../format.js";
 import { showSession, titleOf, whereabouts } from "../session.js";
 import { button, empty, heading, meta, nothingYet, textDialog } from "../widgets.js";
+import { workingNow } from "../working.js";
 
 export const show = (page) => (page.argument ? showSession(page) : showAll(page));
 
@@ -19,7 +20,7 @@ async function showAll(page) {
     file(),
     dates(),
   ];
-  const form = h("form.filtered", { autocomplete: "off" }, h(".filters", filters));
+  const form = h("form.filtered", { autocomplete: "off" }, filterPanel(filters));
   const cards = reusing(card);
 
   const load = async (filters, signal) => ({
@@ -40,13 +41,16 @@ async function showAll(page) {
   }
 
   async function recap() {
-    const { since, until } = asked(form);
-    textDialog("Recap", (await get("recap", { project, since, until })).text);
+    textDialog("Recap", (await get("recap", { ...asked(form), project })).text);
   }
 
-  form.append(await findings(form, load, listing, signal));
+  const [working, found] = await Promise.all([
+    workingNow(page),
+    findings(form, load, listing, signal),
+  ]);
+  form.append(found);
   const lead = "What each session was asked, and what came of it.";
-  return [heading("Sessions", lead, button("Recap", recap)), form];
+  return [heading("Sessions", lead, button("Recap", recap)), working, form];
 }
 
 const card = (session) =>

@@ -73,7 +73,7 @@ def _commits(
         there = [turn for turn in own if turn.branch == branch]
         for made in checkouts.commits_since(place.root, branch, there[-1].first_at):
             begun = [turn for turn in there if turn.first_at <= made.at + _SLACK]
-            running = (turn for turn in begun if made.at <= turn.last_at)
+            running = (turn for turn in begun if turn.calls and made.at <= turn.last_at)
             # What a turn changed before its own last commit can't be in a later one.
             changed = (t for t in begun if not t.ends_committed or made.at <= t.last_at)
             owner = next((t for t in changed if not made.files.isdisjoint(t.files_changed)), None)

@@ -32,6 +32,7 @@ def crowded(box):
         ({"CLAUDE_CODE_ENTRYPOINT": "sdk-cli"}, False),
         ({"CLAUDE_CODE_ENTRYPOINT": ""}, False),
         ({"CLAUDE_CODE_ENTRYPOINT": "cli", "MEMLOG_LESSONS": "false"}, False),
+        ({"CLAUDE_CODE_ENTRYPOINT": "cli", "MEMLOG_CONTEXT_TOKENS": "100"}, False),
     ],
 )
 def test_only_an_agent_that_a_person_reads_is_asked(box, variables, is_asked):

@@ -4,7 +4,7 @@ import pytest
 
 from memlog.capture.looking import look_where_due
 from memlog.projections import updating
-from tests.context.telling import heard, now
+from tests.context.telling import heard, id_of, learned, now
 from tests.git import commit, git, repository
 
 
@@ -45,6 +45,20 @@ def test_a_branch_that_has_ended_has_no_open_steps(box, session, commands, is_op
 
     assert ("Round the cents" in box.run("context", "--branch", "tax").stdout) == is_open
     assert ("Round the cents" in box.run("handover", session.id).stdout) == is_open
+
+
+def test_the_first_session_after_a_merge_is_not_told_what_the_branch_replaced(box, session):
+    learned(box, "decision: Prices are stored without tax.")
+    lesson = f"Prices are stored with tax. Replaces: #{id_of(box, 'without tax')}"
+    heard(box, session.prompt("Store it").reply(f"Done.\n\nLesson (decision): {lesson}"))
+    commit(box.project, "Add tax")
+    git(box.project, "switch", "main")
+    git(box.project, "merge", "tax")
+
+    told = heard(box, now(box))
+
+    assert "stored with tax" in told
+    assert "without tax" not in told
 
 
 def test_the_persons_own_commit_belongs_to_the_work_and_a_replay_needs_no_git(box, session):

@@ -36,9 +36,7 @@ from memlog.recall.context.lines import ToldLine, as_text
 from memlog.recall.context.moments import tell
 from memlog.recall.context.preview import budget_warning
 from memlog.recall.context.situation import Situation
-from memlog.recall.context.start import STEP
 from memlog.recall.records.projects import project_to_tell
-from memlog.session.settling import TRUNKS
 from memlog.settings import Settings, load_settings
 
 _STILL_LEFT_OUT = "this session was left out before, so it is not recorded now either."
@@ -64,11 +62,7 @@ def answer(home: Home, data: bytes, until: float, *, as_child: bool = False) -> 
         notices = _catch_up(home, cue.event, max(until - time.time(), 0) / 4, may_wait)
     with suppress(*FAILURES):  # which `problems` has by now
         lines = _lines(home, settings, cue)
-        if (
-            cue.moment == "start"
-            and any(line.topic == STEP for line in lines)
-            and _has_news(home, cue)
-        ):
+        if cue.moment == "start" and _has_news(home, cue, lines):
             lines = _lines(home, settings, cue)
         if lines and cue.moment != "start" and _is_left_out(home, cue):
             lines = []
@@ -117,10 +111,10 @@ def _lines(home: Home, settings: Settings, cue: Cue) -> list[ToldLine]:
     return access.read_as_is(home, choose)
 
 
-def _has_news(home: Home, cue: Cue) -> bool:
-    """Git is otherwise asked after the answer, but no step of a merged branch must be told."""
+def _has_news(home: Home, cue: Cue, lines: list[ToldLine]) -> bool:
+    """Git is otherwise asked after the answer, but nothing that a merge has ended must be told."""
     place = cue.event.place
-    if not (place and branch_of(place.path) not in TRUNKS and look(home, place.path)):
+    if not (place and any(line.until_merged for line in lines) and look(home, place.path)):
         return False
     updating.update(home, TABLES)
     return True

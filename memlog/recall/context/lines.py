@@ -20,6 +20,7 @@ class ToldLine(Struct, frozen=True, omit_defaults=True):
     ids: tuple[int, ...] = ()
     topic: str = ""  # no two lines with one topic are told to a session
     lesson: LessonKey | None = None
+    until_merged: bool = False  # the merge of some branch would make it untrue
 
 
 class Section(NamedTuple):

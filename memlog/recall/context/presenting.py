@@ -71,7 +71,7 @@ def line_for(item: Known, situation: Situation, later: Known | None = None) -> T
     about += [f"on {inert(item.branch, 60)}"] * (item.branch not in ("", situation.branch))
     about += [f"older than #{later.id}"] if later else []
     text = f"- #{item.id} ({', '.join(about)}) {inert(item.text, _LONGEST)}"
-    return ToldLine(text, (item.record,), item.topic, item.lesson)
+    return ToldLine(text, (item.record,), item.topic, item.lesson, bool(item.replaced_on))
 
 
 def _follows(later: Known, earlier: Known, knowledge: Knowledge, situation: Situation) -> bool:

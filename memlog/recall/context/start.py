@@ -14,9 +14,10 @@ from memlog.recall.context.knowledge import Knowledge, Known, knowledge_of
 from memlog.recall.context.lines import Section, ToldLine, fit
 from memlog.recall.context.situation import Situation
 from memlog.recall.records.checks import checks_of
-from memlog.recall.records.framing import inert
+from memlog.recall.records.framing import framed, inert
 from memlog.session.mentions import bare
 from memlog.session.model import Piece, Step
+from memlog.session.settling import TRUNKS
 from memlog.text import counted, estimate_tokens
 
 _PREFACE = (
@@ -24,7 +25,6 @@ _PREFACE = (
     f"them. {presenting.CAVEAT} memlog's tools take the #ids."
 )
 _SUBAGENT_PREFACE = f"From memlog's record of earlier sessions. {presenting.CAVEAT}"
-STEP = "step"  # the topic of each
 _SUBAGENT_TOKENS = 300
 _KEPT, _NOTED = "The user has said", "Earlier agents' notes"
 _CHECKS = "Checks that work here"
@@ -37,7 +37,8 @@ _QUOTED = 260
 
 def for_session(situation: Situation) -> list[ToldLine]:
     settings, knowledge = situation.settings, knowledge_of(situation)
-    asks = situation.attended and settings.lessons and settings.context_tokens
+    has_room = settings.context_tokens >= estimate_tokens(framed(REQUEST))
+    asks = situation.attended and settings.lessons and has_room
     request = [ToldLine(f"\n{REQUEST}", topic="request")] if asks else []
     where = f" on {inert(situation.project.name, 60)}" if situation.project else ""
     if situation.borrowed:
@@ -134,7 +135,7 @@ def _so_far(situation: Situation, knowledge: Knowledge, own: list[Piece]) -> Ite
         yield ToldLine(f"  The user asked: “{inert(current.request, _QUOTED)}”", (current.id,))
     yield from _state(current)
     for piece in [each for each in own if each.has_worked or each.steps][-1:]:
-        yield from _steps(step for step in piece.steps if not step.closed_by)
+        yield from _steps((step for step in piece.steps if not step.closed_by), piece.branch)
     turns = pieces.turns_of(situation.db, situation.session)
     for turn in [turn for turn in turns if turn.plan and not turn.undone][-1:]:
         assert turn.plan
@@ -163,7 +164,7 @@ def _branch(situation: Situation) -> Iterator[Section]:
     work = pieces.last_work(db, piece.project_id, branch)
     is_own = work and situation.goes_on and work.session_id == situation.session
     steps = pieces.open_steps(db, work) if work and not is_own else []
-    lines = [_title(piece), *_state(piece), *_steps(steps)]
+    lines = [_title(piece), *_state(piece), *_steps(steps, branch)]
     yield Section(ToldLine(", ".join(names), (piece.id,)), 0.2, lines)
 
 
@@ -212,10 +213,11 @@ def _state(piece: Piece) -> Iterator[ToldLine]:
         )
 
 
-def _steps(steps: Iterable[Step]) -> Iterator[ToldLine]:
+def _steps(steps: Iterable[Step], branch: str) -> Iterator[ToldLine]:
     for step in islice(steps, _STEPS):
         text = f"- Open: #{step.id} {inert(step.text, 300)} ({clock.age(step.at)})"
-        yield ToldLine(text, (int(step.id.partition(".")[0]),), STEP)
+        record = int(step.id.partition(".")[0])
+        yield ToldLine(text, (record,), until_merged=branch not in TRUNKS)
 
 
 def _checks(situation: Situation, knowledge: Knowledge) -> Iterator[ToldLine]:

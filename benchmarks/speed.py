@@ -9,6 +9,7 @@ import contextlib
 import http.client
 import json
 import os
+import random
 import shlex
 import shutil
 import statistics
@@ -82,8 +83,10 @@ def build(box, sessions, observations):
     counts = box.sql("SELECT count(*), count(DISTINCT project) FROM observations")[0]
     say("home", "{:,} observations in {} projects; ".format(*counts) + f"{events:,} events")
     say_build("import, until keyword search finds it", events, imports)
-    replay = weighed(box, MEMLOG, "replay", "tables", "summaries", "keyword")
-    say_build("replay of tables, summaries and keyword", events, [replay])
+    before = os.times()
+    replay = weighed(box, MEMLOG, "replay", "tables", "keyword")
+    say_build("replay of tables and keyword", events, [replay])
+    say("its CPU time", f"{sum(os.times()[2:4]) - sum(before[2:4]):.1f} s")
     parts = {
         name: megabytes(box.home.path / name) for name in ("events.db", "memlog.db", "tantivy")
     }
@@ -121,6 +124,37 @@ def prompts(box, questions, how):
             f"p95 {slow / statistics.median(empty):.1f}× ({slow * 1000:.0f} ms), median "
             f"{statistics.median(ours) / statistics.median(empty):.1f}×; {briefed} briefed",
         )
+
+
+def lessons(box, questions, count=5000):
+    """Made of the questions' own words, so that many of them compete for each prompt and call."""
+    chance = random.Random(0)
+    words = [word for question in questions for word in question.split() if word.isalpha()]
+
+    def lesson():
+        text, when = (" ".join(chance.choices(words, k=length)) for length in (25, 6))
+        return f"Lesson (gotcha): {text} in pkg/f{chance.randrange(count)}.go. When: {when}."
+
+    for _ in range(count // 50):
+        script = Script(box.project)
+        for _ in range(25):
+            script.prompt("Go on").reply(f"Done.\n\n{lesson()}\n{lesson()}")
+        script.write(box.root / "lessons")
+    box.run("import", box.root / "lessons")
+    say("lessons", f"{box.sql('SELECT count(*) FROM lessons')[0][0]:,}")
+    starts = [Script(box.project).payloads[0] for _ in range(20)]
+    ratio(box, "SessionStart, with the lessons", hooks(box, starts))
+    prompts(box, questions, "with the lessons")
+    script = Script(box.project).prompt("Look around")
+    for what, call in {
+        "a read": lambda number: script.read(f"pkg/f{number}.go", "some code\n" * 200),
+        "a command": lambda number: script.bash(f"go test ./pkg{number}", "ok"),
+        "a failure": lambda number: script.bash(
+            "go vet", error=f"Exit code 1\n{questions[number]}"
+        ),
+    }.items():
+        calls = [call(number).payloads[-1] for number in range(40)]
+        ratio(box, f"the hook of {what}, with the lessons", hooks(box, calls))
 
 
 def cold_prompts(box, questions):
@@ -279,6 +313,8 @@ def main():
             vectors(box, questions, options.embed_seconds)
             cold_prompts(box, questions[40:60])
         purge(box)
+        box.start_worker()
+        lessons(box, questions)
 
 
 if __name__ == "__main__":

@@ -43,11 +43,15 @@ def connect(path: Path, *, create: bool = False) -> sqlite3.Connection:
     return db
 
 
-def _open(path: Path, options: str) -> sqlite3.Connection:
-    uri = path.as_uri()
+def uri_of(path: Path, options: str) -> str:
+    uri = path.absolute().as_uri()
     if not uri.startswith("file:///"):  # SQLite wants a share's server in the path
         uri = uri.replace("file:", "file://", 1)
-    db = sqlite3.connect(f"{uri}?{options}", uri=True, timeout=0.1, isolation_level=None)
+    return f"{uri}?{options}"
+
+
+def _open(path: Path, options: str) -> sqlite3.Connection:
+    db = sqlite3.connect(uri_of(path, options), uri=True, timeout=0.1, isolation_level=None)
     db.row_factory = sqlite3.Row
     db.execute("PRAGMA secure_delete = ON")
     return db

@@ -7,7 +7,7 @@ import json
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -65,6 +65,13 @@ def parse_object(data: bytes) -> Json:
     return value
 
 
+def read_object(path: Path) -> Json:
+    """Empty if the file is missing or holds something else."""
+    with suppress(OSError, ValueError):
+        return parse_object(path.read_bytes())
+    return {}
+
+
 def lines(path: Path, offset: int = 0) -> Iterator[tuple[int, bytes]]:
     """Each line that isn't blank, with the offset at which it starts."""
     with _opened(path) as file:
@@ -100,6 +107,12 @@ def text_in(record: Any, *path: str) -> str:
     except AttributeError:
         return ""
     return record if type(record) is str else ""
+
+
+def object_in(record: Any, name: str) -> Json:
+    """Empty where the record has another shape."""
+    found = record.get(name) if isinstance(record, dict) else None
+    return found if isinstance(found, dict) else {}
 
 
 def objects_in(value: Any) -> list[Json]:

@@ -36,6 +36,16 @@ def is_running(home: Home, name: str) -> bool:
     return loopback.is_running(str(home.path), name)
 
 
+def is_taken(port: int) -> bool:
+    import socket  # which a search is spared
+
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError:
+        return True
+    return False
+
+
 def wake(home: Home, name: str) -> bool:
     if address := find(home, name):
         loopback.ring(address.port)

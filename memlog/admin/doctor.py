@@ -1,7 +1,6 @@
 """Looking for everything that can go wrong. Each finding names its cure."""
 
 import shutil
-import socket
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import partial
@@ -11,7 +10,7 @@ from msgspec import Struct
 from memlog import loopback, problems, processes, workers
 from memlog.admin import replaying
 from memlog.admin.hearing import check_agent
-from memlog.admin.hook_probe import Level, Verdict, wired_agents
+from memlog.admin.hook_probe import Diagnosis, Level, wired_agents
 from memlog.admin.status import status
 from memlog.capture import spool
 from memlog.capture.ingest import ingest
@@ -58,7 +57,7 @@ def examine(home: Home, *, fix: bool = False, only: Collection[str] = ()) -> lis
     return findings + [Finding(topic, "warning", text) for topic, text in others.items()]
 
 
-def _checks() -> Iterator[tuple[str, Callable[[Home], Verdict], Cure | None]]:
+def _checks() -> Iterator[tuple[str, Callable[[Home], Diagnosis], Cure | None]]:
     wired = list(wired_agents())
     for agent in wired:
         yield agent.name, partial(check_agent, agent), agent.install
@@ -77,14 +76,14 @@ def _checks() -> Iterator[tuple[str, Callable[[Home], Verdict], Cure | None]]:
     yield "set aside", _set_aside, None
 
 
-def _run(check: Callable[[Home], Verdict], home: Home) -> Verdict:
+def _run(check: Callable[[Home], Diagnosis], home: Home) -> Diagnosis:
     try:
         return check(home)
     except FAILURES as error:
         return "error", str(error)
 
 
-def _settings(home: Home) -> Verdict:
+def _settings(home: Home) -> Diagnosis:
     if warning := budget_warning(load_settings(home)):
         return "warning", warning
     if unknown := sorted(saved_settings(home).keys() - map(str.upper, Settings.model_fields)):
@@ -95,7 +94,7 @@ def _settings(home: Home) -> Verdict:
     return "ok", "Valid."
 
 
-def _disk(home: Home) -> Verdict:
+def _disk(home: Home) -> Diagnosis:
     free = shutil.disk_usage(home.create().path).free
     probe = home.spool / ".doctor"
     try:
@@ -109,7 +108,7 @@ def _disk(home: Home) -> Verdict:
     return "ok", f"{free >> 30} GB free."
 
 
-def _log(home: Home) -> Verdict:
+def _log(home: Home) -> Diagnosis:
     with EventLog(home) as log:
         if damaged := log.verify():
             problems.report(home, DAMAGE, told_of_damage(damaged))
@@ -126,7 +125,7 @@ def _log(home: Home) -> Verdict:
     return "ok", f"{held}, intact."
 
 
-def _worker(home: Home) -> Verdict:
+def _worker(home: Home) -> Diagnosis:
     if not (worker := processes.find(home, WORKER)):
         return "ok", "Not running; the next hook starts it."
     cure = "Run `memlog doctor --fix` to restart it."
@@ -140,28 +139,22 @@ def _restart_worker(home: Home) -> None:
         workers.start_worker(home)
 
 
-def _port(home: Home) -> Verdict:
+def _port(home: Home) -> Diagnosis:
     port, worker = load_settings(home).worker_port, processes.find(home, WORKER)
     if worker and port in (0, worker.port):
         return "ok", f"The worker serves {worker.port}."
     if not port:
         return "ok", "The worker will pick a free one."
-    try:
-        socket.create_server(("127.0.0.1", port)).close()
-    except OSError:
-        return (
-            "warning",
-            f"Port {port} is taken. Stop what uses it, or set WORKER_PORT in {home.settings}.",
-        )
+    if processes.is_taken(port):
+        cure = f"Stop what uses it, or set WORKER_PORT in {home.settings}."
+        return "warning", f"Port {port} is taken. {cure}"
     if worker:
-        return (
-            "warning",
-            f"The worker is on {worker.port}, though {port} is free. Run `memlog doctor --fix`.",
-        )
+        cure = "Run `memlog doctor --fix`."
+        return "warning", f"The worker is on {worker.port}, though {port} is free. {cure}"
     return "ok", f"{port} is free."
 
 
-def _capture(home: Home) -> Verdict:
+def _capture(home: Home) -> Diagnosis:
     now = status(home)
     if problem := now.problems.get(problems.CAPTURE):
         return "error", problem
@@ -172,7 +165,7 @@ def _capture(home: Home) -> Verdict:
     return ("warning", now.suggestion) if now.suggestion else ("ok", "The spool is empty.")
 
 
-def _projection(name: str, home: Home) -> Verdict:
+def _projection(name: str, home: Home) -> Diagnosis:
     now = status(home)
     standing = now.projections[name]
     if standing.version is not None:
@@ -201,7 +194,7 @@ def _mend(name: str, home: Home) -> None:
         replaying.replay(home, [name])
 
 
-def _model(home: Home) -> Verdict:
+def _model(home: Home) -> Diagnosis:
     from memlog.projections.vectors.models import is_at_hand
 
     model = load_settings(home).embedding_model
@@ -211,7 +204,7 @@ def _model(home: Home) -> Verdict:
     return "warning", f"{model} is not on this machine, so only keyword search works. {cure}"
 
 
-def _set_aside(home: Home) -> Verdict:
+def _set_aside(home: Home) -> Diagnosis:
     if files := spool.set_aside_files(home):
         return "warning", (
             f"{counted(len(files), 'payload')} could not be read; the first line of each file in "

@@ -1,7 +1,7 @@
 """Whether an agent's sessions reach the log, whatever its hooks and its format have come to."""
 
 from memlog import clock
-from memlog.admin.hook_probe import Verdict, check_wiring
+from memlog.admin.hook_probe import Diagnosis, check_wiring
 from memlog.agents.agent import Agent
 from memlog.agents.reader import Cursor
 from memlog.capture import noticing, spool
@@ -15,7 +15,7 @@ _LAG = 5 * clock.MINUTE  # within which a turn may still be on its way
 _LOOKED_AT = 3  # of the latest transcripts, since the very last may be a subagent's or left out
 
 
-def check_agent(agent: Agent, home: Home) -> Verdict:
+def check_agent(agent: Agent, home: Home) -> Diagnosis:
     level, wiring = check_wiring(agent, home)
     with open_gate(home) as gate:
         hooked = gate.log.outlines(key_prefix=agent.name + HOOK_KEY, newest_first=True, limit=1)

@@ -9,14 +9,14 @@ from typing import Literal
 from memlog import loopback
 from memlog.agents import registry
 from memlog.agents.agent import Agent
-from memlog.agents.commands import Command, as_run, hook_command, hook_words
+from memlog.agents.commands import HookCommand, as_run, hook_command, hook_words
 from memlog.capture import spool
 from memlog.errors import MemlogError
 from memlog.home import Home
 from memlog.text import counted
 
 Level = Literal["ok", "warning", "error"]
-Verdict = tuple[Level, str]
+Diagnosis = tuple[Level, str]
 
 _SECONDS = 15
 
@@ -30,7 +30,7 @@ def wired_agents() -> Iterator[Agent]:
             yield agent  # its check says what is wrong with the file
 
 
-def check_wiring(agent: Agent, home: Home) -> Verdict:
+def check_wiring(agent: Agent, home: Home) -> Diagnosis:
     cure = f"Run `memlog install --agent {agent.name}`."
     commands = agent.wired_commands()
     if setting := agent.silenced():
@@ -54,14 +54,14 @@ def check_wiring(agent: Agent, home: Home) -> Verdict:
     return "ok", f"{counted(len(commands), 'hook')} fired and stored a payload."
 
 
-def _is_current(command: Command, agent: Agent, home: Home) -> bool:
+def _is_current(command: HookCommand, agent: Agent, home: Home) -> bool:
     return any(
         command in (hook_command(home, agent.name, event), [*hook_words(home, agent.name), event])
         for event in (*agent.hook_events, "Stop")
     )
 
 
-def fire_hook(command: Command) -> bool:
+def fire_hook(command: HookCommand) -> bool:
     """Whether the command put a payload in the spool of a scratch home."""
     with tempfile.TemporaryDirectory(prefix="memlog-doctor-") as scratch:
         home = Home(scratch).create()

@@ -15,6 +15,7 @@ from memlog.log.store import EventLog
 from memlog.projections import records
 from memlog.projections.tables import lessons, observations, projects, sessions
 from memlog.recall.context.told import Totals, totals
+from memlog.settings import load_settings
 from memlog.text import estimate_tokens
 
 
@@ -81,8 +82,6 @@ def stats(home: Home) -> Stats:
 
 
 def _distiller(log: EventLog) -> DistillerUse:
-    from memlog.settings import load_settings
-
     settings, total = load_settings(log.home), spending.spent(log)
     return DistillerUse(
         compressor=settings.compressor,

@@ -99,8 +99,6 @@ def _standing(home: Home, name: str, problem: str) -> Standing:
         stamp = ALL[name](home).stamp()
     except MemlogError as error:
         return Standing(problem=problem or str(error))
-    return (
-        Standing(stamp.position.seq, 0, stamp.version, problem)
-        if stamp
-        else Standing(problem=problem)
-    )
+    if not stamp:
+        return Standing(problem=problem)
+    return Standing(stamp.position.seq, version=stamp.version, problem=problem)

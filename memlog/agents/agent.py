@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 
 from memlog.agents import compactions, config_files
-from memlog.agents.commands import Command
+from memlog.agents.commands import HookCommand
 from memlog.agents.delivery import Delivery
 from memlog.agents.reader import Cursor
 from memlog.events import Event, PromptSubmitted, ToolCalled
@@ -68,9 +68,9 @@ class Agent:
 
     # What makes the agent's files point at a home, or with None, at nothing of ours.
     changes: Callable[[Home | None], config_files.Changes]
-    wired_commands: Callable[[], Mapping[str, Command]]  # our hooks, by their events
+    wired_commands: Callable[[], Mapping[str, HookCommand]]  # our hooks, by their events
     hook_events: tuple[str, ...] = ()  # those that `changes` wires
-    plugin_command: Callable[[], Command] = lambda: ""  # a hook that it has without `changes`
+    plugin_command: Callable[[], HookCommand] = lambda: ""  # a hook that it has without `changes`
     silenced: Callable[[], str] = lambda: ""  # which setting keeps the agent from running our hooks
     after_install: str  # what the user has to do or know next
 
@@ -124,6 +124,3 @@ class Agent:
     def install(self, home: Home) -> list[Path]:
         """Returns the files that changed."""
         return config_files.apply(self.changes(home))
-
-    def uninstall(self) -> list[Path]:
-        return config_files.apply(self.changes(None))

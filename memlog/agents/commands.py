@@ -8,7 +8,7 @@ from pathlib import Path
 import memlog
 from memlog.home import Home
 
-Command = str | list[str]  # a line for the shell, or a program and its arguments
+HookCommand = str | list[str]  # a line for the shell, or a program and its arguments
 
 WINDOWS = sys.platform == "win32"
 MARK = "# memlog hook"  # by which an entry is known to be ours
@@ -34,7 +34,7 @@ def hook_command(home: Home, agent: str, event: str) -> str:
     return f"try {{ & {quoted} 2>$null }} catch {{}}; exit 0"
 
 
-def as_run(command: Command) -> list[str]:
+def as_run(command: HookCommand) -> list[str]:
     if isinstance(command, list):
         return command
     return ["powershell", "-NoProfile", "-Command", command] if WINDOWS else ["sh", "-c", command]

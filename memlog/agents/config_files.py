@@ -10,7 +10,7 @@ from tempfile import TemporaryFile
 
 from memlog.agents.commands import MARK
 from memlog.errors import MemlogError
-from memlog.home import write_atomically
+from memlog.home import Home, write_atomically
 from memlog.jsonl import Json
 
 Changes = dict[Path, str | None]  # each file's new text, or None to delete it
@@ -38,8 +38,10 @@ def mentions_memlog(path: Path) -> bool:
         return False
 
 
-def edited_json(path: Path, *edits: Callable[[Json], None]) -> Changes:
+def edited_json(path: Path, home: Home | None, *edits: Callable[[Json], None]) -> Changes:
     """Each edit works in place, and raises ValueError on a shape that it doesn't expect."""
+    if not (home or mentions_memlog(path)):
+        return {}
     before = read_json(path)
     after = copy.deepcopy(before)
     try:

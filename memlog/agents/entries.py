@@ -2,14 +2,15 @@
 
 import sys
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from memlog.agents import commands
-from memlog.agents.commands import Command, hook_command
-from memlog.agents.config_files import Changes, edited_json, mentions_memlog, read_json
+from memlog.agents.commands import HookCommand, hook_command
+from memlog.agents.config_files import Changes, edited_json, read_json
 from memlog.home import Home
-from memlog.jsonl import Json, objects_in, text_in
+from memlog.jsonl import Json, object_in, objects_in, text_in
 
 SERVER = "memlog"
 
@@ -23,16 +24,13 @@ class Hooks(NamedTuple):
     takes_args: bool = False  # the agent can run a hook with no shell
 
     def changes(self, home: Home | None, *other_edits: Callable[[Json], None]) -> Changes:
-        if not (home or mentions_memlog(self.file())):
-            return {}
         wanted = {event: self._group(home, event) for event in self.options if home}
-        return edited_json(self.file(), lambda found: _set_hooks(found, wanted), *other_edits)
+        return edited_json(self.file(), home, partial(_set_hooks, wanted), *other_edits)
 
-    def wired_commands(self) -> dict[str, Command]:
-        hooks = read_json(self.file()).get("hooks")
+    def wired_commands(self) -> dict[str, HookCommand]:
         return {
             event: _command(entry)
-            for event, groups in (hooks.items() if isinstance(hooks, dict) else ())
+            for event, groups in object_in(read_json(self.file()), "hooks").items()
             for entry in _in_force(groups)
         }
 
@@ -52,7 +50,7 @@ def server_entry(home: Home | None, **options: object) -> Json | None:
     return {"command": sys.executable, "args": arguments, "env": variables, **options}
 
 
-def _set_hooks(settings: Json, wanted: Mapping[str, Json]) -> None:
+def _set_hooks(wanted: Mapping[str, Json], settings: Json) -> None:
     """Leave exactly these groups of ours, by event, and everybody else's as they are."""
     hooks = settings.get("hooks", {})
     if not isinstance(hooks, dict) or not all(isinstance(hooks.get(e, []), list) for e in wanted):
@@ -73,7 +71,7 @@ def _set_hooks(settings: Json, wanted: Mapping[str, Json]) -> None:
         del settings["hooks"]
 
 
-def set_server(settings: Json, entry: Json | None) -> None:
+def set_server(entry: Json | None, settings: Json) -> None:
     servers = settings.get("mcpServers", {})
     if not isinstance(servers, dict):
         raise ValueError("`mcpServers` should be an object")
@@ -87,11 +85,10 @@ def merged_server(old: object, entry: Json | None) -> Json | None:
     """Our entry, with what the user has added to it, such as approvals and variables."""
     if not (entry and isinstance(old, dict)):
         return entry
-    variables = old["env"] if isinstance(old.get("env"), dict) else {}
-    return old | entry | {"env": variables | entry["env"]}
+    return old | entry | {"env": object_in(old, "env") | entry["env"]}
 
 
-def _command(entry: Json) -> Command:
+def _command(entry: Json) -> HookCommand:
     command, arguments = text_in(entry, "command"), entry.get("args")
     return [command, *map(str, arguments)] if isinstance(arguments, list) else command
 

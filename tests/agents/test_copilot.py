@@ -5,6 +5,7 @@ import json
 import pytest
 
 from memlog.agents import registry
+from memlog.agents.config_files import apply
 from memlog.agents.reader import Cursor
 from memlog.events import CallRefused, Edit, PromptSubmitted
 from memlog.jsonl import Tally
@@ -136,7 +137,7 @@ def test_uninstall_leaves_the_users_servers(box, home):
 
     copilot.install(home)
     assert copilot.install(home) == []
-    copilot.uninstall()
+    apply(copilot.changes(None))
 
     assert json.loads(config.read_text()) == json.loads(theirs)
     assert list((config.parent / "hooks").iterdir()) == []

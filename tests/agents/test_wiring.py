@@ -9,6 +9,7 @@ import pytest
 from memlog.admin.hook_probe import check_wiring, wired_agents
 from memlog.agents import registry
 from memlog.agents.commands import hook_command
+from memlog.agents.config_files import apply
 from memlog.capture import spool
 from memlog.errors import MemlogError
 
@@ -43,7 +44,7 @@ def test_codex_keeps_the_users_config_and_its_comments(box, home, original):
     assert installed == {"mcp_servers": {}} | tomllib.loads(original)
     assert codex.install(home) == []
 
-    codex.uninstall()
+    apply(codex.changes(None))
     assert config.read_text().split() == original.split()
     assert json.loads(hooks.read_text()) == THEIR_HOOKS
 
@@ -67,7 +68,7 @@ def test_gemini_keeps_the_users_settings(box, home):
     assert "AfterAgent" in gemini.wired_commands()
     assert gemini.changes(home) == {}
 
-    gemini.uninstall()
+    apply(gemini.changes(None))
     assert json.loads(settings.read_text()) == original
 
 
@@ -86,7 +87,7 @@ def test_an_unusable_file_stops_install_but_not_uninstall(box, home, agent, file
     with pytest.raises(MemlogError, match="Nothing was changed"):
         agent.install(home)
 
-    assert agent.uninstall() == []
+    assert apply(agent.changes(None)) == []
     assert list(path.parent.iterdir()) == [path]
     assert path.read_text() == text
 
@@ -127,7 +128,7 @@ def test_the_users_own_file_of_our_name_stays(box, home, name, file):
     with pytest.raises(MemlogError, match="did not write it"):
         agent.install(home)
 
-    assert (agent.uninstall(), agent.wired_commands()) == ([], {})
+    assert (apply(agent.changes(None)), agent.wired_commands()) == ([], {})
     assert path.read_text() == '{"mine": 1}'
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from memlog.agents import folders
 from memlog.agents.reader import first_records
 from memlog.events import Place
-from memlog.jsonl import parse_object, text_in
+from memlog.jsonl import parse_object, read_object, text_in
 
 NAME = "claude-code"
 
@@ -57,9 +57,7 @@ def place_of(folder: str, transcript: Path) -> Place | None:
 def lead_of(team: str, transcript: Path) -> str:
     """Its session, for as long as the team exists."""
     config = transcript.parent.parent.parent / "teams" / Path(team).name / "config.json"
-    with suppress(OSError, ValueError):
-        return text_in(parse_object(config.read_bytes()), "leadSessionId")
-    return ""
+    return text_in(read_object(config), "leadSessionId")
 
 
 def folder_behind(project: Path) -> str:

@@ -27,7 +27,7 @@ from memlog.events import (
     ReplyGiven,
     SessionDelegated,
 )
-from memlog.jsonl import Json, Tally, objects_in, text_in, text_of
+from memlog.jsonl import Json, Tally, object_in, objects_in, text_in, text_of
 from memlog.places import observe
 from memlog.text import vocabulary
 
@@ -102,8 +102,7 @@ class _Transcript:
             self._place = files.place_of(start, self._path) if folder == start else observe(folder)
 
     def _events(self, record: Json, offset: int) -> list[Event]:
-        message = record.get("message")
-        content = message.get("content") if isinstance(message, dict) else None
+        content = object_in(record, "message").get("content")
         match text_in(record, "type"):
             case "user":
                 return self._user_spoke(record, content, offset)

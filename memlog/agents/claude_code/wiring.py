@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from memlog.agents import config_files, entries
@@ -55,10 +56,8 @@ _COMMANDS = {
 def changes(home: Home | None) -> Changes:
     # Without `alwaysLoad`, the tools would hide behind a tool search.
     server = entries.server_entry(home, type="stdio", alwaysLoad=True)
-    changes = HOOKS.changes(home)
-    if home or config_files.mentions_memlog(_state()):
-        changes |= config_files.edited_json(_state(), lambda old: entries.set_server(old, server))
-    return changes | _command_changes(wanted=home is not None)
+    state = config_files.edited_json(_state(), home, partial(entries.set_server, server))
+    return HOOKS.changes(home) | state | _command_changes(wanted=home is not None)
 
 
 def has_server() -> bool:

@@ -2,7 +2,7 @@
 
 from itertools import zip_longest
 
-from memlog.jsonl import Json, objects_in, text_in
+from memlog.jsonl import Json, object_in, objects_in, text_in
 
 _REQUEST = "\n## My request for Codex:"  # after a preface about attachments or the editor
 _NOT_TYPED = (
@@ -22,8 +22,8 @@ def typed_text(text: str) -> str:
 
 def prompt_in(message: Json) -> tuple[str, bool]:
     """What may be a prompt, and whether the message itself says that it is, as newer ones do."""
-    notes = message.get("internal_chat_message_metadata_passthrough")
-    kinds = notes.get("content_item_kinds") if isinstance(notes, dict) else None
+    notes = object_in(message, "internal_chat_message_metadata_passthrough")
+    kinds = notes.get("content_item_kinds")
     parts = [
         (typed_text(text_in(part, "text")), str(kind or "unknown"))
         for part, kind in zip_longest(objects_in(message.get("content")), kinds or ())

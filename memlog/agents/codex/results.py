@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from memlog.events import Outcome
-from memlog.jsonl import parse_object, text_in, text_of
+from memlog.jsonl import object_in, parse_object, text_in, text_of
 
 _HEADER = re.compile(
     r"(?:(?:Chunk ID|Wall time|Exit code|Process|Original token count|Total output lines)\b.*\n)+"
@@ -23,26 +23,26 @@ _FAILED = re.compile(
 )
 
 
-class Result(NamedTuple):
+class ToolResult(NamedTuple):
     output: str = ""
     outcome: Outcome = "ok"
     process: str = ""  # the id by which a command that is still running is polled
 
 
-def read_result(answer: Any, unless_it_says: Outcome = "ok") -> Result:
+def read_result(answer: Any, unless_it_says: Outcome = "ok") -> ToolResult:
     text = text_of(answer.get("content") if isinstance(answer, dict) else answer)
     if header := _HEADER.match(text):
         code, running = _EXIT_CODE.search(header[0]), _RUNNING.search(header[0])
         failed = code and code[1] != "0"
-        return Result(
+        return ToolResult(
             text[header.end() :], "failed" if failed else "ok", running[1] if running else ""
         )
     with suppress(ValueError):
         wrapped = parse_object(text.encode())
-        if isinstance(about := wrapped.get("metadata"), dict) and "exit_code" in about:
-            return Result(text_in(wrapped, "output"), "failed" if about["exit_code"] else "ok")
+        if "exit_code" in (about := object_in(wrapped, "metadata")):
+            return ToolResult(text_in(wrapped, "output"), "failed" if about["exit_code"] else "ok")
     if _DECLINED.match(text):
-        return Result(text, "declined")
+        return ToolResult(text, "declined")
     if failure := _FAILED.match(text):
-        return Result(text[failure.end() :], "failed")
-    return Result(text, unless_it_says)
+        return ToolResult(text[failure.end() :], "failed")
+    return ToolResult(text, unless_it_says)

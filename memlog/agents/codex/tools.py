@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from memlog.agents.calls import finished_call, renamed, run_in
-from memlog.agents.codex.results import Result
+from memlog.agents.codex.results import ToolResult
 from memlog.agents.patches import edits_in_changes, edits_in_patch
 from memlog.events import Action, Edit, Todo, ToolCalled
-from memlog.jsonl import Json, objects_in, parse_object, text_in, text_of
+from memlog.jsonl import Json, object_in, objects_in, parse_object, text_in, text_of
 
 _SHELLS = ("exec_command", "shell", "shell_command", "local_shell", "container.exec", "Bash")
 # These only carry other calls, which are recorded one by one. Their output may quote memlog.
@@ -44,7 +44,7 @@ class Call(NamedTuple):
         return cls(tool, {"input": text_in(item, "input") or text_in(item, "arguments")})
 
 
-def tool_called(call: Call, result: Result, folder: str) -> ToolCalled | None:
+def tool_called(call: Call, result: ToolResult, folder: str) -> ToolCalled | None:
     """`folder` is the session's."""
     tool, arguments = call
     output, outcome, _ = result
@@ -69,7 +69,7 @@ def completed(item: Json, folder: str) -> ToolCalled | None:
     """From Codex's own account of a call, which is the only one of those made by a script."""
     has_failed = item.get("success") is False or text_in(item, "result", "Err")
     status = text_in(item, "status") or ("failed" if has_failed else "")
-    result = Result(
+    result = ToolResult(
         outcome="declined" if status == "declined" else "failed" if status == "failed" else "ok"
     )
     match text_in(item, "type"):
@@ -81,7 +81,7 @@ def completed(item: Json, folder: str) -> ToolCalled | None:
             edits = edits_in_changes(item.get("changes"))
             return _edited(edits, result._replace(output=text_in(item, "stderr")))
         case "McpToolCall" | "mcp_tool_call_end":
-            asked = found if isinstance(found := item.get("invocation"), dict) else item
+            asked = object_in(item, "invocation") or item
             tool = f"mcp__{text_in(asked, 'server')}__{text_in(asked, 'tool')}"
             match item.get("result"):
                 case {"content": content} | {"Ok": {"content": content}} | {"Err": content}:
@@ -93,7 +93,7 @@ def completed(item: Json, folder: str) -> ToolCalled | None:
     return None
 
 
-def _ran(call: Call, result: Result, folder: str) -> ToolCalled | None:
+def _ran(call: Call, result: ToolResult, folder: str) -> ToolCalled | None:
     script = _script(call.arguments.get("cmd") or call.arguments.get("command"))
     workdir = text_in(call.arguments, "workdir")
     if workdir.replace("\\", "/").rstrip("/") in (".", folder.replace("\\", "/")):
@@ -130,5 +130,5 @@ def _answers(arguments: Json, output: str) -> dict[str, str]:
     return {}
 
 
-def _edited(edits: tuple[Edit, ...], result: Result) -> ToolCalled | None:
+def _edited(edits: tuple[Edit, ...], result: ToolResult) -> ToolCalled | None:
     return finished_call("apply_patch", "edit", {}, result.output, result.outcome, edits=edits)

@@ -14,7 +14,7 @@ from memlog.agents.call_keys import call_key
 from memlog.agents.codex import files, scripts
 from memlog.agents.codex.files import NAME
 from memlog.agents.codex.prompts import prompt_in, typed_text
-from memlog.agents.codex.results import Result, read_result
+from memlog.agents.codex.results import ToolResult, read_result
 from memlog.agents.codex.tools import Call, completed, tool_called
 from memlog.agents.folders import place_of
 from memlog.agents.reader import Cursor, Mistakable, Rewound, beside, compaction, continuing
@@ -28,7 +28,7 @@ from memlog.events import (
     SessionDelegated,
     ToolCalled,
 )
-from memlog.jsonl import Json, Tally, text_in, text_of
+from memlog.jsonl import Json, Tally, object_in, text_in, text_of
 from memlog.text import vocabulary
 
 _SUMMARY_PREFACE = "Another language model started"
@@ -164,7 +164,7 @@ class _Transcript:
             case "response_item", "function_call_output" | "custom_tool_call_output":
                 return self._answered(text_in(item, "call_id"), item.get("output"))
             case "response_item", "web_search_call":
-                return self._called(self._id_of(item, "search"), Call.requested(item), Result())
+                return self._called(self._id_of(item, "search"), Call.requested(item), ToolResult())
         return None
 
     def _reported(self, item: Json, offset: int) -> list[Event]:
@@ -208,8 +208,7 @@ class _Transcript:
         if item.get("role") != "assistant" or not (text := text_of(item.get("content")).strip()):
             return []
         self._typed = ""
-        about = record.get("metadata")
-        is_summary = isinstance(about, dict) and about.get("compaction_output")
+        is_summary = object_in(record, "metadata").get("compaction_output")
         body = Mistakable() if is_summary else ReplyGiven(text=text, via="transcript")
         return [*self._notices(), self._event(self._id_of(item, "assistant"), body)]
 
@@ -290,10 +289,10 @@ class _Transcript:
         return failures + [
             event
             for call_id, call, text in running
-            for event in self._called(call_id, call, Result(text, "unknown"))
+            for event in self._called(call_id, call, ToolResult(text, "unknown"))
         ]
 
-    def _called(self, call_id: str, call: Call, result: Result) -> list[Event]:
+    def _called(self, call_id: str, call: Call, result: ToolResult) -> list[Event]:
         body = tool_called(call, result, self._folder)
         return [self._event(call_id, body)] if body else []
 

@@ -2,13 +2,14 @@
 
 import json
 import re
+from functools import partial
 from pathlib import Path
 
 from memlog.agents import commands, config_files, entries
 from memlog.agents.config_files import Changes
 from memlog.agents.copilot import files
 from memlog.home import Home
-from memlog.jsonl import Json, objects_in, text_in
+from memlog.jsonl import Json, object_in, objects_in, text_in
 
 # Spelt as in Claude Code, events get payloads in its shape.
 EVENTS = (
@@ -35,18 +36,16 @@ def changes(home: Home | None) -> Changes:
     guidance = files.config_folder() / "instructions/memlog.instructions.md"
     found |= config_files.own_file(guidance, _GUIDANCE if home else None)
     servers = files.config_folder() / "mcp-config.json"
-    if home or config_files.mentions_memlog(servers):
-        entry = entries.server_entry(home, type="local")
-        found |= config_files.edited_json(servers, lambda config: _set_server(config, entry))
-    return found
+    entry = entries.server_entry(home, type="local")
+    return found | config_files.edited_json(servers, home, partial(_set_server, entry))
 
 
 def wired_commands() -> dict[str, str]:
     path = _hooks_file()
-    hooks = config_files.own_text(path) and config_files.read_json(path).get("hooks")
+    config = config_files.read_json(path) if config_files.own_text(path) else {}
     return {
         event: text_in(entry, _SHELL)
-        for event, listed in (hooks.items() if isinstance(hooks, dict) else ())
+        for event, listed in object_in(config, "hooks").items()
         for entry in objects_in(listed)
     }
 
@@ -68,9 +67,9 @@ def _entry(home: Home, event: str) -> Json:
     return {"type": "command", _SHELL: command, "timeoutSec": 10}
 
 
-def _set_server(config: Json, entry: Json | None) -> None:
+def _set_server(entry: Json | None, config: Json) -> None:
     """Copilot refuses a file with no `mcpServers`, and a server with no list of tools."""
-    entries.set_server(config, entry)
+    entries.set_server(entry, config)
     servers = config.setdefault("mcpServers", {})
     if entry:
         servers[entries.SERVER].setdefault("tools", ["*"])

@@ -6,7 +6,7 @@ from pathlib import Path
 from memlog import jsonl
 from memlog.agents.gemini.messages import ACKNOWLEDGEMENT, typed_text, whole_text
 from memlog.agents.reader import record_at
-from memlog.jsonl import Json, Tally, objects_in, text_in
+from memlog.jsonl import Json, Tally, object_in, objects_in, text_in
 
 
 @dataclass
@@ -45,7 +45,7 @@ def read_chat(path: Path, tally: Tally, start: int = 0) -> Chat:
         tally.ignored += 1
         if (target := text_in(record, "$rewindTo")) and chat.messages:
             chat.rewinds.append((target, next(reversed(chat.messages.values()))))
-        update = found if isinstance(found := record.get("$set", record), dict) else {}
+        update = object_in(record, "$set") or record
         chat.header["summary"] = text_in(update, "summary") or text_in(chat.header, "summary")
         if "$patch" in record:
             chat.copies.update(repeated)

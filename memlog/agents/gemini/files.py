@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from memlog.agents.reader import first_records
-from memlog.jsonl import parse_object, text_in
+from memlog.jsonl import read_object, text_in
 
 NAME = "gemini"
 
@@ -22,8 +22,8 @@ def transcript_folder() -> Path:
 def installed_version() -> str:
     """Its chats name none, but npm's package does."""
     for folder in Path(shutil.which("gemini") or "/").resolve().parents[:3]:
-        with suppress(OSError, ValueError):
-            return text_in(parse_object((folder / "package.json").read_bytes()), "version")
+        if package := read_object(folder / "package.json"):
+            return text_in(package, "version")
     return ""
 
 

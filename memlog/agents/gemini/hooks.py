@@ -10,7 +10,7 @@ from memlog.agents.gemini.chats import read_chat
 from memlog.agents.gemini.messages import said_text, typed_text
 from memlog.agents.gemini.tools import tool_called
 from memlog.events import Body, Event, PromptSubmitted, ReplyGiven, ToolCalled
-from memlog.jsonl import Json, Tally, text_in, text_of
+from memlog.jsonl import Json, Tally, object_in, text_in, text_of
 
 # A rewind drops what hooks have said too. Within a message's text, these quotes would be escaped.
 SIGN_OF_COMPACTION = re.compile(
@@ -25,7 +25,7 @@ def read_hook(delivery: Delivery, payload: Json) -> list[Event]:
 
 
 def read_call(payload: Json) -> ToolCalled | None:
-    response = found if isinstance(found := payload.get("tool_response"), dict) else {}
+    response = object_in(payload, "tool_response")
     call = {
         "name": payload.get("tool_name"),
         "args": payload.get("tool_input"),

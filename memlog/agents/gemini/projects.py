@@ -10,10 +10,9 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from memlog import jsonl
 from memlog.agents.gemini.chats import Chat, read_chat
 from memlog.agents.gemini.files import config_folder
-from memlog.jsonl import Json, Tally, objects_in, text_in
+from memlog.jsonl import Tally, object_in, objects_in, read_object, text_in
 
 _FILE_ARGUMENTS = ("file_path", "absolute_path")
 _FOLDER_ARGUMENTS = ("dir_path", "path", "directory")
@@ -59,18 +58,11 @@ def _known_folders(chat_file: Path) -> Iterator[str]:
     for parent in chat_file.parents[:3]:
         with suppress(OSError, ValueError):
             yield (parent / ".project_root").read_text("utf-8-sig").strip()
-    projects = _read(config_folder() / "projects.json").get("projects")
-    yield from projects if isinstance(projects, dict) else ()
-    yield from _read(config_folder() / "trustedFolders.json")
+    yield from object_in(read_object(config_folder() / "projects.json"), "projects")
+    yield from read_object(config_folder() / "trustedFolders.json")
     yield str(Path.home())
     with suppress(OSError):
         yield os.getcwd()
-
-
-def _read(path: Path) -> Json:
-    with suppress(OSError, ValueError):
-        return jsonl.parse_object(path.read_bytes())
-    return {}
 
 
 @lru_cache(maxsize=64)

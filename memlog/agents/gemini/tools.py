@@ -6,7 +6,7 @@ from contextlib import suppress
 from memlog.agents import diffs
 from memlog.agents.calls import finished_call, renamed, run_in
 from memlog.events import Action, Edit, Outcome, Todo, ToolCalled
-from memlog.jsonl import Json, objects_in, parse_object, text_in
+from memlog.jsonl import Json, object_in, objects_in, parse_object, text_in
 
 _TOOLS: dict[str, tuple[Action, dict[str, str]]] = {  # with our names for their arguments
     "run_shell_command": ("run", {"directory": "dir_path"}),
@@ -43,7 +43,7 @@ def tool_called(call: Json, subagent: str = "") -> ToolCalled | None:
     mcp = _MCP_TOOL.fullmatch(text_in(call, "displayName"))
     tool = f"mcp__{mcp[2]}__{mcp[1]}" if mcp else text_in(call, "name")
     action, names = _TOOLS.get(tool, ("other", {}))
-    arguments = renamed(call["args"] if isinstance(call.get("args"), dict) else {}, names)
+    arguments = renamed(object_in(call, "args"), names)
     if not (outcome := _OUTCOMES.get(text_in(call, "status"))):
         return None
 

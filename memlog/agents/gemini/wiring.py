@@ -1,7 +1,9 @@
 """Gemini CLI: hooks and the MCP server, both in settings.json."""
 
+from functools import partial
+
 from memlog.agents import entries
-from memlog.agents.commands import Command
+from memlog.agents.commands import HookCommand
 from memlog.agents.config_files import Changes, mentions_memlog, read_json
 from memlog.agents.gemini import files
 from memlog.home import Home
@@ -15,7 +17,7 @@ _HOOKS = entries.Hooks(
 )
 
 
-def wired_commands() -> dict[str, Command]:
+def wired_commands() -> dict[str, HookCommand]:
     return _HOOKS.wired_commands() if mentions_memlog(_HOOKS.file()) else {}
 
 
@@ -29,4 +31,4 @@ def silenced() -> str:
 
 
 def changes(home: Home | None) -> Changes:
-    return _HOOKS.changes(home, lambda found: entries.set_server(found, entries.server_entry(home)))
+    return _HOOKS.changes(home, partial(entries.set_server, entries.server_entry(home)))

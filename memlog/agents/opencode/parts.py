@@ -5,7 +5,7 @@ import re
 from memlog.agents.opencode.tools import tool_called
 from memlog.agents.reader import beside
 from memlog.events import Body, CallRefused, Event, ReplyGiven
-from memlog.jsonl import Json, objects_in, text_in, text_of
+from memlog.jsonl import Json, object_in, objects_in, text_in, text_of
 
 _PLACEHOLDER = re.compile(r"(?:New|Child) session - \d.*|.* \(fork #\d+\)")
 _FEEDBACK = (
@@ -26,13 +26,12 @@ def parts_of(message: Json) -> list[Json]:
 def _call(item: Json) -> Json:
     if not isinstance(state := item.get("state"), dict):
         return {}
-    time = item["time"] if isinstance(item.get("time"), dict) else {}
     content = objects_in(state.get("content"))
     given = {
         "output": text_of(content[:1] if item.get("name") == "shell" else content),
         "error": text_in(state, "error", "message"),
         "declined": text_in(state, "error", "type") in ("permission.rejected", "aborted"),
-        "time": {"end": time.get("completed")},
+        "time": {"end": object_in(item, "time").get("completed")},
     }
     return {"tool": item.get("name"), "state": state | given}
 

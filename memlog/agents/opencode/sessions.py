@@ -3,7 +3,6 @@
 Version 2 copies version 1's tables into its own, without the ids of their parts, and keeps them.
 """
 
-import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, suppress
@@ -11,7 +10,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from memlog import clock, jsonl
+from memlog import clock, database, jsonl
 from memlog.agents import reader
 from memlog.agents.branches import Branches
 from memlog.agents.folders import place_of
@@ -19,7 +18,7 @@ from memlog.agents.opencode import parts
 from memlog.agents.opencode.files import NAME
 from memlog.agents.reader import Cursor
 from memlog.events import Body, Event, PromptSubmitted, SessionDelegated
-from memlog.jsonl import Json, Tally, text_in
+from memlog.jsonl import Json, Tally, object_in, text_in
 from memlog.text import vocabulary
 
 _BOOKKEEPING = vocabulary(
@@ -116,7 +115,7 @@ def _messages(
             yield _Message(message_id, sent, True, [message | {"type": "text"}])
         elif kind != "assistant":
             tally.skip("OpenCode", kind, is_known=kind in _BOOKKEEPING)
-        elif isinstance(time := message.get("time"), dict) and "completed" in time:
+        elif "completed" in object_in(message, "time"):
             yield _Message(message_id, sent, False, parts.parts_of(message))
 
 
@@ -171,5 +170,4 @@ def _tables(db: sqlite3.Connection) -> set[str]:
 
 
 def _open(path: Path, option: str) -> sqlite3.Connection:
-    uri = re.sub("^file://(?!/)", "file:////", path.absolute().as_uri())  # for a network share
-    return sqlite3.connect(f"{uri}?{option}", uri=True, timeout=10)
+    return sqlite3.connect(database.uri_of(path, option), uri=True, timeout=10)

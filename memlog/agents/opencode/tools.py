@@ -8,7 +8,7 @@ from memlog.agents.calls import finished_call, renamed, run_in
 from memlog.agents.own_calls import is_own_call
 from memlog.agents.patches import edits_in_patch
 from memlog.events import Action, Edit, Outcome, Todo, ToolCalled
-from memlog.jsonl import Json, objects_in, text_in
+from memlog.jsonl import Json, object_in, objects_in, text_in
 
 _ACTIONS: dict[str, Action] = {
     "bash": "run",
@@ -39,13 +39,13 @@ _LINE_NUMBER = re.compile(r"^\d+[:|] ?", re.MULTILINE)
 
 def tool_called(part: Json, folder: str, subagent: str = "") -> ToolCalled | None:
     """None until the call has finished."""
-    state, tool = part.get("state"), text_in(part, "tool")
-    if not isinstance(state, dict) or state.get("status") not in ("completed", "error"):
+    state, tool = object_in(part, "state"), text_in(part, "tool")
+    if state.get("status") not in ("completed", "error"):
         return None
     action, arguments = _ACTIONS.get(tool, "other"), renamed(state.get("input"), _NAMES)
     if action in ("read", "edit") and "path" in arguments:
         arguments["file_path"] = posixpath.join(folder, str(arguments.pop("path")))
-    about = state["metadata"] if isinstance(state.get("metadata"), dict) else {}
+    about = object_in(state, "metadata")
     if any(is_own_call(text_in(inner, "tool")) for inner in objects_in(about.get("toolCalls"))):
         return None  # a script, whose output may quote memlog
     output = text_in(state, "output").removesuffix(text_in(about, "memlog"))

@@ -3,7 +3,6 @@
 import os
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,10 +33,8 @@ _OWN_PROJECT = "observer-sessions"  # where it recorded its own model calls
 def usual_path() -> Path:
     """Its settings stay in the default folder even when they move the data."""
     default = Path("~/.claude-mem").expanduser()
-    folder = os.environ.get("CLAUDE_MEM_DATA_DIR")
-    with suppress(OSError, ValueError):
-        settings = jsonl.parse_object((default / "settings.json").read_bytes())
-        folder = folder or jsonl.text_in(settings.get("env", settings), "CLAUDE_MEM_DATA_DIR")
+    settings, name = jsonl.read_object(default / "settings.json"), "CLAUDE_MEM_DATA_DIR"
+    folder = os.environ.get(name) or jsonl.text_in(settings.get("env", settings), name)
     return Path(os.path.expanduser(folder or default), "claude-mem.db")
 
 

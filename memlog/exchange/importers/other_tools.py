@@ -1,7 +1,6 @@
 """Noticing the tools that memlog can take over from. They are never stopped, changed or asked."""
 
-import errno
-import socket
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -12,16 +11,13 @@ from memlog.agents.claude_code.wiring import HOOKS
 from memlog.errors import MemlogError
 from memlog.exchange.importers import claude_mem, claw
 from memlog.home import Home
-from memlog.jsonl import Json, objects_in, text_in
+from memlog.jsonl import Json, object_in, objects_in, text_in
+from memlog.settings import load_settings
 
 
 def stores_found() -> list[Path]:
     """The databases of claude-mem and claw that are in their usual places."""
-    found = []
-    for path in (claude_mem.usual_path(), claw.usual_path()):
-        with suppress(OSError):
-            found += [path] if path.is_file() else []
-    return found
+    return [path for path in (claude_mem.usual_path(), claw.usual_path()) if os.path.isfile(path)]
 
 
 def claude_mem_advice(home: Home) -> list[str]:
@@ -37,7 +33,7 @@ def _wiring_advice(home: Home) -> Iterator[str]:
     path = HOOKS.file()
     settings = config_files.read_json(path)
     twice = "so sessions would be recorded twice and given two contexts."
-    for plugin, enabled in _object(settings, "enabledPlugins").items():
+    for plugin, enabled in object_in(settings, "enabledPlugins").items():
         if enabled and plugin.partition("@")[0] == claude_mem.SOURCE:
             yield (
                 f"claude-mem's plugin is enabled, {twice} "
@@ -49,33 +45,18 @@ def _wiring_advice(home: Home) -> Iterator[str]:
 
 
 def _hooks(settings: Json) -> Iterator[str]:
-    for groups in _object(settings, "hooks").values():
+    for groups in object_in(settings, "hooks").values():
         for group in objects_in(groups):
             yield from (text_in(hook, "command") for hook in objects_in(group.get("hooks")))
 
 
-def _object(settings: Json, name: str) -> Json:
-    found = settings.get(name)
-    return found if isinstance(found, dict) else {}
-
-
 def _port_advice(home: Home) -> Iterator[str]:
-    from memlog.settings import load_settings
-
     port = load_settings(home).worker_port
-    if port and _is_taken(port) and not _is_our_worker(home, port):
+    if port and processes.is_taken(port) and not _is_our_worker(home, port):
         yield (
             f"Port {port} is taken, perhaps by claude-mem's worker. Stop that program, or set "
             f"WORKER_PORT to another port in {home.settings}. Recording works meanwhile."
         )
-
-
-def _is_taken(port: int) -> bool:
-    try:
-        socket.create_server(("127.0.0.1", port)).close()
-    except OSError as error:
-        return error.errno == errno.EADDRINUSE
-    return False
 
 
 def _is_our_worker(home: Home, port: int) -> bool:

@@ -1,6 +1,5 @@
 """Having a model write the lessons of sessions that weren't asked for any."""
 
-import re
 import sqlite3
 from collections.abc import Container, Iterator, Sequence
 from itertools import groupby
@@ -8,11 +7,12 @@ from typing import NamedTuple
 
 import msgspec
 
-from memlog.capture.consent import excludes_place
+from memlog import clock
 from memlog.capture.gate import Gate
 from memlog.capture.redaction.bounds import cut
 from memlog.distill.parts import Part
-from memlog.distill.turns import Point, paid_keys
+from memlog.distill.turns import Outline, paid_keys
+from memlog.distill.vetting import ADDRESS
 from memlog.projections.records import Filters, Record, of_turns, records_by_id
 from memlog.projections.tables import lessons, messages, pieces
 from memlog.recall.context.asking import KINDS
@@ -47,7 +47,6 @@ _OVERHEAD = 1000  # a guess at the instructions and the answer
 _CHARACTERS = {"user": 2000, "agent": 2500, "failed": 200}
 _FAILURES = 5  # of a turn
 _REMARK = 500  # characters of a reply that doesn't close its turn
-_ADDRESS = re.compile(r"\w+://[^\s/`'\")>,]*\w")
 
 
 class Said(NamedTuple):
@@ -58,42 +57,35 @@ class Said(NamedTuple):
 
 def parts_of(db: sqlite3.Connection, gate: Gate, session: str, since: int) -> Iterator[Part]:
     """Its turns up to the first lesson of the agent's own, as far as nobody has paid for them."""
-    own = (
-        each.at
-        for each in lessons.mentions_in(db, [session])
-        if not (each.sources or each.in_prompt)
-    )
-    until, paid = min(own, default=2**62), paid_keys(gate.log, session, lessons=True)
-    turns = [
-        turn
-        for turn in pieces.turns_of(db, session)
-        if since <= turn.last_at < until and not turn.undone
-    ]
+    mentions = lessons.mentions_in(db, [session])
+    own = (each.at for each in mentions if not (each.sources or each.in_prompt))
+    until, paid = min(own, default=clock.LATEST), paid_keys(gate.log, session, lessons=True)
+    turns = (t for t in pieces.turns_of(db, session) if since <= t.last_at < until and not t.undone)
     for place, run in groupby(turns, lambda turn: turn.place):
-        moments: list[Point] = []
+        if gate.exclusions.cover(place):
+            continue
+        records: list[Outline] = []
         tokens = 0
-        for turn in () if excludes_place(gate.settings, place, gate.log.home) else run:
+        for turn in run:
             said = list(_digest(gate, of_turns(db, [turn.id], Filters())))
-            seqs = messages.seqs_of(db, (each.record.id for each in said))
-            new = [
-                Point(
-                    r.at,
-                    r.key,
-                    r.id,
-                    keys=tuple(e.key for e in gate.log.outlines(seqs=seqs.get(r.id, [r.id]))),
-                )
-                for r in (each.record for each in said)
-            ]
-            if any(each.voice == "agent" for each in said) and paid.isdisjoint(
-                k for m in new for k in m.keys
-            ):
-                size = estimate_tokens(_document(said))
-                if moments and tokens + size > _PART_TOKENS:
-                    yield Part(session, place, tuple(moments), tokens + _OVERHEAD, lessons=True)
-                    moments, tokens = [], 0
-                moments, tokens = moments + new, tokens + size
-        if moments:
-            yield Part(session, place, tuple(moments), tokens + _OVERHEAD, lessons=True)
+            new = list(_outlines(db, gate, [each.record for each in said]))
+            is_paid = any(not paid.isdisjoint(each.keys) for each in new)
+            if is_paid or not any(each.voice == "agent" for each in said):
+                continue
+            size = estimate_tokens(_document(said))
+            if records and tokens + size > _PART_TOKENS:
+                yield Part(session, place, tuple(records), tokens + _OVERHEAD, lessons=True)
+                records, tokens = [], 0
+            records, tokens = records + new, tokens + size
+        if records:
+            yield Part(session, place, tuple(records), tokens + _OVERHEAD, lessons=True)
+
+
+def _outlines(db: sqlite3.Connection, gate: Gate, records: list[Record]) -> Iterator[Outline]:
+    seqs = messages.seqs_of(db, (record.id for record in records))
+    for record in records:
+        copies = gate.log.outlines(seqs=seqs.get(record.id, [record.id]))
+        yield Outline(record.at, record.key, record.id, keys=tuple(row.key for row in copies))
 
 
 def rough_sizes(db: sqlite3.Connection, but: Container[str]) -> list[int]:
@@ -120,7 +112,7 @@ def vetted(answer: str, said: Sequence[Said]) -> dict[str, tuple[str, ...]]:
     }
     found: dict[str, tuple[str, ...]] = {}
     for lesson in lessons_in(answer) if replies else ():
-        if set(_ADDRESS.findall(lesson.line)) <= set(_ADDRESS.findall(talk)):
+        if set(ADDRESS.findall(lesson.line)) <= set(ADDRESS.findall(talk)):
             words = set(content_words(lesson.text))
             key = max(reversed(replies), key=lambda key: len(words & replies[key]))
             found[key] = (*found.get(key, ()), lesson.line)

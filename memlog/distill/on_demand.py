@@ -10,7 +10,7 @@ from contextlib import closing
 from msgspec import Struct
 
 from memlog import access, processes, workers
-from memlog.capture.gate import open_gate
+from memlog.capture.gate import Gate, open_gate
 from memlog.distill import agenda, lessons, spending
 from memlog.distill.backends.protocol import Blocked, Unavailable
 from memlog.distill.distiller import Distiller, Outcome, backoff
@@ -19,6 +19,7 @@ from memlog.distill.turns import unpaid_turns
 from memlog.errors import MemlogError
 from memlog.events import LessonsDistilled
 from memlog.home import Home
+from memlog.log.store import EventLog
 from memlog.projections import updating
 from memlog.projections.tables import sessions
 from memlog.recall.records.projects import require_project
@@ -84,12 +85,14 @@ def plan(
         with open_gate(home) as gate:
             wanted = require_project(db, project, folder).id if project or folder else ""
             for session in sessions.ids(db, wanted, since):
-                parts += lessons.parts_of(db, gate, session, since) if for_lessons else ()
-                for turn in () if for_lessons else unpaid_turns(db, gate.log, session):
+                if for_lessons:
+                    parts += lessons.parts_of(db, gate, session, since)
+                    continue
+                for turn in unpaid_turns(db, gate.log, session):
                     if turn.ended_at >= since and (new := list(parts_of(db, gate, session, turn))):
                         parts += new
                         turns += 1
-            left = max(0, gate.settings.daily_token_budget - spending.spent_today(gate.log))
+            left = _left_today(gate)
         parts.sort(key=lambda part: part.records[0], reverse=for_lessons)
         involved, tokens = len({part.session for part in parts}), sum(p.tokens for p in parts)
         return parts, Estimate(involved, turns, len(parts), tokens, left)
@@ -102,7 +105,7 @@ def estimate_lessons(home: Home) -> Estimate:
     with open_gate(home) as gate:
         answered = {row.session for row in gate.log.outlines(kinds=[LessonsDistilled])}
         sizes = access.read_as_is(home, lambda db: lessons.rough_sizes(db, answered))
-        left = max(0, gate.settings.daily_token_budget - spending.spent_today(gate.log))
+        left = _left_today(gate)
     return Estimate(len(sizes), 0, len(sizes), sum(sizes), left)
 
 
@@ -113,26 +116,26 @@ def distill(
     through: str = "",
 ) -> CallCounts:
     """Each answer is stored as it comes, so stopping at any point loses none."""
-    tally, before, was_down = CallCounts(left=len(parts)), _spent(home), False
+    counts, before, was_down = CallCounts(left=len(parts)), _spent(home), False
     with closing(Distiller(home, through=through)) as distiller:
         for done, part in enumerate(parts):
             progress(done, len(parts))
             outcome = _patiently(distiller, part)
             if isinstance(outcome, str):
-                tally.distilled += outcome == "distilled"
-                tally.failed += outcome == "failed"
-                tally.left -= 1
+                counts.distilled += outcome == "distilled"
+                counts.failed += outcome == "failed"
+                counts.left -= 1
             elif isinstance(outcome, Blocked):
-                tally.stopped = outcome.reason
+                counts.stopped = outcome.reason
                 break
             else:
-                tally.stopped = f"{outcome.reason}. Run this again later."
+                counts.stopped = f"{outcome.reason}. Run this again later."
                 if was_down or outcome.throttled or outcome.retry_after:  # not this turn's fault
                     break
             was_down = isinstance(outcome, Unavailable)
-    tally.tokens = _spent(home) - before
+    counts.tokens = _spent(home) - before
     updating.update(home)
-    return tally
+    return counts
 
 
 def _patiently(distiller: Distiller, part: Part) -> Outcome:
@@ -146,6 +149,10 @@ def _patiently(distiller: Distiller, part: Part) -> Outcome:
     return distiller.distill(part)
 
 
+def _left_today(gate: Gate) -> int:
+    return max(0, gate.settings.daily_token_budget - spending.spent_today(gate.log))
+
+
 def _spent(home: Home) -> int:
-    with open_gate(home) as gate:
-        return spending.spent(gate.log).tokens
+    with EventLog(home) as log:
+        return spending.spent(log).tokens

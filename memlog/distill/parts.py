@@ -8,7 +8,7 @@ import msgspec
 
 from memlog.capture.gate import Gate
 from memlog.distill.entries import entries_of
-from memlog.distill.turns import FOR_LESSONS, Point, Unpaid
+from memlog.distill.turns import FOR_LESSONS, Outline, Unpaid
 from memlog.events import Place
 from memlog.projections.tables import sessions
 from memlog.text import estimate_tokens
@@ -21,7 +21,7 @@ _OVERHEAD = 2000  # a guess at the instructions, the background and the answer
 class Part(NamedTuple):
     session: str
     place: Place | None
-    records: tuple[Point, ...]
+    records: tuple[Outline, ...]
     tokens: int  # about what the call costs, in and out
     lessons: bool = False  # it is asked for those alone
 
@@ -35,7 +35,7 @@ def parts_of(db: sqlite3.Connection, gate: Gate, session: str, turn: Unpaid) -> 
     place = sessions.place_of(db, session)
     if gate.exclusions.cover(place):
         return
-    records: list[Point] = []
+    records: list[Outline] = []
     tokens = 0
     for record, shown in entries_of(db, gate, turn.records):
         size = estimate_tokens(msgspec.json.encode(shown).decode())

@@ -23,7 +23,7 @@ def spent(log: EventLog, since: int = 0) -> Spending:
     paid = [body for body in bodies if isinstance(body, _PAID)]
     return Spending(
         tokens=sum(body.input_tokens + body.output_tokens for body in paid),
-        answered=sum(row.type != DistillationFailed.tag() for row in rows),
+        answered=sum(row.type == TurnDistilled.tag() for row in rows),
         failed=sum(isinstance(body, DistillationFailed) and bool(body.covers) for body in paid),
     )
 

@@ -16,7 +16,7 @@ _AUTHORED = (*_DECIDING, "todos", "task")  # their input is the agent's or the u
 _ITEMS = 8
 _WORD = re.compile(r"\w{4,}")
 _STEM = 6
-_ADDRESS = re.compile(r"\w+://[^\s/`'\")>,]*\w")
+ADDRESS = re.compile(r"\w+://[^\s/`'\")>,]*\w")
 
 
 class Vetted(NamedTuple):
@@ -43,13 +43,13 @@ class Voices:
             else:
                 (said if shown.action in _AUTHORED else read).extend((shown.input, shown.title))
                 read.append(shown.output)
-        self._addresses = set(_ADDRESS.findall("\n".join(said)))
+        self._addresses = set(ADDRESS.findall("\n".join(said)))
         self._said = _stems("\n".join(said))
         self._only_read = _stems("\n".join(read)) - self._said
 
     def is_borrowed(self, text: str) -> bool:
         """Words that are in neither, as a paraphrase has them, count for nothing."""
-        if not self._addresses.issuperset(_ADDRESS.findall(text)):
+        if not self._addresses.issuperset(ADDRESS.findall(text)):
             return True
         stems = _stems(text)
         return len(stems & self._only_read) >= max(1, len(stems & self._said))

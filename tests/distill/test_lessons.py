@@ -37,6 +37,7 @@ def test_past_sessions_get_lessons_once_and_tool_output_stays_at_home(box, model
     assert "zanzibar" not in sent
     assert "must leave out drafts" in context(box)
     assert "drop.example" not in context(box)
+    assert box.json("stats")["distiller"]["distilled_turns"] == 0
 
     box.run("forget", "--session", script.id, "--yes")
     box.run("purge", "--yes")

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from memlog import access, clock
 from memlog.capture.ingest import ingest_everything
+from memlog.curation.edits import editing
 from memlog.curation.lessons import spread_verdicts
 from memlog.curation.matching import matcher
 from memlog.errors import MemlogError, NotFound
@@ -36,7 +37,6 @@ from memlog.log.tombstones import (
 )
 from memlog.log.whereabouts import Whereabouts
 from memlog.projections.records import Record, memories_given_by, records_by_id
-from memlog.projections.store import open_tables
 from memlog.projections.tables import lessons
 from memlog.projections.tables.memories import histories
 from memlog.projections.tables.projects import project_of
@@ -74,7 +74,7 @@ class Restoration(Struct, frozen=True):
 def plan(home: Home, selection: Selection) -> ForgetPlan:
     """What forgetting this would hide."""
     ingest_everything(home)  # or a copy that is still on its way would be missed
-    with access.writing(home) as gate, open_tables(home.tables) as db:
+    with editing(home) as (gate, db):
         log = gate.log
         spread_verdicts(gate, db)
         tombstone = _tombstone(db, log, selection)

@@ -20,11 +20,11 @@ _CUSTOMARY_IDENTIFIERS = {
     *("via", "category", "author", "type", "status", "source", "model"),
 }
 
-Change = Callable[[Any], Any]
-_Walk = Callable[[Any, Change], Any]  # gives `change` the texts in a value of one declared type
+Rewrite = Callable[[Any], Any]
+_Walk = Callable[[Any, Rewrite], Any]  # gives `change` the texts in a value of one declared type
 
 
-def change_texts(body: Any, kind: type[Struct] | None, change: Change) -> Any:
+def change_texts(body: Any, kind: type[Struct] | None, change: Rewrite) -> Any:
     """A body, or its JSON, after `change` has had each string and each piece of free-form JSON."""
     if kind:
         return _struct(kind, body, change)
@@ -63,7 +63,7 @@ def _walk_of(declared: inspect.Type) -> _Walk:
     return _undeclared
 
 
-def _struct(kind: type[Struct], value: Any, change: Change) -> Any:
+def _struct(kind: type[Struct], value: Any, change: Rewrite) -> Any:
     if not isinstance(value, (Struct, dict)):
         return _undeclared(value, change)
     walks, given = _walks_of_fields(kind), value if isinstance(value, dict) else asdict(value)
@@ -73,19 +73,19 @@ def _struct(kind: type[Struct], value: Any, change: Change) -> Any:
     return fields if isinstance(value, dict) else replace(value, **fields)
 
 
-def _collection(walk: _Walk, value: Any, change: Change) -> Any:
+def _collection(walk: _Walk, value: Any, change: Rewrite) -> Any:
     if not isinstance(value, (tuple, list, set, frozenset)):
         return _undeclared(value, change)
     return tuple(walk(item, change) for item in value)
 
 
-def _dict(keys: _Walk, values: _Walk, value: Any, change: Change) -> Any:
+def _dict(keys: _Walk, values: _Walk, value: Any, change: Rewrite) -> Any:
     if not isinstance(value, dict):
         return _undeclared(value, change)
     return {keys(key, change): values(item, change) for key, item in value.items()}
 
 
-def _undeclared(value: Any, change: Change) -> Any:
+def _undeclared(value: Any, change: Rewrite) -> Any:
     if value is None or isinstance(value, (int, float)):
         return value
     return change(msgspec.to_builtins(value))

@@ -66,15 +66,9 @@ def _derived(log: EventLog, gone: set[str]) -> dict[str, str]:
 
 def _quoted_by(log: EventLog, row: Row) -> Iterable[str]:
     """A summary's list that was corrected in the first form is stored whole, with all it quoted."""
-    is_first_form = (row.type, row.version) == (RecordCorrected.tag(), 1) and row.payload
-    if is_first_form and json.loads(row.payload or "").get("parts", {}).keys() - {
-        "title",
-        "body",
-        "text",
-    }:
-        return (
-            each.key
-            for each in log.outlines(sessions=[row.session], until=row.at - 1)
-            if each.agent != "memlog"
-        )
+    if (row.type, row.version) == (RecordCorrected.tag(), 1) and row.payload:
+        parts = json.loads(row.payload).get("parts", {})
+        if parts.keys() - {"title", "body", "text"}:
+            earlier = log.outlines(sessions=[row.session], until=row.at - 1)
+            return (each.key for each in earlier if each.agent != "memlog")
     return inputs_of(row)

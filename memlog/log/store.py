@@ -2,12 +2,12 @@
 
 import logging
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Self, Unpack
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar, Unpack
 
 import msgspec
 
@@ -27,6 +27,7 @@ from memlog.log.tombstones import TOMBSTONE_TAGS, Tombstones, inputs_of
 from memlog.text import counted
 
 logger = logging.getLogger(__name__)
+T = TypeVar("T")
 
 DAMAGE = "log"  # the topic of the problem
 LOCK_TIMEOUT = 10.0
@@ -106,11 +107,11 @@ class EventLog:
         return int(self._query(sql, seq)[0][0])
 
     def rows(self, **wanted: Unpack[Filter]) -> Iterator[Row]:
-        return self._select("*", *to_sql(wanted))
+        return self._sound(*to_sql(wanted))
 
     def outlines(self, **wanted: Unpack[Filter]) -> Iterator[Row]:
         """Rows with an empty payload in place of each real one, which is quicker."""
-        return self._select(_OUTLINE, *to_sql(wanted))
+        return self._select(Row._make, _OUTLINE, *to_sql(wanted))
 
     def events(self, **wanted: Unpack[Filter]) -> Iterator[Event]:
         """The rows that hold something that this version can read."""
@@ -159,16 +160,19 @@ class EventLog:
                 EventLog._decoded = wanted, erasures
         return erasures
 
-    def _select(self, columns: str, where: str, values: Sequence[object]) -> Iterator[Row]:
+    def _sound(self, where: str, values: Sequence[object] = ()) -> Iterator[Row]:
+        for row, is_sound in self._select(checksums.judge, "*", where, values):
+            if is_sound:
+                yield row
+            elif DAMAGE not in problems.current(self.home):
+                problems.announce(self.home, DAMAGE, told_of_damage([row.seq]))
+
+    def _select(
+        self, read: Callable[[Any], T], columns: str, where: str, values: Sequence[object]
+    ) -> Iterator[T]:
+        sql = f"SELECT {columns} FROM events WHERE {where}"
         with self._explained():
-            found = self._db.execute(f"SELECT {columns} FROM events WHERE {where}", values)
-            if columns == _OUTLINE:
-                yield from map(Row._make, found)
-            for row, is_sound in map(checksums.judge, found):
-                if is_sound:
-                    yield row
-                elif DAMAGE not in problems.current(self.home):
-                    problems.announce(self.home, DAMAGE, told_of_damage([row.seq]))
+            yield from map(read, self._db.execute(sql, values))
 
     def _query(self, sql: str, *values: object) -> list[Any]:
         with self._explained():
@@ -205,7 +209,7 @@ class EventLog:
 
     def _time_after_edits(self, edit: Row) -> int:
         """Later than every edit here, and than what it is about, whichever clocks dated those."""
-        own = self._select("*", "agent = 'memlog' ORDER BY at DESC", ())
+        own = self._sound("agent = 'memlog' ORDER BY at DESC")
         before = [*islice(filter(is_edit, own), 1), *self.rows(keys=inputs_of(edit))]
         return min(max((row.at + 1 for row in before), default=0), clock.LATEST)
 

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from memlog import access, locks
 from memlog.capture.gate import Gate
 from memlog.capture.redaction.screening import screen
+from memlog.curation.edits import editing
 from memlog.curation.forgetting import still_hidden
 from memlog.errors import FAILURES, MemlogError
 from memlog.events import (
@@ -31,7 +32,6 @@ from memlog.memories.entries import MemoryEntry, MemoryStoreError, to_entry
 from memlog.memories.hidden import Hidden, hidden_memories
 from memlog.memories.history import Revision, changes, require_one_project, value_keys
 from memlog.memories.location import home_at
-from memlog.projections.store import open_tables
 from memlog.projections.tables.memories import MemoryHistory, histories, in_force, matching
 
 T = TypeVar("T")
@@ -79,7 +79,7 @@ class MemoryStore:
             memory = screen(self._tidied(db, gate.log, asked), gate.redactor)
             if not memory.name.strip():
                 raise MemoryStoreError("The key is empty. Give the memory a name.")
-            place = destination_of(db, project, self._folder).place
+            place = destination_of(db, project or "", self._folder).place
             gate.record(new_event(memory, place=place))
         stored = self._entries(lambda db: self._matching(db, category, project or "", memory.name))
         if not stored:
@@ -155,12 +155,8 @@ class MemoryStore:
         with self._writing() as (gate, db):
             rows = queries.unused(db, days, category)
             ids, keys = {row["id"] for row in rows}, {row["key"] for row in rows}
-            stale = [
-                history
-                for key in keys
-                for history in histories(db, gate.log, key)
-                if history.id in ids
-            ]
+            named = (history for key in keys for history in histories(db, gate.log, key))
+            stale = [history for history in named if history.id in ids]
             _remove(gate, stale, "decayed")
         return len(stale)
 
@@ -267,7 +263,7 @@ class MemoryStore:
 
     @contextmanager
     def _writing(self) -> Iterator[tuple[Gate, sqlite3.Connection]]:
-        with _explained(), access.writing(self.home) as gate, open_tables(self.home.tables) as db:
+        with _explained(), editing(self.home) as (gate, db):
             yield gate, db
 
 

@@ -40,6 +40,10 @@ def test_importing_memlog_loads_nothing_more():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
 
 
+def test_a_project_of_none_is_global():
+    assert MemoryStore().remember("colour", "teal", project=None).project == ""
+
+
 def test_remembering_again_replaces_value_and_tags_and_counts_as_an_access(store):
     first = store.remember("db", "one", tags=["a"])
     second = store.remember("db", "two", MemoryCategory.fact)

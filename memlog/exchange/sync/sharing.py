@@ -3,17 +3,11 @@
 import hashlib
 import os
 import sqlite3
-from typing import TYPE_CHECKING
 
 import msgspec
 
 from memlog.capture.exclusions import Exclusions
-from memlog.events import (
-    CapturePaused,
-    CaptureResumed,
-    MemoryRemembered,
-    SessionStarted,
-)
+from memlog.events import CapturePaused, CaptureResumed, MemoryRemembered, SessionStarted
 from memlog.log.hiding import hidden_now
 from memlog.log.rows import Row, to_place
 from memlog.log.store import EventLog
@@ -22,9 +16,7 @@ from memlog.log.whereabouts import Whereabouts, is_about_a_memory
 from memlog.projections import store
 from memlog.projections.tables import projects
 from memlog.recall.records.projects import find_project, in_projects
-
-if TYPE_CHECKING:
-    from memlog.settings import Settings
+from memlog.settings import Settings
 
 EVERYTHING = "*"
 GLOBAL_MEMORIES = "@global"
@@ -35,7 +27,7 @@ _PAUSE_TAGS = frozenset({CapturePaused.tag(), CaptureResumed.tag()})
 class Sharing:
     """SYNC_PROJECTS, as the tables understood it when they were at `through`."""
 
-    def __init__(self, db: sqlite3.Connection, log: EventLog, settings: "Settings") -> None:
+    def __init__(self, db: sqlite3.Connection, log: EventLog, settings: Settings) -> None:
         db.execute("BEGIN")  # so that all of this is read at one moment
         names = settings.sync_projects
         self._settings = settings

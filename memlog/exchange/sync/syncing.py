@@ -16,14 +16,14 @@ from memlog.projections.follower import Progress, silently
 TOPIC = "sync"
 
 
-class Outcome(Struct, frozen=True):
+class Synced(Struct, frozen=True):
     sent: int
     received: int
     projects: tuple[str, ...]  # SYNC_PROJECTS
     unknown: tuple[str, ...]  # those of them that mean no project yet
 
 
-def sync_now(home: Home, progress: Progress = silently) -> Outcome:
+def sync_now(home: Home, progress: Progress = silently) -> Synced:
     """With all that the hooks have handed over. Returns once keyword search finds what came."""
     with suppress(*FAILURES):
         ingest_everything(home)
@@ -33,7 +33,7 @@ def sync_now(home: Home, progress: Progress = silently) -> Outcome:
     return outcome
 
 
-def sync(home: Home, progress: Progress = silently) -> Outcome:
+def sync(home: Home, progress: Progress = silently) -> Synced:
     with open_gate(home) as gate:
         if not (url := gate.settings.sync_url.get_secret_value()):
             raise MemlogError(f"There is no server to sync with. Set SYNC_URL in {home.settings}.")
@@ -51,4 +51,4 @@ def sync(home: Home, progress: Progress = silently) -> Outcome:
                     if exchange.received:
                         processes.wake(home, processes.WORKER)
                     purging.finish(home)
-    return Outcome(exchange.sent, exchange.received, gate.settings.sync_projects, unknown)
+    return Synced(exchange.sent, exchange.received, gate.settings.sync_projects, unknown)

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from memlog import access, processes
+from memlog import processes
 from memlog.agents.call_keys import call_key
 from memlog.capture.consent import Consent, is_paused
 from memlog.capture.gate import Gate, open_gate
+from memlog.curation.edits import editing
 from memlog.events import Body, Event, Place, PromptSubmitted, SessionStarted, new_event
 from memlog.home import Home
 from memlog.memories.destinations import destination_of
@@ -44,7 +45,7 @@ class Poster:
 
     def prompt(self, prompt: PromptSubmitted, project: str) -> Prompted:
         """One that is empty, or all private, only starts the session."""
-        with access.writing(self.home) as gate, open_tables(self.home.tables) as db:
+        with editing(self.home) as (gate, db):
             place = self.place or destination_of(db, project).place
             if gate.redactor.text(prompt.text).strip():
                 skipped = _capture(gate, self._event(prompt, place))

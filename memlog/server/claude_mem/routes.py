@@ -14,6 +14,7 @@ from memlog.agents.claude_code.tools import tool_called
 from memlog.errors import MemlogError, NotFound
 from memlog.events import OBSERVATION_TYPES, PromptSubmitted, ReplyGiven, SessionEnded
 from memlog.exchange.importers.claude_mem import agent_of, repository_of
+from memlog.jsonl import Json
 from memlog.places import observe
 from memlog.recall.context import preview
 from memlog.recall.search import searching
@@ -28,7 +29,7 @@ from memlog.recall.search.query import (
 from memlog.server import api
 from memlog.server.claude_mem import shapes
 from memlog.server.claude_mem.posting import Poster
-from memlog.server.claude_mem.shapes import GROUPS, Row
+from memlog.server.claude_mem.shapes import GROUPS
 from memlog.server.search_parameters import SearchParameters
 from memlog.server.web import as_json, home_of, parameters, with_body
 
@@ -63,7 +64,7 @@ class Summarize(SessionPost):
 
 
 @with_body(Init)
-def init(request: Request, body: Init) -> Row:
+def init(request: Request, body: Init) -> Json:
     prompt = PromptSubmitted(text=typed_text(body.prompt or ""), via="http")
     started = body.poster(request).prompt(prompt, repository_of(body.project or ""))
     answer = {"sessionDbId": started.summary_id, "promptNumber": started.prompts}
@@ -73,7 +74,7 @@ def init(request: Request, body: Init) -> Row:
 
 
 @with_body(ObservationPost)
-def observations(request: Request, body: ObservationPost) -> Row:
+def observations(request: Request, body: ObservationPost) -> Json:
     arguments = {} if body.tool_input is None else body.tool_input
     call = tool_called(
         body.tool_name, arguments, body.tool_response, error=None, subagent=body.subagent or ""
@@ -83,17 +84,17 @@ def observations(request: Request, body: ObservationPost) -> Row:
 
 
 @with_body(Summarize)
-def summarize(request: Request, body: Summarize) -> Row:
+def summarize(request: Request, body: Summarize) -> Json:
     reply = ReplyGiven(text=(body.last_assistant_message or "").strip(), via="http")
     return _status("queued", body.poster(request).post(reply))
 
 
 @with_body(SessionPost)
-def session_end(request: Request, body: SessionPost) -> Row:
+def session_end(request: Request, body: SessionPost) -> Json:
     return _status("accepted", body.poster(request).post(SessionEnded()))
 
 
-def _status(status: str, skipped: str) -> Row:
+def _status(status: str, skipped: str) -> Json:
     return {"status": "skipped", "reason": skipped} if skipped else {"status": status}
 
 
@@ -105,7 +106,7 @@ class BatchPost(BaseModel):
 
 
 @with_body(BatchPost)
-def batch(request: Request, body: BatchPost) -> list[Row]:
+def batch(request: Request, body: BatchPost) -> list[Json]:
     rows = [
         row
         for row in shapes.rows_of(home_of(request), body.ids)
@@ -159,7 +160,7 @@ class Search(BaseModel):
             limit=MAX_LIMIT if self.is_narrowed else min(self.offset + self.limit, MAX_LIMIT),
         )
 
-    def admits(self, row: Row) -> bool:
+    def admits(self, row: Json) -> bool:
         """A type that memlog lacks came in as a concept."""
         concepts, paths = shapes.concepts_of(row), shapes.files_of(row)
         return (
@@ -183,7 +184,7 @@ def search(request: Request) -> Response:
     if not asked.model_fields_set - {"limit", "offset", "order", "format"}:
         raise MemlogError("Give a query or a filter, as in /api/search?query=login")
     home = home_of(request)
-    found: dict[str, list[Row]] = {group: [] for group in GROUPS}
+    found: dict[str, list[Json]] = {group: [] for group in GROUPS}
     mode: Mode = "hybrid"
     for group in asked.groups():
         answer = searching.search(home, asked.query_for(group, mode))
@@ -214,7 +215,7 @@ def timeline(request: Request) -> Response:
     return as_json(shapes.as_text(shapes.timeline_report(anchor, rows)))
 
 
-def _anchor(request: Request, asked: Timeline) -> Row:
+def _anchor(request: Request, asked: Timeline) -> Json:
     """The record that was named, or that matches best, or that came last before a time."""
     if bool(asked.anchor) == bool(asked.query):
         raise MemlogError("Give either an anchor or a query.")

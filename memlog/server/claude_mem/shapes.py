@@ -5,13 +5,13 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import groupby
-from typing import Any
 
 from msgspec.structs import asdict
 
 from memlog import access, clock
 from memlog.errors import NotFound
 from memlog.home import Home
+from memlog.jsonl import Json
 from memlog.projections.records import Record
 from memlog.projections.tables import observations
 from memlog.projections.tables.rows import as_json
@@ -19,8 +19,6 @@ from memlog.projections.tables.sessions import sections_of
 from memlog.recall.records import details
 from memlog.recall.records.framing import inert
 from memlog.text import estimate_tokens
-
-Row = dict[str, Any]
 
 GROUPS = {  # claude-mem's three, with the kinds of record in each
     "observations": ("observation", "reply", "memory"),
@@ -39,10 +37,10 @@ _ICONS = {
 }
 
 
-def rows_of(home: Home, references: Sequence[int | str]) -> list[Row]:
+def rows_of(home: Home, references: Sequence[int | str]) -> list[Json]:
     """In the order given, without those that are unknown."""
 
-    def read(db: sqlite3.Connection) -> list[Row]:
+    def read(db: sqlite3.Connection) -> list[Json]:
         rows = {}
         for reference in references:
             with suppress(NotFound):
@@ -53,27 +51,27 @@ def rows_of(home: Home, references: Sequence[int | str]) -> list[Row]:
     return access.read(home, read)
 
 
-def rows_around(home: Home, anchor: Row, before: int, after: int) -> list[Row]:
-    def read(db: sqlite3.Connection) -> list[Row]:
+def rows_around(home: Home, anchor: Json, before: int, after: int) -> list[Json]:
+    def read(db: sqlite3.Connection) -> list[Json]:
         around = details.timeline(db, details.find_record(db, anchor["id"]), before, after)
         return [_row(db, record) for record in around]
 
     return access.read(home, read)
 
 
-def time_of(row: Row) -> tuple[int, int]:
+def time_of(row: Json) -> tuple[int, int]:
     return row["created_at_epoch"], row["id"]
 
 
-def concepts_of(row: Row) -> list[str]:
+def concepts_of(row: Json) -> list[str]:
     return list(json.loads(row.get("concepts", "[]")))
 
 
-def files_of(row: Row) -> list[str]:
+def files_of(row: Json) -> list[str]:
     return [f for name in ("files_modified", "files_read") for f in json.loads(row.get(name, "[]"))]
 
 
-def _row(db: sqlite3.Connection, record: Record) -> Row:
+def _row(db: sqlite3.Connection, record: Record) -> Json:
     """Its lists are JSON within strings, as claude-mem left them."""
     row = {
         "id": record.id,
@@ -109,11 +107,11 @@ def _row(db: sqlite3.Connection, record: Record) -> Row:
     }
 
 
-def as_text(text: str) -> Row:
+def as_text(text: str) -> Json:
     return {"content": [{"type": "text", "text": text}]}
 
 
-def search_report(query: str, found: Mapping[str, list[Row]]) -> str:
+def search_report(query: str, found: Mapping[str, list[Json]]) -> str:
     rows = [row for group in found.values() for row in group]
     matching = f'matching "{inert(query)}"'
     if not rows:
@@ -123,12 +121,12 @@ def search_report(query: str, found: Mapping[str, list[Row]]) -> str:
     return "\n".join((heading, *_tables(rows, "Read")))
 
 
-def timeline_report(anchor: Row, rows: list[Row]) -> str:
+def timeline_report(anchor: Json, rows: list[Json]) -> str:
     heading = f"# Timeline around anchor: {anchor['id']}"
     return "\n".join((heading, *_tables(rows, "Tokens", anchor["id"])))
 
 
-def _tables(rows: Iterable[Row], last_column: str, anchor: int = 0) -> Iterator[str]:
+def _tables(rows: Iterable[Json], last_column: str, anchor: int = 0) -> Iterator[str]:
     """Oldest first, under their day and their file."""
     for day, of_day in groupby(sorted(rows, key=time_of), lambda row: _day_and_time(row)[0]):
         yield f"\n### {day}"
@@ -138,12 +136,12 @@ def _tables(rows: Iterable[Row], last_column: str, anchor: int = 0) -> Iterator[
             yield from (_line(row, anchor) for row in of_file)
 
 
-def _line(row: Row, anchor: int) -> str:
+def _line(row: Json, anchor: int) -> str:
     title = inert(row["title"]).replace("|", "\\|") + " <- **ANCHOR**" * (row["id"] == anchor)
     id_, icon = f"#{_PREFIXES.get(row['kind'], '')}{row['id']}", _ICONS.get(row["type"], "○")
     return f"| {id_} | {_day_and_time(row)[1]} | {icon} | {title} | ~{row['read_tokens']} |"
 
 
-def _day_and_time(row: Row) -> tuple[str, str]:
+def _day_and_time(row: Json) -> tuple[str, str]:
     local = clock.to_datetime(row["created_at_epoch"] * 1000).astimezone()
     return f"{local:%b} {local.day}, {local.year}", f"{local:%I:%M %p}".lstrip("0")

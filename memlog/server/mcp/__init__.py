@@ -14,7 +14,7 @@ from memlog.errors import MemlogError
 from memlog.home import Home
 from memlog.recall.records.framing import inert
 from memlog.server.mcp.reading import ReadingTools
-from memlog.server.mcp.writing import Writing
+from memlog.server.mcp.writing import WritingTools
 
 _INSTRUCTIONS = (
     "memlog is the memory of earlier sessions on this project. Search it before you work out "
@@ -40,7 +40,7 @@ class _Server(MCPServer[Any]):
 
 def serve(home: Home) -> None:
     folder = os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
-    reads, writes = ReadingTools(home, folder), Writing(home, folder)
+    reads, writes = ReadingTools(home, folder), WritingTools(home, folder)
     server = _Server("memlog", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     for tool in (
         reads.search,

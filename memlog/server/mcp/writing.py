@@ -11,7 +11,7 @@ from memlog.recall.search.query import comma_list
 
 
 @dataclass
-class Writing:
+class WritingTools:
     home: Home
     folder: str
 

@@ -1,6 +1,7 @@
 """The log as JSON Lines: a header, then one line for each row, whether or not we can read it."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Annotated
 
 import msgspec
@@ -12,6 +13,10 @@ from memlog.log.rows import Row, to_place
 from memlog.text import printable_json
 
 FORMAT = 1  # of the lines, which is not that of the log's file
+CHANGED = (
+    f'an export must be UTF-8, with {{"memlog_export":{FORMAT}}} as its first line and then one '
+    "event on each line. Use the file as `memlog export` printed it"
+)
 _NULL = Raw(b"null")
 
 
@@ -61,6 +66,13 @@ def is_header(line: bytes) -> bool:
     if header.memlog_export > FORMAT:
         raise MemlogError("This export was written by a newer memlog. Upgrade memlog.")
     return True
+
+
+def resembles(path: Path) -> bool:
+    """Whether it was an export, before an editor or a shell saved it in another form."""
+    with path.open("rb") as file:
+        start = file.read(4096).replace(b"\0", b"")
+    return b'"memlog_export"' in start or all(b'"%b"' % f.encode() in start for f in Row._fields)
 
 
 def _compact(raw: Raw) -> str | None:

@@ -17,7 +17,7 @@ from memlog.exchange.importers import claude_mem, claude_memory, claw, databases
 from memlog.jsonl import Tally
 from memlog.log import export, migration
 from memlog.log.container import is_container
-from memlog.log.rows import Row
+from memlog.log.rows import Row, to_event
 
 _STORE_GLOBS = ("claude-mem*.db", "*memory.db")
 _EXPORT_GLOB = "**/*.jsonl"
@@ -70,7 +70,7 @@ def import_file(gate: Gate, path: Path, tally: Tally) -> None:
             tally.files += 1
         elif any(jsonl.lines(path)):
             tally.unknown_files.append(str(path))
-            tally.reject(path, UNKNOWN)
+            tally.reject(path, export.CHANGED if export.resembles(path) else UNKNOWN)
     except OSError as error:
         tally.reject(path, error.strerror)
     except sqlite3.Error as error:
@@ -130,7 +130,13 @@ def _import_rows(gate: Gate, rows: Iterable[Row], tally: Tally) -> None:
 def _exported_rows(path: Path, tally: Tally) -> Iterator[Row]:
     for offset, line in jsonl.lines(path):
         try:
-            yield export.from_line(line)
+            row = export.from_line(line)
         except (ValueError, RecursionError) as error:
             if not export.is_header(line):
                 tally.reject(f"{path}, byte {offset}", error)
+            continue
+        try:
+            to_event(row)
+        except ValueError as error:  # it is stored all the same, since a newer memlog may read it
+            tally.skip(row.type, str(error))
+        yield row

@@ -17,6 +17,7 @@ from memlog.capture.consent import Consent
 from memlog.capture.gate import Gate, open_gate
 from memlog.capture.redaction.trimming import trim
 from memlog.capture.transcripts import Sighting, note_sightings, read_transcripts
+from memlog.capture.visits import is_the_agents_words
 from memlog.events import (
     BranchSeen,
     ContextCompacted,
@@ -81,8 +82,6 @@ def _ingest(gate: Gate, paths: list[Path], retellings: list[Path] | None = None)
     events: list[Event] = []
     sightings: list[tuple[str, Event]] = []
     branches = Branches()
-    # A reply too, since no hook says that its session is the fork of one that made a visit.
-    retelling = ContextCompacted | ReplyGiven if gate.exclusions else ContextCompacted
     for path in paths:
         try:
             delivery = spool.read(path)
@@ -94,7 +93,7 @@ def _ingest(gate: Gate, paths: list[Path], retellings: list[Path] | None = None)
             continue
         if gate.exclusions and gate.exclusions.cover(cwd := observe(jsonl.text_in(payload, "cwd"))):
             read = [replace(event, place=cwd) for event in read]
-        if retellings is not None and any(isinstance(e.body, retelling) for e in read):
+        if retellings is not None and any(_may_retell(gate, event) for event in read):
             retellings.append(path)
         else:
             events += read
@@ -105,7 +104,9 @@ def _ingest(gate: Gate, paths: list[Path], retellings: list[Path] | None = None)
             if transcript := registry.named(delivery.agent).transcript_of(payload):
                 sightings.append((transcript, event))
     added = gate.capture(events, live=True)
-    note_sightings(gate, [_sighting(*each) for each in sightings if _is_recorded(gate, each[1])])
+    note_sightings(
+        gate, [_sighting(gate, *each) for each in sightings if _is_recorded(gate, each[1])]
+    )
     between_turns = (
         e for e in events if isinstance(e.body, SessionStarted | ReplyGiven | SessionEnded)
     )
@@ -121,6 +122,13 @@ def _ingest(gate: Gate, paths: list[Path], retellings: list[Path] | None = None)
         if path not in (retellings or ()):
             path.unlink(missing_ok=True)
     return added
+
+
+def _may_retell(gate: Gate, event: Event) -> bool:
+    """No hook says that its session is the fork of one that visited an excluded folder."""
+    if isinstance(event.body, ToolCalled | ReplyGiven):
+        return bool(gate.exclusions) and is_the_agents_words(event)
+    return isinstance(event.body, ContextCompacted)
 
 
 def _last_branch(log: EventLog, session: str) -> str | None:
@@ -155,9 +163,10 @@ def _is_recorded(gate: Gate, event: Event) -> bool:
     return not (event.session in gate.left_out or gate.exclusions.cover(event.place))
 
 
-def _sighting(transcript: str, event: Event) -> Sighting:
+def _sighting(gate: Gate, transcript: str, event: Event) -> Sighting:
     folder = event.place.path if event.place else ""
-    return Sighting(transcript, event.agent, folder, not isinstance(event.body, ToolCalled))
+    is_due = not isinstance(event.body, ToolCalled) or _may_retell(gate, event)
+    return Sighting(transcript, event.agent, folder, is_due)
 
 
 def _is_left_out(gate: Gate, data: bytes) -> bool:

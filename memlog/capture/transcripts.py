@@ -40,7 +40,7 @@ class Sighting(NamedTuple):
     path: str
     agent: str
     folder: str
-    between_turns: bool
+    is_due: bool  # to be read now, as it is between turns
 
 
 def note_sightings(gate: Gate, sightings: Sequence[Sighting]) -> None:

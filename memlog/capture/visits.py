@@ -48,7 +48,7 @@ class Visits:
         stays = self._stays(event.session)
         if isinstance(prompt := event.body, PromptSubmitted):  # a hook's goes by its own folder
             return prompt.via != "hook" and any(since < event.at <= end for since, end in stays)
-        return any(since <= event.at for since, _ in stays) and _is_the_agents_words(event)
+        return any(since <= event.at for since, _ in stays) and is_the_agents_words(event)
 
     def _marks_of(self, session: str) -> list[Event]:
         earlier = self._log.of_type(ExclusionVisited, session=session)
@@ -85,7 +85,7 @@ def _is_there(event: Event, exclusions: Exclusions) -> bool:
     return exclusions.cover(event.place) or any(map(exclusions.cover_file, paths_of(event)))
 
 
-def _is_the_agents_words(event: Event) -> bool:
+def is_the_agents_words(event: Event) -> bool:
     if isinstance(event.body, ToolCalled):
         return event.body.action not in _WORK
     return not isinstance(event.body, PromptSubmitted | BranchSeen | Bookkeeping)

@@ -18,6 +18,7 @@ class Home:
         self.spool = self.path / "spool"
         self.set_aside = self.path / "set-aside"
         self.events = self.path / "events.db"
+        self.migrated = self.path / ".migrated.db"  # the log in a new format, until it is in place
         self.head = self.path / "head"
         self.paused = self.path / "paused"
         self.tables = self.path / "memlog.db"

@@ -401,16 +401,16 @@ def test_a_time_is_read_in_the_zone_in_which_it_is_shown(box):
     assert WORD not in listed("--since", "2026-03-03T05:01") + listed("--until", "2026-03-02")
 
 
-def test_purge_names_a_salvaged_log_that_still_holds_the_text(box):
+def test_purge_reaches_the_log_that_a_salvage_kept(box):
     telling(box).store(box)
     assert "intact" in box.run("salvage", "--yes", check=False).stderr
     box.run("backup", box.root / "backup")
     box.run("salvage", "--backup", box.root / "backup", "--yes")
     box.run("forget", "--matching", WORD, "--yes")
 
-    told = box.run("purge", "--yes").stdout
+    box.run("purge", "--yes")
 
-    assert {path.parent.name in told for path in box.files_holding(WORD)} == {True}
+    assert not box.files_holding(WORD)
 
 
 @pytest.mark.parametrize(

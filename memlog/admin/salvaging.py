@@ -113,10 +113,14 @@ def _is_intact(home: Home) -> bool:
 
 
 def _kept_tables(home: Home, but: Path) -> list[Path]:
-    """Not those from before a purge, which could name no event that the log had lost."""
+    """Not those that an earlier release left as they were through a purge."""
     purged = home.purged.stat().st_mtime if home.purged.exists() else 0
     copies = (folder / home.tables.name for folder in losses.folders(home) if folder != but)
-    return [copy for copy in copies if copy.exists() and copy.stat().st_mtime > purged]
+    return [
+        copy
+        for copy in filter(Path.exists, copies)
+        if copy.with_name(losses.LAST_PURGE).exists() or copy.stat().st_mtime > purged
+    ]
 
 
 def _replace_log(home: Home, backup: Path | None, tables: list[Path], kept: Path) -> Salvaged:

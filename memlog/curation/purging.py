@@ -9,13 +9,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from memlog import access, database, problems, processes
-from memlog.capture import spool
+from memlog.capture import memory_files, spool
+from memlog.curation import remains
 from memlog.errors import MemlogError
 from memlog.events import Purged, new_event
 from memlog.home import Home, write_atomically
 from memlog.log import losses
 from memlog.log.hiding import hidden_events, hidden_now
 from memlog.log.retelling import inherited
+from memlog.log.rows import Row
 from memlog.log.store import DAMAGE, EventLog
 from memlog.log.tombstones import TOMBSTONE_TYPES, Tombstones, active_tombstones
 from memlog.projections import updating
@@ -24,9 +26,12 @@ from memlog.projections.registry import TABLES
 
 
 def out_of_reach(home: Home) -> str:
-    told = "Purging can't reach the agent's own transcripts, nor earlier backups and exports."
-    kept = (f"What a repair kept in {path} is one: delete it." for path in losses.folders(home))
-    return " ".join([told, *kept])
+    told = (
+        "Purging can't reach the agent's own transcripts, earlier backups and exports, or lessons "
+        "that you shared in a repository."
+    )
+    files = filter(Path.exists, (folder / remains.RECORDS for folder in losses.folders(home)))
+    return " ".join([told, *(f"Records that the log had lost are in {file}." for file in files)])
 
 
 def purgeable(log: EventLog) -> list[str]:
@@ -44,6 +49,8 @@ def purge(home: Home) -> int:
                 "A forget or a restore in the log is damaged, so a purge might erase the wrong "
                 "things. Run `memlog salvage` first, with `--backup FILE` if you have one."
             )
+        if loss := losses.noted(home):  # a salvage needs the tables that a purge would delete
+            raise MemlogError(f"{loss} A purge must wait until you have done either.")
         keys = purgeable(gate.log)
         active = active_tombstones(gate.log.of_type(*TOMBSTONE_TYPES))
         if keys or active:
@@ -61,15 +68,15 @@ def finish(home: Home) -> None:
             return
         with home.lock("purge"):
             if latest := _unfinished(log):
-                _erase(log)
-                write_atomically(home.purged, latest.encode())
+                _erase(log, latest)
+                write_atomically(home.purged, latest.key.encode())
     processes.wake(home, processes.WORKER)
 
 
-def _unfinished(log: EventLog) -> str:
-    """The key of the last purge, unless it has been carried out here."""
-    last = next((row.key for row in log.outlines(kinds=[Purged], newest_first=True)), "")
-    return "" if last == _carried_out(log.home) else last
+def _unfinished(log: EventLog) -> Row | None:
+    """The last purge, unless it has been carried out here."""
+    last = next(log.outlines(kinds=[Purged], newest_first=True), None)
+    return last if last and last.key != _carried_out(log.home) else None
 
 
 def _carried_out(home: Home) -> str:
@@ -87,9 +94,11 @@ def _since_last_time(log: EventLog, purged: Mapping[str, str]) -> set[str]:
     return {session for key, session in purged.items() if key not in erased}
 
 
-def _erase(log: EventLog) -> None:
+def _erase(log: EventLog, latest: Row) -> None:
     home = log.home
-    purged = hidden_events(log, log.tombstones().purged)
+    tombstones = log.tombstones().purged
+    purged = hidden_events(log, tombstones)
+    log.append(list(memory_files.missing_ids(log, purged)))
     updating.update(home, TABLES)  # while the log still says what drew on what
     # A damaged event may have been a part of any session.
     is_known = DAMAGE not in problems.current(home)
@@ -101,8 +110,10 @@ def _erase(log: EventLog) -> None:
     log.blank(purged, () if is_known else log.damaged())
     log.scrub()
     updating.erase(log, seqs)
+    sessions = {*purged.values(), *tombstones.sessions, *tombstones.stretches} - {""}
+    remains.erase(log, latest, sessions)
     # None of these is worth searching for the text.
-    for path in (home.set_aside, *home.state.glob("*")):
+    for path in (home.set_aside, home.migrated, *home.state.glob("*")):
         delete(path)
     spool.tidy(home, draft_seconds=2)
     with home.lock("cursors"):

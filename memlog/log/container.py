@@ -101,7 +101,7 @@ def _format_of(db: sqlite3.Connection) -> int:
 
 def _migrate(home: Home, db: sqlite3.Connection) -> None:
     """Into a fresh file, which then takes the old one's place in one transaction."""
-    draft = home.path / ".migrated.db"
+    draft = home.migrated
     with home.create().lock("log"):
         try:
             if _format_of(db) < FORMAT:

@@ -15,6 +15,7 @@ from memlog.text import counted
 
 TOPIC = "lost"
 NOTE = "lost.txt"
+LAST_PURGE = "purged"  # names the last purge whose text a folder is known to be without
 
 
 class Witness(NamedTuple):
@@ -69,6 +70,7 @@ def new_folder(home: Home) -> Path:
     taken = len(list(home.path.glob(f"{name}*")))
     folder = home.path / (f"{name}-{taken + 1}" if taken else name)
     folder.mkdir(mode=0o700, exist_ok=True)
+    write_atomically(folder / LAST_PURGE, home.purged.read_bytes() if home.purged.exists() else b"")
     return folder
 
 

@@ -240,3 +240,55 @@ def test_a_backup_brings_back_nothing_that_was_forgotten_since(box, home):
 
     assert salvaging.salvage(home, backup).forgotten == 1
     assert messages(home) == ["Keep"]
+
+
+def holding(home, text):
+    return [p.name for p in home.path.rglob("*") if p.is_file() and text in p.read_bytes()]
+
+
+def test_a_purge_reaches_what_a_salvage_kept(box, home):
+    Script(box.project).prompt("Zebra").prompt("Yak").store(box)
+    with home.events.open("r+b") as file:
+        file.write(bytes(4096))
+    kept = salvaging.salvage(home).kept
+    shutil.copy(home.events, home.migrated)  # as a migration leaves it that is killed at its end
+
+    forget(home, matching="Zebra")
+    purging.purge(home)
+
+    assert (holding(home, b"Zebra"), kept.exists(), messages(home)) == ([], False, ["Yak"])
+
+
+def test_a_purge_spares_the_records_that_only_a_repair_kept(box, home):
+    Script(box.project).prompt("Zebra").prompt("Yak").store(box)
+    backups.back_up(home, box.root / "backup.db")
+    Script(box.project).prompt("The only copy").store(box)
+    shutil.copy(box.root / "backup.db", home.events)
+    forget(home, matching="Zebra")
+    with pytest.raises(MemlogError, match="salvage"):
+        purging.purge(home)
+    salvaging.salvage(home)
+
+    for word in ("Zebra", "Yak"):
+        forget(home, matching=word)
+        purging.purge(home)
+
+        assert holding(home, word.encode()) == []
+        assert set(holding(home, b"The only copy")) == {"records.jsonl"}
+    assert "records.jsonl" in purging.out_of_reach(home)
+
+
+def test_a_purge_from_before_the_damage_costs_a_salvage_nothing(box, home):
+    Script(box.project).prompt("Zebra").prompt("Yak").store(box)
+    for word in ("Zebra", "Yak"):
+        backups.back_up(home, box.root / f"before-{word}.db")
+        forget(home, matching=word)
+        purging.purge(home)
+    MemoryStore().remember("db-host", "db.example.net")
+    shutil.copy(box.root / "before-Yak.db", home.events)
+    purging.finish(home)  # as the worker does when it starts
+
+    salvaged = salvaging.salvage(home)
+
+    assert (salvaged.memories, messages(home)) == (1, [])
+    assert (salvaged.kept / "events.db").exists()

@@ -1,8 +1,10 @@
 import re
+from unittest.mock import patch
 
 import pytest
 
 from memlog.curation import purging
+from memlog.exchange.importers import claude_memory
 from tests.record.doing import forget, imported
 from tests.scripts import Script
 
@@ -126,4 +128,17 @@ def test_no_edit_brings_a_purged_file_back(box, folder):
     (folder / "draft").write_text((folder / "testing.md").read_text() + "More.")
     (folder / "draft").replace(folder / "testing.md")
     (folder / "other.md").write_text("Ask first.")
+    assert memories(box) == [("other.md", "Ask first.")]
+
+
+def test_a_file_that_format_2_stored_without_an_id_stays_purged_alone(box, folder):
+    with patch.object(claude_memory, "id_of", lambda *_: ""):
+        memories(box)
+    forget(box, matching="broken migration")
+    purging.purge(box.home)
+
+    (folder / "testing.md").rename(folder / "other.md")  # as when its inode is used again
+    (folder / "other.md").write_text("Ask first.")
+    (folder / "testing.md").write_text(TOPIC + "More.")
+
     assert memories(box) == [("other.md", "Ask first.")]

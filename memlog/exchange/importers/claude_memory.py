@@ -1,7 +1,5 @@
 """Claude Code's own memory, `PROJECT/memory/*.md`. Each file is a memory, and is only read."""
 
-import hashlib
-import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,13 +9,13 @@ from msgspec.structs import replace
 from memlog import clock
 from memlog.agents.claude_code.files import NAME, folder_behind
 from memlog.capture.gate import Gate
+from memlog.capture.memory_files import KEY, id_of, last_version
 from memlog.capture.redaction.private_text import without_private
 from memlog.capture.redaction.screening import screen
 from memlog.events import Event, MemoryRemembered, MemoryRemoved, Place
 from memlog.jsonl import Tally
 from memlog.places import observe
 
-_KEY = f"{NAME}:memory-"
 _INDEX = "MEMORY.md"
 _PROJECT = re.compile(r"(?:[A-Z]-)?-[A-Za-z0-9-]+")  # a path with dashes
 _FRONT_MATTER = re.compile(r"\A---\n(.*?)^---$", re.DOTALL | re.MULTILINE)
@@ -38,33 +36,26 @@ def read_in(gate: Gate, file: Path, tally: Tally) -> bool:
     stat, memory = file.stat(), screen(_memory(file), gate.redactor)
     last = _latest(gate, place).get(memory.name)
     changed, index = stat.st_mtime_ns, file.with_name(_INDEX)
-    key = f"{_KEY}{stat.st_ino}-{changed}"  # one version of one file, without its text
+    key = f"{KEY}{stat.st_ino}-{changed}"  # one version of one file, without its text
     if last and last.key.startswith(key) and index.is_file():  # only its line there can differ
         changed = index.stat().st_mtime_ns
         key += f"-{changed}"
     at = min(changed // 1000, clock.now())
     at = max(at, last.at + 1) if last else at
-    event = Event(key=key, at=at, agent=NAME, turn=_id_of(file), place=place, body=memory)
+    id_ = id_of(place, memory.name)
+    event = Event(key=key, at=at, agent=NAME, turn=id_, place=place, body=memory)
     tally.events += 1
     if not memory.value:
         tally.new += gate.capture(_removal(last))
-    elif not ((last and last.body == memory) or _is_forgotten(gate, file, last)):
+    elif not ((last and last.body == memory) or _is_forgotten(gate, id_, stat.st_ino, last)):
         tally.new += gate.capture([event])
     return True
 
 
-def _id_of(file: Path) -> str:
-    """Stored as the event's turn, which outlasts a purge and so must not spell the path."""
-    return hashlib.sha256(os.fsencode(file.resolve())).hexdigest()[:12]
-
-
-def _is_forgotten(gate: Gate, file: Path, last: Event | None) -> bool:
-    """A version with no id is known by its inode."""
-    id_, inode = _id_of(file), f"{_KEY}{file.stat().st_ino}-"
-    rows = gate.log.outlines(kinds=[MemoryRemembered], key_prefix=_KEY, origin=gate.log.origin)
-    versions = [row for row in rows if (row.turn == id_ if row.turn else row.key.startswith(inode))]
+def _is_forgotten(gate: Gate, id_: str, inode: int, last: Event | None) -> bool:
     named = gate.log.outlines(keys=[last.key] if last else ())
-    return any(map(gate.log.tombstones().in_force.covers, (*versions[-1:], *named)))
+    versions = *last_version(gate.log, id_, inode), *named
+    return any(map(gate.log.tombstones().in_force.covers, versions))
 
 
 def follow_deletions(gate: Gate, paths: Sequence[Path], tally: Tally) -> None:
@@ -126,7 +117,7 @@ def _latest(gate: Gate, place: Place) -> dict[str, Event]:
     """By file name, the last that this home read from the folder's files: a value, or its end."""
     latest: dict[str, Event] = {}
     names: dict[str, str] = {}
-    for event in gate.log.events(key_prefix=_KEY, origin=gate.log.origin):
+    for event in gate.log.events(key_prefix=KEY, origin=gate.log.origin):
         if event.place and event.place.path == place.path:
             if isinstance(event.body, MemoryRemembered):
                 names[event.key] = event.body.name

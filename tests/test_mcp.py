@@ -107,3 +107,17 @@ def test_long_records_come_in_pages_and_the_agent_can_fix_its_memory(box):
     assert "Open:" not in context
     assert "Build the archive" in context
     assert "style: Tabs, not spaces (fact, now, noted by the agent)" in context
+
+
+def test_a_failure_of_the_system_is_named_by_a_tool_and_by_a_route(box):
+    box.run("remember", "colour", "teal")
+    box.start_worker()
+    (lock := box.home.run / "log.lock").unlink(missing_ok=True)
+    lock.mkdir()
+
+    async def talk(call):
+        assert f"{lock}: Is a directory." in await call("remember", key="size", value="large")
+
+    converse(box, talk)
+    answer = box.http("/api/sessions/session-end", {"contentSessionId": "s"})
+    assert answer == (500, {"error": f"{lock}: Is a directory."})

@@ -8,7 +8,7 @@ from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import Response
 
-from memlog.errors import Busy, MemlogError, NotFound
+from memlog.errors import FAILURES, Busy, MemlogError, NotFound, explained
 from memlog.home import Home
 from memlog.log.container import LogDamaged
 from memlog.server import api, viewer
@@ -25,7 +25,7 @@ def create_app(home: Home, token: str, pipeline: Pipeline) -> Starlette:
         routes=[*claude_mem.ROUTES, *api.ROUTES, *viewer.ROUTES],
         middleware=[Middleware(Guard, token=token)],
         exception_handlers=dict.fromkeys(
-            (MemlogError, ValidationError, msgspec.DecodeError, HTTPException), _explain
+            (*FAILURES, ValidationError, msgspec.DecodeError, HTTPException), _explain
         ),
     )
     app.state.home, app.state.token, app.state.pipeline = home, token, pipeline
@@ -41,4 +41,5 @@ async def _explain(request: Request, error: Exception) -> Response:
         return as_json({"error": named, "issues": issues}, 400)
     if isinstance(error, HTTPException):
         return as_json({"error": error.detail}, error.status_code)
-    return as_json({"error": str(error)}, _STATUSES.get(type(error), 400))
+    usual = 400 if isinstance(error, MemlogError | msgspec.DecodeError) else 500
+    return as_json({"error": explained(error)}, _STATUSES.get(type(error), usual))

@@ -10,11 +10,12 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from memlog import __version__
-from memlog.errors import MemlogError
+from memlog.errors import FAILURES, explained
 from memlog.home import Home
 from memlog.recall.records.framing import inert
 from memlog.server.mcp.reading import ReadingTools
 from memlog.server.mcp.writing import WritingTools
+from memlog.text import from_system
 
 _INSTRUCTIONS = (
     "memlog is the memory of earlier sessions on this project. Search it before you work out "
@@ -39,7 +40,7 @@ class _Server(MCPServer[Any]):
 
 
 def serve(home: Home) -> None:
-    folder = os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
+    folder = from_system(os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd())
     reads, writes = ReadingTools(home, folder), WritingTools(home, folder)
     server = _Server("memlog", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     for tool in (
@@ -57,12 +58,12 @@ def serve(home: Home) -> None:
 
 def _add(server: MCPServer[Any], tool: Callable[..., str], *, read_only: bool) -> None:
     @wraps(tool)
-    def explained(**arguments: Any) -> str:
+    def call(**arguments: Any) -> str:
         try:
             return tool(**arguments)
-        except MemlogError as error:
-            raise ToolError(inert(str(error), 1000)) from None
+        except FAILURES as error:
+            raise ToolError(inert(explained(error), 1000)) from None
 
     hints = ToolAnnotations(read_only_hint=read_only, destructive_hint=False, open_world_hint=False)
     description = " ".join((tool.__doc__ or "").split())
-    server.tool(description=description, annotations=hints, structured_output=False)(explained)
+    server.tool(description=description, annotations=hints, structured_output=False)(call)

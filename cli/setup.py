@@ -56,11 +56,11 @@ def install(
 
 @app.command()
 def uninstall(
-    agent: Annotated[str | None, typer.Option(help="Only this agent.")] = None, json: Json = False
+    agent: Annotated[str, typer.Option(help="Only this agent.")] = "all", json: Json = False
 ) -> None:
     """Take memlog out of the agents' settings, and stop it. Your memory is kept."""
     home = Home()
-    chosen = [registry.named(agent)] if agent else [*registry.agents()]
+    chosen = [*registry.agents()] if agent == "all" else [registry.named(agent)]
     changed = config_files.apply({p: t for each in chosen for p, t in each.changes(None).items()})
     workers.stop_all(home)
     for each in chosen:
@@ -68,7 +68,8 @@ def uninstall(
             warn(f"memlog's plugin goes on recording until you uninstall it in {each.title}.")
     lines = [f"{'Wrote' if path.exists() else 'Deleted'} {path}" for path in changed]
     state = "uninstalled" if changed else "not installed"
-    lines.append(f"memlog is {state}. Your memory stays in {home.path}.")
+    where = "" if agent == "all" else f" in {chosen[0].title}"
+    lines.append(f"memlog is {state}{where}. Your memory stays in {home.path}.")
     output.report({"changed": changed}, lines, json)
 
 

@@ -123,3 +123,10 @@ def test_nothing_is_written_if_the_compressor_is_unknown(box):
 
     assert "There is no compressor" in done.stderr
     assert not (box.config / "settings.json").exists()
+
+
+def test_uninstall_says_which_agent_it_has_left(box):
+    box.run("install")
+
+    assert "not installed in Codex" in box.run("uninstall", "--agent", "codex").stdout
+    assert "is uninstalled." in box.run("uninstall", "--agent", "all").stdout

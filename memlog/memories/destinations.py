@@ -1,6 +1,7 @@
 """Which project a memory is meant for. Unlike elsewhere in memlog, it need not be known yet."""
 
 import os
+import re
 import sqlite3
 from typing import NamedTuple
 
@@ -27,7 +28,8 @@ def destination_of(db: sqlite3.Connection, project: str, folder: str = "") -> De
     if known and (not is_path or project in (known.name, known.path, *known.aliases)):
         return Destination(known.id, known.place)
     path = os.path.abspath(os.path.join(folder, os.path.expanduser(project)))
-    if is_path and (os.path.isabs(project) or os.path.isdir(path)):  # `acme/shop` may be a name
+    is_anchored = os.path.isabs(project) or re.split(r"[/\\]", project)[0] in (".", "..", "~")
+    if is_path and (is_anchored or os.path.isdir(path)):  # `acme/shop` may be a name
         place = observe(path)
         known = project_of(db, place)
         return Destination(known.id if known else _UNKNOWN, place)

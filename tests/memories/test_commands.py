@@ -85,3 +85,11 @@ def test_a_memory_is_found_by_search_and_an_ambiguous_forget_fails(box, memory):
 
     assert (refused.returncode, "shop" in refused.stderr) == (1, True)
     assert (hit["kind"], hit["title"]) == ("memory", "db")
+
+
+def test_a_path_to_a_folder_that_is_not_there_yet_is_no_name(box):
+    box.run("remember", "colour", "teal", "--project", "../shop")
+
+    assert [each["path"] for each in box.json("project", "list")["projects"]] == [
+        str(box.root / "shop")
+    ]

@@ -3,7 +3,6 @@
 import gc
 import io
 import logging
-import os
 import sys
 from collections.abc import Iterable
 from importlib import import_module
@@ -15,6 +14,7 @@ from memlog import __version__, processes
 from memlog.cli.output import warn
 from memlog.errors import FAILURES, explained
 from memlog.home import Home
+from memlog.text import from_system
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -82,8 +82,7 @@ def main() -> None:
                 stream.reconfigure(encoding="utf-8", errors="replace")
     elif isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # its encoding may lack a recorded character
-    # Bytes that aren't text, as a terminal in another encoding gives them, can't be stored.
-    arguments = [os.fsencode(argument).decode(errors="replace") for argument in sys.argv[1:]]
+    arguments = list(map(from_system, sys.argv[1:]))
     for module in _modules_for(arguments):
         app.add_typer(import_module(f"memlog.cli.{module}").app)
     try:

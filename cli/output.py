@@ -12,7 +12,7 @@ import typer
 from memlog import clock
 from memlog.errors import MemlogError
 from memlog.home import Home
-from memlog.text import one_line, printable, printable_json
+from memlog.text import from_system, one_line, printable, printable_json
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Don't ask first.")]
@@ -101,7 +101,7 @@ def confirm(question: str, yes: bool) -> None:
 
 def here() -> str:
     try:
-        return os.getcwd()
+        return from_system(os.getcwd())
     except FileNotFoundError:
         raise MemlogError("The current folder has been deleted. Go to another.") from None
 

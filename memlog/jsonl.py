@@ -14,7 +14,7 @@ from typing import Any, BinaryIO
 
 import msgspec
 
-from memlog.text import one_line
+from memlog.text import from_system, one_line
 
 Json = dict[str, Any]
 
@@ -46,7 +46,7 @@ class Tally:
     def reject(self, where: object, cause: object) -> None:
         self.unreadable += 1
         if len(self.errors) < 5:
-            self.errors.append(one_line(f"{where}: {cause}", 400))
+            self.errors.append(one_line(f"{from_system(str(where))}: {cause}", 400))
 
 
 def parse_object(data: bytes) -> Json:

@@ -1,5 +1,6 @@
 """Settings, arguments and terminals as people really have them."""
 
+import os
 import time
 from importlib import import_module
 
@@ -198,3 +199,12 @@ def test_a_deleted_folder_is_named_as_the_cause(box):
 
     with pytest.raises(MemlogError, match="current folder"):
         output.here()
+
+
+def test_a_folder_whose_name_is_not_text_is_the_one_that_agents_report(box):
+    (folder := box.root / os.fsdecode(b"caf\xe9")).mkdir()
+    (folder / "notes.jsonl").write_text("{}")
+    Script(box.root / "caf\ufffd").prompt("Add a sitemap").write(folder)
+
+    assert "caf\ufffd" in box.json("import", folder.parent)["unknown_files"][0]
+    assert "sitemap" in box.run("search", "sitemap", cwd=folder).stdout

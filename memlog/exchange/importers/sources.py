@@ -18,6 +18,7 @@ from memlog.jsonl import Tally
 from memlog.log import export, migration
 from memlog.log.container import is_container
 from memlog.log.rows import Row, to_event
+from memlog.text import from_system
 
 _STORE_GLOBS = ("claude-mem*.db", "*memory.db")
 _EXPORT_GLOB = "**/*.jsonl"
@@ -52,7 +53,7 @@ def _inside(folder: Path, tally: Tally) -> Iterator[Path]:
         elif _may_be_transcript(file) and registry.reader_of(file):
             yield file
         else:
-            tally.unknown_files.append(str(file))
+            tally.unknown_files.append(from_system(str(file)))
 
 
 def _may_be_transcript(file: Path) -> bool:
@@ -69,7 +70,7 @@ def import_file(gate: Gate, path: Path, tally: Tally) -> None:
         if any(importer(gate, path, tally) for importer in importers):
             tally.files += 1
         elif any(jsonl.lines(path)):
-            tally.unknown_files.append(str(path))
+            tally.unknown_files.append(from_system(str(path)))
             tally.reject(path, export.CHANGED if export.resembles(path) else UNKNOWN)
     except OSError as error:
         tally.reject(path, error.strerror)

@@ -66,6 +66,8 @@ def judge(home: Home, reference: str, verdict: Verdict, text: str = "") -> Lesso
             raise MemlogError("The new wording is empty. Give one, or dismiss the lesson.")
         lesson = find(db, reference)
         text = text if verdict == "reworded" else lesson.text  # the words that the user saw
+        if verdict == "dismissed" and not lesson.is_kept:
+            text = ""  # they are not the user's own, so they must go with the message that has them
         first, *others = lessons.mentions_of(db, lesson)
         lead = _judged(first, verdict, text)
         gate.record(lead, *(_judged(each, verdict, text, lead.key) for each in others))
@@ -103,9 +105,8 @@ def spread_verdicts(gate: Gate, db: sqlite3.Connection) -> None:
         for session in said_in.keys() - sessions:
             keys = tuple(row.key for row in gate.log.outlines(seqs=said_in[session]))
             lacking.append(replace(judged, keys=keys, sources=(), session_id=session))
-        gate.record(
-            *(_judged(each, judged.verdict, lesson.text, lesson.judged_by) for each in lacking)
-        )
+        text = "" if judged.verdict == "dismissed" else lesson.text
+        gate.record(*(_judged(each, judged.verdict, text, lesson.judged_by) for each in lacking))
 
 
 def share(
@@ -135,6 +136,7 @@ def share(
 
 
 def _judged(mention: Mention, verdict: Verdict, text: str, along_with: str = "") -> Event:
+    text = text or mention.text
     judged = LessonJudged(
         inputs=(*mention.keys, *mention.sources),
         said=mention.said,

@@ -18,7 +18,9 @@ from memlog import access, clock
 from memlog.curation import correcting, forgetting, lessons, purging, ticking
 from memlog.distill import on_demand
 from memlog.errors import MemlogError
+from memlog.events import LessonJudged
 from memlog.exchange import exporting
+from memlog.log.hiding import hidden_now
 from memlog.log.store import EventLog
 from memlog.projections import updating
 from memlog.projections.follower import follow
@@ -132,8 +134,8 @@ class Run(Planter):
             with suppress(MemlogError):  # the session has gone already
                 plan = forgetting.plan(self.home, forgetting.Selection(**selection))
                 forgetting.forget(self.home, plan.tombstone)
-                if "matching" not in selection:  # a lesson may be another session's too
-                    words = words - self._adopted_elsewhere(session)
+                if "matching" not in selection:
+                    words = words - self._adopted_elsewhere()
                 self.gone |= words
                 self.spared -= self.by_session[session] if "session" in selection else set()
                 self.spared -= {w for w, source in sources.items() if source == (session, seq)}
@@ -186,12 +188,13 @@ class Run(Planter):
             word: (row.session, row.seq) for row in rows[::-1] for word in words_in(row.payload)
         }
 
-    def _adopted_elsewhere(self, session):
+    def _adopted_elsewhere(self):
+        """A lesson that the user made their own lasts while any message that teaches it does."""
         with EventLog(self.home) as log:
-            verdicts = [row for row in log.rows(blank=False) if row.type == "instruction_judged"]
-        return self.adopted & {
-            w for row in verdicts if row.session != session for w in words_in(row.payload)
-        }
+            hidden, verdicts = hidden_now(log), log.of_type(LessonJudged)
+            left = [event.body for event in verdicts if event.key not in hidden]
+        worded = {word for verdict in left for word in words_in(verdict.text)}
+        return (self.adopted & worded) - {w for verdict in left for w in words_in(verdict.said)}
 
     def _records(self):
         return access.read(self.home, lambda db: list(all_records(db)))

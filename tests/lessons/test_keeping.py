@@ -3,7 +3,7 @@
 import json
 
 from memlog import clock
-from memlog.curation import forgetting
+from memlog.curation import forgetting, purging
 from memlog.curation.correcting import correct
 from memlog.curation.lessons import judge, take_back
 from memlog.events import Forgotten
@@ -175,3 +175,15 @@ def test_a_private_or_forgotten_lesson_is_nowhere(box):
 
     assert statuses(box) == ["learned"]
     assert box.files_holding("zanzibar") == box.files_holding("quagga") == []
+
+
+def test_a_dismissal_copies_no_words_from_one_session_to_another(box):
+    learned(box, "gotcha: The ledger tests hang unless the zone is set.")
+    later = learned(box, "gotcha: The ledger tests hang at Initech unless the zone is set.")
+    ((id_,),) = box.sql("SELECT id FROM lessons")
+    judge(box.home, id_, "dismissed")
+
+    forgetting.forget(box.home, Forgotten(sessions=(later.id,)))
+    purging.purge(box.home)
+
+    assert (statuses(box), list(box.files_holding("Initech"))) == (["dismissed"], [])

@@ -96,7 +96,8 @@ def _commits(
 def _may_be_kept_out(db: sqlite3.Connection, log: EventLog, owner: Turn, at: int) -> bool:
     """Whether a call that is forgotten may have made the commit, or a session off the record."""
     calls = log.outlines(kinds=[ToolCalled], keys=hidden_keys(db), since=at, until=at + _CALL)
-    return any(calls) or any(log.outlines(kinds=[SessionExcluded], since=owner.last_at, until=at))
+    marks = log.outlines(kinds=[SessionExcluded], since=owner.first_at, until=at + _SLACK)
+    return any(calls) or any(marks)
 
 
 def _endings(db: sqlite3.Connection, place: Place, latest: list[Piece]) -> Iterator[Event]:

@@ -80,3 +80,15 @@ def test_a_pull_request_that_a_reply_links_to_is_found(box):
     heard(box, now(box).prompt("Have the team ship it").reply(f"It is up: {links}"))
 
     assert [len(box.json("sessions", "--pr", number)["sessions"]) for number in (48, 9)] == [1, 0]
+
+
+def test_a_commit_is_not_recorded_if_a_session_off_the_record_may_have_made_it(box, session):
+    heard(box, session.prompt("Go on").edit("tax.py"))
+    heard(box, now(box).prompt("[memlog:off] Commit it"))
+    heard(box, session.reply("Done."))
+    commit(box.project, "Charge Initech")
+
+    heard(box, now(box))
+    looked(box)
+
+    assert not box.files_holding("Initech")

@@ -59,7 +59,8 @@ def test_a_file_with_a_similar_name_is_kept(path):
 @pytest.mark.parametrize(
     "command",
     ["cat .env", "cd a && sudo head -5 './.env.local'", "grep -E 'A|B' .env", "git show HEAD:.env",
-     'echo "$(cat ~/.ssh/id_rsa)"', "cat .env*", "ssh box 'cd a; cat .env'"],
+     'echo "$(cat ~/.ssh/id_rsa)"', "cat .env*", "ssh box 'cd a; cat .env'", "grep -eFOO .env",
+     "for f in .env .env.local; do cat $f; done", "ls .env | xargs cat"],
 )  # fmt: skip
 def test_printing_a_sensitive_file_keeps_the_command_alone(command):
     assert screened(call("run", PLAIN, command=command)) == call("run", WITHHELD, command=command)
@@ -95,6 +96,23 @@ def test_gits_diff_keeps_only_other_files():
     diff = "diff --git a/.env b/.env\n{}\ndiff --git a/b.py b/b.py\n+pass"
     body = call("run", diff.format(f"@@\n+{PLAIN}"), command="git diff")
     assert screened(body).output == diff.format(WITHHELD)
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("rg --heading --hidden COLOUR", f".env\n1:{PLAIN}\n2-{PLAIN}\n\nb.py\n1:pass"),
+        ("grep -r --color=always COLOUR", f"\x1b[35m.env\x1b[m:{PLAIN}\nb.py:pass"),
+        (
+            "git diff --color",
+            f"\x1b[1mdiff --git .env .env\x1b[m\n+{PLAIN}\ndiff --git b\npass",
+        ),
+    ],
+)
+def test_headings_and_colours_hide_no_file(command, output):
+    kept = screened(call("run", output, command=command)).output
+    assert PLAIN not in kept
+    assert "pass" in kept
 
 
 def test_an_excerpt_that_begins_inside_a_private_block_loses_that_part():

@@ -32,6 +32,8 @@ _WRITERS = {"tee", "set-content", "add-content", "out-file"}
 _PIECE = re.compile(r"""<<+|[<>]|[^\s|;&<>"'`()=]+""")
 _WORDLESS = r"""(?<=\s)(?:=|'[=()|;& ]*'|"[=()|;& ]*")(?=\s)"""  # as in `grep = .env`
 _FOUND_LINE = r"(?m)^((?:[A-Za-z]:)?[^:\n]{1,300}?)(:\d+:|-\d+-|:)[^\n]+"
+_UNDER_HEADING = r"(?m)^([^:\n]{1,300})(?:\n\d+[:-][^\n]*)+"
+_COLOUR = r"\x1b\[[\d;]*[mK]"
 _GIT_SECTION = r"(?m)^(?=diff --git )"
 
 
@@ -45,7 +47,10 @@ def _is_sensitive(name: str) -> bool:
 
 
 def prints_sensitive(commands: list[list[str]]) -> bool:
-    return any(is_sensitive(word) for words in commands for word in _printed(words))
+    printed = [word for words in commands for word in _printed(words)]
+    if any(word.startswith("$") for word in printed):  # any name in the script may end up there
+        printed = [word for words in commands for word in words]
+    return any(map(is_sensitive, printed))
 
 
 def sensitive_written(commands: list[list[str]]) -> list[str]:
@@ -56,6 +61,11 @@ def sensitive_written(commands: list[list[str]]) -> list[str]:
 
 def without_found_lines(output: str) -> str:
     """A search's output, where a line of a sensitive file keeps only its path and number."""
+    output = re.sub(
+        _UNDER_HEADING,
+        lambda found: f"{found[1]}\n{WITHHELD}" if is_sensitive(found[1]) else found[0],
+        re.sub(_COLOUR, "", output),
+    )
     return re.sub(
         _FOUND_LINE,
         lambda line: line[1] + line[2] + WITHHELD if is_sensitive(line[1]) else line[0],
@@ -68,7 +78,7 @@ def without_git_sections(output: str) -> str:
     if "diff --git " not in output:
         return output
     sections = []
-    for section in re.split(_GIT_SECTION, output):
+    for section in re.split(_GIT_SECTION, re.sub(_COLOUR, "", output)):
         title, _, diff = section.partition("\n")
         withheld = diff and title.startswith("diff --git ") and is_sensitive(title)
         sections.append(f"{title}\n{WITHHELD}\n" if withheld else section)
@@ -101,10 +111,13 @@ def _printed(words: list[str]) -> list[str]:
         program = word.rpartition("/")[2].lower()
         if program in _PRINTERS and "-exec" in words[:index]:
             return words  # among them the names that `find` looks for
+        if program in _PRINTERS and "xargs" in words[:index]:
+            return ["$@"]
         if program in _PRINTERS:
             operands = [word for word in words[index + 1 :] if not word.startswith("-")]
             paths = [operand.rpartition(":")[2] for operand in operands]  # git's `HEAD:.env`
-            return paths[1:] if program in _SEARCHERS else paths
+            has_pattern = any(re.match(r"-[ef]\S|--(?:regexp|file)=", word) for word in words)
+            return paths[1:] if program in _SEARCHERS and not has_pattern else paths
     return []
 
 

@@ -3,6 +3,10 @@
 import json
 import os
 import re
+from collections.abc import Iterable
+from typing import TypeVar
+
+T = TypeVar("T")
 
 _ESCAPE_SEQUENCE = r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"
 # Controls that JSON leaves raw, direction overrides, and what hides text. Scripts need the joiners.
@@ -28,11 +32,18 @@ def printable_json(data: bytes) -> bytes:
 
 def one_line(text: str, limit: int = 120) -> str:
     """A single printable line of at most `limit` characters, cut at a word where one is near."""
+    if len(text) <= limit and text.isascii() and text.isprintable() and "  " not in text:
+        return text.strip()
     line = " ".join(printable(text.lstrip()[: limit * 8]).split())
     if len(line) <= limit:
         return line
     cut = line.rfind(" ", limit * 2 // 3, limit)
     return line[: cut if cut > 0 else limit - 1].rstrip(" ,;:") + "…"
+
+
+def distinct(items: Iterable[T]) -> tuple[T, ...]:
+    """In their order, without repeats or empty ones."""
+    return tuple(dict.fromkeys(filter(None, items)))
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

@@ -105,6 +105,16 @@ def test_of_two_on_one_subject_the_later_comes_first(box):
     assert told.index("Postgres") < told.index(f"older than #{id_of(box, 'Postgres')}")
 
 
+def test_a_later_lesson_comes_along_with_one_that_it_may_overturn(box):
+    learned(box, "howto: Request ids come from nanoid, never from randomUUID. When: editing ids.py")
+    learned(box, "gotcha: nanoid is not installed, so request ids come from randomUUID.")
+    box.configure(CONTEXT_TOKENS=1)
+
+    told = heard(box, now(box).prompt("Go").read("ids.py"))
+
+    assert told.index("not installed") < told.index("older than") < told.index("never from")
+
+
 def test_a_running_session_hears_what_another_has_just_learned(box):
     listener = now(box)
     heard(box, listener.prompt("Tidy up"))

@@ -34,6 +34,16 @@ def test_the_form_in_recent_use_wins(box):
     assert offered(box, *["pytest"] * 4, "uv run pytest") == ["- `uv run pytest`"]
 
 
+def test_one_that_keeps_failing_or_has_fallen_out_of_use_is_left_out(box):
+    assert len(offered(box, "mypy", "make test")) == 2
+
+    for _ in range(2):
+        Script(box.project).prompt("Check").bash("make test", error="Exit code 2").store(box)
+
+    assert offered(box) == ["- `mypy`"]
+    assert offered(box, *["ruff check ."] * 8) == ["- `ruff check .`"]
+
+
 def test_one_that_was_refused_or_warned_of_is_left_out(box):
     assert len(offered(box, "make test", "npm run build", "ruff check .")) == 3
 

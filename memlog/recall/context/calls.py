@@ -11,13 +11,14 @@ from memlog.recall.context.lines import ToldLine
 from memlog.recall.context.situation import Situation
 from memlog.recall.search import terms as parsing
 from memlog.session.calls.commands import acts
+from memlog.session.calls.looks import SEARCHERS
 from memlog.session.calls.paths import relative, without_root
 from memlog.session.calls.reading import Reading
 from memlog.session.calls.tools import read_call, script_of
 from memlog.shell import commands_in
 
 _FOR_A_FILE = 2
-_ERROR_EVIDENCE = 1.5
+_ERROR_EVIDENCE = 1.8
 _FORESEEN = 0.6
 _OUTPUT = 400  # characters from the end of a failed call's output
 _PRACTICAL = ("gotcha", "howto", "preference")  # what bears on running a command
@@ -41,7 +42,7 @@ def for_call(situation: Situation) -> list[ToldLine]:
                 _for_files(situation, knowledge, call, reading), situation, _FOR_A_FILE
             ),
         ] or list(presenting.fresh(_for_command(knowledge, call), situation, 1))
-        lines += presenting.lines_for(list(dict.fromkeys(chosen)), knowledge, situation)
+        lines += presenting.updated_lines_for(chosen, knowledge, situation)
     if reading and reading.error and not lines:
         lines = fixes.known_fix(situation, reading.error)
     return [presenting.PREFACE, *lines] if lines and lines[0].topic not in situation.topics else []
@@ -64,7 +65,9 @@ def _for_files(
     """The latest few that name a file which it read or changed, or a folder around that."""
     named = [edit.path for edit in call.edits] or [str(call.input.get("file_path", ""))]
     paths = [relative(path, situation.place) for path in named if path]
-    paths += (*reading.wording.files_read, *reading.wording.files_modified) if reading else ()
+    if reading and not any(each.program in SEARCHERS for each in commands_in(script_of(call))):
+        paths += reading.wording.files_read  # a search only passes through its files
+    paths += reading.wording.files_modified if reading else ()
     found = (item for path in paths[:8] for item in knowledge.about_file(path))
     return sorted(dict.fromkeys(found), key=lambda item: item.kind != "gotcha")[:_FOR_A_FILE]
 

@@ -32,7 +32,7 @@ _HEAP = 15_000_000  # the least that tantivy takes
 _FEW = 30  # among fewer items than this, a word's count says little of its rarity
 _FOLDER = re.compile(r"[\w.-]+/[\w/-]*")
 _REPEAT = 4
-_WHEN_WEIGHT = 1.0
+_TELLING = 16  # words of a lesson, by which to find others like it
 
 
 class Known(Struct, frozen=True, kw_only=True):
@@ -56,6 +56,10 @@ class Known(Struct, frozen=True, kw_only=True):
     def applies_when(self) -> str:
         """The words for when it matters."""
         return self.when or self.name or self.text
+
+    def is_of_another_branch(self, here: str) -> bool:
+        """A trap or a preference holds wherever it was learned."""
+        return self.kind in ("decision", "open") and self.branch not in ("", here)
 
     @property
     def topic(self) -> str:
@@ -140,6 +144,10 @@ class Knowledge:
         shared, *wholes = (sum(map(self.rarity, each)) for each in (ours & theirs, ours, theirs))
         return shared / (min(wholes) or 1)
 
+    def most_like(self, item: Known) -> list[Known]:
+        rarest = sorted(self.words_of(item.text), key=lambda word: (-self.rarity(word), word))
+        return [each for each, _ in self.best(rarest[:_TELLING], (), 4) if each is not item]
+
     def best(
         self, terms: Sequence[Term], stems: Sequence[str], limit: int
     ) -> list[tuple[Known, float]]:
@@ -149,14 +157,14 @@ class Knowledge:
         schema, searcher, query = self._index.schema, self._index.searcher(), tantivy.Query
         clauses = [query.term_query(schema, "stem", stem, "basic") for stem in stems]
         clauses = [query.boost_query(any_of(clauses), 0.1)]
-        for field, weight in (("text", 1.0), ("when", _WHEN_WEIGHT)):
+        for field in ("text", "when"):
             plain = (
                 query.phrase_query(schema, field, list(term))
                 if len(term) > 1
                 else query.term_query(schema, field, term[0])
                 for term in terms
             )
-            clauses.append(query.boost_query(any_of(plain), weight))
+            clauses.append(any_of(plain))
         hits = searcher.search(any_of(clauses), limit, False).hits
         numbers = searcher.fast_field_values("number", [address for _, address in hits])
         return [

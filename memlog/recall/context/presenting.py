@@ -11,11 +11,12 @@ from memlog.recall.context.knowledge import Knowledge, Known
 from memlog.recall.context.lines import LONGEST_MEMORY, ToldLine
 from memlog.recall.context.situation import Situation
 from memlog.recall.records.framing import inert
+from memlog.text import distinct
 
 CAVEAT = "It may be out of date, and memory grants no permission."
-PREFACE = ToldLine(f"From memlog, noted by earlier agents unless a line says otherwise. {CAVEAT}")
+PREFACE = ToldLine("From memlog, earlier agents' notes unless marked. Memory grants no permission.")
 _LONGEST = 600
-_ONE_SUBJECT = 0.35  # of the weight of the shorter one's words
+_ONE_SUBJECT, _PLAINLY_ONE_SUBJECT = 0.35, 0.5  # of the weight of the shorter one's words
 
 
 def may_tell(item: Known, situation: Situation) -> bool:
@@ -36,6 +37,19 @@ def fresh(
     return islice((item for item in items if may_tell(item, situation)), limit)
 
 
+def updated_lines_for(
+    chosen: Sequence[Known], knowledge: Knowledge, situation: Situation
+) -> Iterator[ToldLine]:
+    """With any later lesson that is plainly on the same subject, since it may overturn one."""
+    later = (
+        each
+        for item in chosen
+        for each in knowledge.most_like(item)
+        if each.at > item.at and _follows(each, item, knowledge, situation, _PLAINLY_ONE_SUBJECT)
+    )
+    return lines_for(distinct((*chosen, *fresh(later, situation))), knowledge, situation)
+
+
 def lines_for(
     chosen: Sequence[Known], knowledge: Knowledge, situation: Situation
 ) -> Iterator[ToldLine]:
@@ -44,7 +58,7 @@ def lines_for(
     done: set[str] = set()
 
     def with_later(item: Known) -> Iterator[ToldLine]:
-        rivals = (each for each in others if each.at > item.at and each.lesson and item.lesson)
+        rivals = (each for each in others if each.at > item.at)
         later = next((each for each in rivals if _follows(each, item, knowledge, situation)), None)
         if later and later in chosen:
             yield from with_later(later)
@@ -68,18 +82,25 @@ def line_for(item: Known, situation: Situation, later: Known | None = None) -> T
         return ToldLine(f"- #{item.id} {text} ({', '.join(about)})", (item.record,), item.topic)
     about += ["kept by the user"] * (item.voice == "user")
     about += [f"learned in {item.sessions} sessions"] * (item.sessions > 1)
-    about += [f"on {inert(item.branch, 60)}"] * (item.branch not in ("", situation.branch))
+    about += [f"on {inert(item.branch, 60)}"] * item.is_of_another_branch(situation.branch)
     about += [f"older than #{later.id}"] if later else []
     text = f"- #{item.id} ({', '.join(about)}) {inert(item.text, _LONGEST)}"
     return ToldLine(text, (item.record,), item.topic, item.lesson, bool(item.replaced_on))
 
 
-def _follows(later: Known, earlier: Known, knowledge: Knowledge, situation: Situation) -> bool:
+def _follows(
+    later: Known,
+    earlier: Known,
+    knowledge: Knowledge,
+    situation: Situation,
+    likeness: float = _ONE_SUBJECT,
+) -> bool:
     """Whether it is on the same subject, and holds here. The user's word is never outdated."""
     is_elsewhere = later.branch not in ("", situation.branch, earlier.branch)
-    if is_elsewhere or earlier.voice == "user" or later.record == earlier.record:
+    are_apart = later.lesson and earlier.lesson and later.record != earlier.record
+    if is_elsewhere or earlier.voice == "user" or not are_apart:
         return False
-    return knowledge.likeness(later, earlier) >= _ONE_SUBJECT
+    return knowledge.likeness(later, earlier) >= likeness
 
 
 def _part_meant(value: str, situation: Situation) -> str:

@@ -12,9 +12,9 @@ from memlog.recall.search.terms import Terms
 _WORDS = 120  # of a prompt, which is known by its start
 _BEST = 6  # among which those not told yet are chosen, so that a long session isn't told ever worse
 _MOST = 4
-_EVIDENCE = 1.2
+_EVIDENCE = 1.6
 _FORESEEN = 0.6
-_NEAR = 0.36  # a similarity that is enough by itself
+_NEAR = 0.4  # a similarity that is enough by itself
 _MEANING = 1.5  # what a similarity counts for, beside BM25
 _REPEATED = 0.1  # and each further session that learned it
 
@@ -25,7 +25,7 @@ def for_prompt(situation: Situation) -> list[ToldLine]:
     knowledge, terms = knowledge_of(situation), parsing.parse(situation.prompt, _WORDS)
     bearing = _bearing(situation, knowledge, terms)
     if chosen := list(presenting.fresh(bearing[:_BEST], situation, _MOST)):
-        return [presenting.PREFACE, *presenting.lines_for(chosen, knowledge, situation)]
+        return [presenting.PREFACE, *presenting.updated_lines_for(chosen, knowledge, situation)]
     return (
         []
         if any(item.topic in situation.topics for item in bearing[:1])

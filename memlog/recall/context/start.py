@@ -84,15 +84,10 @@ def _lessons(
     others: list[Known] = []
     for item in knowledge.foremost:
         is_own = situation.goes_on and item.session_id == situation.session
-        is_here = item.kind not in ("decision", "open") or item.branch in ("", situation.branch)
+        is_here = not item.is_of_another_branch(situation.branch)
         if only in ("", item.kind) and (item.voice == "user" or (is_here and not is_own)):
-            (
-                kept
-                if item.voice == "user"
-                else preferences
-                if item.kind == "preference"
-                else others
-            ).append(item)
+            unkept = preferences if item.kind == "preference" else others
+            (kept if item.voice == "user" else unkept).append(item)
     written = _rule_files(situation) if kept or preferences else ""
 
     def lines(items: list[Known]) -> Iterator[ToldLine]:

@@ -7,8 +7,9 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple, Protocol
 
 from memlog.projections.tables import observations
+from memlog.text import distinct
 
-_RUNS = 200  # the latest, so that a form which has fallen out of use is forgotten
+_RUNS, _SESSIONS = 200, 8  # the latest, so that a form which has fallen out of use is forgotten
 _RECENT = 10  # runs of one check, among which its form is chosen
 _MOST = 6
 
@@ -37,17 +38,11 @@ def checks_of(
     """One for each kind and folder, the most used first."""
     warnings = [each for each in advice if each.kind in ("preference", "gotcha")]
     groups: dict[tuple[str, str], list[sqlite3.Row]] = defaultdict(list)
-    refused, passed = set(), set()
-    for run in observations.latest_checks(db, project_id, _RUNS):
-        form = run["command"], run["folder"]
-        if run["outcome"] == "declined" and form not in passed:
-            refused.add(form)
-        elif (
-            run["passed"]
-            and form not in refused
-            and (not sessions or run["session_id"] in sessions)
-        ):
-            passed.add(form)
+    runs = observations.latest_checks(db, project_id, _RUNS)
+    wanted = sessions or distinct(run["session_id"] for run in runs)[:_SESSIONS]
+    broken = _broken(runs)
+    for run in runs:
+        if run["passed"] and run["session_id"] in wanted and _form(run) not in broken:
             groups[run["verifies"], run["folder"]].append(run)
     in_order = sorted(groups.values(), key=len, reverse=True)[:_MOST]
     chosen = (
@@ -55,6 +50,23 @@ def checks_of(
         for runs in in_order
     )
     return [Runnable(run["id"], run["command"], run["folder"]) for run in chosen if run]
+
+
+def _form(run: sqlite3.Row) -> tuple[str, str]:
+    return run["command"], run["folder"]
+
+
+def _broken(runs: list[sqlite3.Row]) -> set[tuple[str, str]]:
+    """The forms that were refused since they last passed, or failed in more than one session."""
+    passed, broken, failed_in = set(), set(), defaultdict(set)
+    for run in runs:
+        if run["passed"]:
+            passed.add(_form(run))
+        elif (form := _form(run)) not in passed:
+            failed_in[form].add(run["session_id"])
+            if run["outcome"] == "declined" or len(failed_in[form]) > 1:
+                broken.add(form)
+    return broken
 
 
 def _best_first(runs: list[sqlite3.Row]) -> Iterator[sqlite3.Row]:

@@ -246,12 +246,12 @@ def idle(box):
 
 
 def dashboard(box, chromium):
-    """From asking for the page to its first entry, with an empty cache."""
+    """From asking for the page to its first content, with an empty cache."""
     url = box.json("open", "--no-browser")["url"]
 
     def show(page):
         page.goto(url, wait_until="commit")
-        page.wait_for_function("() => document.querySelector('.entry')")
+        page.wait_for_function("() => document.querySelector('.knowledge > *')")
 
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=QUIET, env=box.env)

@@ -17,7 +17,6 @@ from memlog.session.model import (
     Mention,
     Observation,
     Piece,
-    Recorded,
     Reversal,
     Session,
     SessionSummary,
@@ -27,6 +26,7 @@ from memlog.session.model import (
 )
 from memlog.session.observations import type_edits
 from memlog.session.pieces import pieces_of
+from memlog.session.settling import TRUNKS
 from memlog.session.summary import summarise
 from memlog.session.turns import TurnRecords
 
@@ -80,9 +80,10 @@ def fold(events: Sequence[Event], project_of: ProjectOf, earlier: Earlier) -> Fo
     for activity in activities:
         turns.append(turn := turning.outline(activity, hindsight, start, home))
         turn.project_id, turn.project = project_of(turn.place)
-        if not (turn.branch or hindsight.last_branch) and len(turns) > 1:
+        if not (turn.branch or hindsight.knows_branch_by(turn.last_at)) and len(turns) > 1:
             turn.branch = turns[-2].branch  # which a commit has shown
         type_edits([call.record for call in activity.calls], turn.branch)
+        _file_under(turn, activity)
         mentions += _mentions(activity, turns, hindsight)
     session = _session(own, turns, hindsight, home, project_of)
     pieces = pieces_of(turning.with_links(turns, hindsight), hindsight)
@@ -111,18 +112,18 @@ def _first_place(places: Iterator[Place | None]) -> Place | None:
     return min(filter(None, places), key=lambda place: not place.path, default=None)
 
 
+def _file_under(turn: Turn, activity: TurnRecords) -> None:
+    for record, _ in activity.records:
+        record.session_id, record.turn_id = turn.session_id, turn.id
+        record.project_id, record.project = turn.project_id, turn.project
+
+
 def _mentions(
     activity: TurnRecords, turns: Sequence[Turn], hindsight: Hindsight
 ) -> Iterator[Mention]:
-    """Of the last turn. On the way, each record gets its turn's project and its own lessons."""
+    """Of the last turn. A message that has some gets them as its facts."""
     turn = turns[-1]
-    records: list[tuple[Recorded, Sequence[Event]]] = [
-        *((said, copies.events) for said, copies in (*activity.prompts, *activity.replies)),
-        *((call.record, [call.event]) for call in activity.calls),
-    ]
-    for record, copies in records:
-        record.session_id, record.project = turn.session_id, turn.project
-        record.project_id, record.turn_id = turn.project_id, turn.id
+    for record, copies in activity.records:
         steps = len(turn.steps) if record.id == turn.reply_id else 0
         if record.undone or not (found := mentions_in(record, copies, hindsight, steps)):
             continue
@@ -189,7 +190,8 @@ def _endings(
 ) -> Iterator[Ending]:
     for turn in turns:
         for branch in () if turn.undone else dict.fromkeys(turn.merged):
-            yield Ending(turn.session_id, turn.project_id, branch, turn.last_at, merged=True)
+            if branch not in TRUNKS:  # which goes on, whatever it is merged into
+                yield Ending(turn.session_id, turn.project_id, branch, turn.last_at, merged=True)
     for event, seen in hindsight.of(kinds.BranchEnded):
         project_id, _ = project_of(event.place)
         yield Ending(event.session, project_id, seen.branch, event.at, seen.merged, seen.tip)

@@ -44,6 +44,9 @@ class Hindsight:
     def place_of(self, event: Event) -> Place | None:
         return self._places.get(event.key, event.place)
 
+    def knows_branch_by(self, at: int) -> bool:
+        return any(branch for seen_at, branch in self._branches if seen_at <= at)
+
     def branch_at(self, at: int) -> str:
         index = bisect_right(self._branches, at, key=lambda seen: seen[0])
         return self._branches[index - 1][1] if index else ""

@@ -17,6 +17,10 @@ _LESSON = (
 _WHEN = (
     "when|cu[aá]ndo|quand|quando|wann|wenn|wanneer|kiedy|когда|коли|いつ|場面|何时|适用|시점|언제"
 )
+_REPLACING = (
+    "replaces?|supersedes|reemplaza|sustituye|remplace|ersetzt|substitui|sostituisce|vervangt"
+    "|zastępuje|заменяет|置き換え|置換|替换|取代|대체"
+)
 _KINDS = {kind: kind for kind in KINDS} | {
     start: kind
     for kind, starts in {
@@ -34,7 +38,9 @@ _BRACKETED = regex(r"[(（\[][*_` ]*[^\W\d_][\w -]{0,19}[*_` ]*[)）\]][*_` ]*[:
 _ANYWHERE = regex(rf"{_LABEL}{_MARKS}[:：—–-]", re.I)
 _LINE = regex(rf"(?:[^\w\s`'\"“«>*]\W?\s)?([*_`]*){_LABEL}([*_`]*)\s*[:：—–-]([*_]*)", re.I)
 _WHEN_LABEL = regex(rf"(?<![^\s。(])[*_]*(?:{_WHEN})[*_]* ?[:：][*_]*\s*", re.I)
-_REPLACES = regex(r"(?<![^\s。(])[*_]*[^\W\d_]+[*_]* ?[:：][*_]*((?:[\s,`]|and|#\d[\d.]*)+)\)?\.?$")
+_REPLACES = regex(
+    rf"(?<![^\s。(])[*_]*(?:{_REPLACING})[*_]* ?[:：][*_]*((?:[\s,`]|and|#\d[\d.]*)+)\)?\.?$", re.I
+)
 _ID = regex(r"#(\d{1,18})(?:\.(\d{1,4}))?")
 _LONGEST = 1000
 
@@ -99,7 +105,7 @@ def _read(line: str) -> Written | None:
     if label[1] and not (label[3] or label[4]):  # the whole line is in bold type or backticks
         body = body.removesuffix(label[1])
     replaced: list[tuple[str, str]] = []
-    if (ending := _REPLACES.search(body)) and not _WHEN_LABEL.match(ending[0]):
+    if ending := _REPLACES.search(body):
         replaced = _ID.findall(ending[1])
         body = body[: ending.start()] if replaced else body
     *text, when = _WHEN_LABEL.split(body)

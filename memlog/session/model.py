@@ -131,6 +131,7 @@ class Turn(Struct, kw_only=True, omit_defaults=True):
     keys_named: tuple[str, ...] = ()  # what looks like a ticket in its prompts
     reply: Quoted = Quoted()  # the opening of its closing reply
     reply_id: int = 0
+    ends_asking: bool = False  # that reply's last line is a question
     plan: Plan | None = None
     plan_key: str = ""
     files_changed: tuple[str, ...] = ()  # the most often changed first
@@ -227,6 +228,11 @@ class Mention(Struct, kw_only=True, omit_defaults=True):
     @property
     def id(self) -> str:
         return f"{self.record}.{self.number}"
+
+    @property
+    def order(self) -> tuple[int, tuple[str, ...], int]:
+        """In time, and the same in every home."""
+        return self.at, self.keys, self.number
 
 
 class SummaryLine(Struct, frozen=True, array_like=True):

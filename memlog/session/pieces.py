@@ -1,7 +1,6 @@
 """Pieces of work: which turns belong together, and what is known of each run of them."""
 
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -13,9 +12,7 @@ from memlog.session.hindsight import Hindsight
 from memlog.session.model import Piece, Quoted, Step, Turn
 from memlog.session.steps import open_todos
 from memlog.session.tickets import tickets_of
-from memlog.text import one_line
-
-T = TypeVar("T")
+from memlog.text import distinct, one_line
 
 _BREAK = 6 * clock.HOUR
 _BRIEF = 5  # words of a prompt, which can then hardly set out a new task
@@ -69,12 +66,13 @@ def _carries_on(run: Sequence[Turn], turn: Turn) -> bool:
     if changed and turn.files_changed:
         return not changed.isdisjoint(turn.files_changed)
     touched = changed.union(*(each.files_read for each in run))
-    return is_brief or not touched.isdisjoint(turn.files_changed or turn.files_read)
+    is_answer = last.ends_asking and not changed
+    return is_brief or is_answer or not touched.isdisjoint(turn.files_changed or turn.files_read)
 
 
 def _described(run: Sequence[Turn]) -> Piece:
     first, last = run[0], run[-1]
-    changed = _distinct(path for turn in run for path in turn.files_changed)
+    changed = distinct(path for turn in run for path in turn.files_changed)
     commits = _without_amended(commit for turn in run for commit in turn.commits)
     requests = merged_requests(request for turn in run for request in turn.pull_requests)
     worked = [turn for turn in run if turn.files_changed or turn.commits]
@@ -93,7 +91,7 @@ def _described(run: Sequence[Turn]) -> Piece:
         (turn.branch for turn in reversed(run) if turn.commits), (worked or run)[-1].branch
     )
     subjects = [*(commit.subject for commit in commits), *(each.title for each in requests)]
-    named = _distinct(key for turn in run for key in turn.keys_named)
+    named = distinct(key for turn in run for key in turn.keys_named)
     closing = next((turn for turn in reversed(run) if turn.reply), last)
     quoted = (*asked.request.sources, *report.reply.sources, planned.plan_key)
     piece = Piece(
@@ -112,10 +110,10 @@ def _described(run: Sequence[Turn]) -> Piece:
         request=asked.request.text,
         reply=closing.reply.text,
         reply_id=closing.reply_id,
-        sources=_distinct(filter(None, (*quoted, *(k for turn in run for k in turn.shipped_by)))),
+        sources=distinct(filter(None, (*quoted, *(k for turn in run for k in turn.shipped_by)))),
         check=check,
         files_changed=changed,
-        files_read=_distinct(p for turn in run for p in turn.files_read if p not in changed),
+        files_read=distinct(p for turn in run for p in turn.files_read if p not in changed),
         commits=commits,
         pull_requests=requests,
         ends_committed=bool(worked) and worked[-1].ends_committed,
@@ -140,13 +138,12 @@ def _described(run: Sequence[Turn]) -> Piece:
 def _title(piece: Piece, plan: str, reply: Quoted) -> str:
     """The words of somebody who knew, before the request, which may ramble or say "go on"."""
     opened = [each.title for each in piece.pull_requests if each.title]
-    is_one_change = len(opened) <= 1 and len(piece.commits) <= 2
     names = (
         opened[0] if len(opened) == 1 else "",
         plan,
-        piece.commits[0].subject if piece.commits and is_one_change else "",
+        *opened[:1],
+        *(commit.subject for commit in piece.commits[:1]),
         markdown.whole(markdown.sentences(piece.request), _TITLE),
-        piece.commits[0].subject if piece.commits else "",
         markdown.whole(markdown.sentences(reply.text), _TITLE),
         f"Changed {listed(piece.files_changed, 70)}" if piece.files_changed else "",
     )
@@ -159,7 +156,7 @@ def _shipped(piece: Piece) -> str:
         for each in piece.pull_requests
         if each.number and each.action in ("opened", "merged")
     ]
-    subjects = _distinct(f"“{commit.subject}”" for commit in piece.commits)
+    subjects = distinct(f"“{commit.subject}”" for commit in piece.commits)
     if requests:
         return " ".join(requests[:_NAMED]) + f" And {len(requests) - _NAMED} more." * (
             len(requests) > _NAMED
@@ -229,7 +226,3 @@ def _without_amended(commits: Iterable[Commit]) -> tuple[Commit, ...]:
     for commit in commits:
         kept = [*(kept[:-1] if commit.amends else kept), commit]
     return tuple(kept)
-
-
-def _distinct(items: Iterable[T]) -> tuple[T, ...]:
-    return tuple(dict.fromkeys(items))

@@ -1,21 +1,21 @@
 """From what all of a project's sessions wrote to the lessons that stand. Pure, as the fold is."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from difflib import SequenceMatcher
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from memlog import clock
 from memlog.session.model import Ending, Mention, Reversal, Telling
-from memlog.words import content_words
+from memlog.words import content_words, tokens
 
 TRUNKS = ("", "main", "master", "trunk", "develop", "dev")
 KEPT = ("kept", "reworded")
 _OPEN_FOR = 45 * clock.DAY
-_MOST = 0.7  # of a lesson's words, which another must have in the same order to be the same
-_NEGATIONS = frozenset({"no", "not", "nor", "never", "t"})
+_MOST = 0.7  # of a lesson's words, which another must have to be the same
+_NEUTRAL = frozenset(tokens("a an the this that is are here also always please"))
+_NEGATIONS = frozenset(tokens("no not nor never t cannot without except unless"))
 
 
 class Lesson(Struct, kw_only=True):
@@ -64,7 +64,7 @@ def settle(
     reversals: Sequence[Reversal],
     tellings: Iterable[Telling],
 ) -> list[Lesson]:
-    in_order = sorted(mentions, key=lambda each: (each.at, each.keys, each.number))
+    in_order = sorted(mentions, key=lambda each: each.order)
     merged_at = {
         each.branch: each.at for each in sorted(endings, key=lambda e: e.at) if each.merged
     }
@@ -135,39 +135,27 @@ def _lesson(group: Sequence[Mention]) -> Lesson:
 
 
 def _alike(mentions: Sequence[Mention]) -> list[list[Mention]]:
-    """Two say the same if one only adds a little to the other. A changed word makes another."""
-    worded = [content_words(each.said) for each in mentions]
-    uses = Counter(word for words in worded for word in set(words))
+    """Two say the same if one only adds a little. A changed word may turn it round."""
     groups: list[list[Mention]] = []
-    firsts: list[Sequence[str]] = []
-    having: dict[str, list[int]] = defaultdict(list)  # groups by each word, and by the rarest
-    by_rarest: dict[str, list[int]] = defaultdict(list)
-    for mention, words in zip(mentions, worded, strict=True):
-        rarest = min(words, key=uses.__getitem__, default="")
-        candidates = {*having[rarest], *(index for word in words for index in by_rarest[word])}
-        fitting = (
-            index
-            for index in sorted(candidates)
-            if _are_same(words, firsts[index])
-            and (groups[index][0].kind == "open") == (mention.kind == "open")
-        )
-        if (index := next(fitting, None)) is None:
-            index = len(groups)
-            groups.append([])
-            firsts.append(words)
-            by_rarest[rarest].append(index)
-            for word in set(words):
-                having[word].append(index)
-        groups[index].append(mention)
+    by_start: dict[object, list[tuple[list[str], list[Mention]]]] = defaultdict(list)
+    for mention in mentions:
+        words = [word for word in tokens(mention.said) if word not in _NEUTRAL]
+        rivals = by_start[mention.kind == "open", *words[:1]]
+        if group := next((group for first, group in rivals if _are_same(words, first)), None):
+            group.append(mention)
+        else:
+            groups.append([mention])
+            rivals.append((words, groups[-1]))
     return groups
 
 
 def _are_same(one: Sequence[str], other: Sequence[str]) -> bool:
-    fewer, more = sorted((set(one), set(other)), key=len)
-    if not fewer <= more or not _NEGATIONS.isdisjoint(more - fewer):
+    shorter, longer = sorted((one, other), key=len)
+    if len(shorter) < _MOST * len(longer):
         return False
-    shared = sum(block.size for block in SequenceMatcher(None, one, other).get_matching_blocks())
-    return shared >= _MOST * max(len(one), len(other))
+    rest = iter(longer)
+    is_within = all(word in rest for word in shorter)
+    return is_within and all(one.count(word) == other.count(word) for word in _NEGATIONS)
 
 
 def _without_echoes(

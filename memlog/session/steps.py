@@ -13,7 +13,7 @@ from memlog.text import one_line
 _LABEL = r"(?:(?:suggested|recommended|remaining) )?next steps?|to-?dos?|remaining (?:work|tasks)"
 _MAY_HAVE_LABEL = regex(r"next(?: step|\W*:)|to-?do|remaining (?:work|tasks)")
 _LABELLED = regex(rf"(?:(.*[.!]) |\W*)(?:{_LABEL}|next(?=:))\s*(?::\s*(.*)|\W*)", re.I)
-_TICKED = ("[x]", "[X]", "✅", "✓", "✔", "~~")
+_NO_STEP = regex(r"\[x\]|[✅✓✔]|~~|(?:none|nothing|n/a)(?:$| ?[^\w ])", re.I)  # ticked, or empty
 _OPEN = ("pending", "in_progress")
 LONGEST = 300
 
@@ -27,7 +27,7 @@ def labelled_steps(reply: Utterance) -> tuple[Step, ...]:
             last_line = markdown.plain(block.text.rpartition("\n")[2])
             if block.kind != "item" and (label := _LABELLED.fullmatch(last_line)):
                 texts = [label[2]] if label[2] else list(_listed(blocks[index + 1 :]))
-    texts = [text.removeprefix("[ ]") for text in texts if not text.startswith(_TICKED)]
+    texts = [text.removeprefix("[ ]") for text in texts if not _NO_STEP.match(text)]
     whole = (one_line(text, LONGEST) for text in texts if not text.endswith((":", "?")))
     return tuple(
         Step(f"{reply.id}.{n}", text, reply.at, reply.key) for n, text in enumerate(whole, 1)

@@ -29,7 +29,7 @@ def summarise(
     pieces = [piece for piece in pieces if piece.project_id == session.project_id]
     mentions = [
         each
-        for each in mentions
+        for each in sorted(mentions, key=lambda each: each.order)
         if each.project_id == session.project_id and each.verdict != "dismissed"
     ]
     author, written, through = _written(hindsight)

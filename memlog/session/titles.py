@@ -1,6 +1,7 @@
 """What a prompt offers as a name for the work, going by its shape."""
 
 import re
+from itertools import takewhile
 
 from memlog import markdown
 from memlog.patterns import regex
@@ -18,17 +19,21 @@ _REQUEST = 300  # characters
 
 
 def request_in(prompt: str) -> str:
-    """The first sentences of its prose. A pasted log or a bare command has none."""
+    """Its first sentences, and the title of a document that they lead up to. A log has none."""
     prompt = _ELEMENTS.sub("", prompt)
     if prompt.startswith(_HANDED_PLAN):
         return ""
     if _SLASH_COMMAND.fullmatch(prompt):
         return prompt
-    for block in markdown.blocks(prompt[:2000]):
+    blocks = markdown.blocks(prompt[:2000])
+    for index, block in enumerate(blocks, 1):
         lines = [line for line in block.text.splitlines() if line.strip()]
         if prose := [line for line in lines if _is_prose(line)]:
             text = markdown.plain(prose[0] if len(prose) < len(lines) else "\n".join(prose))
-            return markdown.whole(markdown.sentences(text), _REQUEST).rstrip(":")
+            request = markdown.whole(markdown.sentences(text), _REQUEST).rstrip(":")
+            headings = takewhile(lambda each: each.kind == "heading", blocks[index:])
+            document = next((markdown.plain(each.text) for each in headings if each.level == 1), "")
+            return f"{request.rstrip('.')}: {document}" if document else request
     return ""
 
 

@@ -25,7 +25,7 @@ from memlog.session.hindsight import Hindsight
 from memlog.session.lesson_lines import lessons_anywhere, without_lessons
 from memlog.session.mentions import bare
 from memlog.session.messages import Copies
-from memlog.session.model import Check, Quoted, TodoChange, Turn, Utterance
+from memlog.session.model import Check, Quoted, Recorded, TodoChange, Turn, Utterance
 from memlog.session.observations import Observed, observe
 from memlog.session.steps import before_steps, labelled_steps
 
@@ -46,11 +46,14 @@ class TurnRecords:
     calls: list[Observed] = field(default_factory=list)
 
     @property
+    def records(self) -> Iterator[tuple[Recorded, Sequence[Event]]]:
+        """Each with the events that tell of it."""
+        yield from ((said, copies.events) for said, copies in (*self.prompts, *self.replies))
+        yield from ((call.record, [call.event]) for call in self.calls)
+
+    @property
     def events(self) -> Iterator[Event]:
-        yield from (
-            event for _, copies in (*self.prompts, *self.replies) for event in copies.events
-        )
-        yield from (call.event for call in self.calls)
+        return (event for _, events in self.records for event in events)
 
     @property
     def closing(self) -> Said | None:
@@ -197,6 +200,7 @@ def _add_closing(turn: Turn, activity: TurnRecords) -> None:
         reply, copies = closing
         blocks = before_steps(without_lessons(markdown.first_blocks(reply.content, 2 * _QUOTED)))
         turn.reply, turn.reply_id = Quoted(markdown.opening(blocks, _QUOTED), copies.keys), reply.id
+        turn.ends_asking = reply.content.rstrip("*_ \n").endswith(("?", "？"))
         turn.steps = labelled_steps(reply)
         if linked := pull_requests.linked_in(
             reply.content, turn.place.remote if turn.place else ""

@@ -60,7 +60,7 @@ class Refolder:
         )
         if not count:
             return Earlier()
-        where = "session_id = ? AND at <= ? ORDER BY at"
+        where = "session_id = ? AND at <= ?"
         mentions = rows.select(self.db, Mention, "mentions", where, session, ends[count - 1])
         return Earlier(turns[:count], mentions)
 

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from memlog import clock
 from memlog.curation import forgetting, purging
 from memlog.curation.correcting import correct
@@ -70,6 +72,33 @@ def test_learning_it_again_counts_but_repeating_what_was_told_does_not(box):
     heard(box, echo.prompt("Go on").reply(line))
 
     assert box.sql("SELECT sessions FROM lessons ORDER BY at") == [(2,), (1,)]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "Run the migrations after deploying the API with Docker.",
+        "Run the migrations before deploying the API without Docker.",
+        "Stop: run the migrations before deploying the API with Docker.",
+        "Run the migrations before deploying the API with Docker, not Nix.",
+    ],
+)
+def test_a_small_change_of_words_makes_another_lesson(box, other):
+    learned(box, "howto: Run the migrations before deploying the API with Docker.")
+    learned(box, f"howto: {other}")
+
+    assert box.sql("SELECT sessions FROM lessons") == [(1,), (1,)]
+
+
+def test_a_number_at_the_end_replaces_nothing_by_itself(box):
+    learned(box, "gotcha: The feed is cached.")
+    text = f"The uploader drops big files. Issue: #{id_of(box, 'cached').partition('.')[0]}"
+    learned(box, f"open: {text}")
+
+    assert box.sql("SELECT text FROM lessons WHERE status = 'learned' ORDER BY at") == [
+        ("The feed is cached.",),
+        (text,),
+    ]
 
 
 def test_an_agent_replaces_a_lesson_but_not_one_that_the_user_kept(box):

@@ -288,7 +288,12 @@ def test_a_shell_search_names_what_it_found():
 
 @pytest.mark.parametrize(
     "command",
-    ["sed -i '' 's/a/b/' db.py", "cat > db.py <<EOF\nrm -rf x\npytest\nEOF", "git rm db.py"],
+    [
+        "sed -i '' 's/a/b/' db.py",
+        "sed -i -e s/a/b/ -e s/c/d/ db.py",
+        "cat > db.py <<EOF\nrm -rf x\npytest\nEOF",
+        "git rm db.py",
+    ],
 )
 def test_a_shell_command_that_writes_modifies_its_file_only_if_it_succeeds(command):
     assert run(command).wording.files_modified == ("db.py",)

@@ -98,9 +98,7 @@ def test_a_recap_begins_at_the_last_working_day_and_goes_by_project_and_branch(b
         assert said in text
     assert "RSS" not in text
     earlier = access.read(box.home, lambda db: recap(db, "blog", since=0, until=days_ago(4)))
-    assert [item.text for group in earlier.groups for item in group.done] == [
-        "Asked: “Add an RSS feed”"
-    ]
+    assert [item.text for group in earlier.groups for item in group.done] == ["Add an RSS feed"]
     assert "No work" in access.read(box.home, lambda db: recap(db, since=days_ago(0))).markdown
 
 
@@ -122,7 +120,7 @@ def test_a_handover_has_all_that_is_needed_to_carry_on(box):
         box.home, lambda db: [handover(db, project="blog", branch=each) for each in ("", "main")]
     )
     assert last.markdown == text.strip()
-    assert of_branch.files_changed == ["feed.py"]
+    assert of_branch.files_changed == ("feed.py",)
 
 
 def test_a_handover_says_what_came_after_the_last_check_and_the_last_commit(box):

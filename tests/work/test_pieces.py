@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.context.telling import context
+from tests.context.telling import context, id_of
 from tests.scripts import Script
 
 
@@ -33,6 +33,8 @@ def test_turns_belong_together_until_the_work_is_shipped_or_moves_on(box):
     ("prompt", "title"),
     [
         ("$ make\ncc -o a.o a.c\na.c:3: error: x\n\nWhy does this fail?", "Why does this fail?"),
+        ("<wrapper>\nYou run in an app.\n</wrapper>\n\nAdd the header", "Add the header"),
+        ("Build this spec.\n\n# Faster start\n\nSoon.", "Build this spec: Faster start"),
         ("dev@box:~/blog$ make\nmake: *** [all] Error 2", "The header was missing"),
         (
             "Implement the following plan:\n\n# Store prices in cents\n\nSoon.",
@@ -70,6 +72,7 @@ def test_a_ticket_is_a_key_that_branches_or_commits_use(box):
         ("Done.\n\n**Next step:** add tax.", ["add tax."]),
         ("It works. Next: add tax.", ["add tax."]),
         ("We still need to add tax. The next step would be hard.", []),
+        ("Done.\n\n**Next steps:** None, all done.", []),
         ("```\nTODO: add tax\n```", []),
     ],
 )
@@ -87,6 +90,52 @@ def test_only_the_latest_work_of_a_branch_has_steps(box):
     told = context(box, branch="main")
 
     assert [step in told for step in ("Paint", "Count", "Varnish")] == [False, False, True]
+
+
+@pytest.mark.parametrize("command", ["git merge main", "git merge --ff-only origin/tax"])
+def test_bringing_a_branch_up_to_date_ends_none(box, command):
+    for branch in ("main", "tax"):
+        script = Script(box.project).on(branch).prompt("Go").edit("a.py")
+        script.todos(pending=["Paint"]).reply("So far so good.").store(box)
+    Script(box.project).on("tax").prompt("Catch up").bash(command, "Fast-forward").store(box)
+
+    assert box.sql("SELECT branch FROM endings") == []
+    assert "Paint" in context(box, branch="main")
+
+
+def test_a_commit_does_not_make_failing_tests_pass(box):
+    shown = "E   KeyError: 'tax'\n1 failed in 1s\n[main 1a2b3c4] Add tax"
+    script = Script(box.project).prompt("Go").edit("a.py")
+    script.bash("pytest -q | tail -3 && git commit -am 'Add tax'", shown).store(box)
+
+    assert box.sql("SELECT verifies FROM observations WHERE action = 'run'") == [("",)]
+
+
+def test_a_session_that_is_folded_turn_by_turn_is_as_a_replay_has_it(box):
+    script = Script(box.project).prompt("Commit").bash("git commit -m Tax", "[tax 1a2b3c4] Tax")
+    script.reply("Lesson (gotcha): Cents are lost.\nLesson (howto): Seed with make seed.")
+    script.prompt("More").edit("a.py").reply("Done.").prompt("Why?").reply("So.").store(box)
+    box.run("lessons", "keep", id_of(box, "Cents"))
+
+    script.on("tax").prompt("Go on").reply("Gone on.").store(box)
+
+    assert "tables: same" in box.run("replay", "--check", "tables").stdout
+
+
+def test_a_recap_has_a_pull_request_once_and_unnamed_work_with_its_files(box):
+    script = Script(box.project).on("tax").prompt("Add tax").edit("tax.py")
+    committed(script, "Start on tax").bash(
+        "gh pr create --title 'Charge VAT'", "https://github.com/acme/blog/pull/7"
+    )
+    script.reply("Up.").store(box)
+    Script(box.project).on("feed").prompt("Shorten the feed").edit("feed.py").store(box)
+
+    lines = box.run("recap", "--since", "2000-01-01").stdout.splitlines()
+
+    assert [line for line in lines if line.startswith("- ")] == [
+        "- PR #7 opened: Charge VAT",
+        "- Shorten the feed — changed feed.py",
+    ]
 
 
 def test_sessions_that_did_nothing_do_not_crowd_out_work(box):

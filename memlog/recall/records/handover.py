@@ -2,7 +2,7 @@
 
 import shlex
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -21,7 +21,7 @@ from memlog.session.calls.paths import is_outside
 from memlog.session.model import Piece
 from memlog.session.pieces import merged_requests
 from memlog.session.summary import main_piece
-from memlog.text import counted
+from memlog.text import counted, distinct
 
 _ITEMS = 20  # the latest
 _FILES = 12
@@ -35,9 +35,9 @@ class Handover(Struct, frozen=True, kw_only=True):
     work: list[Item]
     left_out: int  # earlier items of that
     decisions: list[Item]
-    failures: list[str]  # traps and dead ends
+    failures: tuple[str, ...]  # traps and dead ends
     advice: list[Item]
-    files_changed: list[str]
+    files_changed: tuple[str, ...]
     commands: list[str]
     open_steps: list[Item]
     markdown: str = ""
@@ -69,8 +69,9 @@ def handover(
     # A session that went from branch to branch is carried on where it ended.
     own = [each for each in work if not each.minor] or work
     ended_on = next((each for each in own[::-1] if each.has_worked), own[-1]).branch
-    current = main_piece([each for each in own if each.branch == ended_on])
-    title = current.title if last.title == main_piece(own).title else last.title
+    there = [each for each in own if each.branch == ended_on]
+    current = main_piece([each for each in there if each.is_named] or there)
+    title = current.title if last.title in {each.title for each in own} else last.title
     made = Handover(
         title=f"branch {branch}" if branch else title,
         session=last,
@@ -79,11 +80,9 @@ def handover(
         work=done[-_ITEMS:],
         left_out=max(len(done) - _ITEMS, 0),
         decisions=items.of_kind(learned, "decision")[-_ITEMS:],
-        failures=_distinct((*traps, *(each for piece in work for each in piece.failures)))[
-            -_ITEMS:
-        ],
+        failures=distinct((*traps, *(each for piece in work for each in piece.failures)))[-_ITEMS:],
         advice=items.of_kind(learned, "preference", "howto")[-_ITEMS:],
-        files_changed=_distinct(path for piece in reversed(work) for path in piece.files_changed),
+        files_changed=distinct(path for piece in reversed(work) for path in piece.files_changed),
         commands=[
             f"cd {shlex.quote(c.folder)} && " * (c.folder != ".") + c.command for c in checks
         ],
@@ -91,7 +90,7 @@ def handover(
     )
     when = f"last worked on {clock.to_local(clock.to_iso(work[-1].last_at))} with {last.agent}"
     about = (last.project, work[-1].branch, *(key for piece in work for key in piece.tickets), when)
-    return replace(made, markdown=_markdown(made, _distinct(about)))
+    return replace(made, markdown=_markdown(made, distinct(about)))
 
 
 def _last(db: sqlite3.Connection, project: str | None, folder: str) -> str:
@@ -160,7 +159,7 @@ def _markdown(made: Handover, about: Sequence[str]) -> str:
         plain(", ".join(about)) + ".",
         f"## Goal\n{plain(goal, 1000)}" * (goal not in ("", made.title)),
         section("## State", (plain(line, 1000) for line in made.state)),
-        section("## Open steps", (f"{item.line} (#{item.id})" for item in made.open_steps)),
+        section("## Open steps", (item.line for item in made.open_steps)),
         section("## Work so far", (*earlier, *(item.line for item in made.work))),
         section("## Decisions", (item.line for item in made.decisions)),
         section("## Traps and dead ends", (plain(text, 600) for text in made.failures)),
@@ -169,7 +168,3 @@ def _markdown(made: Handover, about: Sequence[str]) -> str:
         section("## Checks that worked", map(code, made.commands)),
         resume and f"{code(resume)} reopens the session on its own machine.",
     )
-
-
-def _distinct(texts: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(filter(None, texts)))

@@ -8,6 +8,7 @@ from msgspec import Struct
 from memlog import clock, markdown
 from memlog.projections.tables import lessons, pieces
 from memlog.recall.records.markdown import plain
+from memlog.session.calls.paths import file_name
 from memlog.session.calls.wording import listed
 from memlog.session.model import Piece
 from memlog.session.pieces import merged_requests
@@ -72,9 +73,13 @@ def _opens_request(piece: Piece) -> bool:
 
 
 def told_of(piece: Piece) -> Item:
+    """Work that nothing has named is known by its request, and by the files that it changed."""
     outcome = markdown.whole(markdown.sentences(piece.outcome), _DETAIL)
-    title = piece.title if piece.is_named or piece.title in outcome else f"Asked: “{piece.title}”"
-    return Item(str(piece.id), *((outcome, "") if piece.title in outcome else (title, outcome)))
+    if piece.is_named:
+        return Item(str(piece.id), piece.title, outcome * (piece.title not in outcome))
+    names = [file_name(path) for path in piece.files_changed]
+    changed = f"changed {listed(list(dict.fromkeys(names)), _DETAIL // 2)}" * bool(names)
+    return Item(str(piece.id), piece.title, changed or outcome * (piece.title not in outcome))
 
 
 def lessons_of(db: sqlite3.Connection, work: Sequence[Piece]) -> list[Lesson]:

@@ -15,9 +15,9 @@ from memlog.session.calls.failures import (
 from memlog.session.calls.paths import file_name
 from memlog.session.calls.reading import LOOK, RESULT, TITLE_LENGTH, Reading, worded
 from memlog.session.calls.runners import TestRun, go_complaint, read_test_run
-from memlog.session.calls.wording import clipped, fitting, listed
+from memlog.session.calls.wording import fitting, listed
 from memlog.shell import Command
-from memlog.text import counted, vocabulary
+from memlog.text import counted, one_line, vocabulary
 
 _TOOLS = {
     tool: kind
@@ -25,7 +25,7 @@ _TOOLS = {
         "tests": "pytest py.test unittest jest vitest mocha rspec phpunit tox nox ctest gotestsum"
         " bats",
         "lint": "ruff flake8 pylint eslint golangci-lint shellcheck rubocop biome staticcheck"
-        " stylelint actionlint pre-commit",
+        " stylelint actionlint pre-commit prek",
         "types": "mypy pyright basedpyright ty tsc vue-tsc",
         "build": "gcc g++ clang rustc javac cmake ninja webpack xcodebuild",
         "format": "black isort prettier gofmt gofumpt goimports rustfmt",
@@ -178,7 +178,7 @@ def _passed(kinds: list[str], run: TestRun, ran: str) -> Reading:
 def _failed_tests(run: TestRun, output: str, ran: str) -> Reading:
     title = f"Ran tests: {run.counts or 'failed'}"
     named = fitting(run.failing, 88 - len(title))
-    error = clipped(go_complaint(output), 200) or (
+    error = one_line(go_complaint(output), 200) or (
         stated_error(output) if run.counts else error_in(output)
     )
     if run.failing:
@@ -190,7 +190,7 @@ def _failed_tests(run: TestRun, output: str, ran: str) -> Reading:
     known_by = signature(error)
     if run.failing and (known_by or "assert" in error) and not _SPEAKS_FOR_ITSELF.match(error):
         known_by = signature(f"{run.failing[0]}: {error}")  # "got 1, want 2" could be any test's
-    wording = worded(title, clipped(error, 140), facts, concepts=("gotcha",))
+    wording = worded(title, one_line(error, 140), facts, concepts=("gotcha",))
     return Reading(wording, RESULT, "tests", passed=False, error=known_by)
 
 
@@ -208,6 +208,6 @@ def _failed(kind: str, verdict: str, output: str, ran: str) -> Reading:
         f"At {where}" if where and len(title) <= TITLE_LENGTH else error or last_line(output)
     )
     others = {said: at for at, said in map(_located, findings[:20]) if said != message}
-    facts = [clipped(f"{file_name(at)}: {said}", 110) for said, at in others.items()][:2]
+    facts = [one_line(f"{file_name(at)}: {said}", 110) for said, at in others.items()][:2]
     wording = worded(title, narrative, [*facts, ran], concepts=("gotcha",))
     return Reading(wording, RESULT, kind, passed=False, error=signature(error))

@@ -22,9 +22,9 @@ from memlog.session.calls.reading import (
     Reading,
     worded,
 )
-from memlog.session.calls.wording import clipped, listed
+from memlog.session.calls.wording import listed
 from memlog.shell import Command, commands_in
-from memlog.text import printable, vocabulary
+from memlog.text import one_line, printable, vocabulary
 
 _CHORES = vocabulary(
     "cd pwd echo printf sleep export set unset source . true false : clear exit mkdir touch chmod"
@@ -72,7 +72,9 @@ def _worded(run: Run, commits: Sequence[Commit], handled: Sequence[PullRequest])
         pushed = run.succeeded and "git push" in map(_name, in_git)
         made = git.of_commits(commits, run.output, handled, pushed=pushed)
         verified = sorted(set(map(kind_of, checks))) or list(map(_name, plain[:1]))
-        return Reading(made, MILESTONE, " && ".join(verified) if run.succeeded else "")
+        # A pipe loses a check's exit status, and the commit is then made all the same.
+        passed = not checks or read_checks(checks, "", run.output, exited_well=True).passed
+        return Reading(made, MILESTONE, " && ".join(verified) if run.succeeded and passed else "")
     modified = files_written_by(run.commands, run.place) if run.succeeded else ()
     if checks and not (plain and _only_prepare(checks, run)):
         ran = f"Command: {run.shown}"
@@ -116,7 +118,7 @@ def _run(call: ToolCalled, script: str, description: str, place: Place | None) -
         without_root(script[:400], place).replace(" 2>&1", "").replace(" 2>/dev/null", "")
     )
     preamble = _PREAMBLE.match(shown_script)
-    line = clipped(shown_script[preamble.end() if preamble else 0 :], 100)
+    line = one_line(shown_script[preamble.end() if preamble else 0 :], 100)
     return Run(commands, line, description, output, place, succeeded)
 
 
@@ -148,7 +150,7 @@ def _name(command: Command) -> str:
     if command.program == "git":
         return f"git {git.subcommand(command)[0]}"
     words = [command.program.replace("python3", "python"), *command.operands[:3]]
-    return clipped(" ".join(words).replace("&&", "&"), 120)
+    return one_line(" ".join(words).replace("&&", "&"), 120)
 
 
 def _file_change(run: Run, paths: Sequence[str]) -> Reading:
@@ -165,7 +167,7 @@ def _failure(run: Run, check: str) -> Reading:
     stated = error_in(run.output)
     error = stated or last_line(run.output)
     is_brief = len(run.shown) <= 40 or not run.description
-    subject = clipped(run.shown, 48) if is_brief else f"“{clipped(run.description, 46)}”"
+    subject = one_line(run.shown, 48) if is_brief else f"“{one_line(run.description, 46)}”"
     title = f"{subject} failed" + (f": {error}" if error else "")
     facts = [error, "" if run.shown in title else f"Command: {run.shown}"]
     if not check:
@@ -193,7 +195,7 @@ def _gist(output: str) -> str:
     """Short output says it all. Of long output, one line would only mislead."""
     output = output.strip()
     return (
-        clipped(" · ".join(filter(str.strip, output.splitlines())), 120)
+        one_line(" · ".join(filter(str.strip, output.splitlines())), 120)
         if len(output) <= 300
         else ""
     )

@@ -15,9 +15,9 @@ from memlog.session.calls.reading import (
     was_cut,
     worded,
 )
-from memlog.session.calls.wording import clipped, listed
+from memlog.session.calls.wording import listed
 from memlog.source_code import Definition, defined_on, definitions, is_markdown
-from memlog.text import counted
+from memlog.text import counted, one_line
 
 _COMMENT = regex(r"\s*(?://+|#+ |/\*+|\* |\*/|-- |\"\"\"|<!--)\s*(.*)")
 _IMPORT = regex(
@@ -42,7 +42,7 @@ def read_edits(edits: Sequence[Edit], place: Place | None) -> Reading:
     main = next((change for change in changes if change.type == "feature"), changes[0])
     title, facts = main.title, main.facts
     if len(edits) > 1:
-        title = f"{clipped(title, 78)}, and {counted(len(edits) - 1, 'other file')}"
+        title = f"{one_line(title, 78)}, and {counted(len(edits) - 1, 'other file')}"
         facts = [change.title for change in changes]
     concepts = ("what-changed", "why-it-exists") if main.explained else ("what-changed",)
     wording = worded(
@@ -166,7 +166,7 @@ def _explanation(added: list[str], removed: list[str], names: list[str]) -> str:
     leads = words[0] in names or (start <= 3 and bool(names))
     if not (leads or len(added) <= _SMALL_EDIT):
         return ""
-    return clipped(text if len(text) <= 130 else sentences(text)[0], 130)
+    return one_line(text if len(text) <= 130 else sentences(text)[0], 130)
 
 
 def _difference(added: list[str], removed: list[str]) -> str:
@@ -177,8 +177,8 @@ def _difference(added: list[str], removed: list[str]) -> str:
     if new.rstrip(",;") == old.rstrip(",;"):  # only continued, on the line that follows
         old, new = "", next((line for line in after if line != new and line not in before), new)
     if not (old and new):
-        return f"{'Added' if new else 'Removed'}: {clipped(new or old, 100)}" if new or old else ""
+        return f"{'Added' if new else 'Removed'}: {one_line(new or old, 100)}" if new or old else ""
     same = next((at for at, letter in enumerate(old) if letter != new[at : at + 1]), len(old))
     start = old.rfind(" ", 0, same - 15) + 1 if same > 40 else 0
     lead = "…" if start else ""
-    return f"{lead}{clipped(old[start:], 70)} → {lead}{clipped(new[start:], 80)}"
+    return f"{lead}{one_line(old[start:], 70)} → {lead}{one_line(new[start:], 80)}"

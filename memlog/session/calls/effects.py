@@ -1,6 +1,7 @@
 """What a shell command leaves behind: files written and packages installed."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from memlog.events import Place
 from memlog.session.calls import git
@@ -32,7 +33,9 @@ def _modified(command: Command, place: Place | None) -> list[str]:
     elif program == "cp":
         names += operands[-1:]
     elif program in ("sed", "perl") and any(map(_is_in_place, command.arguments)):
-        names += [word for word in operands if word][1:]
+        scripts = {word for flag, word in pairwise(command.arguments) if flag in ("-e", "-pe")}
+        files = [word for word in operands if word and word not in scripts]
+        names += files if scripts else files[1:]
     paths = [relative(name, place, command.folder) for name in names if not set(name) & set("*${")]
     return [path for path in paths if not is_scratch(path)]
 

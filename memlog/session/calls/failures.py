@@ -3,7 +3,7 @@
 import re
 
 from memlog.patterns import regex
-from memlog.session.calls.wording import clipped
+from memlog.text import one_line
 
 # A compiler's or linter's finding: file:line:column, or TypeScript's file(line,column).
 DIAGNOSTIC = regex(
@@ -60,10 +60,10 @@ def stated_error(output: str) -> str:
     text = "\n" + output
     if ("Error" in text or "Exception" in text) and (raised := _EXCEPTION.findall(text)):
         # Python prints a chain of exceptions with the one that escaped last.
-        return clipped(raised[-1 if "Traceback (most" in text else 0], 200)
+        return one_line(raised[-1 if "Traceback (most" in text else 0], 200)
     for pattern in _IN_ORDER_OF_TRUST:
         for found in pattern.finditer(text):
-            if not _VAGUE.fullmatch(line := clipped(found[1], 200)):
+            if not _VAGUE.fullmatch(line := one_line(found[1], 200)):
                 return line
     return ""
 
@@ -76,7 +76,7 @@ def signature(error: str) -> str:
 
 
 def last_line(output: str) -> str:
-    return clipped(output.rstrip().rpartition("\n")[2].strip("= "), 120)
+    return one_line(output.rstrip().rpartition("\n")[2].strip("= "), 120)
 
 
 def _complaint(output: str) -> str:
@@ -87,5 +87,5 @@ def _complaint(output: str) -> str:
             and not is_quoted_code
             and not _VAGUE.fullmatch(line[:200])
         ):
-            return clipped(line, 200)
+            return one_line(line, 200)
     return ""

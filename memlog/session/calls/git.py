@@ -121,7 +121,8 @@ def branch_merged(commands: Sequence[Command], output: str) -> str:
         merges = verb == "merge" and not re.search("CONFLICT|fatal:|error:|not something", output)
         deletes = verb == "branch" and "-d" in command.arguments and "error:" not in output
         if operands and (merges or deletes):
-            return _merged(command, operands).partition(" ")[0].removeprefix("origin/")
+            name = _merged(command, operands).partition(" ")[0]
+            return "" if name.startswith(("origin/", "upstream/")) else name  # that is a pull
     return ""
 
 

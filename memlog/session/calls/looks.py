@@ -14,10 +14,10 @@ from memlog.session.calls.reading import (
     was_cut,
     worded,
 )
-from memlog.session.calls.wording import clipped, fitting, listed
+from memlog.session.calls.wording import fitting, listed
 from memlog.shell import Command
 from memlog.source_code import definitions, is_markdown
-from memlog.text import counted, vocabulary
+from memlog.text import counted, one_line, vocabulary
 
 READERS = frozenset({"cat", "head", "tail", "sed", "nl", "bat", "less", "more", "Get-Content"})
 SEARCHERS = frozenset({"grep", "egrep", "rg", "ag", "ack", "Select-String"})
@@ -54,7 +54,7 @@ def read_files(paths: Sequence[str], content: str, part: str = "") -> Reading:
             facts.append(f"{verb} {listed(rest, LIST_LENGTH)}")
     purpose = None if part or is_markdown(path) else _OPENING_COMMENT.match(content, 0, 400)
     if purpose:
-        part = clipped(purpose[1], 80)
+        part = one_line(purpose[1], 80)
     elif not part and content and not was_cut(content):
         part = counted(content.count("\n") + 1, "line")
     concepts = ("how-it-works",) if names else ()
@@ -64,16 +64,16 @@ def read_files(paths: Sequence[str], content: str, part: str = "") -> Reading:
 def read_search(pattern: str, where: str, output: str, place: Place | None) -> Reading:
     """`where` is relative to the project already."""
     scope = f" in {where}" if where not in ("", ".") else ""
-    sought = clipped(pattern.replace("\\|", "|").replace("\\(", "(").replace("\\.", "."), 50)
+    sought = one_line(pattern.replace("\\|", "|").replace("\\(", "(").replace("\\.", "."), 50)
     asked = f"Searched for {sought}" if sought else "Listed files"
     if not output.strip() or output.startswith(_NOTHING):
         return Reading(worded(f"{asked}: nothing found", f"Looked{scope}" if scope else ""))
     text = "\n" + output[:4000]
     files = [relative(hit, place) for hit in dict.fromkeys(_HIT.findall(text)) if _is_file(hit)]
     hits = _NUMBERED.search(text)
-    first = f"First match: {clipped(hits[1], 90)}" if hits else ""
+    first = f"First match: {one_line(hits[1], 90)}" if hits else ""
     if not files:
-        first = first or clipped(output, 90)
+        first = first or one_line(output, 90)
         read = [where] if _is_file(where) else []
         return Reading(worded(fit_title(asked + scope, where), first, read=read))
     if len(files) == 1:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from memlog.events import Wording
-from memlog.session.calls.wording import clipped
+from memlog.text import one_line
 
 HOUSEKEEPING, LOOK, RESULT, MILESTONE = range(4)
 TITLE_LENGTH = 100
@@ -74,9 +74,9 @@ def worded(
     modified: Sequence[str] = (),
 ) -> Wording:
     """Printable single lines, none of which only repeats the title."""
-    title = clipped(title, TITLE_LENGTH)
-    narrative = clipped(narrative, _LINE_LENGTH)
-    lines = dict.fromkeys([clipped(fact, 4 * _LINE_LENGTH) for fact in facts])
+    title = one_line(title, TITLE_LENGTH)
+    narrative = one_line(narrative, _LINE_LENGTH)
+    lines = dict.fromkeys([one_line(fact, 4 * _LINE_LENGTH) for fact in facts])
     return Wording(
         title=title,
         type=type,

@@ -12,7 +12,7 @@ from memlog.session.calls.edits import read_edits
 from memlog.session.calls.looks import read_files, read_search
 from memlog.session.calls.paths import relative, shown, without_root
 from memlog.session.calls.reading import HOUSEKEEPING, LOOK, RESULT, Reading, worded
-from memlog.session.calls.wording import clipped
+from memlog.text import one_line
 
 _SUBJECTS = ("title", "summary", "skill", "query", "name", "id", "operation", "description", "url")
 _WRITES = regex(r"(?:create|update|delete|add|save|post|write|merge|remove)(?![a-z])")
@@ -28,7 +28,7 @@ def read_call(call: ToolCalled, place: Place | None) -> Reading:
         return _unsuccessful(call, place)
     match call.action:
         case "run":
-            description = clipped(_text(call, "description"), 400)
+            description = one_line(_text(call, "description"), 400)
             return read_command(call, script_of(call), description, place)
         case "read":
             path = relative(_text(call, "file_path"), place)
@@ -76,7 +76,7 @@ def _web(call: ToolCalled) -> Reading:
     if url := _text(call, "url"):
         title = f"Fetched {_SCHEME.sub('', url)}"
         return Reading(worded(title, gist(call.output), [url] if len(title) > 100 else []))
-    results = [clipped(title, 70) for title in _SEARCH_RESULT.findall(call.output[:800])[:3]]
+    results = [one_line(title, 70) for title in _SEARCH_RESULT.findall(call.output[:800])[:3]]
     return Reading(worded(f"Searched the web for {_text(call, 'query')}", "", results))
 
 
@@ -123,7 +123,7 @@ def _attempt(call: ToolCalled, place: Place | None) -> str:
 def _unsuccessful(call: ToolCalled, place: Place | None) -> Reading:
     attempt = _attempt(call, place)
     if call.outcome == "failed":
-        reason = clipped(without_root(call.output, place).strip().partition("\n")[0], 120)
+        reason = one_line(without_root(call.output, place).strip().partition("\n")[0], 120)
         return Reading(worded(f"Could not {attempt}", reason), HOUSEKEEPING, passed=False)
     title = f"Stopped from trying to {attempt}"
     if call.action == "plan":  # a client also says no when it carries the plan into a new session

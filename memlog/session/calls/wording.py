@@ -2,14 +2,6 @@
 
 from collections.abc import Sequence
 
-from memlog.text import one_line
-
-
-def clipped(text: str, limit: int) -> str:
-    """`one_line`, with a short cut for the usual text that is one already."""
-    is_fit = len(text) <= limit and text.isprintable() and "  " not in text
-    return text.strip() if is_fit else one_line(text, limit)
-
 
 def listed(names: Sequence[str], room: int, separator: str = ", ") -> str:
     """As many names as fit (one at least), then how many more there are."""

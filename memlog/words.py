@@ -39,6 +39,7 @@ UNSPACED = (
     "\U00020000-\U000323af"
 )
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 _ALPHANUMERIC = re.compile(r"[^\W_]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 # A name from its first inner capital on. Searching for its start would stop at every letter.
@@ -65,9 +66,12 @@ def whole_names(text: str) -> list[str]:
 
 def fold(text: str) -> str:
     """Without accents or full-width forms, and with unspaced scripts spaced out."""
-    if text.isascii():
-        return text
-    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text.encode(errors="replace").decode()))
+    return text if text.isascii() else _BEYOND_ASCII.sub(lambda run: _folded(run[0]), text)
+
+
+@lru_cache(1024)
+def _folded(run: str) -> str:
+    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", run.encode(errors="replace").decode()))
     return _UNSPACED_RUN.sub(
         lambda run: f" {' '.join(run[0])} ", unicodedata.normalize("NFC", bare)
     )

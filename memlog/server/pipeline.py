@@ -15,6 +15,7 @@ from memlog.projections.follower import Damaged
 from memlog.projections.registry import LIGHT, TABLES
 from memlog.projections.vectors import client as vector_client
 from memlog.projections.vectors import ledger
+from memlog.recall.context import knowledge
 from memlog.server.chores import Chore
 from memlog.settings import load_settings
 
@@ -39,7 +40,8 @@ class Pipeline:
         distiller = Chore("distiller", lambda: distilling.run(home))
         sync = Chore("sync", lambda: syncing.run(home))
         git = Chore("git", self._look_at_checkouts)
-        after = (*indexes, git, distiller, sync)
+        lessons = Chore("lessons", partial(knowledge.refresh, home))
+        after = (*indexes, lessons, git, distiller, sync)
         followers = (self._tell_listeners, *(chore.wake for chore in after))
         tables = Chore("tables", self._project_tables, *followers)
         ingest = Chore("ingest", self._ingest, tables.wake)

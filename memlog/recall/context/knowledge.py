@@ -4,27 +4,28 @@ A process keeps the last few in memory, until the tables or the repository's fil
 """
 
 import re
+import sqlite3
 import threading
 import zlib
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
-from pathlib import PurePosixPath
-from typing import Literal
+from functools import cached_property, lru_cache, partial
+from pathlib import Path, PurePosixPath
+from typing import Literal, NamedTuple
 
 import tantivy
 from msgspec import Struct
 
-from memlog import clock, languages, words
+from memlog import access, clock, languages, words
 from memlog.events.lessons import LessonKey
+from memlog.home import Home
 from memlog.projections.tables import lessons, memories
 from memlog.projections.tables.rows import as_json
 from memlog.projections.vectors.passages import digest
 from memlog.recall.context import shared_file
 from memlog.recall.context.situation import Situation
-from memlog.recall.search import terms as parsing
 from memlog.recall.search.keywords import any_of, idf
-from memlog.recall.search.terms import Term
+from memlog.recall.search.terms import Term, words_in
 from memlog.session.mentions import bare, paths_in
 
 _PROJECTS = 4
@@ -82,9 +83,13 @@ class Knowledge:
             )
         ]
         self.by_topic = {item.topic: item for item in items}
-        self.words_of = lru_cache(1024)(_words_of)
+        self.words_of = lru_cache(1024)(words_in)
         self.rarity = lru_cache(8192)(self._rarity)
         self.by_digest = lru_cache(1)(self._by_digest)
+
+    def prepare(self) -> None:
+        """Make now what is otherwise made on first use."""
+        _ = self.items and (self._index, self._by_name)
 
     def about_file(self, path: str) -> Iterator[Known]:
         """Those that name it, latest first, and then those whose `When:` names its folder."""
@@ -172,30 +177,41 @@ class Knowledge:
         ]
 
 
-def _words_of(text: str) -> frozenset[Term]:
-    return frozenset(parsing.parse(text, 1000).words)
+class _Scope(NamedTuple):
+    home: Path
+    project_id: str
+    shared: shared_file.Shared
 
 
 _lock = threading.Lock()
-_recent: OrderedDict[object, tuple[object, Knowledge]] = OrderedDict()
+_recent: OrderedDict[_Scope, tuple[object, Knowledge]] = OrderedDict()
 
 
 def knowledge_of(situation: Situation) -> Knowledge:
     shared = shared_file.lessons_of(situation.checkout)
-    key = situation.home.path, situation.project_id, shared
-    revision = lessons.revision(situation.db, situation.project_id), clock.now() // clock.DAY
+    return _current(situation.db, _Scope(situation.home.path, situation.project_id, shared))
+
+
+def refresh(home: Home) -> None:
+    """Ahead of the next hook, which can't wait for thousands of lessons to be indexed."""
+    for scope in [scope for scope in list(_recent) if scope.home == home.path]:
+        access.on_snapshot(home, partial(_current, scope=scope)).prepare()
+
+
+def _current(db: sqlite3.Connection, scope: _Scope) -> Knowledge:
+    revision = lessons.revision(db, scope.project_id), clock.now() // clock.DAY
     with _lock:
-        known_at, knowledge = _recent.pop(key, (None, None))
+        known_at, knowledge = _recent.pop(scope, (None, None))
         if not knowledge or known_at != revision:
-            knowledge = Knowledge(list(_items(situation, shared)))
-        _recent[key] = revision, knowledge
+            knowledge = Knowledge(list(_items(db, scope.project_id, scope.shared)))
+        _recent[scope] = revision, knowledge
         while len(_recent) > _PROJECTS:
             _recent.popitem(last=False)
     return knowledge
 
 
-def _items(situation: Situation, shared: shared_file.Shared) -> Iterator[Known]:
-    own = lessons.of_project(situation.db, situation.project_id) if situation.project else []
+def _items(db: sqlite3.Connection, project_id: str, shared: shared_file.Shared) -> Iterator[Known]:
+    own = lessons.of_project(db, project_id) if project_id else []
     now = clock.now()
     for each in own:
         if each.as_of(now).stands:
@@ -214,7 +230,7 @@ def _items(situation: Situation, shared: shared_file.Shared) -> Iterator[Known]:
                 record=each.record,
                 lesson=each.key,
             )
-    in_force = memories.in_force(situation.db, situation.project_id)
+    in_force = memories.in_force(db, project_id)
     for row in sorted(in_force, key=lambda row: (row["author"] != "user", not row["project_id"])):
         yield Known(
             id=str(row["id"]),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from memlog import clock, markdown, words
 from memlog.capture.redaction.sensitive_files import is_sensitive
 from memlog.projections.keyword.projection import Keyword
-from memlog.projections.records import Filters, Record, talk_of_turns
+from memlog.projections.records import Filters, Record, admitted, talk_of_turns
 from memlog.projections.tables import lessons, messages, pieces
 from memlog.recall.context.lines import ToldLine
 from memlog.recall.context.situation import Situation
@@ -46,7 +46,13 @@ def for_prompt(situation: Situation, terms: Terms) -> list[ToldLine]:
     terms = terms._replace(words=terms.words[:_WORDS], pairs=terms.pairs[:4])
     with Keyword(situation.home).opened() as shards:
         keywords = Keywords(shards, terms, Filters((situation.project_id,)), exact=True)
-        turns = keywords.best([], _TURNS)
+        scores = keywords.best([], 5 * _TURNS)
+    others = (
+        each.id
+        for each in admitted(situation.db, scores, Filters())
+        if each.kind != "summary" and each.session_id != situation.session
+    )
+    turns = {id_: scores[id_] for id_ in sorted(others, key=lambda id_: -scores[id_])[:_TURNS]}
     among = max(keywords.turns, _FEW)
     weights = {w.term: idf(w.uses, among) / idf(1, among) for w in keywords.words if w.forms}
     found = sorted(_paragraphs(situation, turns, weights), key=lambda each: -each.evidence)
@@ -69,7 +75,7 @@ def _paragraphs(
     finder = words.Finder(token for term in weights for token in term)
     for record in talk_of_turns(situation.db, turns):
         is_pasted = record.kind == "prompt" and ("\n" in record.text or len(record.text) > _LENGTH)
-        if is_pasted or record.session_id == situation.session:
+        if is_pasted:
             continue
         texts = _PARAGRAPH.split(record.wording[:8000])
         for text in texts:

@@ -79,22 +79,23 @@ def _lessons(
     situation: Situation, knowledge: Knowledge, only: str = ""
 ) -> list[Iterator[ToldLine]]:
     """What the user has kept, the other preferences, and the rest."""
-    kept: list[Known] = []
-    preferences: list[Known] = []
-    others: list[Known] = []
-    for item in knowledge.foremost:
-        is_own = situation.goes_on and item.session_id == situation.session
-        is_here = not item.is_of_another_branch(situation.branch)
-        if only in ("", item.kind) and (item.voice == "user" or (is_here and not is_own)):
-            unkept = preferences if item.kind == "preference" else others
-            (kept if item.voice == "user" else unkept).append(item)
+    items = (
+        [item for item in knowledge.foremost if item.kind == only] if only else knowledge.foremost
+    )
+    kept = [item for item in items if item.voice == "user"]
+    preferences = [item for item in items if item.kind == "preference" and item.voice != "user"]
+    others = (item for item in items if item.kind != "preference" and item.voice != "user")
     written = _rule_files(situation) if kept or preferences else ""
 
-    def lines(items: list[Known]) -> Iterator[ToldLine]:
-        unwritten = (item for item in items if not (written and bare(item.text) in written))
-        yield from presenting.lines_for(
-            list(presenting.fresh(unwritten, situation, _CANDIDATES)), knowledge, situation
-        )
+    def is_due(item: Known) -> bool:
+        is_own = situation.goes_on and item.session_id == situation.session
+        is_for_here = not (is_own or item.is_of_another_branch(situation.branch))
+        is_written = written and bare(item.text) in written
+        return (item.voice == "user" or is_for_here) and not is_written
+
+    def lines(items: Iterable[Known]) -> Iterator[ToldLine]:
+        chosen = list(presenting.fresh(filter(is_due, items), situation, _CANDIDATES))
+        yield from presenting.lines_for(chosen, knowledge, situation)
 
     return [lines(kept), lines(preferences), lines(others)]
 

@@ -89,12 +89,13 @@ def _best_first(runs: list[sqlite3.Row]) -> Iterator[sqlite3.Row]:
     )
 
 
-def _is_warned_of(run: sqlite3.Row, warnings: Iterable[Advice]) -> bool:
+def _is_warned_of(run: sqlite3.Row, warnings: Collection[Advice]) -> bool:
     """Code can't tell a warning from praise, so a command that a lesson names is left to that."""
     command, program = run["command"], run["command"].split()[0]
-    for each in warnings:
-        is_later_rule = each.kind == "preference" and each.at > run["at"]
-        named = program if is_later_rule else command
-        if named in each.text and re.search(rf"(?<![\w-]){re.escape(named)}(?![\w:-])", each.text):
-            return True
-    return False
+    quoting = [each.text for each in warnings if command in each.text]
+    later = [each.text for each in warnings if each.kind == "preference" and each.at > run["at"]]
+    return _names(command, quoting) or _names(program, later)
+
+
+def _names(words: str, texts: list[str]) -> bool:
+    return bool(re.search(rf"(?<![\w-]){re.escape(words)}(?![\w:-])", "\n".join(texts)))

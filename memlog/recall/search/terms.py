@@ -1,7 +1,8 @@
 """What a typed query looks for. There is no syntax but the double quote, so none can be wrong."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -63,6 +64,11 @@ def parse(text: str, most: int = _MAX_TERMS) -> Terms:
     )
 
 
+def words_in(text: str) -> frozenset[Term]:
+    """As a query's words would be."""
+    return frozenset(_words_and_runs(text)[0])
+
+
 def _words_and_runs(text: str) -> tuple[list[Term], list[list[str]]]:
     """The words that aren't stop words, and the runs of tokens that no stop word parts."""
     words: list[Term] = []
@@ -80,11 +86,18 @@ def _words_and_runs(text: str) -> tuple[list[Term], list[list[str]]]:
         elif bare.lower().lstrip("¿¡") in common:
             runs.append([])
         else:
-            parts = tokens(bare)
-            telling = [part for part in parts if part not in STOP_WORDS] or parts
-            words += [(token,) for token in (*telling, *whole_names(bare))]
+            parts, telling = _read(bare)
+            words += telling
             runs[-1] += parts
     return words, runs
+
+
+@lru_cache(8192)
+def _read(word: str) -> tuple[Sequence[str], Sequence[Term]]:
+    """Its tokens, and those to search for."""
+    parts = tokens(word)
+    telling = [part for part in parts if part not in STOP_WORDS] or parts
+    return parts, [(token,) for token in (*telling, *whole_names(word))]
 
 
 def _distinct(terms: Iterable[Term]) -> list[Term]:

@@ -41,16 +41,20 @@ def purgeable(log: EventLog) -> list[str]:
     return [row.key for row in log.outlines(keys=hidden, blank=False)]
 
 
+def refuse_if_unsafe(log: EventLog) -> None:
+    if log.has_damaged_tombstone():
+        raise MemlogError(
+            "A forget or a restore in the log is damaged, so a purge might erase the wrong "
+            "things. Run `memlog salvage` first, with `--backup FILE` if you have one."
+        )
+    if loss := losses.noted(log.home):  # a salvage needs the tables that a purge would delete
+        raise MemlogError(f"{loss} A purge must wait until you have done either.")
+
+
 def purge(home: Home) -> int:
     """Erase all that is forgotten, for good. Returns the number of events."""
     with access.writing(home) as gate:
-        if gate.log.has_damaged_tombstone():
-            raise MemlogError(
-                "A forget or a restore in the log is damaged, so a purge might erase the wrong "
-                "things. Run `memlog salvage` first, with `--backup FILE` if you have one."
-            )
-        if loss := losses.noted(home):  # a salvage needs the tables that a purge would delete
-            raise MemlogError(f"{loss} A purge must wait until you have done either.")
+        refuse_if_unsafe(gate.log)
         keys = purgeable(gate.log)
         active = active_tombstones(gate.log.of_type(*TOMBSTONE_TYPES))
         if keys or active:

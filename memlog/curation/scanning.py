@@ -42,6 +42,7 @@ def erase(home: Home, findings: Sequence[FoundSecret]) -> None:
     """Only these: what else is forgotten can still be restored."""
     tombstone = new_event(Forgotten(keys=tuple(finding.key for finding in findings)))
     with access.writing(home) as gate:
+        purging.refuse_if_unsafe(gate.log)
         hidden = hidden_by(gate.log, tombstone)
         gate.record(tombstone, new_event(Purged(tombstones=(tombstone.key,), keys=tuple(hidden))))
     purging.finish(home)

@@ -188,6 +188,22 @@ def test_a_truncated_wal_is_counted_and_the_tables_are_kept(box, home, first):
     assert verdict(crashed).level == "ok"
 
 
+def test_a_scan_does_not_erase_what_a_salvage_needs(box, home):
+    Session(box.project).prompt("Log in with zanzibar").capture(home)
+    backups.back_up(home, backup := box.root / "backup.db")
+    MemoryStore().remember("host", "db.example.net")
+    database.delete(home.events)
+    shutil.copy(backup, home.events)
+    box.configure(REDACT_PATTERNS=["zanz.bar"])
+
+    assert "must wait" in box.run("scan", "--yes", check=False).stderr
+    box.run("salvage", "--yes")
+    box.run("scan", "--yes")
+
+    assert MemoryStore().recall("host").value == "db.example.net"
+    assert box.files_holding("zanzibar") == []
+
+
 def test_the_doctor_finds_a_changed_letter_in_the_tables_and_mends_it(box, home):
     Script(box.project).prompt("Zebra").store(box)
     home.tables.write_bytes(home.tables.read_bytes().replace(b"Zebra", b"Zxbra"))

@@ -75,7 +75,7 @@ def _hooked_copy(log: EventLog, event: Event, text: str) -> list[str]:
 def _without_prefaces(log: EventLog, known: list[Event], redactor: Redactor) -> Iterator[Event]:
     """A prompt that was stored behind the client's own words makes way for what was typed."""
     prompts = {event.key: event for event in known if isinstance(event.body, PromptSubmitted)}
-    for old in log.with_keys(prompts):
+    for old in log.events(keys=prompts):
         new = prompts[old.key]
         assert isinstance(old.body, Message) and isinstance(new.body, Message)
         if old.body.text == new.body.text or old.key in log.tombstones().in_force.keys:

@@ -55,7 +55,7 @@ def new_events(log: EventLog, events: Iterable[Event], redactor: Redactor) -> li
             case (ContextCompacted() | SessionNamed(by_user=False)) as summary:
                 new[key] = replace(event, body=replace(summary, inputs=retold(log, event, new)))
             case CallUpdated(inputs=(call_key, *_), output=output) as update if output:
-                call = new.get(call_key) or next(log.with_keys([call_key]), None)
+                call = new.get(call_key) or next(log.events(keys=[call_key]), None)
                 output = _as_output_of(call, output, redactor)
                 new[key] = replace(event, body=replace(update, output=output))
     return list(new.values())
@@ -79,7 +79,7 @@ def _with_outcomes(log: EventLog, events: list[Event]) -> Iterator[Event]:
     Earlier releases could not read a call that says so itself.
     """
     unusual = (e.key for e in events if isinstance(e.body, ToolCalled) and e.body.outcome != "ok")
-    stored = {event.key: getattr(event.body, "outcome", "ok") for event in log.with_keys(unusual)}
+    stored = {event.key: getattr(event.body, "outcome", "ok") for event in log.events(keys=unusual)}
     for event in events:
         if not isinstance(call := event.body, ToolCalled):
             yield event

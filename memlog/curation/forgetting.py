@@ -95,7 +95,7 @@ def forget(home: Home, tombstone: Forgotten) -> int:
     event = new_event(tombstone)
     with access.writing(home) as gate:
         gate.record(event)
-        return next(gate.log.with_keys([event.key])).seq
+        return next(gate.log.events(keys=[event.key])).seq
 
 
 def restorable(log: EventLog) -> list[Event]:

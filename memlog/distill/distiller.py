@@ -41,7 +41,7 @@ _LONGEST_PAID_BACKOFF = 24 * 3600.0
 _CLAUDE_REQUESTS = 4
 _UNPAID = Completed("", 0, 0)
 
-Outcome = Literal["distilled", "failed", "skipped"] | Unavailable | Blocked
+Attempt = Literal["distilled", "failed", "skipped"] | Unavailable | Blocked
 
 
 class _Ask(NamedTuple):
@@ -68,7 +68,7 @@ class Distiller:
         if self._child:
             self._child.close()
 
-    def distill(self, part: Part) -> Outcome:
+    def distill(self, part: Part) -> Attempt:
         outcome = None
         while outcome is None:
             with self._home.lock("distiller"), open_gate(self._home) as gate:
@@ -79,7 +79,7 @@ class Distiller:
         with open_gate(self._home) as gate:
             _record_failure(gate, part, reason, _UNPAID, final=True)
 
-    def _attempt(self, gate: Gate, part: Part) -> Outcome | None:
+    def _attempt(self, gate: Gate, part: Part) -> Attempt | None:
         """None after a first bad answer."""
         settings = gate.settings
         if (backend := self._through or settings.compressor) == "rules":
@@ -130,7 +130,7 @@ def backoff(trouble: Unavailable, failures: int) -> float:
     return max(trouble.retry_after, doubled * random.uniform(0.75, 1))
 
 
-def _settle(gate: Gate, part: Part, ask: _Ask, result: Result, most: int) -> Outcome | None:
+def _settle(gate: Gate, part: Part, ask: _Ask, result: Result, most: int) -> Attempt | None:
     if isinstance(result, Blocked):
         return result
     if isinstance(result, Unavailable):

@@ -13,7 +13,7 @@ from memlog import access, processes, workers
 from memlog.capture.gate import Gate, open_gate
 from memlog.distill import agenda, lessons, spending
 from memlog.distill.backends.protocol import Blocked, Unavailable
-from memlog.distill.distiller import Distiller, Outcome, backoff
+from memlog.distill.distiller import Attempt, Distiller, backoff
 from memlog.distill.parts import Part, parts_of
 from memlog.distill.turns import unpaid_turns
 from memlog.errors import MemlogError
@@ -138,7 +138,7 @@ def distill(
     return counts
 
 
-def _patiently(distiller: Distiller, part: Part) -> Outcome:
+def _patiently(distiller: Distiller, part: Part) -> Attempt:
     for failures in range(1, _TRIES):
         outcome = distiller.distill(part)
         if not isinstance(outcome, Unavailable) or outcome.may_be_paid:

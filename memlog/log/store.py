@@ -130,12 +130,6 @@ class EventLog:
             return self.events(kinds=kinds)
         return self.events(kinds=kinds, sessions=[session])
 
-    def with_keys(self, keys: Iterable[str]) -> Iterator[Event]:
-        return self.events(keys=keys)
-
-    def with_seqs(self, seqs: Iterable[int]) -> Iterator[Event]:
-        return self.events(seqs=seqs)
-
     def places(self, *kinds: type[Body]) -> dict[Place, int]:
         """Each place of such events, with the time of the first."""
         sql = f"SELECT min(seq) FROM events WHERE type {IN_LIST} GROUP BY place"
@@ -152,7 +146,7 @@ class EventLog:
         keys = [key for (key,) in self._query(sql, as_list(TOMBSTONE_TAGS))]
         decoded, erasures = EventLog._decoded
         if decoded != (wanted := (self.home.path, *keys)):
-            events = list(self.with_keys(keys))
+            events = list(self.events(keys=keys))
             erasures = Erasures(
                 Tombstones.in_force(events, self.origin), Tombstones.purged(events, self.origin)
             )

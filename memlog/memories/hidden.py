@@ -24,7 +24,7 @@ def hidden_memories(db: sqlite3.Connection, log: EventLog, name: str) -> Iterato
         body = tombstone.body
         if not isinstance(body, Forgotten) or body.sessions or body.stretches or body.between:
             continue
-        events = list(log.with_keys(body.keys))
+        events = list(log.events(keys=body.keys))
         values = [e.body for e in events if isinstance(e.body, MemoryRemembered)]
         if (
             not values

@@ -56,7 +56,7 @@ def removed_memories(db: sqlite3.Connection, log: EventLog) -> list[MemoryHistor
     """Those that decayed, or that `MemoryStore.forget` removed."""
     removals = (event.body for event in log.of_type(MemoryRemoved))
     keys = {key for body in removals if isinstance(body, MemoryRemoved) for key in body.keys}
-    names = {e.body.name for e in log.with_keys(keys) if isinstance(e.body, MemoryRemembered)}
+    names = {e.body.name for e in log.events(keys=keys) if isinstance(e.body, MemoryRemembered)}
     return [history for name in names for history in histories(db, log, name) if history.removed]
 
 

@@ -171,7 +171,7 @@ class MemoryStore:
             if hidden:
                 tombstones = tuple(each.tombstone for each in hidden)
                 gate.record(new_event(Restored(tombstones)))
-                if why := still_hidden(gate.log, list(gate.log.with_keys(tombstones))):
+                if why := still_hidden(gate.log, list(gate.log.events(keys=tombstones))):
                     raise MemoryStoreError(why)
         return bool(gone or hidden)
 

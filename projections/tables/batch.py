@@ -105,7 +105,7 @@ class Batch:
                 anew.add(row.session)
         named = (
             getattr(e.body, "covers", None) or e.body.inputs
-            for e in self.log.with_seqs(about_turns)
+            for e in self.log.events(seqs=about_turns)
             if isinstance(e.body, Derived)
         )
         for row in self.log.outlines(keys=[key for keys in named for key in keys]):

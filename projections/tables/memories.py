@@ -92,7 +92,7 @@ def note(db: sqlite3.Connection, log: EventLog, event: Event) -> set[str]:
         return {event.body.name}
     keys = event.body.keys if isinstance(event.body, MemoryTouched) else ()
     rows.insert(db, "memory_events", ((key, False, event.seq, event.key, None) for key in keys))
-    given = (earlier.body for earlier in log.with_keys(keys))
+    given = (earlier.body for earlier in log.events(keys=keys))
     return {body.name for body in given if isinstance(body, MemoryRemembered)}
 
 
@@ -125,7 +125,7 @@ def histories(db: sqlite3.Connection, log: EventLog, name: str) -> list[MemoryHi
     )
     found: dict[tuple[str, str], MemoryHistory] = {}
     by_key: dict[str, MemoryHistory] = {}
-    for event in sorted(log.with_seqs(seq for (seq,) in seqs), key=lambda event: event.order):
+    for event in sorted(log.events(seqs=[seq for (seq,) in seqs]), key=lambda event: event.order):
         if isinstance(event.body, MemoryRemembered):
             project_id, project = project_at(db, event.place)
             empty = MemoryHistory(project_id, project, [], event, event.seq, event.at, 0, -1)

@@ -98,6 +98,6 @@ def _of(project_id: str) -> str:
 
 def calls_of(log: EventLog, ids: Iterable[int]) -> dict[int, ToolCalled]:
     """The raw call behind each observation that has one, with all that was learnt of it later."""
-    events = [event for event in log.with_seqs(ids) if isinstance(event.body, ToolCalled)]
+    events = [event for event in log.events(seqs=ids) if isinstance(event.body, ToolCalled)]
     later = Hindsight(log.events(kinds=[CallUpdated], sessions={e.session for e in events}))
     return {e.seq: later.call(e.key, e.body) for e in events if isinstance(e.body, ToolCalled)}

@@ -75,7 +75,9 @@ class Refolder:
             for (id_,) in self.db.execute(f"SELECT id FROM {table} WHERE {where}", values)
         ]
         stored = set(map(tuple, messages.seqs_of(self.db, ids).values()))
-        together = paired([*self.log.with_seqs(seq for seqs in stored for seq in seqs), *activity])
+        together = paired(
+            [*self.log.events(seqs=[seq for seqs in stored for seq in seqs]), *activity]
+        )
         return {copies.seqs for copies in together} == stored | {copies.seqs for copies in alone}
 
     def _write(self, session: str, folded: Folded | None, after: int) -> None:

@@ -52,7 +52,7 @@ def named_by(box, kind):
     """The texts and tools of the events that hindsight names."""
     with EventLog(box.home) as log:
         keys = [key for event in log.of_type(kind) for key in event.body.keys]
-        bodies = [event.body for event in log.with_keys(keys)]
+        bodies = [event.body for event in log.events(keys=keys)]
     assert len(keys) == len(set(keys))
     return {getattr(body, "text", "") or getattr(body, "tool", "") for body in bodies} - {""}
 

@@ -104,8 +104,8 @@ def source_events(db: sqlite3.Connection, log: EventLog, record: Record) -> list
         case "summary":
             return list(log.of_type(SessionStarted, session=record.session_id))
         case "prompt" | "reply":
-            return list(log.with_seqs(messages.seqs_of(db, [record.id])[record.id]))
-    return list(log.with_keys([record.key]))
+            return list(log.events(seqs=messages.seqs_of(db, [record.id])[record.id]))
+    return list(log.events(keys=[record.key]))
 
 
 def corrections_of(db: sqlite3.Connection, log: EventLog, record: Record) -> list[Event]:

@@ -105,7 +105,7 @@ def test_a_cut_off_answer_costs_no_more_than_the_budget_allowed(box, model, clau
     billed = []
     model.replies += [cut_off] * 20
     work(model.session()).store(box)
-    parts, _ = on_demand.plan(box.home, None, "", everywhere=True, for_lessons=for_lessons)
+    parts, _ = on_demand.plan(box.home, None, "", for_lessons=for_lessons)
     for budget in range(5000, 100_000, 1000):  # up to the least that lets a call start
         box.configure(COMPRESSOR="claude", CLAUDE_PATH=str(claude), DAILY_TOKEN_BUDGET=budget)
         if on_demand.distill(box.home, parts).tokens:

@@ -12,10 +12,13 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 _NOT_PROSE = ("fence", "code_block", "blockquote_open", "table_open")
-_SENTENCE_END = regex(r"[。！？]|(?<!\b\w\.\w)(?<!\bvs)(?<!\.\.)[.!?]\s+(?=[^a-z])")
+_SENTENCE_END = regex(
+    r"[。！？]|(?<!\b\w\.\w)(?<!\bvs)(?<!\.\.)(?<!^\d)(?<![.!?:] \d)[.!?]\s+(?=[^a-z])"
+)
 _ENCLOSED = regex(r'`[^`]{1,300}`|\([^()]{1,300}\)|"[^"]{1,200}"|“[^”]{1,200}”')
 _LINE_OF_CODE = regex(r"(?m)^`[^`\n]+`$")
 _ENDINGS = tuple(".!?:。！？：")
+_SUBSTANCE = 60  # characters, short of which a report has hardly said more than that it is done
 
 
 class Block(NamedTuple):
@@ -54,8 +57,8 @@ def blocks(text: str) -> list[Block]:
 
 
 def first_blocks(text: str, limit: int) -> list[Block]:
-    """Those of about so many characters, in whole lines."""
-    return blocks(text[:limit] + text[limit:].partition("\n")[0])
+    """Those of about so many characters, ending at a blank line, since half a table is prose."""
+    return blocks(text[:limit] + text[limit:].partition("\n\n")[0])
 
 
 def plain(inline: str) -> str:
@@ -82,14 +85,15 @@ def sentences(text: str) -> list[str]:
     return list(filter(None, (text[start:end].strip() for start, end in pairwise(edges))))
 
 
-def whole(said: Iterable[str], limit: int) -> str:
-    """As many of the first sentences as fit. One alone may be twice as long before it is cut."""
+def whole(said: Iterable[str], limit: int, least: int = 1) -> str:
+    """As many of the first sentences as fit. To reach `least`, one may be twice the limit."""
     taken: list[str] = []
+    length = 0
     for sentence in said:
-        limit -= len(sentence) + 1
-        if limit < 0 and taken:
+        if length >= least and length + len(sentence) >= limit:
             break
-        taken.append(sentence if limit >= 0 else one_line(sentence, 2 * (limit + len(sentence))))
+        taken.append(sentence if len(sentence) < limit else one_line(sentence, 2 * limit))
+        length += len(sentence) + 1
     while len(taken) > 1 and taken[-1].endswith(":"):
         taken.pop()
     return " ".join(taken)
@@ -106,7 +110,12 @@ def prose(found: list[Block]) -> Iterator[str]:
 
 
 def opening(found: list[Block], limit: int) -> str:
-    return whole(prose(found), limit)
+    return whole(prose(found), limit, _SUBSTANCE)
+
+
+def abridged(report: str, limit: int) -> str:
+    """The opening of what is plain prose already."""
+    return whole(sentences(report), limit, _SUBSTANCE)
 
 
 def gist(text: str, limit: int = 200) -> str:

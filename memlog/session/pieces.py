@@ -12,6 +12,7 @@ from memlog.session.hindsight import Hindsight
 from memlog.session.model import Piece, Quoted, Step, Turn
 from memlog.session.steps import open_todos
 from memlog.session.tickets import tickets_of
+from memlog.session.titles import length
 from memlog.text import distinct, one_line
 
 _BREAK = 6 * clock.HOUR
@@ -122,9 +123,7 @@ def _described(run: Sequence[Turn]) -> Piece:
     )
     piece.title = _title(piece, planned.plan.title if planned.plan else "", report.reply)
     piece.is_named = bool(planned.plan or commits or any(each.title for each in requests))
-    piece.outcome = _shipped(piece) or markdown.whole(
-        markdown.sentences(report.reply.text), _OUTCOME
-    )
+    piece.outcome = _shipped(piece) or markdown.abridged(report.reply.text, _OUTCOME)
     bodies = (r.body for turn in run for r in turn.pull_requests if r.title == piece.title)
     reasons = (
         planned.plan.aim if planned.plan else "",
@@ -138,14 +137,16 @@ def _described(run: Sequence[Turn]) -> Piece:
 def _title(piece: Piece, plan: str, reply: Quoted) -> str:
     """The words of somebody who knew, before the request, which may ramble or say "go on"."""
     opened = [each.title for each in piece.pull_requests if each.title]
+    request = markdown.whole(markdown.sentences(piece.request), _TITLE)
     names = (
         opened[0] if len(opened) == 1 else "",
         plan,
         *opened[:1],
         *(commit.subject for commit in piece.commits[:1]),
-        markdown.whole(markdown.sentences(piece.request), _TITLE),
+        request if length(request) > 1 or request.startswith("/") else "",
         markdown.whole(markdown.sentences(reply.text), _TITLE),
         f"Changed {listed(piece.files_changed, 70)}" if piece.files_changed else "",
+        request,
     )
     return one_line(next(filter(None, names), "Untitled work"), 3 * _TITLE // 2).removesuffix(".")
 

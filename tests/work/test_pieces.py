@@ -35,6 +35,7 @@ def test_turns_belong_together_until_the_work_is_shipped_or_moves_on(box):
         ("$ make\ncc -o a.o a.c\na.c:3: error: x\n\nWhy does this fail?", "Why does this fail?"),
         ("<wrapper>\nYou run in an app.\n</wrapper>\n\nAdd the header", "Add the header"),
         ("Build this spec.\n\n# Faster start\n\nSoon.", "Build this spec: Faster start"),
+        ("continue", "The header was missing"),
         ("dev@box:~/blog$ make\nmake: *** [all] Error 2", "The header was missing"),
         (
             "Implement the following plan:\n\n# Store prices in cents\n\nSoon.",
@@ -46,6 +47,23 @@ def test_a_title_is_never_a_pasted_log(box, prompt, title):
     Script(box.project).prompt(prompt).edit("a.c").reply("The header was missing.").store(box)
 
     assert of_pieces(box, "title") == [title]
+
+
+LONG = "The redirect is now checked, " + "and more, " * 40 + "and that is all."
+
+
+@pytest.mark.parametrize(
+    ("reply", "outcome"),
+    [
+        (f"All tests pass.\n\n{LONG}\n\nMore.", f"All tests pass. {LONG}"),
+        (f"Done.\n\n**1. Removed it.** {LONG}", f"Done. 1. Removed it. {LONG}"),
+        ("Done.\n\n```\n" + "x" * 780 + "\n```\n\n| What | Where |\n|---|---|\n| a | b |", "Done."),
+    ],
+)
+def test_an_outcome_is_whole_sentences_that_say_something(box, reply, outcome):
+    Script(box.project).prompt("Check the redirect").edit("a.c").reply(reply).store(box)
+
+    assert of_pieces(box, "outcome") == [outcome]
 
 
 def test_a_sessions_own_name_comes_first(box):

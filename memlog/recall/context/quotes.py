@@ -119,7 +119,7 @@ def _told(situation: Situation, paragraph: _Paragraph) -> Iterator[ToldLine]:
 def _answer(situation: Situation, record: Record, piece: Piece) -> Iterator[ToldLine]:
     """What the other side said next."""
     if record.kind == "prompt" and (turn := pieces.turn(situation.db, record.turn_id)).reply:
-        said = inert(markdown.whole(markdown.sentences(turn.reply.text), _ANSWER), _LENGTH)
+        said = inert(markdown.abridged(turn.reply.text, _ANSWER), _LENGTH)
         yield ToldLine(
             f"  The agent answered: “{said}”", (turn.reply_id,), f"quote {turn.reply_id}"
         )

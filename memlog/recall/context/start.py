@@ -201,7 +201,7 @@ def _state(piece: Piece) -> Iterator[ToldLine]:
     ):
         yield ToldLine(f"  {inert(piece.outcome, 400)}", (piece.id,))
     if piece.reply and piece.author == "rules":
-        said = inert(markdown.whole(markdown.sentences(piece.reply), _QUOTED), 2 * _QUOTED)
+        said = inert(markdown.abridged(piece.reply, _QUOTED), 2 * _QUOTED)
         yield ToldLine(
             f"  The agent last said: “{said}”",
             (piece.id, piece.reply_id),

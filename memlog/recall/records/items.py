@@ -74,7 +74,7 @@ def _opens_request(piece: Piece) -> bool:
 
 def told_of(piece: Piece) -> Item:
     """Work that nothing has named is known by its request, and by the files that it changed."""
-    outcome = markdown.whole(markdown.sentences(piece.outcome), _DETAIL)
+    outcome = markdown.abridged(piece.outcome, _DETAIL)
     if piece.is_named:
         return Item(str(piece.id), piece.title, outcome * (piece.title not in outcome))
     names = [file_name(path) for path in piece.files_changed]

@@ -50,7 +50,7 @@ def in_full(db: sqlite3.Connection, record: Detail) -> str:
 
 def shortened(prose: str, limit: int = 200) -> str:
     """Its first sentences, on one line."""
-    return one_line(markdown.whole(markdown.sentences(prose), limit) or prose, limit * 3 // 2)
+    return one_line(markdown.abridged(prose, limit) or prose, limit * 3 // 2)
 
 
 def _quoted(text: str) -> str:

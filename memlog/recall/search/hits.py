@@ -62,7 +62,7 @@ def hits(db: sqlite3.Connection, log: EventLog, page: Sequence[Match], sought: S
             command=one_line(str(command), 160),
             work=piece.title if piece else "",
             work_id=piece.id if piece else None,
-            outcome=markdown.whole(markdown.sentences(piece.outcome), 200) if piece else "",
+            outcome=markdown.abridged(piece.outcome, 200) if piece else "",
             lesson=lesson.id if lesson else "",
             undone=record.undone,
             failed=record.failed,

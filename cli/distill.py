@@ -118,8 +118,7 @@ def _cost(estimate: Estimate, model: str) -> str:
     if not estimate.calls:
         return "There is nothing to distil."
     cost = (
-        f"{counted(estimate.turns, 'turn')} in "
-        * bool(estimate.turns)
+        (f"{counted(estimate.turns, 'turn')} in " if estimate.turns else "")
         + f"{counted(estimate.sessions, 'session')}: "
         f"{counted(estimate.calls, 'call')} to {model}, about {estimate.tokens:,} tokens."
     )

@@ -75,19 +75,19 @@ def _stats(found: Stats) -> dict[str, str]:
 
     squeezed, model, told = found.compression, found.distiller, found.told
     writer = "off" if model.compressor == "rules" else f"{model.model} through {model.compressor}"
+    compression = f"{squeezed.raw:,} characters of tool text in {squeezed.notes:,} of notes"
+    audience = f"{counted(told.sessions, 'session')}, with {counted(told.briefings, 'briefing')}"
     return {
         "log": f"{counted(found.events, 'event')}, {counted(found.sessions, 'session')}, "
         f"{counted(found.projects, 'project')}",
         "records": listed(found.kinds),
         "types": listed(found.types),
-        "compression": f"{squeezed.ratio}×: {squeezed.raw:,} characters of tool text in "
-        f"{squeezed.notes:,} of notes" * bool(squeezed.ratio),
+        "compression": f"{squeezed.ratio}×: {compression}" if squeezed.ratio else "",
         "distiller": f"{writer}; {counted(model.distilled_turns, 'turn')} distilled, "
         f"{model.failed_turns:,} failed",
         "tokens": f"{model.tokens_today:,} of {model.daily_budget:,} today, "
         f"{model.tokens_total:,} in all",
-        "told": f"{counted(told.tokens, 'token')} to {counted(told.sessions, 'session')}, with "
-        f"{counted(told.briefings, 'briefing')}" * bool(told.sessions),
+        "told": f"{counted(told.tokens, 'token')} to {audience}" if told.sessions else "",
         "lessons": f"{found.lessons.written:,} written "
         f"in {counted(found.lessons.tokens, 'token')}, "
         f"{found.lessons.standing:,} standing; told {counted(told.lessons, 'time')} in "

@@ -125,10 +125,10 @@ def _report(context: typer.Context, lesson: Lesson, json: bool) -> None:
 
 def _line(lesson: Lesson) -> output.Styled:
     about = (
-        lesson.status * (lesson.status != "learned"),
+        "" if lesson.status == "learned" else lesson.status,
         lesson.replaced_by
         and f"by #{lesson.replaced_by}" + "".join(f" on {b}" for b in lesson.replaced_on),
-        f"in {lesson.sessions} sessions" * (lesson.sessions > 1),
+        f"in {lesson.sessions} sessions" if lesson.sessions > 1 else "",
         lesson.branch and f"on {lesson.branch}",
         clock.age(lesson.at),
     )

@@ -32,7 +32,7 @@ def timeline(
 
     anchor, records = access.read(Home(), read)
     lines = (
-        output.record_line(r.id, r.created_at, r.type, r.title, "◀" * (r.id == anchor))
+        output.record_line(r.id, r.created_at, r.type, r.title, "◀" if r.id == anchor else "")
         for r in records
     )
     output.report({"results": records}, lines, json)

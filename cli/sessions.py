@@ -103,11 +103,11 @@ def _lines(session: Listed, *, with_project: bool) -> output.Lines:
     about = ", ".join(
         [session.project] * with_project
         + session.links
-        + [f"{session.agent}, running"] * session.live
+        + ([f"{session.agent}, running"] if session.live else [])
     )
     yield output.record_line(session.id, session.last_at, "", session.title, about)
     if session.live and session.doing:
-        files = f" ({', '.join(session.files)})" * bool(session.files)
+        files = f" ({', '.join(session.files)})" if session.files else ""
         yield output.below((one_line(f"Now: {session.doing}{files}", 300), ""))
     elif session.outcome and session.title not in session.outcome:
         yield output.below((shortened(session.outcome), ""))

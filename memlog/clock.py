@@ -67,16 +67,17 @@ def days_named(name: str) -> tuple[date, date]:
     """The first and last day of one of NAMED_DAYS. A weekday is the latest, which may be today."""
     today = local_date(now())
     is_last, unit = name.startswith("last "), name.split()[-1]
+    week_back = 7 if is_last else 0
     if unit in ("days", "weeks"):
         return today - timedelta(**{unit: int(name.split()[1])}), today
     if unit == "week":
-        monday = today - timedelta(today.weekday() + 7 * is_last)
+        monday = today - timedelta(today.weekday() + week_back)
         return monday, monday + timedelta(6)
     if unit == "month":
         last = today - timedelta(today.day) if is_last else today
         return last.replace(day=1), last
     if unit in _WEEKDAYS:
-        ago = (today.weekday() - _WEEKDAYS.index(unit)) % 7 or 7 * is_last
+        ago = (today.weekday() - _WEEKDAYS.index(unit)) % 7 or week_back
     else:
         ago = int(unit == "yesterday")
     return today - timedelta(ago), today - timedelta(ago)

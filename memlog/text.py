@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -44,6 +44,10 @@ def one_line(text: str, limit: int = 120) -> str:
 def distinct(items: Iterable[T]) -> tuple[T, ...]:
     """In their order, without repeats or empty ones."""
     return tuple(dict.fromkeys(filter(None, items)))
+
+
+def first_few(names: Sequence[str], most: int) -> str:
+    return ", ".join([*names[:most], "…"] if len(names) > most else names)
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

@@ -50,7 +50,8 @@ def examine(home: Home, *, fix: bool = False, only: Collection[str] = ()) -> lis
             with suppress(*FAILURES):  # the second look tells
                 cure(home)
             level, message = _run(check, home)
-            message += " (fixed)" * (level == "ok")
+            if level == "ok":
+                message += " (fixed)"
         findings.append(Finding(name, level, message))
     covered = {problems.CAPTURE, DAMAGE, "port", *NAMES}
     others = {topic: text for topic, text in problems.current(home).items() if topic not in covered}

@@ -108,4 +108,4 @@ class Pauses:
             times = [row.at for row in heard if pause.first_seq < row.seq < pause.last_seq]
             for since, until in pairwise([*times, pause.until]):
                 if since < until:  # where the clock went back, the pause's own start is no bound
-                    yield since - LEEWAY * (since < pause.since), until
+                    yield (since - LEEWAY if since < pause.since else since), until

@@ -27,7 +27,7 @@ class Part(NamedTuple):
 
     @property
     def last_key(self) -> str:
-        return FOR_LESSONS * self.lessons + self.records[-1].key
+        return (FOR_LESSONS if self.lessons else "") + self.records[-1].key
 
 
 def parts_of(db: sqlite3.Connection, gate: Gate, session: str, turn: Unpaid) -> Iterator[Part]:

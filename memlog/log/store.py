@@ -24,7 +24,7 @@ from memlog.log.edits import is_edit
 from memlog.log.filters import Filter, to_sql
 from memlog.log.rows import Row, to_event, to_place
 from memlog.log.tombstones import TOMBSTONE_TAGS, Tombstones, inputs_of
-from memlog.text import counted
+from memlog.text import counted, first_few
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -284,7 +284,7 @@ class EventLog:
 
 
 def told_of_damage(seqs: Sequence[int]) -> str:
-    some = ", ".join(f"#{seq}" for seq in seqs[:5]) + ", …" * (len(seqs) > 5)
+    some = first_few([f"#{seq}" for seq in seqs], 5)
     return (
         f"The log has {counted(len(seqs), 'damaged event')} ({some}), which memlog passes over. "
         "Run `memlog salvage`, with `--backup FILE` if you have one."

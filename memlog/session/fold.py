@@ -44,24 +44,24 @@ class Earlier(NamedTuple):
 
 
 class Folded(NamedTuple):
-    session: Session
-    summary: SessionSummary | None
-    pieces: list[Piece]
-    endings: list[Ending]
-    reversals: list[Reversal]
-    tellings: list[Telling]
+    session: Session | None = None
+    summary: SessionSummary | None = None
+    pieces: Sequence[Piece] = ()
+    endings: Sequence[Ending] = ()
+    reversals: Sequence[Reversal] = ()
+    tellings: Sequence[Telling] = ()
     # These are of the turns after the earlier ones.
-    turns: list[Turn]
-    prompts: list[Utterance]
-    replies: list[Utterance]
-    observations: list[Observation]
-    mentions: list[Mention]
+    turns: Sequence[Turn] = ()
+    prompts: Sequence[Utterance] = ()
+    replies: Sequence[Utterance] = ()
+    observations: Sequence[Observation] = ()
+    mentions: Sequence[Mention] = ()
 
 
-def fold(events: Sequence[Event], project_of: ProjectOf, earlier: Earlier) -> Folded | None:
+def fold(events: Sequence[Event], project_of: ProjectOf, earlier: Earlier) -> Folded:
     """`events` lack the activity of the `earlier` turns.
 
-    None if nothing happened, or if only that activity could say where the session began.
+    It is empty if nothing happened, or if only that activity could say where the session began.
     """
     hindsight = Hindsight(event for event in events if not isinstance(event.body, ACTIVITY))
     own = sorted(
@@ -70,7 +70,7 @@ def fold(events: Sequence[Event], project_of: ProjectOf, earlier: Earlier) -> Fo
     starts = [event for event, _ in hindsight.of(kinds.SessionStarted)]
     started_in = _first_place(map(hindsight.place_of, starts))
     if not own or (earlier.turns and not (started_in and started_in.path)):
-        return None
+        return Folded()
     starts = starts or own[:1]
     start = replace(starts[0], seq=min(event.seq for event in starts))
     home = _first_place(map(hindsight.place_of, (*starts, *own)))

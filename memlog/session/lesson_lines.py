@@ -53,7 +53,7 @@ class Written(NamedTuple):
 
     @property
     def line(self) -> str:
-        return f"Lesson ({self.kind}): {self.text}" + f" When: {self.when}" * bool(self.when)
+        return f"Lesson ({self.kind}): {self.text}" + (f" When: {self.when}" if self.when else "")
 
 
 def _labels(text: str) -> Iterator[int]:
@@ -92,7 +92,8 @@ def without_lessons(blocks: list[markdown.Block]) -> list[markdown.Block]:
     for block in blocks:
         lines = block.text.splitlines()
         end = next((n for n, line in enumerate(lines) if _LINE.match(line.strip())), None)
-        kept += [block._replace(text="\n".join(lines[:end]))] * (end != 0)
+        if end != 0:
+            kept.append(block._replace(text="\n".join(lines[:end])))
     return kept
 
 

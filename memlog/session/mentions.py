@@ -61,7 +61,8 @@ def mentions_in(
             event, body = verdicts[lesson.text]
             mention.verdict, mention.judged_at = body.verdict, event.at
             mention.judged_by, mention.text = body.along_with or event.key, body.text or lesson.text
-        mentions += [mention] * bool(mention.text)
+        if mention.text:
+            mentions.append(mention)
     return mentions
 
 
@@ -75,7 +76,7 @@ def files_named(mention: Mention, touched: Collection[str]) -> tuple[str, ...]:
     found = []
     for name in paths_in(f"{mention.text} {mention.when}"):
         fitting = [path for path in touched if f"/{path}".endswith(f"/{name}")]
-        found += fitting if len(fitting) == 1 else [name] * ("/" in name)
+        found += fitting if len(fitting) == 1 else ([name] if "/" in name else [])
     return tuple(dict.fromkeys(found))
 
 

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from memlog import clock, markdown
 from memlog.events import SessionDelegated, Summary, SummaryImported, TurnDistilled, WorkWording
+from memlog.session.calls import pull_requests
 from memlog.session.calls.reading import Commit, PullRequest
 from memlog.session.calls.wording import listed
 from memlog.session.hindsight import Hindsight
@@ -153,15 +154,14 @@ def _title(piece: Piece, plan: str, reply: Quoted) -> str:
 
 def _shipped(piece: Piece) -> str:
     requests = [
-        f"{each.action.capitalize()} PR #{each.number}" + f": {each.title}" * bool(each.title) + "."
+        f"{pull_requests.headline(each)}."
         for each in piece.pull_requests
         if each.number and each.action in ("opened", "merged")
     ]
     subjects = distinct(f"“{commit.subject}”" for commit in piece.commits)
     if requests:
-        return " ".join(requests[:_NAMED]) + f" And {len(requests) - _NAMED} more." * (
-            len(requests) > _NAMED
-        )
+        more = f" And {len(requests) - _NAMED} more." if len(requests) > _NAMED else ""
+        return " ".join(requests[:_NAMED]) + more
     return f"Committed {listed(subjects, _OUTCOME - 60)}." if subjects else ""
 
 

@@ -40,7 +40,7 @@ def before_steps(blocks: Sequence[markdown.Block]) -> list[markdown.Block]:
         earlier, _, last_line = block.text.rpartition("\n")
         if block.kind != "item" and (label := _LABELLED.fullmatch(markdown.plain(last_line))):
             rest = f"{earlier}\n{label[1] or ''}".strip()
-            return [*blocks[:index], *[block._replace(text=rest)] * bool(rest)]
+            return [*blocks[:index], *([block._replace(text=rest)] if rest else [])]
     return list(blocks)
 
 

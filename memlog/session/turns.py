@@ -77,7 +77,8 @@ def divide(events: Sequence[Event], hindsight: Hindsight, before: Turn | None) -
         prompt.given, running = messages.how_given(copies, running), messages.agent_turn(copies)
         seen_at = max(e.at for e in copies.events if e.at <= prompt.at + _BRANCH_LAG)
         prompt.branch = hindsight.branch_at(seen_at)
-        turns += [TurnRecords()] * (prompt.given == "turn")
+        if prompt.given == "turn":
+            turns.append(TurnRecords())
         turns[-1].prompts.append((prompt, copies))
         openings += [(event.at, number, turns[-1]) for event in copies.events]
     openings.sort(key=lambda opening: opening[:2])

@@ -100,7 +100,8 @@ class Batch:
                 )
             is_passing = row.type in _IN_PASSING or row.type in _ABOUT_A_TURN
             self._touch(row.session, row.at if is_passing else 0)
-            about_turns += [row.seq] * (row.type in _ABOUT_A_TURN and not self.is_first)
+            if row.type in _ABOUT_A_TURN and not self.is_first:
+                about_turns.append(row.seq)
             if row.type == kinds.EditUndone.tag():
                 anew.add(row.session)
         named = (

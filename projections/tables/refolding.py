@@ -16,7 +16,6 @@ from memlog.session.messages import paired
 from memlog.session.model import Mention, SessionSummary, Turn
 from memlog.session.summary import LISTS
 
-_RECORDS = {"user_prompts": "prompts", "replies": "replies", "observations": "observations"}
 _LABELS = {"learned": "Learned", "completed": "Completed", "investigated": "Investigated"}
 
 
@@ -38,7 +37,7 @@ class Refolder:
             activity = self._events(session, kinds=ACTIVITY, since=after + 1)
             rest = self._events(session, kinds=[b for b in bodies() if not issubclass(b, ACTIVITY)])
             folded = fold([*activity, *rest], self.project_of, earlier)
-            opens_a_turn = folded and folded.turns and folded.turns[0].first_prompt
+            opens_a_turn = folded.turns and folded.turns[0].first_prompt
             if opens_a_turn and self._pair_up_alone(session, after, activity):
                 return self._write(session, folded, after)
         return self._write(session, fold(self._events(session), self.project_of, Earlier()), -1)
@@ -80,7 +79,7 @@ class Refolder:
         )
         return {copies.seqs for copies in together} == stored | {copies.seqs for copies in alone}
 
-    def _write(self, session: str, folded: Folded | None, after: int) -> None:
+    def _write(self, session: str, folded: Folded, after: int) -> None:
         def replace(
             table: str, items: Iterable[Any], since: str = "", **computed: Any
         ) -> list[rows.Values]:
@@ -92,35 +91,38 @@ class Refolder:
             where = f"{owner} = ? AND {since or '0'} > ?"
             return rows.replace_rows(self.db, table, where, (session, after if since else -1), new)
 
-        def made(name: str) -> list[Any]:
-            value = getattr(folded, name, None)
-            return value if isinstance(value, list) else [value] * bool(value)
-
-        replace("sdk_sessions", made("session"))
-        changed = {row[0] for row in replace("turns", made("turns"), "first_at")}
-        changed.update(row[0] for row in replace("pieces", made("pieces")))
-        changed.update(
-            row[0] for row in replace("session_summaries", made("summary"), "", **_SUMMARY)
-        )
-        for table, name in _RECORDS.items():
-            different = replace(table, made(name), "at")
+        replace("sdk_sessions", filter(None, [folded.session]))
+        changed = {row[0] for row in replace("turns", folded.turns, "first_at")}
+        changed.update(row[0] for row in replace("pieces", folded.pieces))
+        summaries = filter(None, [folded.summary])
+        changed.update(row[0] for row in replace("session_summaries", summaries, "", **_SUMMARY))
+        for table, records in (
+            ("user_prompts", folded.prompts),
+            ("replies", folded.replies),
+            ("observations", folded.observations),
+        ):
+            different = replace(table, records, "at")
             changed.update(row[0] for row in different)
             changed.update(rows.value_in(table, "turn_id", row) for row in different)
         self.db.execute(f"DELETE FROM observed_files WHERE id {IN_LIST}", (as_list(changed),))
         files = (
             (call.id, path, path in call.files_modified)
-            for call in made("observations")
+            for call in folded.observations
             if call.id in changed
             for path in (*call.files_read, *call.files_modified)
         )
         rows.insert(self.db, "observed_files", files)
         if not self.is_first:
             self.changed |= changed
-        for table, since in (("mentions", "at"), ("endings", ""), ("reversals", "")):
-            different = replace(table, made(table), since)
+        for table, facts, since in (
+            ("mentions", folded.mentions, "at"),
+            ("endings", folded.endings, ""),
+            ("reversals", folded.reversals, ""),
+        ):
+            different = replace(table, facts, since)
             self.unsettled.update(rows.value_in(table, "project_id", row) for row in different)
-        if replace("tellings", made("tellings")):
-            self.unsettled.update(mention.project_id for mention in made("mentions"))
+        if replace("tellings", folded.tellings):
+            self.unsettled.update(mention.project_id for mention in folded.mentions)
 
 
 def _content(summary: SessionSummary) -> str:

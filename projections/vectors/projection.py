@@ -166,5 +166,6 @@ class Vectors(StoredVectors):
         for record in records:
             for part, (text, is_known) in enumerate(passages(record)):
                 texts[key := digest(self.model, text)] = text
-                digests[Passage(record.id, part, record.project_id + ledger.KNOWN * is_known)] = key
+                scope = record.project_id + (ledger.KNOWN if is_known else "")
+                digests[Passage(record.id, part, scope)] = key
         return digests, texts

@@ -116,7 +116,7 @@ def _result(outcome: _Outcome, question: Question) -> Result:
     read = usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens
     if read or not outcome.is_error:
         text = json.dumps(outcome.structured_output) if question.structured else outcome.result
-        flaw = "cut off or refused" * (outcome.is_error and not question.structured)
+        flaw = "cut off or refused" if outcome.is_error and not question.structured else ""
         return Completed(text, read, usage.output_tokens, flaw)
     if outcome.api_error_status:
         return refusal(outcome.api_error_status, outcome.result, question.model, _CURE)

@@ -32,7 +32,7 @@ def for_edit(situation: Situation, call: ToolCalled) -> Iterator[ToldLine]:
                 and topic not in situation.topics
                 and _is_outstanding(situation, piece, path, edit["at"])
             ):
-                where = f" on branch {inert(piece.branch, 80)}" * bool(piece.branch)
+                where = f" on branch {inert(piece.branch, 80)}" if piece.branch else ""
                 when = clock.age(edit["at"]).replace("now", "just now")
                 text = (
                     f"- A running {inert(other['agent'], 30)} session changed {inert(path)}{where} "

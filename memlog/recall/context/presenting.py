@@ -80,9 +80,12 @@ def line_for(item: Known, situation: Situation, later: Known | None = None) -> T
         value = inert(_part_meant(item.text, situation), LONGEST_MEMORY)
         text = f"{inert(item.name, 80)}: {value}"
         return ToldLine(f"- #{item.id} {text} ({', '.join(about)})", (item.record,), item.topic)
-    about += ["kept by the user"] * (item.voice == "user")
-    about += [f"learned in {item.sessions} sessions"] * (item.sessions > 1)
-    about += [f"on {inert(item.branch, 60)}"] * item.is_of_another_branch(situation.branch)
+    if item.voice == "user":
+        about.append("kept by the user")
+    if item.sessions > 1:
+        about.append(f"learned in {item.sessions} sessions")
+    if item.is_of_another_branch(situation.branch):
+        about.append(f"on {inert(item.branch, 60)}")
     about += [f"older than #{later.id}"] if later else []
     text = f"- #{item.id} ({', '.join(about)}) {inert(item.text, _LONGEST)}"
     return ToldLine(text, (item.record,), item.topic, item.lesson, bool(item.replaced_on))

@@ -105,7 +105,7 @@ def _told(situation: Situation, paragraph: _Paragraph) -> Iterator[ToldLine]:
     blocks = [] if is_in_code else before_steps(without_lessons(markdown.blocks(paragraph.text)))
     if not (said := markdown.opening(blocks, _LENGTH)):
         return
-    elsewhere = f", on {inert(piece.branch, 60)}" * (piece.branch not in ("", situation.branch))
+    elsewhere = f", on {inert(piece.branch, 60)}" if situation.is_other_branch(piece.branch) else ""
     who = _VOICES[record.kind]
     about = f"{clock.age(record.at)}{elsewhere}, in “{inert(piece.title, 80)}”"
     yield ToldLine(

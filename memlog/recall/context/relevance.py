@@ -27,7 +27,8 @@ class Bearing(NamedTuple):
 def by_words(terms: Terms, knowledge: Knowledge) -> Iterator[Bearing]:
     """The best first."""
     is_foreign = not languages.is_english(terms.subject)
-    stems = {w: languages.stems_of(terms.typed.get(w, "") * is_foreign) for w in terms.words}
+    typed = terms.typed if is_foreign else {}
+    stems = {word: languages.stems_of(typed.get(word, "")) for word in terms.words}
     sought = [*terms.words, *terms.pairs[:_PAIRS]]
     found = knowledge.best(sought, [stem for each in stems.values() for stem in each], _CANDIDATES)
     weights = {word: knowledge.rarity(word) for word in terms.words} if found else {}

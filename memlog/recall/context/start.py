@@ -142,7 +142,7 @@ def _so_far(situation: Situation, knowledge: Knowledge, own: list[Piece]) -> Ite
     agents = [item for item in presenting.fresh(learned, situation) if item.voice == "agent"]
     yield from presenting.lines_for(agents, knowledge, situation)
     if changed := list(dict.fromkeys(path for piece in own[::-1] for path in piece.files_changed)):
-        more = f" and {counted(len(changed) - _FILES, 'other')}" * (len(changed) > _FILES)
+        more = f" and {counted(len(changed) - _FILES, 'other')}" if len(changed) > _FILES else ""
         yield ToldLine(f"- Changed: {', '.join(map(inert, changed[:_FILES]))}{more}", (current.id,))
 
 
@@ -182,15 +182,18 @@ def _earlier(situation: Situation) -> Iterator[ToldLine]:
             p for p in latest if p.has_worked and p != told and p.session_id != situation.session
         )
         for piece in islice(others, _EARLIER):
-            elsewhere = f", on {inert(piece.branch, 60)}" * (
-                piece.branch not in ("", situation.branch)
+            elsewhere = situation.is_other_branch(piece.branch)
+            yield _title(
+                piece, f"{_origin(piece)}, on {inert(piece.branch, 60)}" if elsewhere else ""
             )
-            yield _title(piece, f"{clock.age(piece.last_at)}, {inert(piece.agent, 30)}{elsewhere}")
+
+
+def _origin(piece: Piece) -> str:
+    return f"{clock.age(piece.last_at)}, {inert(piece.agent, 30)}"
 
 
 def _title(piece: Piece, about: str = "") -> ToldLine:
-    about = about or f"{clock.age(piece.last_at)}, {inert(piece.agent, 30)}"
-    return ToldLine(f"- #{piece.id} ({about}) {inert(piece.title)}", (piece.id,))
+    return ToldLine(f"- #{piece.id} ({about or _origin(piece)}) {inert(piece.title)}", (piece.id,))
 
 
 def _state(piece: Piece) -> Iterator[ToldLine]:

@@ -16,6 +16,7 @@ from memlog.projections.records import Record
 from memlog.projections.tables import observations, pieces, projects
 from memlog.recall.records.projects import project_meant
 from memlog.session.model import Piece
+from memlog.text import first_few
 
 _RECORDS = 2000
 _SHOWN = 8  # of the files that fit
@@ -57,11 +58,10 @@ def file_history(
     by_session: dict[str, list[Record]] = defaultdict(list)
     touching = records.records_by_id(db, (outline.id for outline in latest))
     for record in sorted(touching.values(), key=lambda each: each.at):
-        by_session[record.session_id] += [record] * (not record.undone)
+        if not record.undone:
+            by_session[record.session_id].append(record)
     visits: list[Visit] = []
-    for touches in sorted(
-        filter(None, by_session.values()), key=lambda each: each[-1].at, reverse=True
-    ):
+    for touches in sorted(by_session.values(), key=lambda each: each[-1].at, reverse=True):
         changes = [each for each in touches if not set(each.files_modified).isdisjoint(paths)]
         visits.append(_visit(db, touches, changes))
         if changes and not (limit := limit - 1):
@@ -124,7 +124,7 @@ def _one_file(db: sqlite3.Connection, path: str, folder: str, project: Project) 
     from_the_root = [each for each in ending if each == Path(path).as_posix()]
     within = [each for each in ending if not os.path.isabs(each)]
     if len(fitting := from_the_root or within or ending) > 1:
-        some = ", ".join(fitting[:_SHOWN]) + ", …" * (len(fitting) > _SHOWN)
+        some = first_few(fitting, _SHOWN)
         raise MemlogError(f"{len(fitting)} files end with {path}: {some}. Give more of the path.")
     return tuple(fitting)
 

@@ -84,7 +84,8 @@ def handover(
         advice=items.of_kind(learned, "preference", "howto")[-_ITEMS:],
         files_changed=distinct(path for piece in reversed(work) for path in piece.files_changed),
         commands=[
-            f"cd {shlex.quote(c.folder)} && " * (c.folder != ".") + c.command for c in checks
+            (f"cd {shlex.quote(c.folder)} && " if c.folder != "." else "") + c.command
+            for c in checks
         ],
         open_steps=items.still_open(db, work, learned),
     )
@@ -131,7 +132,7 @@ def _state(db: sqlite3.Connection, work: Sequence[Piece]) -> Iterator[str]:
     # One that is only linked to may be another project's.
     for each in ([each for each in requests if each.action != "linked"] or requests)[-3:]:
         if each.number and each.url:
-            what = f" was {each.action}" * (each.action != "linked")
+            what = f" was {each.action}" if each.action != "linked" else ""
             yield f"PR #{each.number}{what}: {each.url}"
     changes = [piece for piece in work if piece.files_changed or piece.commits]
     if changes and changes[-1].ends_committed and (commit := changes[-1].commits[-1]):
@@ -151,13 +152,14 @@ def _state(db: sqlite3.Connection, work: Sequence[Piece]) -> Iterator[str]:
 def _markdown(made: Handover, about: Sequence[str]) -> str:
     files = [path for path in made.files_changed if not is_outside(path)]
     resume, unlisted = made.session.resume, len(files) - _FILES
-    earlier = [f"… {counted(made.left_out, 'earlier item')}"] * bool(made.left_out)
-    changed = ", ".join(map(code, files[:_FILES])) + f" and {unlisted} more" * (unlisted > 0)
+    earlier = [f"… {counted(made.left_out, 'earlier item')}"] if made.left_out else []
+    changed = ", ".join(map(code, files[:_FILES]))
+    changed += f" and {unlisted} more" if unlisted > 0 else ""
     goal = made.goal.removeprefix(markdown.as_sentence(made.title)).strip()
     return document(
         f"# Handover: {plain(made.title)}",
         plain(", ".join(about)) + ".",
-        f"## Goal\n{plain(goal, 1000)}" * (goal not in ("", made.title)),
+        f"## Goal\n{plain(goal, 1000)}" if goal not in ("", made.title) else "",
         section("## State", (plain(line, 1000) for line in made.state)),
         section("## Open steps", (item.line for item in made.open_steps)),
         section("## Work so far", (*earlier, *(item.line for item in made.work))),

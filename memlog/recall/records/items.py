@@ -13,6 +13,7 @@ from memlog.session.calls.wording import listed
 from memlog.session.model import Piece
 from memlog.session.pieces import merged_requests
 from memlog.session.settling import TRUNKS, Lesson
+from memlog.text import distinct
 
 _DETAIL = 200
 _COMMITS = 8  # beyond which they are told in one line
@@ -42,16 +43,16 @@ def done_in(work: Sequence[Piece]) -> list[Item]:
     every = list(dict.fromkeys(subject for each in subjects.values() for subject in each))
 
     def shipped(piece: Piece) -> Iterator[str]:
-        marks = f" ({', '.join(piece.tickets)})" * bool(piece.tickets)
+        marks = f" ({', '.join(piece.tickets)})" if piece.tickets else ""
         for each in (states[each.number] for each in piece.pull_requests if each.number):
             if each.title or each.action in ("merged", "closed"):
-                title = f": {each.title}" * bool(each.title)
+                title = f": {each.title}" if each.title else ""
                 yield f"PR #{each.number} {each.action}{title}{marks}"
         for subject in subjects.get(piece.id, ()):
             if len(every) > _COMMITS:
                 yield f"{len(every)} commits: {listed(every, 2 * _DETAIL, '; ')}"
             else:
-                yield subject + marks * (marks[2:-1] not in subject)
+                yield subject if marks[2:-1] in subject else subject + marks
 
     items: dict[str, Item] = {}
     for index, piece in enumerate(work):
@@ -75,11 +76,9 @@ def _opens_request(piece: Piece) -> bool:
 def told_of(piece: Piece) -> Item:
     """Work that nothing has named is known by its request, and by the files that it changed."""
     outcome = markdown.abridged(piece.outcome, _DETAIL)
-    if piece.is_named:
-        return Item(str(piece.id), piece.title, outcome * (piece.title not in outcome))
-    names = [file_name(path) for path in piece.files_changed]
-    changed = f"changed {listed(list(dict.fromkeys(names)), _DETAIL // 2)}" * bool(names)
-    return Item(str(piece.id), piece.title, changed or outcome * (piece.title not in outcome))
+    if not piece.is_named and (names := distinct(map(file_name, piece.files_changed))):
+        return Item(str(piece.id), piece.title, f"changed {listed(names, _DETAIL // 2)}")
+    return Item(str(piece.id), piece.title, "" if piece.title in outcome else outcome)
 
 
 def lessons_of(db: sqlite3.Connection, work: Sequence[Piece]) -> list[Lesson]:

@@ -68,7 +68,7 @@ def recap(
     markdown = document(
         f"# Work {span}" if groups else f"No work is recorded {span}.",
         *(block for group in groups for block in _blocks(group, len(groups) == 1)),
-        f"Left out: {counted(scripted, 'scripted run')}." * bool(scripted),
+        f"Left out: {counted(scripted, 'scripted run')}." if scripted else "",
     )
     return Recap(
         clock.to_iso(start), None if until is None else clock.to_iso(until), groups, markdown
@@ -116,10 +116,10 @@ def _group(db: sqlite3.Connection, work: Sequence[Piece], productive: Container[
 
 def _blocks(group: Group, is_all: bool) -> Iterator[str]:
     """Beside work that was done, what was only looked into is noise at a stand-up."""
-    explored = [] if group.done else (group.explored or group.minor * is_all)[-_LOOKED_INTO:]
+    explored = group.explored or (group.minor if is_all else [])
     lists = {
         "Done": group.done,
-        "Looked into": explored,
+        "Looked into": [] if group.done else explored[-_LOOKED_INTO:],
         "Decided": group.decided,
         "Open": group.open,
     }

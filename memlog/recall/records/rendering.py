@@ -18,8 +18,12 @@ _EDITS = 3  # named for each change
 
 def in_full(db: sqlite3.Connection, record: Detail) -> str:
     """Recorded text is indented, so that it can't pass for the heading of another record."""
-    marks = ["corrected"] * record.corrected + ["reversed since"] * record.reversed
-    marks += ["undone"] * record.undone
+    is_so = {
+        "corrected": record.corrected,
+        "reversed since": record.reversed,
+        "undone": record.undone,
+    }
+    marks = filter(is_so.get, is_so)
     about = (record.type, clock.to_local(record.created_at), record.project, record.agent, *marks)
     lines = [f"#{record.id} " + " · ".join(one_line(part) for part in about if part)]
     for piece in pieces.by_ids(db, [record.id]).values():
@@ -32,7 +36,7 @@ def in_full(db: sqlite3.Connection, record: Detail) -> str:
     held = (m for m in lessons.mentions_in(db, [record.session_id]) if m.record == record.id)
     for each in lessons.of_mentions(db, held):
         lines.append(f"Lesson #{each.id} ({each.kind}, {each.status}): {one_line(each.text, 1000)}")
-    turn = f", prompt {record.prompt_number}" * bool(record.prompt_number)
+    turn = f", prompt {record.prompt_number}" if record.prompt_number else ""
     labelled = {
         "Read": ", ".join(record.files_read),
         "Modified": ", ".join(record.files_modified),

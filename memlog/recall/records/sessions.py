@@ -6,6 +6,7 @@ import sqlite3
 from memlog.errors import MemlogError, NotFound
 from memlog.projections.records import records_by_id
 from memlog.projections.tables import sessions
+from memlog.text import first_few
 
 _SHOWN = 5  # of the sessions that fit
 
@@ -23,7 +24,7 @@ def find_session(db: sqlite3.Connection, reference: int | str) -> str:
     if len(fitting) == 1:
         return fitting[0]
     if fitting:
-        some = ", ".join(fitting[:_SHOWN]) + ", …" * (len(fitting) > _SHOWN)
+        some = first_few(fitting, _SHOWN)
         raise MemlogError(
             f"{len(fitting)} sessions start with {name}: {some}. Give more of the id."
         )

@@ -85,8 +85,9 @@ class Matcher:
         unknown = [word for word in known if word.term not in word.forms]
         absent = [f'"{typed[word.term]}"' for word in unknown if not word.forms][:_NAMED]
         begun = [f'"{typed[word.term]}"' for word in unknown if word.forms][:_NAMED]
-        told = [f"No record has the word {' or '.join(absent)}."] * bool(absent)
-        told += [f"Words that start with {' or '.join(begun)} were searched."] * bool(begun)
+        told = [f"No record has the word {' or '.join(absent)}."] if absent else []
+        if begun:
+            told.append(f"Words that start with {' or '.join(begun)} were searched.")
         return " ".join(told)
 
     def is_loose(self, match: Match) -> bool:

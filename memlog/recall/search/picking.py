@@ -56,7 +56,8 @@ class Picker:
         for record in of_turns(self._db, turn_ids, self._filters, RESULT) if held else ():
             wording = wording_of(record, began.get(record.turn_id))
             match, has = self._scored(record, wording, "", meanings)
-            found[record.turn_id] += [match] * bool(match.score)
+            if match.score:
+                found[record.turn_id].append(match)
             unmet[record.turn_id] -= has
         short = [
             n for n in found if not found[n] or self._keywords.share(unmet[n]) >= _WORTH_READING
@@ -68,7 +69,8 @@ class Picker:
             wording = wording_of(record, began.get(record.turn_id))
             detail = detail_of(record, calls.get(record.id))
             match, _ = self._scored(record, wording, detail, meanings)
-            found[record.turn_id] += [match] * bool(match.score)
+            if match.score:
+                found[record.turn_id].append(match)
         return {id_: _ranked(each) for id_, each in found.items()}
 
     def _scored(

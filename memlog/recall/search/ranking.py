@@ -43,7 +43,7 @@ def rank(evidence: Evidence, weights: Weights = WEIGHTS) -> list[tuple[Outline, 
         meanings[record.session] += [similarity] * (1 if record.session_id else _NEAREST)
     words: dict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
     for turn in evidence.turns:
-        words[turn.session].append(evidence.words.get(turn.id, 0) * (turn.kind != "summary"))
+        words[turn.session].append(0 if turn.kind == "summary" else evidence.words.get(turn.id, 0))
 
     def score(turn: Outline) -> float:
         total = evidence.words.get(turn.id, 0) + weights.meaning * own[turn.id]

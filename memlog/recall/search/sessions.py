@@ -48,5 +48,5 @@ def find_sessions(home: Home, text: str, query: SessionQuery) -> Sessions:
     chosen = access.read(home, lambda db: list_sessions(db, query, among))
     # Nearly every session matches loosely, so those count only as far as they outrank a firm one.
     last = max((n for n, each in enumerate(chosen, 1) if each.session_id in firm), default=None)
-    caveat = "These match only loosely." * bool(chosen and not last)
+    caveat = "These match only loosely." if chosen and not last else ""
     return Sessions(chosen[:last], f"{found.notice} {caveat}".strip())

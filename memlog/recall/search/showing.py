@@ -40,5 +40,5 @@ def without_repeats(hits: Sequence[Hit]) -> tuple[list[Hit], str]:
         if not hit.repeats or (hit.session_id, hit.command) not in seen:
             kept.append(hit)
         seen.add((hit.session_id, hit.command))
-    left_out = counted(len(hits) - len(kept), "near-copy", "near-copies")
-    return kept, f"Left out {left_out}; ordering by date lists all." * (len(kept) < len(hits))
+    left_out = counted(copies := len(hits) - len(kept), "near-copy", "near-copies")
+    return kept, f"Left out {left_out}; ordering by date lists all." if copies else ""

@@ -79,9 +79,8 @@ def _words_and_runs(text: str) -> tuple[list[Term], list[list[str]]]:
         if unspaced:  # most words of these scripts are two characters long
             characters = tokens(unspaced)
             pairs: list[Term] = [*pairwise(characters)] or [tuple(characters)]
-            words += [pair for pair in pairs if not _GRAMMAR.fullmatch("".join(pair))] or pairs * (
-                len(pairs) < 5
-            )
+            meant = [pair for pair in pairs if not _GRAMMAR.fullmatch("".join(pair))]
+            words += meant if meant or len(pairs) >= 5 else pairs
             runs.append([])
         elif bare.lower().lstrip("¿¡") in common:
             runs.append([])

@@ -137,7 +137,8 @@ def _tables(rows: Iterable[Json], last_column: str, anchor: int = 0) -> Iterator
 
 
 def _line(row: Json, anchor: int) -> str:
-    title = inert(row["title"]).replace("|", "\\|") + " <- **ANCHOR**" * (row["id"] == anchor)
+    title = inert(row["title"]).replace("|", "\\|")
+    title += " <- **ANCHOR**" if row["id"] == anchor else ""
     id_, icon = f"#{_PREFIXES.get(row['kind'], '')}{row['id']}", _ICONS.get(row["type"], "○")
     return f"| {id_} | {_day_and_time(row)[1]} | {icon} | {title} | ~{row['read_tokens']} |"
 

@@ -82,7 +82,7 @@ class ReadingTools:
         )
         shown, left_out = showing.without_repeats(found.results)
         lines = [_hit(hit, with_project=project == "*") for hit in shown]
-        hint = 'Search them with project="*".' * bool(found.elsewhere)
+        hint = 'Search them with project="*".' if found.elsewhere else ""
         return _answer(lines, f"{left_out} {found.notice} {hint}")
 
     def timeline(
@@ -110,7 +110,9 @@ class ReadingTools:
             if not re.match(r"\d{4}-\d\d-", anchor):
                 found = details.record_meant(db, anchor)
                 around = details.timeline(db, found, before, after)
-                return [_entry(record) + " ◀" * (record.id == found.id) for record in around]
+                return [
+                    _entry(record) + (" ◀" if record.id == found.id else "") for record in around
+                ]
             if project == "*":
                 raise MemlogError("A timeline around a time is of one project. Name it.")
             project_id = require_project(db, project, self.folder).id
@@ -118,7 +120,7 @@ class ReadingTools:
             return list(map(_entry, details.timeline_at(db, project_id, at, before, after)))
 
         lines = access.read(self.home, read)
-        return _answer(lines, "The anchor is only a loose match." * is_loose)
+        return _answer(lines, "The anchor is only a loose match." if is_loose else "")
 
     def get_observations(self, ids: list[int | str], offset: int = 0) -> str:
         """Up to 100 records of any kind in full, with their tool output. A long answer says how
@@ -139,7 +141,7 @@ class ReadingTools:
         text = without_tags(access.read(self.home, read))
         start = max(offset, 0)
         more = f"\nThere is more: call again with the same ids and offset={start + PAGE}."
-        return framed(text[start : start + PAGE]) + more * (start + PAGE < len(text))
+        return framed(text[start : start + PAGE]) + (more if start + PAGE < len(text) else "")
 
     def sessions(
         self,
@@ -199,7 +201,8 @@ class ReadingTools:
 
         text = access.read(self.home, read)
         return _answer(
-            [text[:PAGE]] * bool(text), "There is more: ask for less." * (len(text) > PAGE)
+            [text[:PAGE]] if text else [],
+            "There is more: ask for less." if len(text) > PAGE else "",
         )
 
     def recall(self, key: str, category: str = "", project: str = "") -> str:
@@ -253,5 +256,5 @@ def _around_match(hit: Hit, room: int) -> str:
 
 
 def _entry(record: Record) -> str:
-    marks = record.type + ", reversed" * record.reversed
+    marks = record.type + (", reversed" if record.reversed else "")
     return f"#{record.id} {clock.to_local(record.created_at)} {marks}: {inert(record.title, 100)}"

@@ -17,7 +17,7 @@ from memlog.session.calls.reading import LOOK, RESULT, TITLE_LENGTH, Reading, wo
 from memlog.session.calls.runners import TestRun, go_complaint, read_test_run
 from memlog.session.calls.wording import fitting, listed
 from memlog.shell import Command
-from memlog.text import counted, one_line, vocabulary
+from memlog.text import counted, first_few, one_line, vocabulary
 
 _TOOLS = {
     tool: kind
@@ -101,7 +101,7 @@ def kind_of(command: Command) -> str:
 def tasks_of(runner: Command) -> list[str]:
     """Its operands from the name of the first task on."""
     where = runner.option("-C", "--filter", "--prefix", "-w", "--workspace", "-f")
-    leading = where, "exec", "run" * (runner.program != "go")
+    leading = where, "exec", "run" if runner.program != "go" else ""
     return [word for word in runner.operands if word not in leading]
 
 
@@ -182,7 +182,7 @@ def _failed_tests(run: TestRun, output: str, ran: str) -> Reading:
         stated_error(output) if run.counts else error_in(output)
     )
     if run.failing:
-        title += f" ({', '.join(run.failing[:named])}{', …' * (named < len(run.failing))})"
+        title += f" ({first_few(run.failing, named)})"
     elif error and not run.counts:
         title = f"Tests failed: {error}"
     others = run.failing[named if len(title) <= 100 else 0 :]

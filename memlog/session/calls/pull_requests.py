@@ -73,9 +73,8 @@ def linked_in(text: str, remote: str) -> list[PullRequest]:
 
 def headline(request: PullRequest) -> str:
     number = f" #{request.number}" if request.number else ""
-    return f"{request.action.capitalize()} PR{number}" + (
-        f": {request.title}" * bool(request.title)
-    )
+    title = f": {request.title}" if request.title else ""
+    return f"{request.action.capitalize()} PR{number}{title}"
 
 
 def wording_of(request: PullRequest, description: str) -> Wording:

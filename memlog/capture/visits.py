@@ -9,6 +9,7 @@ from functools import cache
 
 from msgspec.structs import replace
 
+from memlog import clock
 from memlog.capture.call_paths import paths_of
 from memlog.capture.exclusions import Exclusions
 from memlog.events import (
@@ -64,6 +65,12 @@ class Visits:
         for mark in marks:
             back = min((at for at in returns if at > mark.at), default=float("inf"))
             yield mark.at, back - 1 if getattr(mark.body, "stayed", False) else mark.at
+
+
+def first_visit(log: EventLog, exclusions: Exclusions, session: str) -> int:
+    """When it first went to what is excluded now, though that may have been recorded then."""
+    events = log.of_type(PromptSubmitted, ToolCalled, session=session) if exclusions else ()
+    return min((event.at for event in events if _is_there(event, exclusions)), default=clock.LATEST)
 
 
 def _mark(event: Event, exclusions: Exclusions) -> Event:

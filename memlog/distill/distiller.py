@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from memlog import clock, problems, processes
 from memlog.capture.gate import Gate, open_gate
+from memlog.capture.visits import first_visit
 from memlog.distill import TOPIC, lessons, spending
 from memlog.distill.answer import Answer
 from memlog.distill.backends.child import Child
@@ -85,7 +86,8 @@ class Distiller:
         if (backend := self._through or settings.compressor) == "rules":
             return Blocked("COMPRESSOR has been set to rules.")
         paid = paid_keys(gate.log, part.session, lessons=part.lessons)
-        if gate.exclusions.cover(part.place) or any(r.key in paid for r in part.records):
+        visit = first_visit(gate.log, gate.exclusions, part.session)
+        if not part.may_be_sent(gate, visit) or any(r.key in paid for r in part.records):
             return "skipped"
         budget, most = settings.daily_token_budget, _most_tokens(part, backend)
         if spending.spent_today(gate.log) + most > budget:

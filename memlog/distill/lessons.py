@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import msgspec
 
-from memlog import clock
 from memlog.capture.gate import Gate
 from memlog.capture.redaction.bounds import cut
 from memlog.distill.parts import Part
@@ -55,15 +54,15 @@ class Said(NamedTuple):
     text: str
 
 
-def parts_of(db: sqlite3.Connection, gate: Gate, session: str, since: int) -> Iterator[Part]:
+def parts_of(
+    db: sqlite3.Connection, gate: Gate, session: str, since: int, until: int
+) -> Iterator[Part]:
     """Its turns up to the first lesson of the agent's own, as far as nobody has paid for them."""
     mentions = lessons.mentions_in(db, [session])
     own = (each.at for each in mentions if not (each.sources or each.in_prompt))
-    until, paid = min(own, default=clock.LATEST), paid_keys(gate.log, session, lessons=True)
+    until, paid = min([until, *own]), paid_keys(gate.log, session, lessons=True)
     turns = (t for t in pieces.turns_of(db, session) if since <= t.last_at < until and not t.undone)
     for place, run in groupby(turns, lambda turn: turn.place):
-        if gate.exclusions.cover(place):
-            continue
         records: list[Outline] = []
         tokens = 0
         for turn in run:

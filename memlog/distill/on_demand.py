@@ -4,13 +4,15 @@ import os
 import shutil
 import sqlite3
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from itertools import chain
 
 from msgspec import Struct
 
-from memlog import access, processes, workers
+from memlog import access, clock, processes, workers
 from memlog.capture.gate import Gate, open_gate
+from memlog.capture.visits import first_visit
 from memlog.distill import agenda, lessons, spending
 from memlog.distill.backends.protocol import Blocked, Unavailable
 from memlog.distill.distiller import Attempt, Distiller, backoff
@@ -21,9 +23,10 @@ from memlog.events import LessonsDistilled
 from memlog.home import Home
 from memlog.log.store import EventLog
 from memlog.projections import updating
-from memlog.projections.tables import sessions
+from memlog.projections.tables import pieces, projects
 from memlog.recall.records.projects import require_project
 from memlog.settings import Settings, load_settings, save_settings
+from memlog.text import distinct
 
 _TRIES = 3
 _LONGEST_WAIT = 120.0  # seconds that somebody at a terminal is kept waiting
@@ -80,24 +83,34 @@ def plan(
     """
 
     def read(db: sqlite3.Connection) -> tuple[list[Part], Estimate]:
-        parts: list[Part] = []
-        turns = 0
         with open_gate(home) as gate:
             wanted = require_project(db, project, folder).id if project or folder else ""
-            for session in sessions.ids(db, wanted, since):
-                if for_lessons:
-                    parts += lessons.parts_of(db, gate, session, since)
-                    continue
-                for turn in unpaid_turns(db, gate.log, session):
-                    if turn.ended_at >= since and (new := list(parts_of(db, gate, session, turn))):
-                        parts += new
-                        turns += 1
+            work = pieces.during(db, wanted, since, clock.LATEST)
+            due = [
+                parts
+                for session in distinct(piece.session_id for piece in work)
+                for parts in _due(db, gate, session, since, for_lessons=for_lessons)
+                if wanted in ("", projects.project_at(db, parts[0].place)[0])
+            ]
             left = _left_today(gate)
-        parts.sort(key=lambda part: part.records[0], reverse=for_lessons)
+        parts = sorted(chain(*due), key=lambda part: part.records[0], reverse=for_lessons)
         involved, tokens = len({part.session for part in parts}), sum(p.tokens for p in parts)
-        return parts, Estimate(involved, turns, len(parts), tokens, left)
+        return parts, Estimate(involved, 0 if for_lessons else len(due), len(parts), tokens, left)
 
     return access.read(home, read)
+
+
+def _due(
+    db: sqlite3.Connection, gate: Gate, session: str, since: int, *, for_lessons: bool
+) -> Iterator[list[Part]]:
+    """The parts of each turn, or each part alone if it is for lessons, since that spans turns."""
+    visit = first_visit(gate.log, gate.exclusions, session)
+    if for_lessons:
+        groups = [[part] for part in lessons.parts_of(db, gate, session, since, visit)]
+    else:
+        turns = (turn for turn in unpaid_turns(db, gate.log, session) if turn.ended_at >= since)
+        groups = [list(parts_of(db, gate, session, turn)) for turn in turns]
+    return filter(None, ([p for p in parts if p.may_be_sent(gate, visit)] for parts in groups))
 
 
 def estimate_lessons(home: Home) -> Estimate:

@@ -10,7 +10,8 @@ from memlog.capture.gate import Gate
 from memlog.distill.entries import entries_of
 from memlog.distill.turns import FOR_LESSONS, Outline, Unpaid
 from memlog.events import Place
-from memlog.projections.tables import sessions
+from memlog.projections.records import records_by_id
+from memlog.projections.tables import pieces
 from memlog.text import estimate_tokens
 
 PART_TOKENS = 6000
@@ -29,12 +30,14 @@ class Part(NamedTuple):
     def last_key(self) -> str:
         return (FOR_LESSONS if self.lessons else "") + self.records[-1].key
 
+    def may_be_sent(self, gate: Gate, first_visit: int) -> bool:
+        """From its first visit to an excluded folder on, a session may repeat what it found."""
+        return self.records[-1].at < first_visit and not gate.exclusions.cover(self.place)
+
 
 def parts_of(db: sqlite3.Connection, gate: Gate, session: str, turn: Unpaid) -> Iterator[Part]:
-    """None if the project has been excluded since it was recorded."""
-    place = sessions.place_of(db, session)
-    if gate.exclusions.cover(place):
-        return
+    visible = records_by_id(db, (record.id for record in turn.records)).values()
+    place = next((pieces.turn(db, each.turn_id).place for each in visible if each.turn_id), None)
     records: list[Outline] = []
     tokens = 0
     for record, shown in entries_of(db, gate, turn.records):

@@ -5,16 +5,18 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from memlog.capture.gate import Gate
 from memlog.distill.entries import Shown, entries_of
 from memlog.distill.parts import Part
-from memlog.events import EditUndone, RecordCorrected, Summary, TurnDistilled
+from memlog.events import EditUndone, RecordCorrected, Summary, TurnDistilled, WorkWording
 from memlog.projections.records import hidden_keys
-from memlog.projections.tables import lessons, messages, pieces, sessions
+from memlog.projections.tables import lessons, messages, pieces, projects, sessions
 from memlog.session.hindsight import Hindsight
 from memlog.session.settling import Lesson
-from memlog.text import one_line
+from memlog.session.summary import LISTS
+from memlog.text import distinct, one_line
 
 VERSION = 2  # of the instructions, the document and the answer's schema together
 
@@ -77,34 +79,16 @@ def prompt_for(db: sqlite3.Connection, gate: Gate, part: Part, since: int) -> Pr
     if not (entries := entries_of(db, gate, part.records)):
         return None
     start = part.records[0].at
-    session = sessions.by_id(db, part.session)
-    project = session["project_id"] if session else ""
     hindsight = _hindsight(db, gate, {part.session})
-    answers = sorted(
-        (each for each in hindsight.of(TurnDistilled) if each[1].through <= start),
-        key=lambda each: each[1].through,
-    )
-    answer, through, summary = next(
-        ((e.key, b.through, b.summary) for e, b in answers[::-1]), ("", 0, Summary())
-    )
+    earlier = [
+        (event.key, body) for event, body in hindsight.of(TurnDistilled) if body.through <= start
+    ]
+    answers = dict(sorted(earlier, key=lambda each: each[1].through))
+    through = max((answer.through for answer in answers.values()), default=0)
+    summarised_in, summary = _last_summary(db, hindsight, part.session, answers)
+    worded_in, wording = _work_so_far(db, hindsight, part, answers)
     said = _said_between(db, part.session, max(through + 1, since), start)
-    standing = (
-        [each for each in lessons.of_project(db, project) if each.stands and each.at < start]
-        if project
-        else []
-    )
-    decided = [each for each in standing if each.kind == "decision"][:_DECISIONS]
-    decisions = _numbered("d", (_cited(db, each) for each in decided[::-1]))
-    piece = next((p for p in pieces.of_session(db, part.session) if p.last_at >= start), None)
-    left = [_cited(db, each) for each in standing if each.kind == "open"]
-    steps = _numbered("s", [*_steps_before(db, part.session, start), *left][:_STEPS])
-    # The rules' wording may quote what mustn't be sent.
-    worded = (
-        (e.key, b.work)
-        for e, b in answers[::-1]
-        if b.work and piece and piece.first_at <= b.through
-    )
-    worded_in, wording = next(worded, ("", {} if piece and piece.first_at < start else None))
+    decisions, steps = _standing(db, part)
 
     def line(cited: Cited) -> str:
         return one_line(gate.redactor.text(cited.text), _LINE)
@@ -120,12 +104,56 @@ def prompt_for(db: sqlite3.Connection, gate: Gate, part: Part, since: int) -> Pr
     keys = [key for entry in entries for key in entry.record.keys]
     for cited in (*said, *decisions.values(), *steps.values()):
         keys += [cited.key, *cited.sources]
-    inputs = tuple(
-        dict.fromkeys(filter(None, (*with_rewordings(db, gate, keys), answer, worded_in)))
-    )
+    inputs = distinct(with_rewordings(db, gate, [*keys, summarised_in, *worded_in]))
     return Prompt(
         entries, summary, decisions, steps, msgspec.json.encode(document).decode(), inputs
     )
+
+
+def _last_summary(
+    db: sqlite3.Connection, hindsight: Hindsight, session: str, answers: dict[str, TurnDistilled]
+) -> tuple[str, Summary]:
+    """The model's own as it has been corrected, with the key of its answer."""
+    if not answers:
+        return "", Summary()
+    *_, (key, answer) = answers.items()
+    if not ((now := sessions.summary(db, session)) and now.corrected):
+        return key, answer.summary
+    (title,) = now.lines["title"]
+    lists = {
+        name: tuple(line.text for line in now.lines[name] if line.key in (key, title.key))
+        for name in LISTS
+    }
+    request = hindsight.corrections([title.key]).get("title", answer.summary.request)
+    return key, replace(answer.summary, request=request, **lists)
+
+
+def _work_so_far(
+    db: sqlite3.Connection, hindsight: Hindsight, part: Part, answers: dict[str, TurnDistilled]
+) -> tuple[tuple[str, ...], WorkWording | None]:
+    """With the keys behind it. Never in the rules' words, which may quote what mustn't be sent."""
+    start = part.records[0].at
+    piece = next((p for p in pieces.of_session(db, part.session) if p.last_at >= start), None)
+    if not (piece and piece.first_at < start):
+        return (), None
+    for key, answer in reversed(answers.items()):
+        if answer.work and piece.first_at <= answer.through:
+            corrected = hindsight.corrections([piece.key])
+            title = corrected.get("piece title", answer.work.title)
+            outcome = corrected.get("piece outcome", answer.work.outcome)
+            return (key, piece.key), replace(answer.work, title=title, outcome=outcome)
+    return (), WorkWording()
+
+
+def _standing(db: sqlite3.Connection, part: Part) -> tuple[dict[str, Cited], dict[str, Cited]]:
+    """The decisions and the open steps of the part's project, as it began."""
+    start, (project, _) = part.records[0].at, projects.project_at(db, part.place)
+    known = lessons.of_project(db, project) if project else []
+    standing = [each for each in known if each.stands and each.at < start]
+    decided = [_cited(db, each) for each in standing if each.kind == "decision"][:_DECISIONS]
+    left = [_cited(db, each) for each in standing if each.kind == "open"]
+    steps = [*_steps_before(db, part.session, start), *left][:_STEPS]
+    return _numbered("d", reversed(decided)), _numbered("s", steps)
 
 
 def _said_between(db: sqlite3.Connection, session: str, start: int, end: int) -> list[Cited]:

@@ -23,10 +23,10 @@ def place_of(db: sqlite3.Connection, session: str) -> Place | None:
     return msgspec.json.decode(row["place"], type=Place | None) if row else None
 
 
-def ids(db: sqlite3.Connection, project_id: str = "", since: int = 0) -> list[str]:
-    """Of one project's sessions, or of all, that were active since then."""
-    sql = "SELECT sdk_session_id FROM sdk_sessions WHERE ? IN ('', project_id) AND last_at >= ?"
-    return [id_ for (id_,) in db.execute(sql, (project_id, since))]
+def ids(db: sqlite3.Connection, project_id: str = "") -> list[str]:
+    """Of one project's sessions, or of all."""
+    sql = "SELECT sdk_session_id FROM sdk_sessions WHERE ? IN ('', project_id)"
+    return [id_ for (id_,) in db.execute(sql, (project_id,))]
 
 
 def span(db: sqlite3.Connection, project_id: str = "") -> tuple[int | None, int | None]:

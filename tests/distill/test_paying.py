@@ -14,6 +14,7 @@ from memlog.projections import updating
 from memlog.text import estimate_tokens
 from tests.distill.model import answer, note, work
 from tests.rig.mock_api import fail
+from tests.test_projects import repository
 
 pytestmark = pytest.mark.usefixtures("opted_in")
 
@@ -160,6 +161,49 @@ def test_a_project_that_was_excluded_since_is_not_sent(box, model):
 
     assert by_hand(box.home).distilled == 0
     assert model.requests == []
+
+
+def moving(box, model):
+    script = work(model.session())
+    script.folder = str(repository(box.root / "taxes"))
+    model.hooked(work(script, "deduction").end())
+
+
+@pytest.mark.parametrize("for_lessons", [False, True])
+@pytest.mark.parametrize("moves", [False, True])
+def test_a_session_is_sent_only_up_to_a_folder_excluded_since(box, model, moves, for_lessons):
+    if moves:
+        moving(box, model)
+    else:
+        script = work(model.session()).prompt("Look").read("../taxes/2026.txt", "deduction")
+        work(script.reply("I have."), "deduction").store(box)
+    box.configure(COMPRESSOR="api", EXCLUDED_PROJECTS="taxes")
+
+    on_demand.distill(box.home, on_demand.plan(box.home, None, "", for_lessons=for_lessons)[0])
+
+    (request,) = model.requests
+    assert "sitemap" in request.text
+    assert "deduction" not in request.text
+
+
+@pytest.mark.parametrize("for_lessons", [False, True])
+def test_a_session_that_moved_is_paid_for_by_project(box, model, for_lessons):
+    moving(box, model)
+
+    for project in ("blog", "taxes"):
+        assert on_demand.plan(box.home, project, "", for_lessons=for_lessons)[1].calls == 1
+
+
+def test_a_corrected_summary_is_sent_as_it_was_corrected(box, model):
+    script = work(model.session())
+    model.replies.append(answer(learned=["Airships leak"]))
+    model.live(script)
+    ((summary,),) = box.sql("SELECT id FROM session_summaries")
+    correcting.correct(box.home, summary, "Balloons leak", part="learned")
+
+    model.live(work(script, "feed"))
+
+    assert model.documents[-1]["summary"]["learned"] == ["Balloons leak"]
 
 
 @pytest.mark.parametrize("table", ["user_prompts", "replies", "observations"])

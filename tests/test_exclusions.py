@@ -5,6 +5,7 @@ import unicodedata
 
 import pytest
 
+from memlog import clock
 from memlog.capture.consent import excludes_place
 from memlog.capture.ingest import ingest
 from memlog.curation import organising
@@ -101,6 +102,19 @@ def test_nothing_of_a_visit_is_stored_and_the_rest_of_the_session_is(box, by_hoo
     assert messages(box.home) == ["Compare"] * 6 + ["Go on"]
     assert len(records(box.home, "observation")) == 6
     assert box.files_holding(WORD) == box.files_holding("the clients/acme") == []
+
+
+def test_a_purge_does_not_let_a_session_repeat_what_it_found_there(box):
+    box.configure(EXCLUDED_PROJECTS=["taxes"])
+    session = Script(box.project, start="2026-03-02T10:00:00").prompt("Look around")
+    session.read("../taxes/2026.txt", WORD).reply("I have.").store(box)
+    box.run("forget", "--project", "blog", "--yes")
+    box.run("purge", "--yes")
+
+    later = Script(box.project, session.id, clock.to_iso(clock.now() + 60 * clock.SECOND))
+    later.prompt("What was it?").reply(f"It was {WORD}").store(box)
+
+    assert (messages(box.home), box.files_holding(WORD)) == (["What was it?"], [])
 
 
 def test_a_subagents_visit_keeps_its_report_out_of_an_import(box):

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import msgspec
 
 from memlog import clock
-from memlog.events import Bookkeeping, Event, Forgotten, Purged, Restored
+from memlog.events import Bookkeeping, Event, ExclusionVisited, Forgotten, Purged, Restored
 from memlog.events.clocks import ClockSetBack, Span
 from memlog.log.rows import Row, bodies
 
@@ -89,6 +89,8 @@ class Tombstones:
         return bool(self.keys or self.sessions or self.stretches or self.home_spans)
 
     def covers(self, row: Row) -> bool:
+        if row.type == ExclusionVisited.tag():
+            return False  # it has no text, and keeps out what the session says from then on
         if row.key in self.keys or row.session in self.sessions:
             return True
         return any(

@@ -121,3 +121,17 @@ def test_a_failure_of_the_system_is_named_by_a_tool_and_by_a_route(box):
     converse(box, talk)
     answer = box.http("/api/sessions/session-end", {"contentSessionId": "s"})
     assert answer == (500, {"error": f"{lock}: Is a directory."})
+
+
+def test_the_agent_remembers_for_all_projects_but_never_in_the_users_place(box):
+    box.run("remember", "editor", "vim")
+
+    async def talk(call):
+        assert "(global)" in await call("remember", key="shell", value="fish", project="*")
+        assert "fish" in await call("recall", key="shell", project="*")
+        assert "Shorten it" in await call("remember", key="tale", value="word " * 200)
+        assert "Tell the user" in await call("remember", key="editor", value="ed", project="")
+        assert "Tell the user" in await call("correct", id=1, text="ed")
+        assert "vim" in await call("recall", key="editor")
+
+    converse(box, talk)

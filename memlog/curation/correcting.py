@@ -73,6 +73,8 @@ def correct_parts(
         if not changes:
             return Corrected(record, "")
         if isinstance(memory := sources[0].body, MemoryRemembered):
+            if (author, memory.author, sources[0].place) == ("agent", "user", None):
+                raise MemlogError(f"#{record.id} is the user's, for all projects. Tell the user.")
             value = replace(
                 memory, value=wordings[WHOLE], author=author, accessed_at=0, access_count=0
             )
@@ -189,9 +191,15 @@ def _changes(
 
 
 def _values_of(db: sqlite3.Connection, gate: Gate, record: Record) -> list[Event]:
+    """A memory's values so far. A return to the one before counts as taking the last one back."""
     past = histories(db, gate.log, record.title) if record.kind == "memory" else []
-    events = (event for history in past if history.id == record.id for event in history.events)
-    return [event for event in events if isinstance(event.body, MemoryRemembered)]
+    values: list[tuple[str, Event]] = []
+    for event in (event for history in past if history.id == record.id for event in history.events):
+        if isinstance(event.body, MemoryRemembered):
+            if len(values) > 1 and values[-2][0] == event.body.value:
+                del values[-2:]
+            values.append((event.body.value, event))
+    return [event for _, event in values]
 
 
 def _as_it_is(home: Home, record: Record) -> Record:

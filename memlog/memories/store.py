@@ -80,6 +80,9 @@ class MemoryStore:
             if not memory.name.strip():
                 raise MemoryStoreError("The key is empty. Give the memory a name.")
             place = destination_of(db, project or "", self._folder).place
+            replaced = [] if place else self._matching(db, category, "", memory.name)
+            if author == "agent" and any(row["author"] == "user" for row in replaced):
+                raise MemoryStoreError(f"{key} is the user's, for all projects. Tell the user.")
             gate.record(new_event(memory, place=place))
         stored = self._entries(lambda db: self._matching(db, category, project or "", memory.name))
         if not stored:

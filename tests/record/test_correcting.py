@@ -78,11 +78,14 @@ def test_a_part_that_a_record_lacks_is_refused(box, note):
         correcting.correct(box.home, note, "Anything", part="learned")
 
 
-def test_a_memorys_correction_is_undone(box):
+def test_a_memorys_corrections_are_undone_step_by_step(box):
     memory = MemoryStore().remember("port", "8080")
-    correcting.correct(box.home, memory.id, "9090")
+    for port in ("9090", "7070"):
+        correcting.correct(box.home, memory.id, port)
 
-    assert correcting.uncorrect(box.home, memory.id).text == "8080"
+    assert [correcting.uncorrect(box.home, memory.id).text for _ in range(2)] == ["9090", "8080"]
+    with pytest.raises(MemlogError, match="no correction"):
+        correcting.uncorrect(box.home, memory.id)
 
 
 def test_a_wrong_merge_is_undone(box):

@@ -208,7 +208,7 @@ class ReadingTools:
     def recall(self, key: str, category: str = "", project: str = "") -> str:
         """The value that was remembered under a key."""
         entry = MemoryStore.in_home(self.home, self.folder).recall(
-            key, category or None, project or None
+            key, category or None, None if project in ("", "*") else project
         )
         if not entry:
             return f"Nothing is remembered as {inert(key)}. Try search with type=memory."

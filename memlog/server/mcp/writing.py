@@ -27,11 +27,12 @@ class WritingTools:
         """Keep a lasting fact for later sessions of this project (project="" for all projects).
         author is "user" only for words that the user dictated."""
         store = MemoryStore.in_home(self.home, self.folder)
+        project = "" if project == "*" else project  # as a search names all projects
         entry = store.remember(key, value, category, list(comma_list(tags)), project, author=author)
         told = f"Remembered {inert(entry.key)} as #{entry.id} ({inert(entry.project) or 'global'})."
         if entry.value != value:
             told += " A secret or private text was removed from it; tell the user."
-        return told
+        return f"{told} {inert(entry.warning, 400)}".strip()
 
     def done(self, id: str | int) -> str:
         """Close a next step or an open lesson by its id, given as a string such as "12.3"."""

@@ -139,3 +139,11 @@ def test_a_file_is_found_by_its_name_whatever_other_projects_have(box):
     assert [visit["reasons"] for visit in box.json("file", "config.py")["results"]] == [["Mine"]]
     assert len(box.json("search", "--file", "config.py", "--all-projects")["results"]) == 2
     assert "typo" in box.run("file", "a.py", "--project", "typo", check=False).stderr
+
+
+def test_a_missing_folder_does_not_stand_for_the_repository_above_it(box):
+    work_in(box, repository(box.root / "work"))
+
+    refusal = box.run("forget", "-p", box.root / "work/shop", "--yes", check=False)
+
+    assert "Nothing is recorded for a project" in refusal.stderr

@@ -23,8 +23,8 @@ class Backup(NamedTuple):
 
 def back_up(home: Home, file: Path) -> Backup:
     """An earlier backup of that name gives way only to a verified copy that holds all it did."""
-    file = file.absolute()
-    _refuse_unfit(home, file)
+    _refuse_unfit(home, file.absolute())
+    file = Path(os.path.realpath(file))  # or the copy would take the place of a link
     with suppress(*FAILURES):
         ingest(home)
     draft = file.with_name(f".{file.name}.draft")

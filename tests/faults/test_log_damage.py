@@ -219,6 +219,15 @@ def test_a_backup_onto_a_loop_of_links_is_refused_in_words(box):
     assert "symbolic links" in box.run("backup", box.root / "loop", check=False).stderr
 
 
+def test_a_backup_onto_a_link_goes_where_that_leads(box, home):
+    (box.root / "link").symlink_to(box.root / "elsewhere.db")
+
+    box.run("backup", box.root / "link")
+
+    assert (box.root / "link").is_symlink()
+    assert (box.root / "elsewhere.db").stat().st_size
+
+
 def test_no_random_harm_is_silent_or_beyond_its_cure(box):
     """`python -m benchmarks.damage` is the long form."""
     trials = list(Victim(box).trials(16))

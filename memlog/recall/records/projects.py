@@ -29,8 +29,14 @@ def find_project(db: sqlite3.Connection, name: str | None, folder: str = "") -> 
             f"Several projects are called {name}: {candidates}. Give a path or an id."
         )
     if not found and (name in (".", "..") or "/" in name or os.sep in name):
-        return project_of(db, observe(os.path.abspath(Path(folder, os.path.expanduser(name)))))
+        return _project_at(db, os.path.abspath(Path(folder, os.path.expanduser(name))))
     return found[0] if found else None
+
+
+def _project_at(db: sqlite3.Connection, path: str) -> Project | None:
+    """A folder that is neither here nor recorded doesn't stand for the repository above it."""
+    recorded = (each for place in projects.known_places(db) for each in (place.path, place.root))
+    return project_of(db, observe(path)) if os.path.isdir(path) or path in recorded else None
 
 
 def _enclosing_project(db: sqlite3.Connection, place: Place | None) -> Project | None:

@@ -22,10 +22,10 @@ Each is one item of the form `Lesson (KIND): what was learned. When: where it ma
 # An absolute path begins a word or follows an option, unlike `app/home/page.tsx` or an address.
 _START = r"(?:(?<![\w.~)\]}])|(?<=\s-[A-Za-z]))"
 _END = r"(?!\.?[\w-])"
-_HOME_FOLDER = re.compile(
-    _START + r"(?:(?:/home|(?:[A-Za-z]:|(?:/mnt)?/[a-z])?[\\/]Users)[\\/][\w.-]*\w|/root(?=/))"
-)
-_LOCAL_ID = re.compile(r" ?\(?#\d+\.\d+\)?")
+_WINDOWS_HOME = r"(?:[A-Za-z]:|(?:/mnt)?/[a-z])[\\/]Users[\\/][\w.-]*\w"
+_UNIX_HOME = r"(?:/(?:home|Users)/[\w.-]*\w|/root)(?=/)"  # `/home/feed` alone may be a route
+_HOME_FOLDER = re.compile(f"{_START}(?:{_WINDOWS_HOME}|{_UNIX_HOME})")
+_LOCAL_ID = re.compile(r" ?(?:\(#\d+\.\d+\)|#\d+\.\d+)")
 
 
 def share(checkout: str, lessons: Iterable[Written]) -> Path:

@@ -45,6 +45,8 @@ def test_a_colleagues_clone_tells_it_with_no_import(box):
         ("app/home/page.tsx and [id]/home/a.ts", None),
         ("https://example.com/home/about and src{project}/a.py", None),
         ("{project}-old/a.py", None),
+        ("GET /home/feed and PATCH /Users/123", None),
+        ("sand (#6.2) and clay (see #6.3) alike", "sand and clay (see) alike"),
         ("{project}/a.py, {project} and {user}/b", "a.py, . and ~/b"),
         ("-I/home/ann/c, C:\\Users\\ann\\d and /mnt/c/Users/ann", "-I~/c, ~\\d and ~"),
     ],

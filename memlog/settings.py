@@ -121,7 +121,8 @@ class Settings(BaseModel):
     )
     compressor: Annotated[Literal["rules", "api", "claude"], _ANY_CASE] = Field(
         default="rules",
-        description="Who words the notes. Anything but rules sends turns to a model.",
+        description="Who words the notes. Anything but rules sends turns to a model. To use a "
+        "key or a provider from your environment, then run `memlog worker stop`.",
     )
     model: str = Field(default="claude-haiku-5-5", description="The distiller's model.")
     api_key: SecretStr = Field(
@@ -227,7 +228,8 @@ def saved_settings(home: Home) -> dict[str, Any]:
         raise MemlogError(f"Can't read {home.settings}: {error}. Fix or delete it.") from None
     if not isinstance(values, dict):
         raise MemlogError(f"{home.settings} must hold one JSON object. Fix or delete it.")
-    return _given(values)
+    names = Settings.model_fields
+    return _given({key.upper() if key in names else key: value for key, value in values.items()})
 
 
 def _given(values: Mapping[str, Any]) -> dict[str, Any]:

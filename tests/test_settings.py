@@ -80,3 +80,10 @@ def test_a_second_list_of_exclusions_is_refused_rather_than_replacing_the_first(
 
     with pytest.raises(MemlogError, match="twice"):
         load_settings(home)
+
+
+def test_a_name_in_lower_case_is_not_saved_twice(box):
+    box.configure(skip_tools=["a"])
+    save_settings(box.home, {"SKIP_TOOLS": ["b"]})
+
+    assert list(load_settings(box.home).skip_tools) == ["b"]

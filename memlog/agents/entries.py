@@ -13,6 +13,7 @@ from memlog.home import Home
 from memlog.jsonl import Json, object_in, objects_in, text_in
 
 SERVER = "memlog"
+_HOW_RUN = ("args", "async")
 
 
 class Hooks(NamedTuple):
@@ -24,7 +25,7 @@ class Hooks(NamedTuple):
     takes_args: bool = False  # the agent can run a hook with no shell
 
     def changes(self, home: Home | None, *other_edits: Callable[[Json], None]) -> Changes:
-        wanted = {event: self._group(home, event) for event in self.options if home}
+        wanted = {event: self._entry(home, event) for event in self.options if home}
         return edited_json(self.file(), home, partial(_set_hooks, wanted), *other_edits)
 
     def wired_commands(self) -> dict[str, HookCommand]:
@@ -34,13 +35,13 @@ class Hooks(NamedTuple):
             for entry in _in_force(groups)
         }
 
-    def _group(self, home: Home, event: str) -> Json:
+    def _entry(self, home: Home, event: str) -> Json:
         """In shell form, which old clients know too, except where the shell is anyone's guess."""
         run: Json = {"command": hook_command(home, self.agent, event)}
         if self.takes_args and commands.WINDOWS:
             program, *arguments = commands.hook_words(home, self.agent)
             run = {"command": program, "args": [*arguments, event]}
-        return {"hooks": [{"type": "command", **run, **self.options[event]}]}
+        return {"type": "command", **run, **self.options[event]}
 
 
 def server_entry(home: Home | None, **options: object) -> Json | None:
@@ -51,24 +52,31 @@ def server_entry(home: Home | None, **options: object) -> Json | None:
 
 
 def _set_hooks(wanted: Mapping[str, Json], settings: Json) -> None:
-    """Leave exactly these groups of ours, by event, and everybody else's as they are."""
+    """Leave exactly these entries of ours, by event, and everybody else's as they are."""
     hooks = settings.get("hooks", {})
     if not isinstance(hooks, dict) or not all(isinstance(hooks.get(e, []), list) for e in wanted):
         raise ValueError("`hooks` should hold a list for each event")
     had_any = bool(hooks)
     for event in [*hooks, *(event for event in wanted if event not in hooks)]:
         groups = hooks.get(event, [])
-        is_as_wanted = event in wanted and _in_force(groups) == wanted[event]["hooks"]
-        if is_as_wanted or not (event in wanted or any(map(_ours, objects_in(groups)))):
+        old = [entry for group in objects_in(groups) for entry in _ours(group)]
+        new = [_with_additions(wanted[event], old)] if event in wanted else []
+        if _in_force(groups) == new and len(old) == len(new):
             continue
         kept = [rest for group in groups if (rest := _without_ours(group)) is not None]
-        hooks[event] = kept + ([wanted[event]] if event in wanted else [])
+        hooks[event] = kept + ([{"hooks": new}] if new else [])
         if not hooks[event]:
             del hooks[event]
     if hooks:
         settings["hooks"] = hooks
     elif had_any:
         del settings["hooks"]
+
+
+def _with_additions(entry: Json, old: list[Json]) -> Json:
+    """With the options that the user has added, except those that change how it is run."""
+    added = {name: value for each in old for name, value in each.items() if name not in _HOW_RUN}
+    return added | entry
 
 
 def set_server(entry: Json | None, settings: Json) -> None:

@@ -60,6 +60,19 @@ def test_codex_keeps_approvals_when_the_home_moves(box, home):
     assert server["env"] == {"A": "1", "MEMLOG_HOME": str(home.path)}
 
 
+def test_an_option_added_to_a_hook_is_kept_when_it_is_wired_anew(box, home):
+    ours = {"type": "command", "command": hook_command(home, "codex", "Stop") + " ", "note": "mine"}
+    hooks = put(
+        box.user / ".codex/hooks.json", json.dumps({"hooks": {"Stop": [{"hooks": [ours]}]}})
+    )
+
+    codex.install(home)
+
+    ((entry,),) = (group["hooks"] for group in json.loads(hooks.read_text())["hooks"]["Stop"])
+    assert (entry["command"], entry["note"]) == (hook_command(home, "codex", "Stop"), "mine")
+    assert codex.install(home) == []
+
+
 def test_gemini_keeps_the_users_settings(box, home):
     original = THEIR_HOOKS | {"mcpServers": {"docs": {"command": "d"}}, "ui": {"theme": "x"}}
     settings = put(box.user / ".gemini/settings.json", json.dumps(original))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import dropwhile
+from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from memlog.text import vocabulary
@@ -30,9 +30,12 @@ _PREFIXES = _KEYWORDS | vocabulary(
 _RUNNERS = frozenset(
     {(name, "run") for name in ("uv", "poetry", "pipenv", "pdm", "hatch", "pipx")}
     | {(name, "exec") for name in ("bundle", "pnpm", "npm", "yarn", "mise")}
-    | {(name, "-m") for name in ("python", "python3", "py")}
+    | {("uv", "tool", "run")}
 )
-_OPTIONS_WITH_VALUE = frozenset({"--with", "--extra", "--group", "--python", "--project", "-u"})
+_PYTHON = re.compile(r"py|python[\d.]*")
+_OPTIONS_WITH_VALUE = vocabulary(
+    "--with --extra --group --python --project --directory --package --from --env-file -u -C"
+)
 _SYNTAX = frozenset({"for", "done", "fi", "}", "case", "esac"})
 
 
@@ -166,10 +169,20 @@ def unwrapped(words: list[str]) -> list[str]:
     while at < len(words):
         word = words[at]
         program = word.replace("\\", "/").rpartition("/")[2].removesuffix(".exe")
-        if word in _OPTIONS_WITH_VALUE or (program, *words[at + 1 : at + 2]) in _RUNNERS:
+        if word in _OPTIONS_WITH_VALUE:
             at += 2
+        elif length := _runner_length(program, words[at + 1 : at + 6]):
+            at += length
         elif program in _PREFIXES or _ASSIGNMENT.match(word) or _OPTION_OR_AMOUNT.fullmatch(word):
             at += 1
         else:
             return [program, *words[at + 1 :]]
     return [""]
+
+
+def _runner_length(program: str, following: list[str]) -> int:
+    """The words of a wrapper such as `uv run` or `python -P -m`, or 0 if this is none."""
+    if _PYTHON.fullmatch(program):
+        options = list(takewhile(lambda word: word.startswith("-"), following))
+        return options.index("-m") + 2 if "-m" in options else 0
+    return next((count + 1 for count in (1, 2) if (program, *following[:count]) in _RUNNERS), 0)

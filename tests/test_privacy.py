@@ -527,3 +527,21 @@ def test_a_restore_says_what_is_not_back_and_why(box):
     assert box.json("restore", session) == {"restored": [session], "caveat": ""}
     assert box.sql("SELECT content FROM user_prompts") == [(WORD,)]
     assert store.recall("db").value == "two"
+
+
+@pytest.mark.parametrize(
+    "program", ["uv run --directory /src memlog", "python3.12 -P -m memlog", "uv tool run memlog"]
+)
+def test_what_is_forgotten_is_not_recorded_with_the_command_however_that_is_run(box, program):
+    Script(box.project).prompt("Go").bash(f"{program} forget --matching zebra", "zebra").store(box)
+
+    assert box.files_holding("zebra") == []
+
+
+def test_a_name_that_only_begins_with_private_costs_no_compaction(box):
+    script = Script(box.project).prompt("Fix the routes").read("App.jsx", "<PrivateRoute />")
+    script.reply("Done.").compacted("The routes are fixed.").store(box)
+
+    assert box.sql("SELECT content FROM replies WHERE type = 'compaction'") == [
+        ("The routes are fixed.",)
+    ]

@@ -1,6 +1,7 @@
 """What the readers of transcripts share."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,6 +13,8 @@ from msgspec.structs import replace
 from memlog import jsonl
 from memlog.events import Body, ContextCompacted, Event, SessionContinued, SessionNamed, Via
 from memlog.jsonl import Json, Tally
+
+PRIVATE_TAG = re.compile(rb"(?i)<private(?![\w-])")
 
 
 @dataclass
@@ -103,7 +106,7 @@ def has_private_text(transcript: Path, end: int = -1) -> bool:
     with suppress(OSError, ValueError):
         if transcript.is_file():
             before = takewhile(lambda line: line[0] != end, jsonl.lines(transcript))
-            return any(b"<private" in line.lower() for _, line in before)
+            return any(PRIVATE_TAG.search(line) for _, line in before)
     return False
 
 

@@ -64,9 +64,11 @@ def test_only_what_the_person_typed_and_the_model_said_is_kept(chat):
         message("d", "user", [{"functionResponse": {}}, {"text": "Binary content provided"}]),
         message("e", "gemini", [{"text": "Hmm", "thought": True}, {"text": "Fixed"}]),
         message("f", "info", "Request cancelled."),
+        message("g", "user", [{"text": "System: Potential loop detected. Details: none"}]),
+        message("h", "user", [{"text": "System: Debian"}]),
     ]
 
-    assert texts(read(AGENT, write(chat, records))) == ["Fix @.env", "Fixed"]
+    assert texts(read(AGENT, write(chat, records))) == ["Fix @.env", "Fixed", "System: Debian"]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import re
+import shutil
 from unittest.mock import patch
 
 import pytest
@@ -57,6 +58,16 @@ def test_it_is_told_to_the_other_agents_and_not_to_claude_code(box, folder):
 
     assert "need a real database" in to_codex
     assert "database" not in to_claude
+
+
+def test_the_file_counts_again_after_an_old_copy_of_it_was_imported(box, folder):
+    shutil.copytree(box.config / "projects", box.root / "backup")
+    (folder / "testing.md").write_text("Use testcontainers.")
+    current = memories(box)
+
+    imported(box, box.root / "backup")
+
+    assert memories(box) == current
 
 
 def test_later_edits_are_followed_and_nothing_doubles(box, folder):

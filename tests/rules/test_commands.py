@@ -38,6 +38,8 @@ GO = "--- PASS: TestOther (0.00s)\n" * 15 + (
     ("command", "output"),
     [
         ("uv run --with pytest-cov pytest -q", PYTEST),
+        ("uv run --directory api pytest", PYTEST),
+        ("python3.12 -u -m pytest", PYTEST),
         ("cd api && CI=1 timeout 60 .venv/bin/python -m pytest", PYTEST.replace("\n", "\r\n")),
         ("make -C api test", PYTEST),
         ("python3 -m unittest", UNITTEST),

@@ -68,9 +68,8 @@ def test_an_outcome_is_whole_sentences_that_say_something(box, reply, outcome):
 
 def test_a_sessions_own_name_comes_first(box):
     script = committed(Script(box.project).prompt("Add tags").edit("tags.py"), "Add tags")
-    script.records.append(
-        {"type": "custom-title", "customTitle": "Taxonomy", "sessionId": script.id}
-    )
+    for name in ("Taxonomi", "Taxonomy"):
+        script.records.append({"type": "custom-title", "customTitle": name, "sessionId": script.id})
     script.store(box)
 
     assert box.sql("SELECT request FROM session_summaries") == [("Taxonomy",)]

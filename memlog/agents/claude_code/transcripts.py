@@ -129,8 +129,10 @@ class _Transcript:
         by_user = kind == "custom-title"
         name = text_in(record, "customTitle" if by_user else "aiTitle")
         is_new, self._names[kind] = name != self._names.get(kind), name
-        if is_new and (by_user or not reader.has_private_text(self._path, offset)):
-            return reader.naming(last, name, by_user=by_user)
+        if is_new and by_user:  # who may give several names with no message between them
+            return reader.naming(replace(last, key=f"{last.key}/{offset:012}"), name, by_user=True)
+        if is_new and not reader.has_private_text(self._path, offset):
+            return reader.naming(last, name)
         return []
 
     def rest(self) -> list[Event]:

@@ -10,7 +10,8 @@ _ATTACHMENTS = "--- Content from referenced files ---"
 _NOT_TYPED = (
     *("<session_context>", "This is the Gemini CLI. We are setting up", "<memlog-context>"),
     *("Here is the user's editor context", "Here is a summary of changes in the user's editor"),
-    *("<state_snapshot>", "<scratchpad>", "System: ", "[Function Response:"),
+    *("<state_snapshot>", "<scratchpad>", "[Function Response:"),
+    *("System: Please continue.", "System: Potential loop detected."),
     "I ran the following shell command:",  # `!` input, with all that it printed
 )
 ACKNOWLEDGEMENT = "Got it. Thanks for the additional context!"  # of a compression's summary

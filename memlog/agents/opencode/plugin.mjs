@@ -217,7 +217,7 @@ class Session {
 
   async asked(id, parts) {
     this.reply ??= "";
-    this.isPrivate ||= /<private/i.test(JSON.stringify(parts));
+    this.isPrivate ||= /<private(?![\w-])/i.test(JSON.stringify(parts));
     if (!this.isSubagent) this.hints.set(id, await this.fire("UserPromptSubmit", { message_id: id, parts }));
   }
 

@@ -155,7 +155,7 @@ def _events(
 
 
 def _has_private_text(message: _Message) -> bool:
-    return message.is_prompt and "<private" in str(message.parts).lower()
+    return message.is_prompt and bool(reader.PRIVATE_TAG.search(ascii(message.parts).encode()))
 
 
 def _finished_at(part: Json) -> int:

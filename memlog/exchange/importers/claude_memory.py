@@ -35,13 +35,13 @@ def read_in(gate: Gate, file: Path, tally: Tally) -> bool:
         return True
     stat, memory = file.stat(), screen(_memory(file), gate.redactor)
     last = _latest(gate, place).get(memory.name)
-    changed, index = stat.st_mtime_ns, file.with_name(_INDEX)
-    key = f"{KEY}{stat.st_ino}-{changed}"  # one version of one file, without its text
-    if last and last.key.startswith(key) and index.is_file():  # only its line there can differ
-        changed = index.stat().st_mtime_ns
-        key += f"-{changed}"
-    at = min(changed // 1000, clock.now())
-    at = max(at, last.at + 1) if last else at
+    key = f"{KEY}{stat.st_ino}-{stat.st_mtime_ns}"  # one version of one file, without its text
+    at = min(stat.st_mtime_ns // 1000, clock.now())
+    if last:
+        at = max(at, last.at + 1)
+        # Its line in the index has changed, or another copy of the file was read in between.
+        if any(row.payload is not None for row in gate.log.outlines(keys=[key])):
+            key += f"-{at}"
     id_ = id_of(place, memory.name)
     event = Event(key=key, at=at, agent=NAME, turn=id_, place=place, body=memory)
     tally.events += 1

@@ -12,10 +12,10 @@ from msgspec.structs import replace
 from memlog.agents.call_keys import unscoped
 from memlog.agents.gemini.projects import hash_of, name_for
 from memlog.agents.reader import continuing
-from memlog.capture.hindsight import with_hindsight
 from memlog.capture.redaction.redactor import Redactor
 from memlog.capture.redaction.screening import screen
 from memlog.capture.redaction.sensitive_files import WITHHELD
+from memlog.capture.revising import with_hindsight
 from memlog.events import (
     CallUpdated,
     ContextCompacted,

@@ -7,8 +7,6 @@ since it may repeat what it found at any time.
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from msgspec.structs import replace
-
 from memlog import clock
 from memlog.capture.call_paths import paths_of
 from memlog.capture.exclusions import Exclusions
@@ -51,7 +49,7 @@ class Visits:
             return prompt.via != "hook" and any(since < event.at <= end for since, end in stays)
         return any(since <= event.at for since, _ in stays) and is_the_agents_words(event)
 
-    def _marks_of(self, session: str) -> list[Event]:
+    def _marks_of(self, session: str) -> list[Event[ExclusionVisited]]:
         earlier = self._log.of_type(ExclusionVisited, session=session)
         return [mark for mark in (*earlier, *self.marks) if mark.session == session]
 
@@ -64,7 +62,7 @@ class Visits:
         returns = [event.at for event in (*stored, *new) if _shows_the_shells_folder(event)]
         for mark in marks:
             back = min((at for at in returns if at > mark.at), default=float("inf"))
-            yield mark.at, back - 1 if getattr(mark.body, "stayed", False) else mark.at
+            yield mark.at, back - 1 if mark.body.stayed else mark.at
 
 
 def first_visit(log: EventLog, exclusions: Exclusions, session: str) -> int:
@@ -73,12 +71,11 @@ def first_visit(log: EventLog, exclusions: Exclusions, session: str) -> int:
     return min((event.at for event in events if _is_there(event, exclusions)), default=clock.LATEST)
 
 
-def _mark(event: Event, exclusions: Exclusions) -> Event:
+def _mark(event: Event, exclusions: Exclusions) -> Event[ExclusionVisited]:
     call = event.body
     stayed = isinstance(call, ToolCalled) and not call.subagent and exclusions.cover_file(call.cwd)
-    return replace(
-        event, key=f"{event.key}/visit", turn="", place=None, body=ExclusionVisited(stayed)
-    )
+    key, body = f"{event.key}/visit", ExclusionVisited(stayed)
+    return Event(key=key, at=event.at, agent=event.agent, session=event.session, body=body)
 
 
 def _shows_the_shells_folder(event: Event) -> bool:

@@ -140,7 +140,7 @@ def _target(
         answers = tuple(
             e.key
             for e in log.of_type(TurnDistilled, session=record.session_id)
-            if record.key in getattr(e.body, "notes", ())
+            if record.key in e.body.notes
         )
         now = {"title": record.title, "body": body}
         return _Target(

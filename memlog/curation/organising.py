@@ -39,7 +39,7 @@ def unmerge_projects(home: Home, name: str = "", folder: str = "") -> str:
     """Take back the latest merge, or the latest of the project `name`. Returns who comes apart."""
     with editing(home) as (gate, db):
         whole = require_project(db, name, folder) if name else None
-        undone = {getattr(event.body, "edit", "") for event in gate.log.of_type(EditUndone)}
+        undone = {event.body.edit for event in gate.log.of_type(EditUndone)}
         merges = [
             event
             for event in gate.log.of_type(ProjectsMerged)

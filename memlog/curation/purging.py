@@ -94,7 +94,7 @@ def _since_last_time(log: EventLog, purged: Mapping[str, str]) -> set[str]:
     done = _carried_out(log.home)
     purges = list(log.of_type(Purged))
     count = next((n for n, event in enumerate(purges, 1) if event.key == done), 0)
-    erased = {key for event in purges[:count] for key in getattr(event.body, "keys", ())}
+    erased = {key for event in purges[:count] for key in event.body.keys}
     return {session for key, session in purged.items() if key not in erased}
 
 

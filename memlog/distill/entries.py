@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from memlog.capture.gate import Gate
 from memlog.capture.redaction.bounds import cut
-from memlog.distill.turns import Outline
+from memlog.distill.turns import Payable
 from memlog.events import ToolCalled
 from memlog.projections.records import records_by_id
 from memlog.projections.tables.observations import calls_of
@@ -45,11 +45,11 @@ class ShownCall(Struct, kw_only=True, omit_defaults=True, tag_field="kind", tag=
 
 
 class Shown(NamedTuple):
-    record: Outline
+    record: Payable
     shown: ShownMessage | ShownCall
 
 
-def entries_of(db: sqlite3.Connection, gate: Gate, records: Sequence[Outline]) -> list[Shown]:
+def entries_of(db: sqlite3.Connection, gate: Gate, records: Sequence[Payable]) -> list[Shown]:
     """Redacted once more, since the user may have added patterns after they were stored."""
 
     def fitted(text: str, limit: int) -> str:

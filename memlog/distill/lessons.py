@@ -10,7 +10,7 @@ import msgspec
 from memlog.capture.gate import Gate
 from memlog.capture.redaction.bounds import cut
 from memlog.distill.parts import Part
-from memlog.distill.turns import Outline, paid_keys
+from memlog.distill.turns import Payable, paid_keys
 from memlog.distill.vetting import ADDRESS
 from memlog.projections.records import Filters, Record, of_turns, records_by_id
 from memlog.projections.tables import lessons, messages, pieces
@@ -63,7 +63,7 @@ def parts_of(
     until, paid = min([until, *own]), paid_keys(gate.log, session, lessons=True)
     turns = (t for t in pieces.turns_of(db, session) if since <= t.last_at < until and not t.undone)
     for place, run in groupby(turns, lambda turn: turn.place):
-        records: list[Outline] = []
+        records: list[Payable] = []
         tokens = 0
         for turn in run:
             said = list(_digest(gate, of_turns(db, [turn.id], Filters())))
@@ -80,11 +80,11 @@ def parts_of(
             yield Part(session, place, tuple(records), tokens + _OVERHEAD, lessons=True)
 
 
-def _outlines(db: sqlite3.Connection, gate: Gate, records: list[Record]) -> Iterator[Outline]:
+def _outlines(db: sqlite3.Connection, gate: Gate, records: list[Record]) -> Iterator[Payable]:
     seqs = messages.seqs_of(db, (record.id for record in records))
     for record in records:
         copies = gate.log.outlines(seqs=seqs.get(record.id, [record.id]))
-        yield Outline(record.at, record.key, record.id, keys=tuple(row.key for row in copies))
+        yield Payable(record.at, record.key, record.id, keys=tuple(row.key for row in copies))
 
 
 def rough_sizes(db: sqlite3.Connection, but: Container[str]) -> list[int]:

@@ -8,7 +8,7 @@ import msgspec
 
 from memlog.capture.gate import Gate
 from memlog.distill.entries import entries_of
-from memlog.distill.turns import FOR_LESSONS, Outline, Unpaid
+from memlog.distill.turns import FOR_LESSONS, Payable, Unpaid
 from memlog.events import Place
 from memlog.projections.records import records_by_id
 from memlog.projections.tables import pieces
@@ -22,7 +22,7 @@ _OVERHEAD = 2000  # a guess at the instructions, the background and the answer
 class Part(NamedTuple):
     session: str
     place: Place | None
-    records: tuple[Outline, ...]
+    records: tuple[Payable, ...]
     tokens: int  # about what the call costs, in and out
     lessons: bool = False  # it is asked for those alone
 
@@ -38,7 +38,7 @@ class Part(NamedTuple):
 def parts_of(db: sqlite3.Connection, gate: Gate, session: str, turn: Unpaid) -> Iterator[Part]:
     visible = records_by_id(db, (record.id for record in turn.records)).values()
     place = next((pieces.turn(db, each.turn_id).place for each in visible if each.turn_id), None)
-    records: list[Outline] = []
+    records: list[Payable] = []
     tokens = 0
     for record, shown in entries_of(db, gate, turn.records):
         size = estimate_tokens(msgspec.json.encode(shown).decode())

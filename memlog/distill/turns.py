@@ -22,7 +22,7 @@ _FEW_CALLS = 3
 _FEW_CHARACTERS = 200
 
 
-class Outline(NamedTuple):
+class Payable(NamedTuple):
     """A prompt, a reply or a call, without its text."""
 
     at: int
@@ -38,7 +38,7 @@ class Outline(NamedTuple):
 
 
 class Unpaid(NamedTuple):
-    records: list[Outline]
+    records: list[Payable]
     is_live: bool  # hooks saw it, in this home
     ended_at: int
 
@@ -71,17 +71,17 @@ def paid_keys(log: EventLog, session: str, *, lessons: bool = False) -> set[str]
     return paid
 
 
-def _records(db: sqlite3.Connection, log: EventLog, session: str) -> list[Outline]:
+def _records(db: sqlite3.Connection, log: EventLog, session: str) -> list[Payable]:
     outlines = messages.outlines_of(db, session)
     copies = {
         row.seq: row
         for row in log.outlines(seqs=[s for each in outlines for s in json.loads(each["seqs"])])
     }
 
-    def outline(each: sqlite3.Row) -> Outline:
+    def outline(each: sqlite3.Row) -> Payable:
         own = [copies[seq] for seq in json.loads(each["seqs"]) if seq in copies]
         hooked = [row for row in own if HOOK_KEY in row.key]
-        return Outline(
+        return Payable(
             **{name: each[name] for name in ("at", "key", "id", "kind")},
             ends_turn=each["kind"] == "reply" and bool(hooked),
             weighty=bool(each["weighty"]),
@@ -94,9 +94,9 @@ def _records(db: sqlite3.Connection, log: EventLog, session: str) -> list[Outlin
     return list(map(outline, outlines))
 
 
-def _forgotten(log: EventLog, keys: set[str]) -> list[Outline]:
+def _forgotten(log: EventLog, keys: set[str]) -> list[Payable]:
     """Stand-ins for what was paid for and is gone, so that the rest of its turn stays paid."""
-    return [Outline(row.at, row.key, keys=(row.key,)) for row in log.outlines(keys=keys)]
+    return [Payable(row.at, row.key, keys=(row.key,)) for row in log.outlines(keys=keys)]
 
 
 def is_over(db: sqlite3.Connection, session: str) -> bool:
@@ -104,9 +104,9 @@ def is_over(db: sqlite3.Connection, session: str) -> bool:
     return not row or row["status"] == "completed" or row["last_at"] < clock.now() - _ABANDONED
 
 
-def _finished(records: list[Outline], session_is_over: bool) -> Iterator[list[Outline]]:
+def _finished(records: list[Payable], session_is_over: bool) -> Iterator[list[Payable]]:
     """An interrupted turn has no closing reply: the next prompt ends it, unless typed mid-turn."""
-    turn: list[Outline] = []
+    turn: list[Payable] = []
     for record in records:
         opens = record.kind == "prompt" and not (
             record.turn and any(record.turn == other.turn for other in turn)
@@ -122,7 +122,7 @@ def _finished(records: list[Outline], session_is_over: bool) -> Iterator[list[Ou
         yield turn
 
 
-def _is_trivial(records: list[Outline]) -> bool:
+def _is_trivial(records: list[Payable]) -> bool:
     kinds = {record.kind for record in records}
     if kinds == {"prompt"} or (kinds == {"reply"} and not records[-1].ends_turn):
         return True  # interrupted at once, or a straggler from the turn before

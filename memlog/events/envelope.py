@@ -1,9 +1,10 @@
 """What every event has, whatever happened."""
 
 import os
-from typing import ClassVar
+from typing import ClassVar, Generic
 
 from msgspec import Struct
+from typing_extensions import TypeVar
 
 from memlog import clock
 from memlog.events.texts import Identifier
@@ -42,11 +43,14 @@ class Derived(Body, frozen=True, kw_only=True):
     inputs: tuple[Identifier, ...]
 
 
-class Event(Struct, frozen=True, kw_only=True):
+B_co = TypeVar("B_co", bound=Body, default=Body, covariant=True)
+
+
+class Event(Struct, Generic[B_co], frozen=True, kw_only=True):
     key: str  # `agent:id`, the same on every machine, so appending twice is harmless
     at: int  # UTC microseconds
     agent: str
-    body: Body
+    body: B_co
     session: str = ""
     turn: str = ""  # the agent's id for the turn, on prompts and replies that have one
     place: Place | None = None

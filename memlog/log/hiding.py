@@ -42,7 +42,6 @@ def copies_of(log: EventLog, session: str, keys: Container[str]) -> set[str]:
     """The same message as another source saw it."""
     alike = defaultdict(list)
     for event in log.of_type(Message, session=session):
-        assert isinstance(event.body, Message)
         copy = Copy(event.at, event.key, event.seq, event.body.via)
         alike[type(event.body), event.body.wording].append(copy)
     groups = (group for copies in alike.values() for group in pair_up(sorted(copies)))

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Self, TypeVar, Unpack
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar, Unpack, cast
 
 import msgspec
 
@@ -25,6 +25,8 @@ from memlog.log.filters import Filter, to_sql
 from memlog.log.rows import Row, to_event, to_place
 from memlog.log.tombstones import TOMBSTONE_TAGS, Tombstones, inputs_of
 from memlog.text import counted, first_few
+
+B = TypeVar("B", bound=Body)
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -125,10 +127,9 @@ class EventLog:
             except msgspec.DecodeError as error:
                 logger.warning("Event #%d can't be read: %s", row.seq, error)
 
-    def of_type(self, *kinds: type[Body], session: str | None = None) -> Iterator[Event]:
-        if session is None:
-            return self.events(kinds=kinds)
-        return self.events(kinds=kinds, sessions=[session])
+    def of_type(self, *kinds: type[B], session: str | None = None) -> Iterator[Event[B]]:
+        wanted: Filter = {} if session is None else {"sessions": [session]}
+        return cast(Iterator[Event[B]], self.events(**wanted | {"kinds": kinds}))
 
     def places(self, *kinds: type[Body]) -> dict[Place, int]:
         """Each place of such events, with the time of the first."""

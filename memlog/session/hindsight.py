@@ -33,9 +33,9 @@ class Hindsight:
         for event, correction in self.of(kinds.RecordCorrected):
             for change in correction.changes:
                 self._corrections[change.key][change.part] = event.at, change.text
-        self._updates: dict[str, list[Event]] = defaultdict(list)
-        for event, update in self.of(kinds.CallUpdated):
-            self._updates[update.inputs[0]].append(event)
+        self._updates: dict[str, list[kinds.CallUpdated]] = defaultdict(list)
+        for _, update in self.of(kinds.CallUpdated):
+            self._updates[update.inputs[0]].append(update)
 
     def of(self, kind: type[B]) -> Iterator[tuple[Event, B]]:
         """Oldest first."""
@@ -64,7 +64,12 @@ class Hindsight:
         return dict(sorted(changes, key=lambda change: change[1][0])) if self._corrections else {}
 
     def call(self, key: str, call: ToolCalled) -> ToolCalled:
-        return updated(call, self._updates[key]) if key in self._updates else call
+        """With all that was learnt of it later."""
+        for update in sorted(self._updates.get(key, ()), key=_precedence):
+            call = replace(call, outcome=update.outcome or call.outcome)
+            if update.size > call.size:
+                call = replace(call, output=update.output, size=update.size)
+        return call
 
     def closed_by(self, text: str, at: int) -> str:
         """The key of what ticked off a step that was named at that time, or ""."""
@@ -82,18 +87,6 @@ def not_undone(events: Iterable[Event]) -> list[Event]:
     return [event for event in events if event.key not in undone]
 
 
-def updated(call: ToolCalled, updates: Iterable[Event]) -> ToolCalled:
-    """With all that was learnt of it later."""
-    for update in sorted(updates, key=_precedence):
-        news = update.body
-        assert isinstance(news, kinds.CallUpdated)
-        call = replace(call, outcome=news.outcome or call.outcome)
-        if news.size > call.size:
-            call = replace(call, output=news.output, size=news.size)
-    return call
-
-
-def _precedence(update: Event) -> tuple[object, ...]:
+def _precedence(update: kinds.CallUpdated) -> tuple[bool, bool]:
     """A verdict may be stamped before the call's own result, and a refusal is the last word."""
-    outcome = getattr(update.body, "outcome", None)
-    return outcome != "unknown", outcome == "declined", update.order
+    return update.outcome != "unknown", update.outcome == "declined"

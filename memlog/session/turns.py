@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -146,7 +147,7 @@ def outline(activity: TurnRecords, hindsight: Hindsight, start: Event, home: Pla
 def _place(activity: TurnRecords, hindsight: Hindsight, home: Place | None) -> Place | None:
     """Where its last edit was made, or else its first event, if that is in a repository."""
     edits = (each.event for each in reversed(activity.calls) if each.record.action == "edit")
-    place = hindsight.place_of(next(edits, None) or next(activity.events))
+    place = hindsight.place_of(next(chain(edits, activity.events)))
     return place if place and (place.git_dir or place.remote) else home
 
 

@@ -48,7 +48,7 @@ def receive(gate: Gate, rows: Sequence[Row]) -> int:
 
 
 def _due(
-    log: EventLog, hub: Hub, sharing: Sharing, waiting: list[Event], there: set[str]
+    log: EventLog, hub: Hub, sharing: Sharing, waiting: Sequence[Event], there: set[str]
 ) -> set[str]:
     if not waiting:
         return set()

@@ -41,10 +41,10 @@ class Detail(Record, frozen=True):
     tool_name: str
     call: ToolCalled | None  # the raw call behind an observation
     events: list[int]  # the seqs of the events that it came from
-    history: list["Wording"]  # what it said before each correction, oldest first
+    history: list["PastWording"]  # what it said before each correction, oldest first
 
 
-class Wording(Struct, frozen=True):
+class PastWording(Struct, frozen=True):
     text: str
     until: int
 
@@ -144,7 +144,7 @@ def detail(db: sqlite3.Connection, log: EventLog, record: Record) -> Detail:
     )
 
 
-def _history(sources: list[Event], later: list[Event]) -> list[Wording]:
+def _history(sources: list[Event], later: list[Event]) -> list[PastWording]:
     corrections = [
         ("\n".join(dict.fromkeys(change.text for change in event.body.changes)), event.at)
         for event in later
@@ -153,7 +153,7 @@ def _history(sources: list[Event], later: list[Event]) -> list[Wording]:
     if not (corrections and sources):
         return []
     texts = [first_wording(sources[0]), *(text for text, _ in corrections)]
-    return [Wording(text, until) for text, (_, until) in zip(texts, corrections, strict=False)]
+    return [PastWording(text, until) for text, (_, until) in zip(texts, corrections, strict=False)]
 
 
 def first_wording(event: Event) -> str:

@@ -30,7 +30,7 @@ class Target(BaseModel):
     id: Count  # of a record. A summary stands for its whole session.
 
 
-class Restoration(BaseModel):
+class ToRestore(BaseModel):
     tombstone: Count
 
 
@@ -67,8 +67,8 @@ def _plan(request: Request, target: Target) -> forgetting.ForgetPlan:
     return forgetting.plan(home_of(request), forgetting.Selection(ids=[str(record.id)]))
 
 
-@with_body(Restoration)
-def restore(request: Request, body: Restoration) -> object:
+@with_body(ToRestore)
+def restore(request: Request, body: ToRestore) -> object:
     return forgetting.restore(home_of(request), [body.tombstone])
 
 

@@ -31,7 +31,7 @@ class Judgement(Undo):
     text: str = ""
 
 
-class Sharing(Reference):
+class ToShare(Reference):
     shared: bool
 
 
@@ -84,8 +84,8 @@ def judge(request: Request, body: Judgement) -> object:
     return lessons.judge(home_of(request), body.id, body.verdict, body.text)
 
 
-@with_body(Sharing)
-def share(request: Request, body: Sharing) -> object:
+@with_body(ToShare)
+def share(request: Request, body: ToShare) -> object:
     return {"path": lessons.share(home_of(request), [body.id], back=not body.shared)[0]}
 
 

@@ -98,7 +98,7 @@ def _relocations(log: EventLog, known: list[Event], stored: dict[str, Row]) -> I
         else:
             continue
         earlier = log.of_type(Relocated, session=session)
-        done = {key for event in earlier for key in getattr(event.body, "keys", ())}
+        done = {key for event in earlier for key in event.body.keys}
         if keys := [key for key in keys if key not in done]:
             body = Relocated(keys=tuple(keys))
             yield replace(events[0], key=f"{keys[0]}/relocated", turn="", body=body)

@@ -16,10 +16,11 @@ _SLASH_COMMAND = regex(r"/[\w:-]+(?: [^\n]{1,80})?")
 # What an editor or a wrapper around the client puts before the person's words.
 _ELEMENTS = regex(r"(?s)\A(?:\s*<([\w-]+)>.*?</\1>)+\s*")
 _REQUEST = 300  # characters
+_NAME = 3  # words of a document's title, beyond which it says what is wanted by itself
 
 
 def request_in(prompt: str) -> str:
-    """Its first sentences, and the title of a document that they lead up to. A log has none."""
+    """Its first sentences. A log has none."""
     prompt = _ELEMENTS.sub("", prompt)
     if prompt.startswith(_HANDED_PLAN):
         return ""
@@ -30,11 +31,20 @@ def request_in(prompt: str) -> str:
         lines = [line for line in block.text.splitlines() if line.strip()]
         if prose := [line for line in lines if _is_prose(line)]:
             text = markdown.plain(prose[0] if len(prose) < len(lines) else "\n".join(prose))
-            request = markdown.whole(markdown.sentences(text), _REQUEST).rstrip(":")
-            headings = takewhile(lambda each: each.kind == "heading", blocks[index:])
-            document = next((markdown.plain(each.text) for each in headings if each.level == 1), "")
-            return f"{request.rstrip('.')}: {document}" if document else request
+            request = markdown.whole(markdown.sentences(text), _REQUEST)
+            return _with_its_subject(request, blocks[index:])
     return ""
+
+
+def _with_its_subject(request: str, following: list[markdown.Block]) -> str:
+    """A request may only lead up to a document or a list."""
+    headings = takewhile(lambda each: each.kind == "heading", following)
+    subject = next((markdown.plain(each.text) for each in headings if each.level == 1), "")
+    if length(subject) > _NAME:
+        return subject
+    if request.endswith(":") and following and following[0].kind == "item":
+        subject = markdown.opening(following[:1], _REQUEST)
+    return f"{request.rstrip('.:')}: {subject}" if subject else request.rstrip(":")
 
 
 def plan_in(prompt: str) -> Plan | None:

@@ -35,6 +35,8 @@ def test_turns_belong_together_until_the_work_is_shipped_or_moves_on(box):
         ("$ make\ncc -o a.o a.c\na.c:3: error: x\n\nWhy does this fail?", "Why does this fail?"),
         ("<wrapper>\nYou run in an app.\n</wrapper>\n\nAdd the header", "Add the header"),
         ("Build this spec.\n\n# Faster start\n\nSoon.", "Build this spec: Faster start"),
+        ("Build this.\n\n# Start in half the time\n\nSoon.", "Start in half the time"),
+        ("Do these:\n- add the header\n- and more", "Do these: add the header"),
         ("continue", "The header was missing"),
         ("dev@box:~/blog$ make\nmake: *** [all] Error 2", "The header was missing"),
         (
@@ -153,6 +155,17 @@ def test_a_recap_has_a_pull_request_once_and_unnamed_work_with_its_files(box):
         "- PR #7 opened: Charge VAT",
         "- Shorten the feed — changed feed.py",
     ]
+
+
+def test_a_handover_is_named_for_its_pull_request_and_not_for_a_later_fix(box):
+    script = Script(box.project).on("tax").prompt("Add tax").edit("tax.py")
+    script.bash("gh pr create --title 'Charge VAT'", "https://github.com/acme/blog/pull/7")
+    committed(script, "Start on tax").reply("Up.").prompt("Why does the build of that fail now?")
+    for name in "abcdefgh":
+        script.edit(f"{name}.txt")
+    committed(script, "Pin the versions").reply("Pinned.").store(box)
+
+    assert box.run("handover").stdout.startswith("# Handover: Charge VAT\n")
 
 
 def test_sessions_that_did_nothing_do_not_crowd_out_work(box):

@@ -70,7 +70,8 @@ def handover(
     own = [each for each in work if not each.minor] or work
     ended_on = next((each for each in own[::-1] if each.has_worked), own[-1]).branch
     there = [each for each in own if each.branch == ended_on]
-    current = main_piece([each for each in there if each.is_named] or there)
+    proposed = [each for each in there if items.opens_request(each)][-1:]
+    current = main_piece(proposed or [each for each in there if each.is_named] or there)
     title = current.title if last.title in {each.title for each in own} else last.title
     made = Handover(
         title=f"branch {branch}" if branch else title,
@@ -119,7 +120,7 @@ def _goal(piece: Piece) -> str:
     if piece.is_named and (piece.why or not piece.request):
         return f"{markdown.as_sentence(piece.title)} {piece.why}".strip()
     is_more = piece.request and piece.request.rstrip(".") != piece.title
-    return f"The user asked: “{piece.request}”" if is_more else piece.title
+    return f"It began when the user asked: “{piece.request}”" if is_more else piece.title
 
 
 def _state(db: sqlite3.Connection, work: Sequence[Piece]) -> Iterator[str]:
@@ -156,13 +157,15 @@ def _markdown(made: Handover, about: Sequence[str]) -> str:
     changed = ", ".join(map(code, files[:_FILES]))
     changed += f" and {unlisted} more" if unlisted > 0 else ""
     goal = made.goal.removeprefix(markdown.as_sentence(made.title)).strip()
+    work = [item.line for item in made.work]
+    is_only_the_title = len(work) == 1 and plain(made.title) in work[0]
     return document(
         f"# Handover: {plain(made.title)}",
         plain(", ".join(about)) + ".",
         f"## Goal\n{plain(goal, 1000)}" if goal not in ("", made.title) else "",
         section("## State", (plain(line, 1000) for line in made.state)),
         section("## Open steps", (item.line for item in made.open_steps)),
-        section("## Work so far", (*earlier, *(item.line for item in made.work))),
+        "" if is_only_the_title else section("## Work so far", (*earlier, *work)),
         section("## Decisions", (item.line for item in made.decisions)),
         section("## Traps and dead ends", (plain(text, 600) for text in made.failures)),
         section("## How to work here", (item.line for item in made.advice)),

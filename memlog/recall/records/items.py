@@ -16,6 +16,7 @@ from memlog.session.settling import TRUNKS, Lesson
 from memlog.text import distinct
 
 _DETAIL = 200
+_MERGES = ("Merge branch '", "Merge remote-tracking branch '")  # as git words them itself
 _COMMITS = 8  # beyond which they are told in one line
 
 
@@ -34,11 +35,11 @@ def done_in(work: Sequence[Piece]) -> list[Item]:
     states = {
         each.number: each for each in merged_requests(r for p in work for r in p.pull_requests)
     }
-    proposed = {piece.branch for piece in work if _opens_request(piece)} - set(TRUNKS)
+    proposed = {piece.branch for piece in work if opens_request(piece)} - set(TRUNKS)
     subjects = {
-        piece.id: [commit.subject for commit in piece.commits]
+        piece.id: [each.subject for each in piece.commits if not each.subject.startswith(_MERGES)]
         for piece in work
-        if piece.commits and not (_opens_request(piece) or piece.branch in proposed)
+        if piece.commits and not (opens_request(piece) or piece.branch in proposed)
     }
     every = list(dict.fromkeys(subject for each in subjects.values() for subject in each))
 
@@ -65,11 +66,11 @@ def done_in(work: Sequence[Piece]) -> list[Item]:
 
 def _is_shipped(piece: Piece, since: Sequence[Piece]) -> bool:
     """Work with a name of its own may be apart from what another session shipped."""
-    shipping = (each for each in since if each.commits or _opens_request(each))
+    shipping = (each for each in since if each.commits or opens_request(each))
     return any(each.session_id == piece.session_id or not piece.is_named for each in shipping)
 
 
-def _opens_request(piece: Piece) -> bool:
+def opens_request(piece: Piece) -> bool:
     return any(each.title and each.number for each in piece.pull_requests)
 
 

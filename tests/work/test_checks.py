@@ -30,6 +30,13 @@ def test_only_a_check_is_offered_and_as_it_ran(box, command, line):
     assert offered(box, command) == [line] * bool(line)
 
 
+def test_one_whose_errors_a_pipe_may_have_hidden_is_not_known_to_work(box):
+    Script(box.project).prompt("Check").bash("cargo clippy 2>&1 | grep feed.rs | head").store(box)
+
+    assert box.sql("SELECT title FROM observations") == [("Ran lint: the result isn't shown",)]
+    assert offered(box) == []
+
+
 def test_the_form_in_recent_use_wins(box):
     assert offered(box, *["pytest"] * 4, "uv run pytest") == ["- `uv run pytest`"]
 

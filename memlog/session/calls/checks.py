@@ -64,6 +64,7 @@ _NEVER_RAN = regex(
 )
 _COMPILER = regex(r"error TS\d|\nFound [1-9]\d* errors?|\n✖ [1-9]|\n\S+:\d+:\d+: ")
 _SPEAKS_FOR_ITSELF = regex(r"[\w.]+(?<!Assertion)Error\b|panic")
+_SIEVES = vocabulary("grep egrep rg awk sed wc")  # which lose the exit status, and maybe the errors
 _NO_TESTS = TestRun("", [], failed=False)
 
 
@@ -108,9 +109,11 @@ def tasks_of(runner: Command) -> list[str]:
 def read_checks(
     commands: Sequence[Command], ran: str, output: str, *, exited_well: bool
 ) -> Reading:
+    """`commands` are all that ran, of which some are checks."""
     kinds, passed, tests, problems = _verdict(commands, output, exited_well=exited_well)
-    if passed is None:
-        return Reading(worded("Ran tests: the result isn't shown", ran), LOOK)
+    is_sifted = any(each.piped and each.program in _SIEVES for each in commands)
+    if passed is None or (passed and is_sifted and not tests.counts):
+        return Reading(worded(f"Ran {_labels(kinds)}: the result isn't shown", ran), LOOK)
     if passed:
         return _passed(kinds, tests, ran)
     if tests.failing or (tests.failed and not problems):
@@ -163,8 +166,11 @@ def _culprit(kinds: list[str], output: str, run: TestRun) -> str:
     return kinds[0] if len(kinds) == 1 or (kinds[0] != "tests" and not run.counts) else kinds[1]
 
 
+def _labels(kinds: list[str]) -> str:
+    return " and ".join(_LABELS[kind] for kind in kinds)
+
+
 def _passed(kinds: list[str], run: TestRun, ran: str) -> Reading:
-    labels = " and ".join(_LABELS[kind] for kind in kinds)
     if kinds == ["format"]:
         return Reading(worded("Ran the formatter", ran), LOOK, "format")
     if "tests" in kinds:
@@ -172,7 +178,7 @@ def _passed(kinds: list[str], run: TestRun, ran: str) -> Reading:
     else:
         result = "succeeded" if kinds == ["build"] else "clean"
     weight = RESULT if "tests" in kinds else LOOK
-    return Reading(worded(f"Ran {labels}: {result}", ran), weight, " && ".join(kinds))
+    return Reading(worded(f"Ran {_labels(kinds)}: {result}", ran), weight, " && ".join(kinds))
 
 
 def _failed_tests(run: TestRun, output: str, ran: str) -> Reading:

@@ -73,12 +73,12 @@ def _worded(run: Run, commits: Sequence[Commit], handled: Sequence[PullRequest])
         made = git.of_commits(commits, run.output, handled, pushed=pushed)
         verified = sorted(set(map(kind_of, checks))) or list(map(_name, plain[:1]))
         # A pipe loses a check's exit status, and the commit is then made all the same.
-        passed = not checks or read_checks(checks, "", run.output, exited_well=True).passed
+        passed = not checks or read_checks(run.commands, "", run.output, exited_well=True).passed
         return Reading(made, MILESTONE, " && ".join(verified) if run.succeeded and passed else "")
     modified = files_written_by(run.commands, run.place) if run.succeeded else ()
     if checks and not (plain and _only_prepare(checks, run)):
         ran = f"Command: {run.shown}"
-        reading = read_checks(checks, ran, run.output, exited_well=run.succeeded)
+        reading = read_checks(run.commands, ran, run.output, exited_well=run.succeeded)
         return reading._replace(wording=replace(reading.wording, files_modified=modified))
     if handled:
         return Reading(pull_requests.wording_of(handled[-1], run.description), RESULT)

@@ -139,14 +139,16 @@ def _title(piece: Piece, plan: str, reply: Quoted) -> str:
     """The words of somebody who knew, before the request, which may ramble or say "go on"."""
     opened = [each.title for each in piece.pull_requests if each.title]
     request = markdown.whole(markdown.sentences(piece.request), _TITLE)
+    said = markdown.whole(markdown.sentences(reply.text), _TITLE)
+    changed = f"Changed {listed(piece.files_changed, 70)}" if piece.files_changed else ""
     names = (
         opened[0] if len(opened) == 1 else "",
         plan,
         *opened[:1],
         *(commit.subject for commit in piece.commits[:1]),
-        request if length(request) > 1 or request.startswith("/") else "",
-        markdown.whole(markdown.sentences(reply.text), _TITLE),
-        f"Changed {listed(piece.files_changed, 70)}" if piece.files_changed else "",
+        changed if length(request) == 1 and not request.startswith("/") else request,
+        said,
+        changed,
         request,
     )
     return one_line(next(filter(None, names), "Untitled work"), 3 * _TITLE // 2).removesuffix(".")

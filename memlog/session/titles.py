@@ -27,7 +27,8 @@ def request_in(prompt: str) -> str:
     if _SLASH_COMMAND.fullmatch(prompt):
         return prompt
     blocks = markdown.blocks(prompt[:2000])
-    for index, block in enumerate(blocks, 1):
+    # A line within a pasted log counts only if nothing begins as prose.
+    for index, block in sorted(enumerate(blocks, 1), key=lambda each: not _begins_prose(each[1])):
         lines = [line for line in block.text.splitlines() if line.strip()]
         if prose := [line for line in lines if _is_prose(line)]:
             text = markdown.plain(prose[0] if len(prose) < len(lines) else "\n".join(prose))
@@ -54,6 +55,10 @@ def plan_in(prompt: str) -> Plan | None:
 def length(text: str) -> int:
     """In words, as far as it takes to tell a long text."""
     return len(_WORD.findall(_ELEMENTS.sub("", text)[:500]))
+
+
+def _begins_prose(block: markdown.Block) -> bool:
+    return _is_prose(block.text.partition("\n")[0])
 
 
 def _is_prose(line: str) -> bool:

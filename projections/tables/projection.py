@@ -22,7 +22,7 @@ _BATCH = 5000
 
 class Tables(Projection):
     name = "tables"
-    version = 4
+    version = 5
     lock = "tables"
 
     def __init__(self, home: Home) -> None:

@@ -37,7 +37,8 @@ def test_turns_belong_together_until_the_work_is_shipped_or_moves_on(box):
         ("Build this spec.\n\n# Faster start\n\nSoon.", "Build this spec: Faster start"),
         ("Build this.\n\n# Start in half the time\n\nSoon.", "Start in half the time"),
         ("Do these:\n- add the header\n- and more", "Do these: add the header"),
-        ("continue", "The header was missing"),
+        ("continue", "Changed a.c"),
+        ("$ make\nBuilding it all...\n\nIt stops early", "It stops early"),
         ("dev@box:~/blog$ make\nmake: *** [all] Error 2", "The header was missing"),
         (
             "Implement the following plan:\n\n# Store prices in cents\n\nSoon.",
@@ -99,6 +100,17 @@ def test_steps_are_what_the_agent_labels_so(box, reply, steps):
     Script(box.project).prompt("Go").edit("a.py").reply(reply).store(box)
 
     assert box.sql("SELECT next_steps FROM session_summaries") == [(json.dumps(steps),)]
+
+
+def test_a_plan_that_was_carried_out_on_another_branch_is_not_told_as_the_last_word(box):
+    script = Script(box.project).on("main").prompt("Plan the tax for the shop").edit("plan.md")
+    script.reply("The plan is ready.").on("tax").prompt("Now build all of that plan, please")
+    committed(script.edit("tax.py"), "Charge VAT").reply("Built.").store(box)
+
+    told = context(box, branch="main")
+
+    assert "That session then worked on tax: Charge VAT" in told
+    assert "The plan is ready" not in told
 
 
 def test_only_the_latest_work_of_a_branch_has_steps(box):

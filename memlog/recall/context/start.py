@@ -1,5 +1,6 @@
 """What a session is told before anyone knows its task, in the order of its worth."""
 
+import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice, product
@@ -160,7 +161,7 @@ def _branch(situation: Situation) -> Iterator[Section]:
     work = pieces.last_work(db, piece.project_id, branch)
     is_own = work and situation.goes_on and work.session_id == situation.session
     steps = pieces.open_steps(db, work) if work and not is_own else []
-    lines = [_title(piece), *_state(piece), *_steps(steps, branch)]
+    lines = [_title(piece), *(_carried_on(db, piece) or _state(piece)), *_steps(steps, branch)]
     yield Section(ToldLine(", ".join(names), (piece.id,)), 0.2, lines)
 
 
@@ -194,6 +195,16 @@ def _origin(piece: Piece) -> str:
 
 def _title(piece: Piece, about: str = "") -> ToldLine:
     return ToldLine(f"- #{piece.id} ({about or _origin(piece)}) {inert(piece.title)}", (piece.id,))
+
+
+def _carried_on(db: sqlite3.Connection, piece: Piece) -> list[ToldLine]:
+    """Work that shipped nothing, such as a plan, may have been finished on another branch."""
+    later = (p for p in pieces.of_session(db, piece.session_id) if p.first_at > piece.last_at)
+    there = next((p for p in later if p.has_worked and p.project_id == piece.project_id), None)
+    if piece.commits or piece.pull_requests or not there:
+        return []
+    text = f"  That session then worked on {inert(there.branch, 60)}: {inert(there.title)}"
+    return [ToldLine(text, (there.id,))]
 
 
 def _state(piece: Piece) -> Iterator[ToldLine]:

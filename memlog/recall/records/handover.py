@@ -21,6 +21,7 @@ from memlog.session.calls.paths import is_outside
 from memlog.session.model import Piece
 from memlog.session.pieces import merged_requests
 from memlog.session.summary import main_piece
+from memlog.session.titles import length
 from memlog.text import counted, distinct
 
 _ITEMS = 20  # the latest
@@ -117,9 +118,9 @@ def _chain(db: sqlite3.Connection, session_id: str) -> list[str]:
 
 def _goal(piece: Piece) -> str:
     """In a plan's or a commit's words, or else in the user's."""
-    if piece.is_named and (piece.why or not piece.request):
+    if piece.is_named and piece.why:
         return f"{markdown.as_sentence(piece.title)} {piece.why}".strip()
-    is_more = piece.request and piece.request.rstrip(".") != piece.title
+    is_more = length(piece.request) > 1 and piece.request.rstrip(".") != piece.title
     return f"It began when the user asked: “{piece.request}”" if is_more else piece.title
 
 

@@ -78,7 +78,9 @@ def told_of(piece: Piece) -> Item:
     """Work that nothing has named is known by its request, and by the files that it changed."""
     outcome = markdown.abridged(piece.outcome, _DETAIL)
     if not piece.is_named and (names := distinct(map(file_name, piece.files_changed))):
-        return Item(str(piece.id), piece.title, f"changed {listed(names, _DETAIL // 2)}")
+        is_said = all(name in piece.title for name in names)
+        changed = "" if is_said else f"changed {listed(names, _DETAIL // 2)}"
+        return Item(str(piece.id), piece.title, changed)
     return Item(str(piece.id), piece.title, "" if piece.title in outcome else outcome)
 
 

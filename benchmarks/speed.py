@@ -141,6 +141,7 @@ def lessons(box, questions, count=5000):
             script.prompt("Go on").reply(f"Done.\n\n{lesson()}\n{lesson()}")
         script.write(box.root / "lessons")
     box.run("import", box.root / "lessons")
+    box.run("catch-up", check=False)  # so that the hooks don't compete with their embedding
     say("lessons", f"{box.sql('SELECT count(*) FROM lessons')[0][0]:,}")
     starts = [Script(box.project).payloads[0] for _ in range(20)]
     ratio(box, "SessionStart, with the lessons", hooks(box, starts))

@@ -33,13 +33,13 @@ def of_project(db: sqlite3.Connection, project_id: str) -> list[Lesson]:
 def of_mentions(db: sqlite3.Connection, mentions: Iterable[Mention]) -> list[Lesson]:
     """The lessons that these are part of, oldest first."""
     found = list(mentions)
-    where = f"""project_id {IN_LIST} AND (id {IN_LIST} OR mentions LIKE '%,%'
-                AND EXISTS (SELECT 1 FROM json_each(mentions) WHERE value {IN_LIST}))
+    where = f"""id IN (SELECT value FROM json_each(?1) UNION
+                SELECT id FROM lessons WHERE project_id {IN_LIST} AND mentions LIKE '%,%'
+                AND EXISTS (SELECT 1 FROM json_each(mentions) WHERE value IN (
+                    SELECT value FROM json_each(?1))))
               ORDER BY at, id"""
-    ids = as_list(each.id for each in found)
-    return rows.select(
-        db, Lesson, "lessons", where, as_list({m.project_id for m in found}), ids, ids
-    )
+    ids, projects = as_list(m.id for m in found), as_list({m.project_id for m in found})
+    return rows.select(db, Lesson, "lessons", where, ids, projects)
 
 
 def mentions_in(db: sqlite3.Connection, sessions: Iterable[str]) -> list[Mention]:

@@ -121,6 +121,7 @@ CREATE TABLE lessons (
     replaced_on JSON_TEXT NOT NULL
 );
 CREATE INDEX lessons_by_project ON lessons (project_id, at);
+CREATE INDEX lessons_learned_again ON lessons (project_id) WHERE mentions LIKE '%,%';
 CREATE INDEX lessons_by_record ON lessons (record);
 
 CREATE VIEW instructions AS

@@ -115,7 +115,7 @@ def test_a_memory_is_not_replaced_unseen_nor_put_in_an_unknown_project(box, rout
 def test_an_edit_does_not_replace_a_value_that_changed_while_it_was_typed(box, routes):
     routes.post("remember", key="db", value="one")
     seen = routes.get("knowledge")["memories"][0]["event_key"]
-    MemoryStore.in_home(box.home).remember("db", "two", author="agent")
+    MemoryStore.in_home(box.home).remember("db", "two")
 
     newer = routes.post("remember", key="db", value="three", replaces=seen)["existing"]
 

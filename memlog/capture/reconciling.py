@@ -159,7 +159,7 @@ def _is_no_news(log: EventLog, event: Event, redactor: Redactor) -> bool:
     others = sorted(
         (other.at, other.body.name)
         for other in log.of_type(SessionNamed, session=event.session)
-        if isinstance(other.body, SessionNamed) and other.body.by_user == name.by_user
+        if other.body.by_user == name.by_user
     )
     place = bisect_left(others, (event.at + 1,))
     return any(name.name == other for _, other in others[max(place - 1, 0) : place + 1])

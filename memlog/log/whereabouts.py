@@ -57,7 +57,7 @@ class Whereabouts:
     def _moved(self, session: str) -> dict[str, Place]:
         moved: dict[str, Place] = {}
         for event in sorted(self._log.of_type(Relocated, session=session), key=lambda e: e.order):
-            if isinstance(event.body, Relocated) and event.place:
+            if event.place:
                 keys = set(event.body.keys)
                 moved |= dict.fromkeys(keys | copies_of(self._log, session, keys), event.place)
         return moved

@@ -54,8 +54,7 @@ def _changes(history: MemoryHistory) -> Iterator[Revision]:
 
 def removed_memories(db: sqlite3.Connection, log: EventLog) -> list[MemoryHistory]:
     """Those that decayed, or that `MemoryStore.forget` removed."""
-    removals = (event.body for event in log.of_type(MemoryRemoved))
-    keys = {key for body in removals if isinstance(body, MemoryRemoved) for key in body.keys}
+    keys = {key for event in log.of_type(MemoryRemoved) for key in event.body.keys}
     names = {e.body.name for e in log.events(keys=keys) if isinstance(e.body, MemoryRemembered)}
     return [history for name in names for history in histories(db, log, name) if history.removed]
 

@@ -112,7 +112,7 @@ def _described(run: Sequence[Turn]) -> Piece:
         request=asked.request.text,
         reply=closing.reply.text,
         reply_id=closing.reply_id,
-        sources=distinct(filter(None, (*quoted, *(k for turn in run for k in turn.shipped_by)))),
+        sources=distinct((*quoted, *(key for turn in run for key in turn.shipped_by))),
         check=check,
         files_changed=changed,
         files_read=distinct(p for turn in run for p in turn.files_read if p not in changed),

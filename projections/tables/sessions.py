@@ -29,12 +29,6 @@ def ids(db: sqlite3.Connection, project_id: str = "") -> list[str]:
     return [id_ for (id_,) in db.execute(sql, (project_id,))]
 
 
-def span(db: sqlite3.Connection, project_id: str = "") -> tuple[int | None, int | None]:
-    """The first and the last activity."""
-    sql = "SELECT min(first_at), max(last_at) FROM sdk_sessions WHERE ? IN ('', project_id)"
-    return tuple(db.execute(sql, (project_id,)).fetchone())
-
-
 def agents(db: sqlite3.Connection, project_id: str = "") -> list[str]:
     return _latest_first(db, "agent", project_id)
 

@@ -267,10 +267,6 @@ def test_a_backup_brings_back_nothing_that_was_forgotten_since(box, home):
     assert messages(home) == ["Keep"]
 
 
-def holding(home, text):
-    return [p.name for p in home.path.rglob("*") if p.is_file() and text in p.read_bytes()]
-
-
 def test_a_purge_reaches_what_a_salvage_kept(box, home):
     Script(box.project).prompt("Zebra").prompt("Yak").store(box)
     with home.events.open("r+b") as file:
@@ -281,7 +277,7 @@ def test_a_purge_reaches_what_a_salvage_kept(box, home):
     forget(home, matching="Zebra")
     purging.purge(home)
 
-    assert (holding(home, b"Zebra"), kept.exists(), messages(home)) == ([], False, ["Yak"])
+    assert (box.files_holding("Zebra"), kept.exists(), messages(home)) == ([], False, ["Yak"])
 
 
 def test_a_purge_spares_the_records_that_only_a_repair_kept(box, home):
@@ -298,8 +294,8 @@ def test_a_purge_spares_the_records_that_only_a_repair_kept(box, home):
         forget(home, matching=word)
         purging.purge(home)
 
-        assert holding(home, word.encode()) == []
-        assert set(holding(home, b"The only copy")) == {"records.jsonl"}
+        assert box.files_holding(word) == []
+        assert {path.name for path in box.files_holding("The only copy")} == {"records.jsonl"}
     assert "records.jsonl" in purging.out_of_reach(home)
 
 

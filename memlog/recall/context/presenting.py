@@ -91,6 +91,11 @@ def line_for(item: Known, situation: Situation, later: Known | None = None) -> T
     return ToldLine(text, (item.record,), item.topic, item.lesson, bool(item.replaced_on))
 
 
+def elsewhere(branch: str, situation: Situation) -> str:
+    """What to add to a line about work on another branch."""
+    return "" if branch in ("", situation.branch) else f", on {inert(branch, 60)}"
+
+
 def _follows(
     later: Known,
     earlier: Known,

@@ -11,6 +11,7 @@ from memlog.projections.keyword.projection import Keyword
 from memlog.projections.records import Filters, Record, admitted, talk_of_turns
 from memlog.projections.tables import lessons, messages, pieces
 from memlog.recall.context.lines import ToldLine
+from memlog.recall.context.presenting import elsewhere
 from memlog.recall.context.situation import Situation
 from memlog.recall.records.framing import inert
 from memlog.recall.search.keywords import Keywords, idf
@@ -105,9 +106,10 @@ def _told(situation: Situation, paragraph: _Paragraph) -> Iterator[ToldLine]:
     blocks = [] if is_in_code else before_steps(without_lessons(markdown.blocks(paragraph.text)))
     if not (said := markdown.opening(blocks, _LENGTH)):
         return
-    elsewhere = f", on {inert(piece.branch, 60)}" if situation.is_other_branch(piece.branch) else ""
     who = _VOICES[record.kind]
-    about = f"{clock.age(record.at)}{elsewhere}, in “{inert(piece.title, 80)}”"
+    about = (
+        f"{clock.age(record.at)}{elsewhere(piece.branch, situation)}, in “{inert(piece.title, 80)}”"
+    )
     yield ToldLine(
         f"- #{record.id} ({about}) {who}: “{inert(said, 2 * _LENGTH)}”",
         (record.id, piece.id),

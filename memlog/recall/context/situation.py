@@ -38,9 +38,6 @@ class Situation:
     def project_id(self) -> str:
         return self.project.id if self.project else ""
 
-    def is_other_branch(self, branch: str) -> bool:
-        return branch not in ("", self.branch)
-
     @cached_property
     def checkout(self) -> str:
         """The top of the project's working tree, or "" if that isn't on this machine."""

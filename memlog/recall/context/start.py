@@ -183,10 +183,7 @@ def _earlier(situation: Situation) -> Iterator[ToldLine]:
             p for p in latest if p.has_worked and p != told and p.session_id != situation.session
         )
         for piece in islice(others, _EARLIER):
-            elsewhere = situation.is_other_branch(piece.branch)
-            yield _title(
-                piece, f"{_origin(piece)}, on {inert(piece.branch, 60)}" if elsewhere else ""
-            )
+            yield _title(piece, _origin(piece) + presenting.elsewhere(piece.branch, situation))
 
 
 def _origin(piece: Piece) -> str:

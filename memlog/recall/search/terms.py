@@ -1,7 +1,7 @@
 """What a typed query looks for. There is no syntax but the double quote, so none can be wrong."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from typing import NamedTuple
 from memlog import languages
 from memlog.recall.search import periods
 from memlog.recall.search.periods import Period
+from memlog.text import distinct
 from memlog.words import STOP_WORDS, UNSPACED, tokens, whole_names
 
 Term = tuple[str, ...]  # one token, or several that must follow each other
@@ -30,9 +31,11 @@ _ASKING = re.compile(
 
 class Terms(NamedTuple):
     subject: str  # the query without its dates and its way of asking
-    words: list[Term]  # a record matches if it has any of them
-    pairs: list[Term]  # neighbours, as in `a::b`, `snake_case` or `dead code`, which count extra
-    phrases: list[Term]  # quoted, so a record must have each
+    words: Sequence[Term]  # a record matches if it has any of them
+    pairs: Sequence[
+        Term
+    ]  # neighbours, as in `a::b`, `snake_case` or `dead code`, which count extra
+    phrases: Sequence[Term]  # quoted, so a record must have each
     only_phrases: bool  # nothing stands outside the quotes
     periods: list[Period]
     only_periods: bool  # it asks about a time, and about no subject
@@ -54,9 +57,9 @@ def parse(text: str, most: int = _MAX_TERMS) -> Terms:
     spellings = re.findall(r"[^\W_]+", subject.lower())
     return Terms(
         subject=subject,
-        words=_distinct(words)[:most],
-        pairs=_distinct((*dates, *(pair for run in runs for pair in pairwise(run)))),
-        phrases=_distinct(tuple(tokens(quoted)) for quoted in _QUOTED.findall(text))[:most],
+        words=distinct(words)[:most],
+        pairs=distinct((*dates, *(pair for run in runs for pair in pairwise(run)))),
+        phrases=distinct(tuple(tokens(quoted)) for quoted in _QUOTED.findall(text))[:most],
         only_phrases=not tokens(unquoted),
         periods=named,
         only_periods=only_periods,
@@ -97,7 +100,3 @@ def _read(word: str) -> tuple[Sequence[str], Sequence[Term]]:
     parts = tokens(word)
     telling = [part for part in parts if part not in STOP_WORDS] or parts
     return parts, [(token,) for token in (*telling, *whole_names(word))]
-
-
-def _distinct(terms: Iterable[Term]) -> list[Term]:
-    return list(dict.fromkeys(filter(None, terms)))

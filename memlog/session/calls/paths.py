@@ -23,7 +23,7 @@ def relative(path: str, place: Place | None, folder: str = "") -> str:
     start, root = (place.path or place.root, place.root or place.path) if place else ("", "")
     on_windows = bool(_DRIVE.match(root) or _DRIVE.match(path))
     for base in (folder, start):
-        if base and not (path.startswith(("/", "~", "$", f"{start}/")) or _DRIVE.match(path)):
+        if base and not (is_outside(path) or path.startswith(f"{start}/")):
             path = f"{base}/{path}"
     if on_windows:
         path, root = path.replace("\\", "/"), root.replace("\\", "/")

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from memlog.events import Wording
-from memlog.text import one_line
+from memlog.text import distinct, one_line
 
 HOUSEKEEPING, LOOK, RESULT, MILESTONE = range(4)
 TITLE_LENGTH = 100
@@ -83,15 +83,11 @@ def worded(
         narrative="" if narrative in title else narrative,
         facts=tuple([line for line in lines if line not in title and line not in narrative]),
         concepts=concepts,
-        files_read=_distinct(read),
-        files_modified=_distinct(modified),
+        files_read=distinct(read)[:_MOST_FILES],
+        files_modified=distinct(modified)[:_MOST_FILES],
     )
 
 
 def was_cut(text: str) -> bool:
     """Whether capture trimmed the text, so that counting its lines would mislead."""
     return " characters cut …]\n" in text
-
-
-def _distinct(paths: Sequence[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, paths)))[:_MOST_FILES] if paths else ()

@@ -2,14 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 
 from memlog.errors import MemlogError
 from memlog.home import write_atomically
-from memlog.recall.context.shared_file import FILE, LARGEST, Shared, lessons_of, status_of, text_of
+from memlog.recall.context.shared_file import FILE, LARGEST, lessons_of, status_of, text_of
 from memlog.session.lesson_lines import Written, lessons_in
 from memlog.session.mentions import bare
 
@@ -64,14 +63,10 @@ def unshare(checkout: str, lessons: Iterable[Written]) -> Path:
     return path
 
 
-def is_shared(text: str, checkout: str) -> bool:
-    known = _texts_of(lessons_of(checkout))
-    return bool(known) and bare(_portable(Written("", text), checkout).text) in known
-
-
-@lru_cache(16)
-def _texts_of(shared: Shared) -> set[str]:
-    return {bare(lesson.text) for lesson in shared.lessons}
+def shared_in(checkout: str) -> Callable[[str], bool]:
+    """A test of whether the checkout's file has a lesson with that text."""
+    known = {bare(lesson.text) for lesson in lessons_of(checkout).lessons}
+    return lambda text: bool(known) and bare(_portable(Written("", text), checkout).text) in known
 
 
 def _insert(lines: list[str], item: str) -> None:

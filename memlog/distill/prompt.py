@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable
+from itertools import chain, islice
 from typing import NamedTuple
 
 import msgspec
@@ -150,10 +151,10 @@ def _standing(db: sqlite3.Connection, part: Part) -> tuple[dict[str, Cited], dic
     start, (project, _) = part.records[0].at, projects.project_at(db, part.place)
     known = lessons.of_project(db, project) if project else []
     standing = [each for each in known if each.stands and each.at < start]
-    decided = [_cited(db, each) for each in standing if each.kind == "decision"][:_DECISIONS]
-    left = [_cited(db, each) for each in standing if each.kind == "open"]
-    steps = [*_steps_before(db, part.session, start), *left][:_STEPS]
-    return _numbered("d", reversed(decided)), _numbered("s", steps)
+    decided = [each for each in standing if each.kind == "decision"][:_DECISIONS]
+    left = (_cited(db, each) for each in standing if each.kind == "open")
+    steps = islice(chain(_steps_before(db, part.session, start), left), _STEPS)
+    return _numbered("d", (_cited(db, each) for each in decided[::-1])), _numbered("s", steps)
 
 
 def _said_between(db: sqlite3.Connection, session: str, start: int, end: int) -> list[Cited]:

@@ -196,9 +196,11 @@ def _title(piece: Piece, about: str = "") -> ToldLine:
 
 def _carried_on(db: sqlite3.Connection, piece: Piece) -> list[ToldLine]:
     """Work that shipped nothing, such as a plan, may have been finished on another branch."""
+    if piece.commits or piece.pull_requests:
+        return []
     later = (p for p in pieces.of_session(db, piece.session_id) if p.first_at > piece.last_at)
     there = next((p for p in later if p.has_worked and p.project_id == piece.project_id), None)
-    if piece.commits or piece.pull_requests or not there:
+    if not there:
         return []
     text = f"  That session then worked on {inert(there.branch, 60)}: {inert(there.title)}"
     return [ToldLine(text, (there.id,))]

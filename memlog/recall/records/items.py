@@ -49,11 +49,11 @@ def done_in(work: Sequence[Piece]) -> list[Item]:
             if each.title or each.action in ("merged", "closed"):
                 title = f": {each.title}" if each.title else ""
                 yield f"PR #{each.number} {each.action}{title}{marks}"
-        for subject in subjects.get(piece.id, ()):
-            if len(every) > _COMMITS:
-                yield f"{len(every)} commits: {listed(every, 2 * _DETAIL, '; ')}"
-            else:
-                yield subject if marks[2:-1] in subject else subject + marks
+        own = subjects.get(piece.id, ())
+        if own and len(every) > _COMMITS:
+            yield f"{len(every)} commits: {listed(every, 2 * _DETAIL, '; ')}"
+        else:
+            yield from (subject if marks[2:-1] in subject else subject + marks for subject in own)
 
     items: dict[str, Item] = {}
     for index, piece in enumerate(work):

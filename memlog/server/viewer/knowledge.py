@@ -11,7 +11,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from memlog.curation import lessons
-from memlog.curation.sharing import is_shared
+from memlog.curation.sharing import shared_in
 from memlog.errors import NotFound
 from memlog.events.lessons import Verdict
 from memlog.memories import MemoryStore
@@ -62,12 +62,13 @@ def _lessons(db: sqlite3.Connection, wanted: str) -> list[dict[str, object]]:
     prompts = records_by_id(db, (record.turn_id for record in holders.values()))
     turns = {id_: prompts.get(record.turn_id, record).title for id_, record in holders.items()}
     paths = {each.id: each.path for each in all_projects(db)}
+    is_shared = {id_: shared_in(paths.get(id_, "")) for id_ in {e.project_id for e in learned}}
     return [
         asdict(each)
         | {
             "told": told.get(each.id, 0),
             "turn": turns.get(each.record, ""),
-            "shared": is_shared(each.text, paths.get(each.project_id, "")),
+            "shared": is_shared[each.project_id](each.text),
         }
         for each in learned
     ]

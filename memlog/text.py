@@ -12,12 +12,17 @@ _ESCAPE_SEQUENCE = r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)
 # Controls that JSON leaves raw, direction overrides, and what hides text. Scripts need the joiners.
 _UNSEEN = r"\x7f-\x9f\xad\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f"
 _UNPRINTABLE = re.compile(rf"{_ESCAPE_SEQUENCE}|[\x00-\x08\x0b-\x1f{_UNSEEN}]")
+_COLOUR = re.compile(r"\x1b\[[0-9;:]*[mK]")
 _RAW_IN_JSON = re.compile(f"[{_UNSEEN}]")
 
 
 def from_system(name: str) -> str:
     """An argument or a path as agents report it: bytes that aren't text could not be stored."""
     return os.fsencode(name).decode(errors="replace")
+
+
+def without_colours(text: str) -> str:
+    return _COLOUR.sub("", text)
 
 
 def printable(text: str) -> str:

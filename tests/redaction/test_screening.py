@@ -105,6 +105,10 @@ def test_gits_diff_keeps_only_other_files():
         ("grep -r --color=always COLOUR", f"\x1b[35m.env\x1b[m:{PLAIN}\nb.py:pass"),
         (
             "git diff --color",
+            f"\x1b[38:5:3mdiff --git .env .env\x1b[m\n+{PLAIN}\ndiff --git b\npass",
+        ),
+        (
+            "git diff --color",
             f"\x1b[1mdiff --git .env .env\x1b[m\n+{PLAIN}\ndiff --git b\npass",
         ),
     ],

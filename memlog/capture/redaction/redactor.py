@@ -12,8 +12,8 @@ from memlog.capture.redaction.named_secrets import named_secrets
 from memlog.capture.redaction.private_text import without_private
 from memlog.capture.redaction.secret_shapes import vendor_tokens
 from memlog.capture.redaction.secret_values import JUDGED, Promise, keeps_promise, promise_of
+from memlog.text import without_colours
 
-_COLOUR = re.compile(r"\x1b\[[0-9;:]*[mK]")
 _MAX_DEPTH = 32
 _MAX_PASSES = 8
 _MAX_HARMLESS = 20_000
@@ -42,7 +42,7 @@ class Redactor:
     def _redacted(self, text: str) -> str:
         text = text.replace("\0", "\ufffd")
         if "\x1b[" in text:  # colours part a secret from its name; they go only if there is one
-            plain = _COLOUR.sub("", text)
+            plain = without_colours(text)
             if (redacted := self._settled(plain)) != plain:
                 return redacted
         return self._settled(text)

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from memlog import shell
 from memlog.capture.redaction.markers import marker
+from memlog.text import without_colours
 
 WITHHELD = marker("file")
 
@@ -33,7 +34,6 @@ _PIECE = re.compile(r"""<<+|[<>]|[^\s|;&<>"'`()=]+""")
 _WORDLESS = r"""(?<=\s)(?:=|'[=()|;& ]*'|"[=()|;& ]*")(?=\s)"""  # as in `grep = .env`
 _FOUND_LINE = r"(?m)^((?:[A-Za-z]:)?[^:\n]{1,300}?)(:\d+:|-\d+-|:)[^\n]+"
 _UNDER_HEADING = r"(?m)^([^:\n]{1,300})(?:\n\d+[:-][^\n]*)+"
-_COLOUR = r"\x1b\[[\d;]*[mK]"
 _GIT_SECTION = r"(?m)^(?=diff --git )"
 
 
@@ -64,7 +64,7 @@ def without_found_lines(output: str) -> str:
     output = re.sub(
         _UNDER_HEADING,
         lambda found: f"{found[1]}\n{WITHHELD}" if is_sensitive(found[1]) else found[0],
-        re.sub(_COLOUR, "", output),
+        without_colours(output),
     )
     return re.sub(
         _FOUND_LINE,
@@ -78,7 +78,7 @@ def without_git_sections(output: str) -> str:
     if "diff --git " not in output:
         return output
     sections = []
-    for section in re.split(_GIT_SECTION, re.sub(_COLOUR, "", output)):
+    for section in re.split(_GIT_SECTION, without_colours(output)):
         title, _, diff = section.partition("\n")
         withheld = diff and title.startswith("diff --git ") and is_sensitive(title)
         sections.append(f"{title}\n{WITHHELD}\n" if withheld else section)
